@@ -1,0 +1,176 @@
+"""Commands that train, score and run models."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Exit, Option
+
+from engine.cli import options
+from engine.cli.options import AsJson, DataPath, ModelPath, Roles, Seed, Sets, TaskName, pairs, with_choices
+from engine.cli.terminal import print_evaluation, print_grid, print_json, progress_bar, say, tell, tell_notes
+
+LISTED_VERDICTS = 50
+takes_data = with_choices(options.READING, options.MACHINE, options.LABELLING)
+
+
+@takes_data
+def train(
+    task: TaskName,
+    data: DataPath,
+    choices: dict[str, Any],
+    out: Annotated[Path, Option(metavar="MODEL.h5", help="The model file to write.")],
+    method: Annotated[str, Option(metavar="NAME", help="`navdiag methods` lists them.")] = "auto",
+    sets: Sets = None,
+    roles: Roles = None,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Validate a method on labelled data, and save a model trained on all of it."""
+    from engine import api
+    from engine.evaluation.presentation import as_json as evaluation_json
+    from engine.files import refuse_overwriting
+
+    found = api.examples(task, data, **choices)
+    refuse_overwriting(out, [Path(data), *(example.path for example in found)])
+    with progress_bar("Training") as progress:
+        model = api.train(task, found, method, pairs(sets), seed=seed, roles=pairs(roles), progress=progress)
+    api.save_model(model, out)
+    if as_json:
+        facts = {
+            name: getattr(model, name)
+            for name in ("task", "method", "classes", "roles", "settings", "seed", "fingerprint")
+        }
+        return print_json(facts | model.measures | {"validation": evaluation_json(model.validation)})
+    say(f"Saved {out}. {model.description}.")
+    return print_evaluation(model.validation)
+
+
+@takes_data
+def compare(
+    task: TaskName,
+    data: DataPath,
+    choices: dict[str, Any],
+    method: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only these methods. May be repeated.")
+    ] = None,
+    sets: Sets = None,
+    roles: Roles = None,
+    seed: Seed = 0,
+    runs: Annotated[int, Option(min=1, max=100, metavar="N", help="Repeat over this many seeds.")] = 1,
+    as_json: AsJson = False,
+) -> None:
+    """Validate every method on the same folds."""
+    from engine import api
+    from engine.evaluation import presentation
+    from engine.tasks.comparison import comparison_grid
+
+    with progress_bar("Comparing") as progress:
+        seeds = range(seed, seed + runs)
+        trials = api.compare(
+            task,
+            data,
+            method or (),
+            pairs(sets),
+            seeds=seeds,
+            roles=pairs(roles),
+            progress=progress,
+            **choices,
+        )
+    if as_json:
+        listed = [vars(trial) | {"evaluation": presentation.as_json(trial.evaluation)} for trial in trials]
+        return print_json({"task": task, "methods": listed})
+    say(f"{presentation.counts(trials[0].evaluation)}. {presentation.conditions(trials[0].evaluation)}")
+    return print_grid(comparison_grid(trials))
+
+
+@takes_data
+def evaluate(model: ModelPath, data: DataPath, choices: dict[str, Any], as_json: AsJson = False) -> None:
+    """Score a model on labelled data."""
+    from engine import api
+    from engine.evaluation.presentation import as_json as evaluation_json
+
+    with progress_bar("Evaluating") as progress:
+        evaluation = api.evaluate(api.load_model(model), data, progress=progress, **choices)
+    return print_json(evaluation_json(evaluation)) if as_json else print_evaluation(evaluation)
+
+
+@takes_data
+def predict(
+    model: ModelPath,
+    data: Annotated[list[str], Argument(metavar="DATA...", help="Files, folders or manifests.")],
+    choices: dict[str, Any],
+    out: Annotated[Path, Option(metavar="OUT.csv", help="The predictions to write.")],
+    per: Annotated[Literal["window", "recording"], Option(help="What a row stands for.")] = "window",
+) -> None:
+    """Diagnose new data."""
+    from engine import api
+    from engine.data.writing import write_csv
+    from engine.files import refuse_overwriting
+    from engine.tasks.recordings.results import results_grid
+
+    opened = api.load_model(model)
+    found = api.examples(opened.task, data, **choices)
+    refuse_overwriting(out, [model, *map(Path, data), *(example.path for example in found)])
+    with progress_bar("Diagnosing") as progress:
+        predictions = api.predict(opened, found, progress=progress)
+    table = predictions.table(per)
+    write_csv(table, out)
+    say(
+        f"Wrote {table.height:,} rows to {out}."
+        + " The model was trained on simulated data." * opened.simulated
+    )
+    if len(predictions.diagnoses) <= LISTED_VERDICTS:
+        print_grid(results_grid(predictions.diagnoses))
+    tell_notes(f"{entry.example.file}: {note}" for entry in predictions.diagnoses for note in entry.notes)
+    for failure in predictions.failures:
+        tell(f"navdiag: {failure.message}")
+    raise Exit(1 if predictions.failures else 0)
+
+
+@takes_data
+def inspect(
+    task: TaskName,
+    data: DataPath,
+    choices: dict[str, Any],
+    model: Annotated[Path | None, Option(metavar="MODEL.h5", help="Also give this model's verdict.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show the evidence and measurements in recordings, with or without a model."""
+    from engine import api
+    from engine.evidence import findings_grid
+
+    opened = api.load_model(model, task) if model else None
+    reports = []
+    with progress_bar("Inspecting") as progress:
+        for example, step in progress.each(api.examples(task, data, **choices)):
+            diagnosis, evidence = api.explain(task, example, opened, progress=step)
+            reports.append((example, diagnosis and diagnosis.prediction, evidence))
+    if as_json:
+        return print_json(
+            [
+                {
+                    "file": example.file,
+                    "prediction": verdict,
+                    "summary": evidence.summary,
+                    "findings": [*map(vars, evidence.findings)],
+                }
+                for example, verdict, evidence in reports
+            ]
+        )
+    for example, verdict, evidence in reports:
+        name = example.file + " (simulated)" * example.simulated
+        print_grid(findings_grid(evidence, f"{name}: {f'{verdict}. ' if verdict else ''}{evidence.summary}"))
+    return None
+
+
+def methods(task: TaskName) -> None:
+    """List a task's methods and their settings."""
+    from engine.evidence import Grid
+    from engine.tasks.registry import get_task
+
+    for method in get_task(task).methods:
+        rows = tuple(
+            (entry.name, f"{'' if entry.default is None else entry.default} {entry.unit}".strip(), entry.help)
+            for entry in method.settings.declarations()
+        )
+        print_grid(Grid(f"{method.name}. {method.summary}", ("Setting", "Default", "Meaning"), rows))

@@ -1,0 +1,1 @@
+"""Recordings, tables and examples: every input comes in through here."""

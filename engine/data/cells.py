@@ -1,0 +1,134 @@
+"""What the text of a cell means: a blank, a number or a date, in the spellings that people use."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import polars as pl
+
+from engine.errors import ChoiceNeeded
+
+BLANKS = ("", "na", "n/a", "#n/a", "nan", "-nan", "null", "-", "--", "—", "–", "?", "<na>")
+BLANKS_AMONG_NUMBERS = (*BLANKS, "none", "nil", ".")  # in a text column, "none" is a real category
+
+_GROUPING = "' \u00a0\u202f’"
+_DIGITS = rf"(\d+|\d{{1,3}}([.,{_GROUPING}]\d{{3}})+)"
+_NUMBER = re.compile(rf"[-+−]?(({_DIGITS}([.,]\d*)?|[.,]\d+)(e[-+]?\d+)? ?%?|inf(inity)?)", re.I | re.A)
+_EITHER_MARK = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+_TIME = re.compile(
+    r"(?i)\d{1,4}([-/.])\d{1,2}\1\d{1,4}([ T_].*)?|\d{4}年.*|\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?"
+    r"|\d{1,2}[- ][a-z]{3,9}[- ,]+\d{2,4}.*|[a-z]{3,9}\.? \d{1,2},? \d{4}.*"
+)
+
+_YEAR_FIRST = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日")
+_NAMED_MONTH = ("%d %B %Y", "%d-%B-%y", "%d-%B-%Y", "%B %d, %Y", "%B %d %Y")
+_DAY_FIRST = ("%d.%m.%y", "%d.%m.%Y", "%d/%m/%y", "%d/%m/%Y", "%d-%m-%y", "%d-%m-%Y")
+_MONTH_FIRST = ("%m/%d/%y", "%m/%d/%Y", "%m-%d-%y", "%m-%d-%Y")
+_CLOCKS = (" %H:%M:%S%.f", " %H:%M", " %I:%M:%S%.f %p", " %I:%M %p", " %H:%M:%S%.f%#z", " %H:%M%#z", "")
+
+
+def is_blank(cell: str) -> bool:
+    return cell.lower() in BLANKS_AMONG_NUMBERS
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def is_value(cell: str) -> bool:
+    """A number or a time, as opposed to a word."""
+    return is_number(cell) or _TIME.fullmatch(cell) is not None
+
+
+def decimal_mark(cells: Iterable[str], separator: str, path: Path) -> str:
+    """ "." or ",", from the cells that can be read only one way."""
+    votes = {".": 0, ",": 0}
+    doubtful = {}
+    for cell in cells:
+        marks = [character for character in cell if character in ".,"]
+        if not marks or not is_number(cell):
+            continue
+        if _EITHER_MARK.fullmatch(cell):
+            doubtful[marks[0]] = cell
+        elif marks.count(marks[-1]) > 1:  # 1,234,567: the repeated mark groups thousands
+            votes["." if marks[-1] == "," else ","] += 1
+        else:
+            votes[marks[-1]] += 1
+    if any(votes.values()):
+        return max(votes, key=votes.__getitem__)
+    # Semicolons go with decimal commas, and every other separator with decimal points.
+    usual, other = (",", ".") if separator == ";" else (".", ",")
+    if other in doubtful:
+        raise ChoiceNeeded(
+            f"{path}: '{doubtful[other]}' is ambiguous: its '{other}' may mark decimals or thousands. "
+            "Choose the decimal mark (--read decimal=point or --read decimal=comma).",
+            path,
+        )
+    return usual if usual in doubtful else "."
+
+
+def without_blanks(text: pl.Series, blanks: tuple[str, ...] = BLANKS) -> pl.Series:
+    """Trimmed text, with nulls for blanks."""
+    text = text.str.strip_chars()
+    return text.set(text.str.to_lowercase().is_in(blanks).fill_null(False), None)
+
+
+def to_numbers(text: pl.Series, decimal: str) -> pl.Series:
+    """Trimmed text as floats; null where it is no number."""
+    plain = (text.str.replace(",", ".", literal=True) if decimal == "," else text).cast(
+        pl.Float64, strict=False
+    )
+    if plain.null_count() == text.null_count() and (decimal == "." or not text.str.contains(r"\.").any()):
+        return plain
+    grouping = f"[{_GROUPING}{'.' if decimal == ',' else ','}]"
+    grouped = text.str.contains(rf"^[-+−]?[1-9]\d{{0,2}}({grouping}\d{{3}})+(\D|$)").fill_null(False)
+    text = text.str.replace_all(grouping, "").zip_with(grouped, text)
+    text = text.str.replace("−", "-").str.strip_chars_end("% ").str.replace(decimal, ".", literal=True)
+    return text.cast(pl.Float64, strict=False)
+
+
+def to_times(text: pl.Series, order: str | None, path: Path) -> pl.Series | None:
+    """Trimmed text as times, null where it is none; or None if this is no column of times.
+
+    Times with a zone become UTC. Others stay as written, so daylight saving cannot fail a load.
+    """
+    sample = text.drop_nulls().head(50).to_list()
+    if 2 * sum(_TIME.fullmatch(cell) is not None for cell in sample) <= len(sample):
+        return None
+    text = text.str.replace(r"(\d)(T|_|, )(\d+:)", "$1 $3").str.replace(r"(:\d\d),(\d)", "$1.$2")
+    text = text.str.replace(r"^(\d+:)", "1970-01-01 $1").str.replace(r" ?(Z|UTC|GMT)$", "")
+    day_first, month_first = (
+        (_parse_times(text, _YEAR_FIRST + _NAMED_MONTH + dates) for dates in (_DAY_FIRST, _MONTH_FIRST))
+        if text.str.contains(r"^\d\d?[-/.]\d").any()
+        else [_parse_times(text, _YEAR_FIRST + _NAMED_MONTH)] * 2
+    )
+    if order:
+        times = day_first if order == "day-first" else month_first
+    else:
+        times = min(day_first, month_first, key=pl.Series.null_count)
+        differing = (day_first != month_first).fill_null(False)
+        if day_first.null_count() == month_first.null_count() and differing.any():
+            raise ChoiceNeeded(
+                f"{path}: the date '{text.filter(differing)[0]}' in column '{text.name}' is ambiguous. Choose "
+                "the date order (--read date_order=day-first or --read date_order=month-first).",
+                path,
+            )
+    return times if 2 * times.count() > text.count() else None
+
+
+def _parse_times(text: pl.Series, dates: tuple[str, ...]) -> pl.Series:
+    times = pl.Series(text.name, dtype=pl.Datetime("ns")).extend_constant(None, len(text))
+    remaining = text
+    for spelling in (date + clock for date in dates for clock in _CLOCKS):
+        if remaining.count() == 0:
+            break
+        if _parse_as(remaining.drop_nulls().head(20), spelling).count():
+            times = times.fill_null(_parse_as(remaining, spelling))
+            remaining = remaining.set(times.is_not_null(), None)
+    return times
+
+
+def _parse_as(text: pl.Series, spelling: str) -> pl.Series:
+    times = text.str.to_datetime(spelling, strict=False, time_unit="us").dt.replace_time_zone(None)
+    # %Y also accepts "01", which would turn 01/02/27 into a day of the year 1.
+    return times.set((~times.dt.year().is_between(1900, 2200)).fill_null(False), None).dt.cast_time_unit("ns")

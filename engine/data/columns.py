@@ -1,0 +1,143 @@
+"""From the rows of a sheet to typed columns, with any cell that does not fit named."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from engine.data import cells
+from engine.data.options import ImportOptions, fold
+from engine.data.sheet import ROW, Sheet
+from engine.errors import ChoiceNeeded
+
+_UNIT = re.compile(
+    r"(?i)[\[(].*[\])]|[-1%°]|[pnuµμmkcg]?(s|v|a|w|g|m|n|hz|pa|b|l|bit|byte|nm|var|va|wh)(/\w+\^?[2²]?)?"
+    r"|(milli|micro|nano)?(sec|second|volt|amp|ampere|watt|newton|pascal)s?"
+    r"|°?[cfk]|deg\w*|db\w*|rpm|r/min|min|h|pps|\w?bps|bar|psi|count|sequence|units?|秒|毫秒|伏|次|个"
+)
+_NAME_WITH_UNIT = re.compile(r"(.*\S)\s*[\[(（]([^\[\]()]*)[\])）]")
+_PLAIN_NUMBER = {mark: re.compile(rf"(-?\d+(\{mark}\d+)?([eE][-+]?\d+)?)?", re.A) for mark in ".,"}
+# A column is numbers with stray words, and not categories, when this share of its filled cells parse.
+NUMBER_SHARE = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """The data rows of a sheet. Columns are named by position; blank and repeated header rows are gone."""
+
+    frame: pl.DataFrame
+    decimal: str
+
+    @property
+    def rows(self) -> pl.Series:
+        """Each row's number in the file, counted from 1."""
+        return self.frame[ROW]
+
+
+def is_unit(cell: str) -> bool:
+    return _UNIT.fullmatch(cell) is not None
+
+
+def split_unit(title: str) -> tuple[str, str]:
+    """ "Voltage (V)" as its name and its unit."""
+    match = _NAME_WITH_UNIT.fullmatch(title)
+    return (match[1], match[2]) if match else (title, "")
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Repeated names get " 2", " 3" and so on."""
+    taken: set[str] = set()
+    counts: Counter[str] = Counter()
+    result = []
+    for name in names:
+        candidate = name
+        while fold(candidate) in taken:
+            counts[fold(name)] += 1
+            candidate = f"{name} {counts[fold(name)] + 1}"
+        taken.add(fold(candidate))
+        result.append(candidate)
+    return result
+
+
+def read_body(sheet: Sheet, first: int, options: ImportOptions, *, as_text: frozenset[int] | None) -> Body:
+    """Read from row `first` on. Columns in `as_text`, or all if it is None, keep their exact text."""
+    sample = [row for row in sheet.head[first:] if any(row)]
+    # One column more than the head shows, so that a longer row further down is seen and not cut.
+    width = max(map(len, sheet.head)) + 1
+    if options.decimal:
+        decimal = "." if options.decimal == "point" else ","
+    else:
+        spread = sample[:: 1 + len(sample) * width // 20_000]
+        decimal = cells.decimal_mark((cell for row in spread for cell in row), sheet.separator, sheet.path)
+    plain = frozenset[int]() if as_text is None else _plain_number_columns(sample, decimal) - as_text
+    frame = sheet.body(first, width, plain, decimal)
+    text = pl.col(pl.String).str.strip_chars()
+    frame = frame.with_columns(text.str.replace(r'^"(.*)"$', "$1").replace("", None))
+    blank = pl.all_horizontal(pl.exclude(ROW).is_null())
+    if frame.schema["0"] == pl.String:
+        blank |= _repeats_header(sheet.head[:first], frame)
+    return Body(frame.filter(~blank), decimal)
+
+
+def _plain_number_columns(sample: list[list[str]], decimal: str) -> frozenset[int]:
+    columns = zip(*sample[:40], strict=False)
+    pattern = _PLAIN_NUMBER[decimal]
+    return frozenset(
+        index for index, column in enumerate(columns) if any(column) and all(map(pattern.fullmatch, column))
+    )
+
+
+def _repeats_header(preamble: list[list[str]], frame: pl.DataFrame) -> pl.Expr:
+    """Comments, and the header rows that come again where files or segments were joined."""
+    first = pl.col("0")
+    openers = [row[0] for row in preamble if row and row[0] and not cells.is_value(row[0])]
+    repeated = first.is_in(openers)
+    if frame["0"].is_in(openers).sum() < frame["0"].count() and preamble and len(preamble[-1]) > 1:
+        # The first column holds data too, and a value there may equal its name: the second must agree.
+        seconds = [row[1] for row in preamble if len(row) > 1]
+        repeated &= pl.col("1").cast(pl.String).is_in(seconds).fill_null(True)
+    return (repeated | (first.str.starts_with("# ") & pl.col("1").is_null())).fill_null(False)
+
+
+def typed(column: pl.Series, body: Body, options: ImportOptions, path: Path) -> pl.Series:
+    """The column as numbers, times or text. A stray word among numbers or times is an error."""
+    if column.dtype != pl.String:
+        return column
+    if fold(column.name) in map(fold, options.text_columns):
+        return cells.without_blanks(column)
+    text = cells.without_blanks(column, cells.BLANKS_AMONG_NUMBERS)
+    if fold(column.name) in map(fold, options.number_columns):
+        return cells.to_numbers(text, body.decimal)
+    sample = text.drop_nulls()
+    sample = sample.gather_every(1 + len(sample) // 2000)
+    if cells.to_numbers(sample, body.decimal).count() >= NUMBER_SHARE * len(sample) and (
+        len(sample) or cells.without_blanks(column).count() == 0
+    ):
+        return numbers(text, body, path)
+    if (times := cells.to_times(text, options.date_order, path)) is not None:
+        return _without_strays(times, text, body, path, "a date")
+    return cells.without_blanks(column)
+
+
+def numbers(column: pl.Series, body: Body, path: Path) -> pl.Series:
+    """A column that must hold numbers or blanks."""
+    if column.dtype != pl.String:
+        return column
+    text = cells.without_blanks(column, cells.BLANKS_AMONG_NUMBERS)
+    return _without_strays(cells.to_numbers(text, body.decimal), text, body, path, "a number")
+
+
+def _without_strays(values: pl.Series, text: pl.Series, body: Body, path: Path, wanted: str) -> pl.Series:
+    strays = (values.is_null() & text.is_not_null()).arg_true()
+    if len(strays):
+        more = f" ({len(strays) - 1:,} more cells are like it)" if len(strays) > 1 else ""
+        raise ChoiceNeeded(
+            f"{path}: row {body.rows[strays[0]]}, column '{text.name}' holds '{text[strays[0]][:40]}' where "
+            f"{wanted} is expected{more}. Correct the cell, or set the column's type "
+            "(--read number_columns=NAME takes words as blanks; --read text_columns=NAME keeps them).",
+            path,
+        )
+    return values

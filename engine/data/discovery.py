@@ -1,0 +1,80 @@
+"""DATA as users give it: a recording, a folder with one subfolder per label, or a manifest."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from engine.data.examples import Example
+from engine.data.options import ImportOptions, fold
+from engine.data.provenance import is_simulated
+from engine.data.recording import FORMATS, TEXT, format_of
+from engine.errors import InputError
+from engine.settings import Settings
+
+_SUFFIXES = {suffix for entry in FORMATS for suffix in entry.suffixes} - {".sigmf-data"}
+_DOCUMENT = re.compile(r"(?i)read_?me|licen[cs]e|notes?$|simulated$")
+
+
+def find_examples(sources: Iterable[str | Path], options: ImportOptions, context: Settings) -> list[Example]:
+    """The examples in all sources, in order. `options` and `context` fill what a manifest leaves blank."""
+    examples: list[Example] = []
+    for source in sources:
+        path = Path(source)
+        if path.is_dir():
+            examples += _from_folder(str(source), options, context)
+        elif is_manifest(path, options):
+            from engine.data.manifest import read_manifest
+
+            examples += read_manifest(path, options, context)
+        else:
+            examples.append(Example(path, str(source), options, context))
+    return with_one_spelling([replace(e, simulated=True) if is_simulated(e.path) else e for e in examples])
+
+
+def is_manifest(path: Path, options: ImportOptions) -> bool:
+    if format_of(path) is not TEXT:
+        return False
+    from engine.data.manifest import has_file_column
+
+    return has_file_column(path, options)
+
+
+def with_one_spelling(examples: list[Example]) -> list[Example]:
+    """Labels, and groups, that differ only in letter case or outer spaces take the first spelling."""
+    labels: dict[str, str] = {}
+    groups: dict[str, str] = {}
+
+    def first(text: str | None, seen: dict[str, str]) -> str | None:
+        return seen.setdefault(fold(text), text.strip()) if text and text.strip() else None
+
+    return [replace(e, label=first(e.label, labels), group=first(e.group, groups)) for e in examples]
+
+
+def _from_folder(folder: str, options: ImportOptions, context: Settings) -> list[Example]:
+    examples = []
+    for path in sorted(Path(folder).rglob("*")):
+        inside = path.relative_to(folder)
+        if not _is_recording(path, inside) or (path.stat().st_size and _lists_files(path, options)):
+            continue
+        label = inside.parts[0] if len(inside.parts) > 1 else None
+        examples.append(Example(path, os.path.join(folder, inside), options, context, label))  # noqa: PTH118
+    if not examples:
+        raise InputError(f"{folder}: there are no recordings in this folder.")
+    return examples
+
+
+def _is_recording(path: Path, inside: Path) -> bool:
+    """By name. Loggers often give their files no suffix, or a time stamp with dots in it."""
+    hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in inside.parts)
+    suffix = path.suffix.lower()
+    known = suffix in _SUFFIXES or not suffix or suffix[1:].isdigit()
+    return path.is_file() and known and not hidden and not _DOCUMENT.match(path.stem)
+
+
+def _lists_files(path: Path, options: ImportOptions) -> bool:
+    try:
+        return is_manifest(path, options)
+    except InputError:
+        return False  # reported when it is opened as a recording

@@ -1,0 +1,93 @@
+"""An example: a span of one channel of a recording, with its label and its context."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engine.data.channel import Channel
+from engine.data.options import ImportOptions
+from engine.data.recording import open_recording
+from engine.errors import InputError
+from engine.progress import Progress
+from engine.settings import Settings, setting
+
+
+@dataclass(frozen=True, eq=False)
+class Signal:
+    """An opened example: frames `start` to `stop` of a channel whose rate is known."""
+
+    channel: Channel
+    sample_rate_hz: float
+    start: int
+    stop: int
+    notes: tuple[str, ...] = ()
+
+    @property
+    def start_s(self) -> float:
+        return self.start / self.sample_rate_hz
+
+    @property
+    def end_s(self) -> float:
+        return self.stop / self.sample_rate_hz
+
+    def blocks(self, progress: Progress) -> Iterator[np.ndarray]:
+        return self.channel.blocks(self.start, self.stop, progress)
+
+
+class Labelling(Settings):
+    """What can be set on many examples at once."""
+
+    label: str | None = setting(None, "Label", "The class, such as normal. The label unknown is not learnt.")
+    group: str | None = setting(
+        None, "Group", "Recordings of one physical bearing or one passage. Validation never splits a group."
+    )
+    sample_rate_hz: float | None = ImportOptions.model_fields["sample_rate_hz"]  # type: ignore[assignment]
+    channel: str | None = ImportOptions.model_fields["channel"]  # type: ignore[assignment]
+
+
+@dataclass(frozen=True)
+class Example:
+    path: Path
+    file: str  # as the user gave it
+    options: ImportOptions = field(default_factory=ImportOptions)
+    context: Settings = field(default_factory=Settings)  # what the task knows of the machine
+    label: str | None = None
+    group: str | None = None  # examples of one group never stand on both sides of a split
+    start_s: float | None = None
+    end_s: float | None = None
+    asset: str | None = None
+    recorded_at: datetime | None = None
+    simulated: bool = False
+
+    @property
+    def part_s(self) -> tuple[float, float] | None:
+        """The span, if it is not simply the whole recording."""
+        return (self.start_s or 0, self.end_s or math.inf) if self.start_s or self.end_s else None
+
+    @property
+    def name(self) -> str:
+        span = " {:.4g}–{:.4g} s".format(*self.part_s).replace("inf s", "end") if self.part_s else ""
+        return self.path.name + span
+
+    def edited(self, **changes: Any) -> "Example":
+        """With some of `Labelling`'s fields changed, given as values or as text."""
+        reading = {name: changes.pop(name) for name in ImportOptions.model_fields if name in changes}
+        return replace(self, options=self.options.changed(**reading), **changes)
+
+    def open(self) -> Signal:
+        recording = open_recording(self.path, self.options)
+        channel = recording.channel(self.options.channel)
+        rate_hz = recording.rate_of(channel)
+        start = round((self.start_s or 0) * rate_hz)
+        stop = channel.frames if self.end_s is None else min(channel.frames, round(self.end_s * rate_hz))
+        if not 0 <= start < stop:
+            raise InputError(
+                f"{self.path}: the span from {self.start_s or 0:g} s lies outside the recording, "
+                f"which is {channel.frames / rate_hz:g} s long."
+            )
+        return Signal(channel, rate_hz, start, stop, recording.notes)

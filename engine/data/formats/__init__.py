@@ -1,0 +1,1 @@
+"""One reader per recording format. Each turns a file into channels and notes."""

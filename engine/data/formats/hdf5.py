@@ -1,0 +1,49 @@
+"""HDF5 files, MATLAB 7.3 among them. Datasets are read in pages, and links to other files are not followed."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from engine.data.channel import Contents
+from engine.data.formats.arrays import from_arrays
+from engine.data.options import ImportOptions
+
+LONGEST_TEXT = 256
+BEST_COMPRESSION = 10_000  # deflate reaches about 1,000; beyond this the samples were never written
+
+
+def read(path: Path, options: ImportOptions) -> Contents:
+    file = h5py.File(path, "r", locking=False)  # closed when its last dataset is dropped
+    entries = dict(_attributes("", file))
+
+    def visit(location: str, node: Any) -> None:
+        name = location.replace("#refs#/", "").replace("/", ".")
+        entries.update(_attributes(f"{name}.", node))
+        if isinstance(node, h5py.Dataset) and not node.is_virtual and not node.external:
+            if node.nbytes > BEST_COMPRESSION * path.stat().st_size:
+                raise ValueError(f"'{name}' declares {node.size:,} values, far more than the file holds")
+            entries[name] = _value(node)
+
+    file.visititems(visit)
+    return from_arrays(path, entries)
+
+
+def _value(dataset: h5py.Dataset) -> Any:
+    if dataset.attrs.get("MATLAB_class") == b"char":
+        return "".join(map(chr, dataset[()].ravel())) if dataset.size <= LONGEST_TEXT else ""
+    if dataset.dtype.kind == "S" and dataset.shape == ():
+        return dataset[()].decode(errors="replace")
+    return dataset
+
+
+def _attributes(prefix: str, node: Any) -> Iterator[tuple[str, Any]]:
+    for key in node.attrs:
+        attribute = node.attrs.get_id(key)
+        if attribute.shape in ((), (1,)) and (
+            attribute.dtype.kind in "iuf" or h5py.check_string_dtype(attribute.dtype)
+        ):
+            value = np.asarray(node.attrs[key]).item()
+            yield prefix + key, value.decode(errors="replace") if isinstance(value, bytes) else value

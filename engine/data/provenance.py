@@ -1,0 +1,24 @@
+"""Simulated files are listed in a note beside them, so that they say so wherever they are shown."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from engine.files import replacing
+
+NOTE = "SIMULATED.txt"
+_PREFACE = "NavDiag simulated the files below. They are not measurements."
+
+
+def _listed(folder: Path) -> list[str]:
+    note = folder / NOTE
+    return note.read_text("utf-8", "replace").splitlines()[1:] if note.is_file() else []
+
+
+def is_simulated(path: Path) -> bool:
+    return path.name in _listed(path.parent)
+
+
+def mark_simulated(folder: Path, names: Iterable[str]) -> None:
+    lines = [_PREFACE, *dict.fromkeys([*_listed(folder), *names])]
+    with replacing(folder / NOTE) as temporary:
+        temporary.write_text("\n".join(lines) + "\n", "utf-8")

@@ -1,0 +1,208 @@
+"""Tables: logs, indicators and manifests, from CSV, TSV, workbooks and Parquet."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+import polars as pl
+
+from engine.data import cells, limits
+from engine.data.columns import Body, distinct_names, is_unit, read_body, typed
+from engine.data.options import ImportOptions, fold
+from engine.data.sheet import ROW, Sheet, read_sheet
+from engine.errors import ChoiceNeeded, InputError, reading
+from engine.evidence import Cell, Exact
+from engine.files import input_size
+
+ColumnType = Literal["number", "text", "time"]
+PARQUET = (".parquet", ".pq")
+TOTALS = ("total", "totals", "sum", "grand total", "合计", "总计")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns of floats, text or times, with nulls for blanks."""
+
+    path: Path
+    frame: pl.DataFrame
+    understood: ImportOptions  # how the file was read
+    notes: tuple[str, ...] = ()
+
+    def type_of(self, name: str) -> ColumnType:
+        dtype = self.frame.schema[name]
+        return "number" if dtype.is_numeric() else "time" if dtype.is_temporal() else "text"
+
+    def cell(self, row: int, column: int) -> Cell:
+        """A value for display. Whole numbers keep all their digits."""
+        value = self.frame.item(row, column)
+        if isinstance(value, float):
+            return int(value) if value.is_integer() and abs(value) < 1e15 else Exact(value)
+        return value if value is None else str(value)
+
+
+@dataclass(frozen=True, eq=False)
+class NamedBody:
+    """A table whose header is known and whose columns are not yet typed."""
+
+    body: Body
+    understood: ImportOptions
+    notes: tuple[str, ...] = ()
+
+
+def read_table(path: Path, options: ImportOptions) -> Table:
+    named = read_named(path, options)
+    columns = [typed(column, named.body, options, path) for column in named.body.frame.drop(ROW)]
+    frame = pl.DataFrame([_tidy(column) for column in columns])
+    return Table(path, frame, options.filled_from(named.understood), named.notes)
+
+
+def read_named(path: Path, options: ImportOptions, *, key: str | None = None) -> NamedBody:
+    """The rows under their column names. With `key`, the header is the row with that name, and all is text."""
+    if path.suffix.lower() in PARQUET:
+        return _read_parquet(path)
+    sheet = read_sheet(path, options)
+    header = find_header(sheet, key) if options.header_row is None else options.header_row - 1
+    if header >= len(sheet.head):
+        raise ChoiceNeeded(f"{path}: the file ends before row {header + 1}, the chosen header row.", path)
+    names = sheet.head[header] if header >= 0 else []
+    first = _first_data_row(sheet, header)
+    kept = {fold(name) for name in options.text_columns}
+    as_text = None if key else frozenset(index for index, name in enumerate(names) if fold(name) in kept)
+    body = read_body(sheet, first, options, as_text=as_text)
+    body, notes = _without_footer(body)
+    if body.frame.is_empty():
+        raise InputError(f"{path}: the table is empty: it has a header but no rows.")
+    understood = sheet.understood.changed(
+        header_row=header + 1, decimal="point" if body.decimal == "." else "comma"
+    )
+    return NamedBody(replace(body, frame=_name_columns(body, names, path)), understood, notes)
+
+
+def find_header(sheet: Sheet, key: str | None = None) -> int:
+    """The index of the row of column names, or -1 if the table starts with numbers."""
+    rows = [(index, row) for index, row in enumerate(sheet.head[:200]) if any(row)]
+    for index, row in rows:
+        if key and key in map(fold, row):
+            return index
+    widths = Counter(_extent(row) for _, row in rows[len(rows) // 2 :])
+    usual = widths.most_common(1)[0][0] if widths else 0
+    full = [(index, row) for index, row in rows if sum(map(bool, row)) >= max(0.6 * usual, min(usual, 2))]
+    if not full:
+        return rows[0][0] if rows else -1
+    # Titles above the header are narrower than it, and rows under it hold values or repeat themselves.
+    with_values = next((at for at, (_, row) in enumerate(full) if _is_data(row, usual)), len(full))
+    if with_values == 0:
+        index, row = full[0]
+        words = {at for at, cell in enumerate(row) if _is_word(cell)}
+        below = full[1][1] if len(full) > 1 else []
+        numbers_only = not words and not any(map(_is_word, below))
+        return -1 if numbers_only and not _counts_up(row) else index
+    return max(full[:with_values][:20], key=lambda item: len({*filter(_is_word, item[1])}))[0]
+
+
+def _is_word(cell: str) -> bool:
+    return bool(cell) and not cells.is_value(cell) and cell.lower() != "nan"
+
+
+def _is_data(row: list[str], width: int) -> bool:
+    return any(map(cells.is_value, row)) and _extent(row) >= width
+
+
+def _counts_up(row: list[str]) -> bool:
+    """The names that pandas gives to unnamed columns."""
+    return len(row) > 2 and row == [str(index) for index in range(len(row))]
+
+
+def _extent(row: list[str]) -> int:
+    return max((index + 1 for index, cell in enumerate(row) if cell), default=0)
+
+
+def _first_data_row(sheet: Sheet, header: int) -> int:
+    """Skip a row of units, or a rule of dashes, under the header."""
+    filled = [index for index in range(header + 1, len(sheet.head)) if any(sheet.head[index])][:2]
+    if header < 0 or len(filled) < 2:
+        return header + 1
+    row, below = (sheet.head[index] for index in filled)
+    above_values = [cell for cell, under in zip(row, below, strict=False) if cells.is_value(under)]
+    if all(set(cell) <= set("-=: ") for cell in row):
+        return filled[0] + 1
+    words = [cell for cell in above_values if not cells.is_blank(cell)]
+    is_units = words and not any(map(cells.is_value, row)) and (len(words) > 1 or is_unit(words[0]))
+    return filled[0] + 1 if is_units else header + 1
+
+
+def _without_footer(body: Body) -> tuple[Body, tuple[str, ...]]:
+    """Drop a closing row of totals, or a closing remark in the first cell."""
+    frame = body.frame
+    notes: list[str] = []
+    while frame.height > 1 and len(notes) < 3:
+        number, opener, *others = frame.row(-1)
+        if not isinstance(opener, str) or cells.is_value(opener):
+            break
+        usually_filled = sum(cell is not None for cell in frame.row(0)[2:])
+        is_remark = usually_filled > 1 and " " in opener and all(cell is None for cell in others)
+        is_total = fold(opener).rstrip(":") in TOTALS and (frame["0"] == opener).sum() == 1
+        if not (is_remark or is_total):
+            break
+        notes.append(f"Row {number} ('{opener[:40]}') closes the table and is left out.")
+        frame = frame.head(-1)
+    return replace(body, frame=frame), tuple(notes)
+
+
+def _name_columns(body: Body, names: list[str], path: Path) -> pl.DataFrame:
+    columns, titles = [], []
+    for index, column in enumerate(body.frame.drop(ROW)):
+        name = names[index] if index < len(names) else ""
+        if not name and column.count() == 0:
+            continue
+        if (names and index >= len(names)) or index == body.frame.width - 2:
+            row = body.rows[column.is_not_null().arg_true()[0]]
+            raise ChoiceNeeded(
+                f"{path}: row {row} has more cells than there are columns. Quote any cell that holds "
+                "the separator, or check the separator and the header row.",
+                path,
+            )
+        columns.append(column)
+        titles.append(" ".join(name.split()) or f"column {index + 1}")
+    names = distinct_names([ROW, *titles])[1:]
+    return pl.DataFrame(
+        [body.rows, *(column.alias(name) for column, name in zip(columns, names, strict=True))]
+    )
+
+
+def _read_parquet(path: Path) -> NamedBody:
+    limits.LOADED_BYTES.enforce(input_size(path), path)
+    with reading(path, "a Parquet file"):
+        try:
+            scan = pl.scan_parquet(path, glob=False)
+            width = scan.collect_schema().len()
+            limits.COLUMNS.enforce(width, path)
+            limits.CELLS.enforce(width * scan.select(pl.len()).collect().item(), path)
+            frame = scan.collect()
+        except pl.exceptions.PanicException as panic:  # not an Exception, so `reading` would let it pass
+            raise ValueError(str(panic)) from None
+        frame.columns = distinct_names([ROW, *(name.strip() for name in frame.columns)])[1:]
+        frame = pl.DataFrame([_plain_type(column) for column in frame])
+    if frame.is_empty():
+        raise InputError(f"{path}: the table is empty: it has no rows.")
+    return NamedBody(Body(frame.with_row_index(ROW, 1), "."), ImportOptions())
+
+
+def _plain_type(column: pl.Series) -> pl.Series:
+    if column.dtype.is_numeric():
+        return column.cast(pl.Float64)
+    if column.dtype in (pl.Date, pl.Datetime):
+        return column.cast(pl.Datetime("ns"))
+    return column.cast(pl.String)
+
+
+def _tidy(column: pl.Series) -> pl.Series:
+    """NaN is a blank, and categories that differ only in letter case take their first spelling."""
+    if column.dtype == pl.Float64:
+        return column.fill_nan(None)
+    if column.dtype != pl.String:
+        return column
+    spellings = column.drop_nulls().unique(maintain_order=True).to_frame("text")
+    first = spellings.select(pl.col("text").first().over(pl.col("text").str.to_lowercase()))["text"]
+    return column if first.equals(spellings["text"]) else column.replace(spellings["text"], first)

@@ -1,0 +1,43 @@
+"""CSV files that are safe to open in a spreadsheet."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from engine.files import replacing
+
+# Text that a spreadsheet would run. A plain signed number, such as the label -1, is not a formula.
+_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
+_SIGNED_NUMBER = r"^[+-]\d+(\.\d+)?$"
+
+
+def as_frame(columns: Mapping[str, Any]) -> pl.DataFrame:
+    """Columns of arrays or lists, with NaN as a blank."""
+    series = [
+        pl.Series(
+            name,
+            values.tolist() if getattr(values, "dtype", None) == np.dtype(object) else values,
+            strict=False,
+        )
+        for name, values in columns.items()
+    ]
+    return pl.DataFrame(series).fill_nan(None)
+
+
+def guarded(text: pl.Series) -> pl.Series:
+    risky = text.str.contains(_FORMULA) & ~text.str.contains(_SIGNED_NUMBER)
+    return ("'" + text).zip_with(risky.fill_null(False), text).alias(text.name) if risky.any() else text
+
+
+def write_csv(frame: pl.DataFrame, path: Path) -> None:
+    """UTF-8. Text beyond ASCII gets the byte-order mark, without which Excel garbles it."""
+    names = guarded(pl.Series(frame.columns, dtype=pl.String))
+    frame = pl.DataFrame([guarded(column) if column.dtype == pl.String else column for column in frame])
+    texts = [names, *(column for column in frame if column.dtype == pl.String)]
+    beyond_ascii = any(text.str.contains(r"[^\x00-\x7f]").any() for text in texts)
+    frame.columns = names.to_list()
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        frame.write_csv(file, include_bom=beyond_ascii, datetime_format="%Y-%m-%d %H:%M:%S%.f")

@@ -1,0 +1,1 @@
+"""Splits, verdicts and scores."""

@@ -1,0 +1,144 @@
+"""Scores of verdicts against the truth. The tests hold each to scikit-learn's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.evaluation.verdicts import Verdicts
+from engine.parts import part
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """The hits and false alarms at every threshold on a score, from the highest down."""
+
+    thresholds: np.ndarray
+    hits: np.ndarray
+    false_alarms: np.ndarray
+
+    @classmethod
+    def of(cls, scores: np.ndarray, positive: np.ndarray) -> "Ranking | None":
+        """None unless both positives and negatives occur."""
+        if positive.all() or not positive.any():
+            return None
+        order = np.argsort(-scores, kind="stable")
+        ranked = scores[order]
+        last_of_tie = np.append(np.flatnonzero(ranked[1:] != ranked[:-1]), len(order) - 1)
+        hits = np.cumsum(positive[order])[last_of_tie]
+        return cls(
+            np.append(np.inf, ranked[last_of_tie]), np.append(0, hits), np.append(0, last_of_tie + 1 - hits)
+        )
+
+    @property
+    def recall(self) -> np.ndarray:
+        return self.hits / self.hits[-1]
+
+    @property
+    def false_alarm_rate(self) -> np.ndarray:
+        return self.false_alarms / self.false_alarms[-1]
+
+    @property
+    def precision(self) -> np.ndarray:
+        return np.append(1, self.hits[1:] / (self.hits + self.false_alarms)[1:])
+
+    @property
+    def auroc(self) -> float:
+        return float(np.trapezoid(self.recall, self.false_alarm_rate))
+
+    @property
+    def average_precision(self) -> float:
+        return float(np.diff(self.recall) @ self.precision[1:])
+
+
+@dataclass(frozen=True)
+class ClassScore:
+    label: str
+    count: int
+    precision: float
+    recall: float
+    f1: float
+    auroc: float
+
+
+@part("scores")
+class Scores:
+    """Verdicts beside the truth, which indexes the verdicts' answers: a class, or `unknown`."""
+
+    unit: str  # what a row is: "recording", "window" or "row"
+    truth: np.ndarray
+    verdicts: Verdicts
+    sources: np.ndarray  # each row's example, or its place in a table
+    spans_s: np.ndarray  # (rows, 2) for recordings and windows
+
+    @property
+    def confusion(self) -> np.ndarray:
+        """Counts by true answer (rows) and given answer (columns)."""
+        size = len(self.verdicts.answers)
+        return np.bincount(self.truth * size + self.verdicts.codes, minlength=size * size).reshape(size, size)
+
+    @property
+    def right(self) -> int:
+        return int(np.sum(self.truth == self.verdicts.codes))
+
+    @property
+    def accuracy(self) -> float:
+        return self.right / len(self.truth)
+
+    @property
+    def best_match_accuracy(self) -> float:
+        """Over the rows of trained classes, with `unknown` never answered."""
+        known = self.truth < len(self.verdicts.classes)
+        return float(np.mean((self.truth == self.verdicts.best_codes)[known])) if known.any() else np.nan
+
+    @property
+    def unknown_share(self) -> float:
+        return float(np.mean(self.verdicts.codes == len(self.verdicts.classes)))
+
+    @property
+    def macro_f1(self) -> float:
+        """The mean F1 of the answers that occur in the truth."""
+        return float(np.mean([f1 for *_, f1 in self._counts()]))
+
+    def ranking(self, code: int) -> Ranking | None:
+        """One answer against the rest: a class by its probability, and `unknown` by novelty."""
+        verdicts = self.verdicts
+        scores = verdicts.novelty if code == len(verdicts.classes) else verdicts.probabilities[:, code]
+        live = ~np.isnan(verdicts.novelty)
+        return Ranking.of(scores[live], self.truth[live] == code)
+
+    def per_class(self) -> list[ClassScore]:
+        rows = []
+        for code, count, precision, recall, f1 in self._counts():
+            auroc = ranking.auroc if (ranking := self.ranking(code)) else np.nan
+            rows.append(ClassScore(self.verdicts.answers[code], count, precision, recall, f1, auroc))
+        return rows
+
+    def rows_in_cell(self, true_code: int, given_code: int) -> np.ndarray:
+        return np.flatnonzero((self.truth == true_code) & (self.verdicts.codes == given_code))
+
+    def _counts(self) -> list[tuple[int, int, float, float, float]]:
+        confusion = self.confusion
+        return [
+            (
+                code,
+                int(true),
+                float(hit / given) if given else np.nan,
+                float(hit / true),
+                float(2 * hit / (true + given)),
+            )
+            for code, (hit, true, given) in enumerate(
+                zip(confusion.diagonal(), confusion.sum(1), confusion.sum(0), strict=True)
+            )
+            if true
+        ]
+
+
+@part("evaluation")
+class Evaluation:
+    """Scores, with the split that they came from. The first level is the headline."""
+
+    split: str
+    levels: tuple[Scores, ...]  # empty if nothing could be validated
+    notes: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()  # the name of each source
+    simulated: bool = False

@@ -1,0 +1,146 @@
+"""Scores as sentences, tables, charts and JSON, the same for every front end."""
+
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from engine.evaluation.metrics import Evaluation, Ranking, Scores
+from engine.evidence import Axis, Chart, Grid, Series, counted, percent
+
+CURVE_POINTS = 1500
+LISTED_ROWS = 5000
+
+
+def headline(evaluation: Evaluation) -> str:
+    scores = [
+        f"{level.right:,} of {counted(len(level.truth), level.unit)} right ({percent(level.accuracy):g}%)"
+        for level in evaluation.levels
+    ]
+    return "; ".join(scores) or "Not validated"
+
+
+def counts(evaluation: Evaluation) -> str:
+    return ", ".join(counted(len(level.truth), level.unit) for level in evaluation.levels)
+
+
+def conditions(evaluation: Evaluation) -> str:
+    """What must be said wherever the scores are shown."""
+    return " ".join(
+        [*["Simulated data."] * evaluation.simulated, f"Split: {evaluation.split}.", *evaluation.notes]
+    )
+
+
+def key_figures(evaluation: Evaluation) -> dict[str, float]:
+    """The figures by which methods are compared."""
+    first, finest = evaluation.levels[0], evaluation.levels[-1]
+    return {f"{level.unit.title()}s right %": percent(level.accuracy) for level in evaluation.levels} | {
+        "Best match %": percent(first.best_match_accuracy),
+        "Unknown %": percent(first.unknown_share),
+        "Macro-F1 %": percent(finest.macro_f1),
+    }
+
+
+def shown_answers(scores: Scores) -> tuple[list[int], list[int]]:
+    """The rows and columns of the confusion matrix that are worth showing."""
+    confusion, classes = scores.confusion, len(scores.verdicts.classes)
+    rows = [code for code in range(len(confusion)) if code < classes or confusion[code].any()]
+    return rows, [code for code in range(len(confusion)) if code <= classes or confusion[:, code].any()]
+
+
+def grids(scores: Scores) -> tuple[Grid, ...]:
+    return confusion_grid(scores), class_grid(scores)
+
+
+def confusion_grid(scores: Scores) -> Grid:
+    answers, confusion = scores.verdicts.answers, scores.confusion
+    rows, columns = shown_answers(scores)
+    return Grid(
+        f"Confusion matrix ({scores.unit}s)",
+        ("True \\ verdict", *(answers[code] for code in columns)),
+        tuple((answers[code], *confusion[code, columns].tolist()) for code in rows),
+    )
+
+
+def class_grid(scores: Scores) -> Grid:
+    return Grid(
+        f"By class ({scores.unit}s)",
+        ("Class", "Count", "Precision %", "Recall %", "F1 %", "AUROC"),
+        tuple(
+            (
+                row.label,
+                row.count,
+                percent(row.precision),
+                percent(row.recall),
+                percent(row.f1),
+                round(row.auroc, 3),
+            )
+            for row in scores.per_class()
+        ),
+        class_columns=(0,),
+    )
+
+
+def cell_grid(evaluation: Evaluation, scores: Scores, true: int, given: int) -> tuple[Grid, np.ndarray]:
+    """The rows in one cell of the confusion matrix, as a table and as indices into the scores."""
+    rows = scores.rows_in_cell(true, given)[:LISTED_ROWS]
+    verdicts = scores.verdicts[rows]
+    listed = tuple(
+        (PurePath(evaluation.files[source]).name, round(float(start_s), 3), best, percent(confidence))
+        for source, start_s, best, confidence in zip(
+            scores.sources[rows],
+            scores.spans_s[rows, 0],
+            verdicts.best_match,
+            verdicts.confidence,
+            strict=True,
+        )
+    )
+    title = f"{verdicts.answers[true]} called {verdicts.answers[given]}: click one to open it"
+    return Grid(title, ("File", "From (s)", "Best match", "Confidence %"), listed), rows
+
+
+def roc_chart(scores: Scores) -> Chart:
+    curves = _curves(scores, lambda found: (found.false_alarm_rate, found.recall, found.auroc))
+    chance = Series("", np.array([0, 1]), np.array([0, 1]), "guide")
+    axes = Axis("False-alarm rate", limits=(0, 1)), Axis("Detection rate", limits=(0, 1))
+    return Chart(
+        "ROC (area)" if curves else "ROC needs two classes", *axes, (chance, *curves), legend="bottom right"
+    )
+
+
+def precision_recall_chart(scores: Scores) -> Chart:
+    curves = _curves(scores, lambda found: (found.recall, found.precision, found.average_precision))
+    axes = Axis("Recall", limits=(0, 1)), Axis("Precision", limits=(0, 1))
+    return Chart("Precision–recall (average)", *axes, curves, legend="bottom left")
+
+
+def _curves(
+    scores: Scores, trace: Callable[[Ranking], tuple[np.ndarray, np.ndarray, float]]
+) -> tuple[Series, ...]:
+    curves = []
+    for code, label in enumerate(scores.verdicts.answers[:-1]):
+        if ranking := scores.ranking(code):
+            x, y, area = trace(ranking)
+            kept = np.unique(np.linspace(0, len(x) - 1, CURVE_POINTS).astype(int))
+            curves.append(Series(f"{label} {area:.2f}", x[kept], y[kept], label=label))
+    return tuple(curves)
+
+
+def as_json(evaluation: Evaluation) -> dict[str, Any]:
+    levels = {f"{level.unit}s": _scores_json(level) for level in evaluation.levels}
+    return {"split": evaluation.split, "notes": evaluation.notes, "simulated": evaluation.simulated, **levels}
+
+
+def _scores_json(scores: Scores) -> dict[str, Any]:
+    return {
+        "count": len(scores.truth),
+        "right": scores.right,
+        "accuracy": scores.accuracy,
+        "best_match_accuracy": scores.best_match_accuracy,
+        "macro_f1": scores.macro_f1,
+        "unknown_share": scores.unknown_share,
+        "labels": scores.verdicts.answers,
+        "confusion": scores.confusion.tolist(),
+        "classes": [vars(row) for row in scores.per_class()],
+    }

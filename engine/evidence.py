@@ -1,0 +1,137 @@
+"""Evidence is data: findings and figures that any front end can draw without computing anything."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A measurement, or without a value, a remark."""
+
+    text: str
+    value: float | None = None
+    unit: str = ""
+
+    @property
+    def reading(self) -> str:
+        return "" if self.value is None else f"{number_text(self.value)} {self.unit}".strip()
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    unit: str = ""
+    limits: tuple[float, float] | None = None
+    ticks: tuple[str, ...] = ()  # names of the positions 0, 1, 2, ... on an axis of categories
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    def extent(self, cells: int) -> tuple[float, float]:
+        """The outer edges of a heat map's `cells` along this axis."""
+        return self.limits or (-0.5, cells - 0.5)
+
+    def centres(self, cells: int) -> np.ndarray:
+        low, high = self.extent(cells)
+        return low + (np.arange(cells) + 0.5) * (high - low) / cells
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    name: str
+    x: np.ndarray
+    y: np.ndarray
+    style: Literal["line", "guide", "points", "centres", "bars"] = "line"
+    label: str | None = None  # the class whose colour it takes
+
+
+@dataclass(frozen=True)
+class Marker:
+    """A vertical line. Minor ones, such as sidebands, are drawn faintly."""
+
+    x: float
+    text: str = ""
+    label: str | None = None  # the class whose colour it takes
+    minor: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """Curves, points or bars on one pair of axes."""
+
+    title: str
+    x: Axis
+    y: Axis
+    series: tuple[Series, ...]
+    markers: tuple[Marker, ...] = ()
+    legend: Literal["top right", "top left", "bottom right", "bottom left"] = "top right"
+
+
+@dataclass(frozen=True, eq=False)
+class HeatMap:
+    """`values[row, column]` spread evenly over the limits, or the ticks, of the axes. Row 0 is lowest."""
+
+    title: str
+    x: Axis
+    y: Axis
+    z: Axis
+    values: np.ndarray
+
+
+class Exact(float):
+    """A number from the user's own data, shown with all its digits."""
+
+
+Cell = str | int | float | None
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table of results."""
+
+    title: str
+    columns: tuple[str, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+    class_columns: tuple[int, ...] = ()  # their cells name a class, and are shown with its colour
+
+
+Figure = Chart | HeatMap | Grid
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a verdict rests on: one sentence, the measurements and the pictures."""
+
+    summary: str
+    findings: tuple[Finding, ...] = ()
+    figures: tuple[Figure, ...] = ()
+
+
+def findings_grid(evidence: Evidence, title: str = "Measurements") -> Grid:
+    return Grid(
+        title, ("Measurement", "Value"), tuple((entry.text, entry.reading) for entry in evidence.findings)
+    )
+
+
+def number_text(value: float) -> str:
+    """Four significant digits, with no exponent for everyday sizes."""
+    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"
+
+
+def cell_text(cell: Cell) -> str:
+    if isinstance(cell, Exact):
+        return f"{cell:.12g}"
+    if isinstance(cell, float):
+        return "–" if np.isnan(cell) else number_text(cell)
+    return "" if cell is None else str(cell)
+
+
+def percent(share: float) -> float:
+    return round(100 * float(share), 1)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,112 @@
+"""Extremely randomised trees: grown by scikit-learn, then kept and run as plain arrays."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from engine.parts import part
+from engine.progress import Progress
+from engine.threads import in_parallel
+
+WALKERS = 1 << 17  # (row, tree) pairs that descend together
+PROBES, UNSEEN_SHARE = 500, 0.1
+
+
+@part("forest")
+class Forest:
+    """All trees' nodes end to end. A negative child or root `n` is the leaf `~n`."""
+
+    roots: np.ndarray
+    columns: np.ndarray
+    thresholds: np.ndarray
+    children: np.ndarray  # (nodes, 2): at or below the threshold, and above it
+    leaves: np.ndarray  # (leaves, outputs)
+    depth: int
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        """The mean leaf (rows, outputs) over the trees. Rows must be finite."""
+        step = max(1, WALKERS // len(self.roots))
+        batches = [np.ascontiguousarray(rows[at : at + step], np.float32) for at in range(0, len(rows), step)]
+        if len(batches) <= 1:
+            return self._mean_leaf(np.ascontiguousarray(rows, np.float32))
+        return np.concatenate(list(in_parallel(self._mean_leaf, batches)))
+
+    def _mean_leaf(self, rows: np.ndarray) -> np.ndarray:
+        ends = np.repeat(self.roots, len(rows))
+        walking = np.flatnonzero(ends >= 0)
+        nodes, offsets = ends[walking], walking % max(1, len(rows)) * rows.shape[1]
+        for _ in range(self.depth):
+            above = rows.take(offsets + self.columns.take(nodes)) > self.thresholds.take(nodes)
+            nodes = self.children.take(2 * nodes + above)
+            if (arrived := nodes < 0).any():
+                ends[walking[arrived]] = nodes[arrived]
+                walking, nodes, offsets = (values[~arrived] for values in (walking, nodes, offsets))
+        leaves = self.leaves.take(~ends, axis=0).reshape(len(self.roots), len(rows), self.leaves.shape[1])
+        return leaves.mean(0, dtype=float)
+
+    @classmethod
+    def of(cls, trees: Sequence[Any]) -> "Forest":
+        """From scikit-learn's `tree_` objects."""
+        roots, columns, thresholds, children, leaves = [], [], [], [], []
+        nodes = ends = 0
+        for tree in trees:
+            splits = tree.children_left >= 0
+            number = np.where(splits, nodes + np.cumsum(splits) - 1, ~(ends + np.cumsum(~splits) - 1))
+            roots.append(number[0])
+            columns.append(tree.feature[splits])
+            thresholds.append(tree.threshold[splits])
+            children.append(
+                number[np.stack([tree.children_left[splits], tree.children_right[splits]], axis=1)]
+            )
+            leaves.append(tree.value[~splits, 0])
+            nodes, ends = nodes + splits.sum(), ends + (~splits).sum()
+        exact = np.concatenate(thresholds)
+        rounded = exact.astype(np.float32)  # rounded down, single precision makes the same comparisons
+        return cls(
+            np.array(roots, np.int32),
+            np.concatenate(columns).astype(np.int32),
+            np.where(rounded > exact, np.nextafter(rounded, np.float32(-np.inf)), rounded),
+            np.concatenate(children).astype(np.int32),
+            np.concatenate(leaves).astype(np.float32),
+            max(int(tree.max_depth) for tree in trees),
+        )
+
+
+def grow_classifier(
+    rows: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    trees: int,
+    rng: np.random.Generator,
+    progress: Progress,
+    **shape: Any,
+) -> Forest:
+    """Every class from 0 to the highest must occur. `shape` goes to scikit-learn's `ExtraTreeClassifier`.
+
+    Each tree is grown without a few probe rows, whose Brier score is the forest's learning curve.
+    """
+    from sklearn.tree import ExtraTreeClassifier
+
+    rows = np.asfortranarray(rows, np.float32)
+    probes = rng.permutation(len(rows))[:PROBES]
+    truth = np.eye(labels.max() + 1)[labels[probes]]
+
+    def grow(seed: int) -> tuple[Any, np.ndarray]:
+        unseen = np.random.default_rng(seed).permutation(len(probes))[: int(UNSEEN_SHARE * len(probes))]
+        own = weights.astype(float)
+        own[probes[unseen]] = 0
+        return ExtraTreeClassifier(random_state=seed, **shape).fit(
+            rows, labels, own, check_input=False
+        ).tree_, unseen
+
+    grown, votes = [], np.full(truth.shape, 1 / truth.shape[1])
+    for tree, unseen in in_parallel(grow, rng.integers(2**31, size=trees).tolist()):
+        grown.append(tree)
+        votes[unseen] += tree.value[tree.apply(np.ascontiguousarray(rows[probes[unseen]])), 0]
+        progress.loss(
+            "forest, on rows that a tree has not seen",
+            np.square(votes / votes.sum(1)[:, None] - truth).sum(1).mean(),
+        )
+        progress.update(len(grown) / trees)
+    return Forest.of(grown)

@@ -1,0 +1,79 @@
+"""Progress and cancellation of long work."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class Cancelled(BaseException):
+    """Unwinds cancelled work. Like KeyboardInterrupt, it passes through `except Exception`."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Handed down through long work, which reports to it often and is stopped by it.
+
+    `on_update` receives the stage's name and the finished share of the whole job. `on_loss` receives
+    the stage, a learning curve's name and its next value. Both are called on the working thread.
+    """
+
+    on_update: Callable[[str, float], None] | None = None
+    on_loss: Callable[[str, str, float], None] | None = None
+    stage: str = ""
+    _start: float = 0.0
+    _stop: float = 1.0
+    _cancelled: threading.Event = field(default_factory=threading.Event)
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled.is_set()
+
+    def check(self) -> None:
+        """Stop here if the work was cancelled."""
+        if self.cancelled:
+            raise Cancelled
+
+    def update(self, share: float) -> None:
+        """Report the finished share of this part, and stop if cancelled."""
+        if self.on_update:
+            self.on_update(self.stage, self._at(share))
+        self.check()
+
+    def loss(self, curve: str, value: float) -> None:
+        if self.on_loss:
+            self.on_loss(self.stage, curve, value)
+
+    def recording(self) -> tuple["Progress", dict[str, list[float]]]:
+        """This progress, and the learning curves that are reported to it from now on."""
+        curves: dict[str, list[float]] = {}
+
+        def keep(stage: str, curve: str, value: float) -> None:
+            curves.setdefault(curve, []).append(value)
+            if self.on_loss:
+                self.on_loss(stage, curve, value)
+
+        return replace(self, on_loss=keep), curves
+
+    def part(self, start: float, stop: float, stage: str = "") -> "Progress":
+        """The progress of a step that covers `start` to `stop` of this work."""
+        stage = ", ".join(filter(None, (self.stage, stage)))
+        return replace(self, stage=stage, _start=self._at(start), _stop=self._at(stop))
+
+    def each(self, items: Sequence[T]) -> Iterator[tuple[T, "Progress"]]:
+        """Every item with an equal part of this work."""
+        for index, item in enumerate(items):
+            self.update(index / len(items))
+            yield item, self.part(index / len(items), (index + 1) / len(items))
+
+    def silent(self) -> "Progress":
+        """For side work that can be cancelled but has nothing to show."""
+        return replace(self, on_update=None, on_loss=None)
+
+    def _at(self, share: float) -> float:
+        return self._start + share * (self._stop - self._start)

@@ -1,0 +1,1 @@
+"""Seeded signal generators, for examples and self-checks."""

@@ -1,0 +1,1 @@
+"""The diagnostic tasks, and the training and inference that they share."""

@@ -1,0 +1,1 @@
+"""Bearing faults from accelerometer recordings."""

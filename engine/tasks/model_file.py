@@ -1,0 +1,111 @@
+"""The model file: one HDF5 file of plain arrays and JSON. Opening one runs no code from it.
+
+/            attributes `format` and `format_version`
+/model       the tree of parts, as UTF-8 JSON
+/arrays/N    the arrays that the tree refers to
+/checksum    SHA-256 of the JSON and the arrays
+"""
+
+import hashlib
+import io
+import json
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from engine import __version__
+from engine.errors import InputError, reading
+from engine.files import input_size, replacing
+from engine.parts import NewerPart, flatten, rebuild
+from engine.tasks.model import Model
+from engine.tasks.registry import TITLES, get_task
+
+FORMAT, FORMAT_VERSION = b"navdiag-model", 1
+LARGEST_BYTES = 1 << 30
+
+
+def save_model(model: Model, path: Path) -> None:
+    arrays: list[np.ndarray] = []
+    tree = {"written_by": __version__, "task": model.task, "model": flatten(model, arrays)}
+    text = np.frombuffer(json.dumps(tree).encode(), np.uint8)
+    image = io.BytesIO()  # built in memory, because HDF5 does not recover from a write that fails
+    with h5py.File(image, "w", libver=("v110", "v110")) as file:  # this layout checksums its own structure
+        file.attrs["format"] = np.bytes_(FORMAT)
+        file.attrs["format_version"] = FORMAT_VERSION
+        named = {"model": text, "checksum": _checksum([text, *arrays])}
+        group = file.create_group("arrays")
+        for name, array in named.items():
+            file.create_dataset(name, data=array, track_times=False)
+        for index, array in enumerate(arrays):
+            group.create_dataset(str(index), data=array, track_times=False)
+    with replacing(path) as temporary:
+        temporary.write_bytes(image.getbuffer())
+
+
+def is_model_file(path: Path) -> bool:
+    """Whether the file says that it is a model, be it damaged or whole."""
+    with reading(path, "a file"), path.open("rb") as file:
+        return FORMAT in file.read(4096)
+
+
+def load_model(path: Path, task: str | None = None) -> Model:
+    """Open a model. With `task`, one for any other task is refused."""
+    size = input_size(path)
+    if size > LARGEST_BYTES:
+        raise InputError(
+            f"{path}: at {size:,} bytes, this is past the limit of {LARGEST_BYTES:,} for a model."
+        )
+    newer = InputError(f"{path}: this model was saved by a newer release of NavDiag. Upgrade to open it.")
+    with reading(path, "a NavDiag model"):
+        with h5py.File(path, "r", locking=False) as file:
+            if file.attrs.get("format") != FORMAT:
+                raise InputError(f"{path}: this HDF5 file is not a NavDiag model.")
+            if file.attrs["format_version"] > FORMAT_VERSION:
+                raise newer
+            text, *arrays = _read_arrays(file, size)
+        tree = json.loads(text.tobytes())
+        if tree["task"] not in TITLES:
+            raise newer
+        if task not in (None, tree["task"]):
+            raise InputError(f"{path}: this is a {tree['task']} model, and a {task} model is needed here.")
+        get_task(tree["task"])  # registers the task's parts
+        try:
+            model = rebuild(tree["model"], arrays)
+        except NewerPart:
+            raise newer from None
+        if not isinstance(model, Model):
+            raise TypeError("it holds no model")
+    return model
+
+
+def _read_arrays(file: h5py.File, size: int) -> list[np.ndarray]:
+    group = _member(file, "arrays")
+    datasets = [_member(file, "checksum"), _member(file, "model")]
+    datasets += [_member(group, str(index)) for index in range(len(group))]
+    if any(
+        entry.is_virtual or entry.external or entry.chunks or entry.dtype.kind not in "biuf"
+        for entry in datasets
+    ):
+        raise ValueError("it holds something other than plain arrays")
+    if sum(entry.nbytes for entry in datasets) > size:
+        raise ValueError("it declares arrays larger than the file")
+    checksum, *arrays = (np.asarray(entry[()]) for entry in datasets)
+    if not np.array_equal(checksum, _checksum(arrays)):
+        raise ValueError("its checksum does not match")
+    return arrays
+
+
+def _member(group: h5py.Group, name: str) -> h5py.HLObject:
+    link = group.get(name, getlink=True)
+    if not isinstance(link, h5py.HardLink):
+        raise ValueError(f"'{name}' is missing" if link is None else f"'{name}' is a link to somewhere else")
+    return group[name]
+
+
+def _checksum(arrays: list[np.ndarray]) -> np.ndarray:
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(f"{array.dtype.str}{array.shape}".encode())
+        digest.update(array.tobytes())
+    return np.frombuffer(digest.digest(), np.uint8)

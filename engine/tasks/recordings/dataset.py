@@ -1,0 +1,101 @@
+"""Labelled examples made ready for training: classes, groups, and features computed once."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.data.discovery import with_one_spelling
+from engine.data.examples import Example, Signal
+from engine.data.options import fold
+from engine.errors import InputError
+from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
+from engine.files import quick_digest
+from engine.progress import Progress
+from engine.tasks.recordings.stream import Windows, windows_of
+from engine.tasks.roles import assign_roles
+from engine.tasks.task import HEALTHY, FrontEnd, Task, TrainingSet
+from engine.threads import in_parallel
+
+MOST_CLASSES = 200
+
+
+class Dataset:
+    def __init__(
+        self, task: Task, examples: Sequence[Example], roles: Mapping[str, str], progress: Progress
+    ) -> None:
+        self.task = task
+        self.examples = with_one_spelling(learnable(examples))
+        self.skipped = len(examples) - len(self.examples)
+        names = sorted({str(example.label) for example in self.examples}, key=fold)
+        _check_classes(names, examples)
+        role_of = dict(zip(names, assign_roles(task, names, roles), strict=True))
+        if len(names) == 1 and not roles and role_of[names[0]] is None and task.roles[0].title == "Healthy":
+            role_of[names[0]] = HEALTHY  # a model of one class is a baseline, whatever the class is called
+        self.classes = tuple(sorted(names, key=lambda name: role_of[name] != HEALTHY))
+        self.roles = tuple(role_of[name] for name in self.classes)
+        self.labels = np.array([self.classes.index(str(example.label)) for example in self.examples])
+        self.signals = [_outline(example.open()) for example, _ in progress.each(self.examples)]
+        self.digests = [quick_digest(example.path) for example in self.examples]
+        self.groups = _join_groups(self.examples, self.digests)
+        self._windows: dict[tuple[FrontEnd, Example], Windows] = {}
+
+    @property
+    def simulated(self) -> bool:
+        return any(example.simulated for example in self.examples)
+
+    @property
+    def fingerprint(self) -> str:
+        entries = [
+            (digest, signal.channel.name, signal.start, signal.stop, example.label, example.context.given())
+            for digest, signal, example in zip(self.digests, self.signals, self.examples, strict=True)
+        ]
+        return hashlib.sha256(repr(entries).encode()).hexdigest()
+
+    def windows(self, front_end: FrontEnd, examples: Sequence[Example], progress: Progress) -> list[Windows]:
+        missing = [e for e in dict.fromkeys(examples) if (front_end, e) not in self._windows]
+        results = in_parallel(lambda example: windows_of(front_end, example, progress.silent()), missing)
+        for done, (example, windows) in enumerate(zip(missing, results, strict=True), 1):
+            if not np.isfinite(windows.features).any(1).all():
+                raise InputError(f"{example.path}: the samples are too large to analyse. Check the file.")
+            self._windows[front_end, example] = windows
+            progress.update(done / len(missing))
+        return [self._windows[front_end, example] for example in examples]
+
+    def training_set(self, windows: Sequence[Windows], sources: Sequence[int]) -> TrainingSet:
+        """From the windows of examples, or of blocks of them, and the index of each one's example."""
+        rows = np.repeat(sources, [len(part.features) for part in windows])
+        return TrainingSet(
+            Windows.joined(windows).features, self.labels[rows], self.groups[rows], rows, self.roles
+        )
+
+
+def learnable(examples: Sequence[Example]) -> list[Example]:
+    return [example for example in examples if example.label and fold(example.label) not in ("", UNKNOWN)]
+
+
+def _check_classes(names: list[str], examples: Sequence[Example]) -> None:
+    if not names:
+        for example in examples[:1]:
+            example.open()  # a file that cannot be read is the first thing to mend
+        raise InputError(
+            "None of the recordings has a label to learn. Give labels (a manifest's label column, or a "
+            "subfolder for each), or learn them all as normal (--label normal)."
+        )
+    if NO_SIGNAL in map(fold, names):
+        raise InputError(f"'{NO_SIGNAL}' is a verdict, and cannot be a label. Choose another word.")
+    if len(names) > MOST_CLASSES:
+        raise InputError(f"There are {len(names):,} different labels, past the limit of {MOST_CLASSES}.")
+
+
+def _outline(signal: Signal) -> Signal:
+    """The signal's rate and extent alone, so that thousands of files are not held open."""
+    return replace(signal, channel=replace(signal.channel, read=lambda start, stop: np.empty(0)))
+
+
+def _join_groups(examples: Sequence[Example], digests: Sequence[str]) -> np.ndarray:
+    """Without a stated group a file is its own, and copies of one file count as that file."""
+    keys = [example.group or digest for example, digest in zip(examples, digests, strict=True)]
+    numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+    return np.array([numbers[key] for key in keys])

@@ -1,0 +1,158 @@
+"""Cross-validation and the final fit, for one method or for all of them on the same folds."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.evaluation.metrics import Evaluation
+from engine.evidence import counted
+from engine.progress import Progress
+from engine.settings import Settings
+from engine.tasks.comparison import Trial
+from engine.tasks.model import Model, judge
+from engine.tasks.recordings.dataset import Dataset
+from engine.tasks.recordings.diagnosis import Diagnosis, summarise
+from engine.tasks.recordings.folds import Folds, plan_folds
+from engine.tasks.recordings.scoring import score_levels
+from engine.tasks.recordings.stream import Windows
+from engine.tasks.task import HEALTHY, FrontEnd, Method
+
+FEATURE_SHARE = 0.3  # of the progress bar
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    method: Method
+    settings: Settings
+    front_end: FrontEnd
+
+    @classmethod
+    def of(cls, dataset: Dataset, method: Method, values: Mapping[str, Any]) -> "_Recipe":
+        settings = method.settings.parse(values)
+        return cls(method, settings, method.front_end(settings, dataset.signals))
+
+
+def train(
+    dataset: Dataset, method: Method, values: Mapping[str, Any], seed: int, progress: Progress
+) -> Model:
+    """Validate the method on folds of the data, then fit it to all of it."""
+    recipe = _Recipe.of(dataset, method, values)
+    windows = _all_windows(dataset, recipe, progress.part(0, FEATURE_SHARE, "reading"))
+    folds = _plan(dataset, [recipe], seed)
+    validated = FEATURE_SHARE + (1 - FEATURE_SHARE) * len(folds.numbers) / (len(folds.numbers) + 1)
+    trial = _validate(dataset, recipe, folds, seed, progress.part(FEATURE_SHARE, validated))
+    final, curves = progress.part(validated, 1, "final model").recording()
+    examples = dataset.training_set(windows, range(len(windows)))
+    return Model(
+        dataset.task.name,
+        method.name,
+        recipe.settings.model_dump(),
+        seed,
+        dataset.classes,
+        dataset.roles,
+        recipe.front_end,
+        method.fit(examples, recipe.settings, np.random.default_rng(seed), final),
+        trial.evaluation,
+        trial.measures,
+        {name: np.array(values, np.float32) for name, values in curves.items()},
+        dataset.fingerprint,
+        tuple(dict.fromkeys(dataset.digests)),
+        dataset.simulated,
+    )
+
+
+def compare(
+    dataset: Dataset, values: Mapping[Method, Mapping[str, Any]], seeds: Sequence[int], progress: Progress
+) -> list[Trial]:
+    """Each method, with its settings, on the same folds; and all that again for each seed."""
+    recipes = [_Recipe.of(dataset, method, own) for method, own in values.items()]
+    trials = []
+    for seed, run in progress.each(seeds):
+        folds = _plan(dataset, recipes, seed)
+        if not folds.numbers:
+            raise InputError(
+                "The recordings are too short to split, so the methods cannot be compared on them."
+            )
+        for recipe, step in run.each(recipes):
+            _all_windows(dataset, recipe, step.part(0, FEATURE_SHARE, recipe.method.name))
+            trials.append(
+                _validate(dataset, recipe, folds, seed, step.part(FEATURE_SHARE, 1, recipe.method.name))
+            )
+    return trials
+
+
+def _all_windows(dataset: Dataset, recipe: _Recipe, progress: Progress) -> list[Windows]:
+    windows = dataset.windows(recipe.front_end, dataset.examples, progress)
+    for example, own in zip(dataset.examples, windows, strict=True):
+        if not own.live.any():
+            raise InputError(
+                f"{example.path}: there is no signal to learn from: it is flat, silent or blank."
+            )
+    return windows
+
+
+def _plan(dataset: Dataset, recipes: Sequence[_Recipe], seed: int) -> Folds:
+    window_s = max(recipe.front_end.window_s for recipe in recipes)
+    rng = np.random.default_rng(seed)
+    return plan_folds(dataset.examples, dataset.signals, dataset.labels, dataset.groups, window_s, rng)
+
+
+def _validate(dataset: Dataset, recipe: _Recipe, folds: Folds, seed: int, progress: Progress) -> Trial:
+    started = perf_counter()
+    pieces = folds.pieces
+    windows = dataset.windows(recipe.front_end, [piece.example for piece in pieces], progress.silent())
+    healthy = np.array([role == HEALTHY for role in dataset.roles])
+    held: dict[int, list[Diagnosis]] = defaultdict(list)
+    measures: dict[str, list[np.ndarray]] = defaultdict(list)
+    curves: dict[str, list[float]] = {}
+    for (number, fold), step in progress.each(list(enumerate(folds.numbers, 1))):
+        kept = [index for index, piece in enumerate(pieces) if piece.fold != fold]
+        examples = dataset.training_set([windows[i] for i in kept], [pieces[i].source for i in kept])
+        if len(np.unique(examples.labels)) < len(dataset.classes):
+            continue  # the rest of some class is silent
+        step, curves = step.part(0, 1, f"fold {number} of {len(folds.numbers)}").recording()
+        classifier = recipe.method.fit(examples, recipe.settings, np.random.default_rng([seed, number]), step)
+        for piece, own in zip(pieces, windows, strict=True):
+            if piece.fold != fold:
+                continue
+            verdicts = judge(classifier, dataset.classes, own.features, own.live)
+            overall = summarise(verdicts, healthy, recipe.front_end, dataset.task.sustain_s)
+            span_s = (own.spans_s[0, 0], own.spans_s[-1, 1])
+            held[piece.source].append(Diagnosis(piece.example, span_s, own.spans_s, verdicts, overall))
+            for name, values in (
+                recipe.method.measure(classifier, own.features).items() if own.live.any() else ()
+            ):
+                measures[name].append(values)
+    sources = sorted(held)
+    skipped = (
+        [f"{counted(dataset.skipped, 'recording')} without a class left out."] if dataset.skipped else []
+    )
+    evaluation = Evaluation(
+        folds.split,
+        score_levels([_rejoined(held[source], healthy, recipe, dataset) for source in sources], sources),
+        (*folds.notes, *skipped),
+        tuple(example.path.name for example in dataset.examples),
+        dataset.simulated,
+    )
+    means = {name: float(np.concatenate(values).mean()) for name, values in measures.items()}
+    return Trial(recipe.method.name, seed, evaluation, means, curves, perf_counter() - started)
+
+
+def _rejoined(blocks: list[Diagnosis], healthy: np.ndarray, recipe: _Recipe, dataset: Dataset) -> Diagnosis:
+    """One diagnosis from the held-out blocks of a recording, so that it counts once."""
+    if len(blocks) == 1:
+        return blocks[0]
+    blocks = sorted(blocks, key=lambda block: block.span_s)
+    windows = blocks[0].windows.joined([block.windows for block in blocks])
+    return replace(
+        blocks[0],
+        span_s=(blocks[0].span_s[0], blocks[-1].span_s[1]),
+        spans_s=np.concatenate([block.spans_s for block in blocks]),
+        windows=windows,
+        overall=summarise(windows, healthy, recipe.front_end, dataset.task.sustain_s),
+    )

@@ -1,0 +1,116 @@
+"""What a task and a method must provide. A new task is one module that fills these in."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+
+from engine.data.examples import Example, Signal
+from engine.data.options import fold
+from engine.errors import InputError
+from engine.evidence import Evidence, Figure
+from engine.progress import Progress
+from engine.settings import Settings
+
+if TYPE_CHECKING:
+    from engine.tasks.model import Model
+    from engine.tasks.recordings.diagnosis import Diagnosis
+
+HEALTHY = "normal"  # the role of a class that raises no alarm: a healthy machine, or background sound
+Extractor = Callable[[np.ndarray], np.ndarray]
+
+
+class FrontEnd(Protocol):
+    """A registered part, comparable by value, that turns windows of a signal into rows of features."""
+
+    @property
+    def window_s(self) -> float: ...
+
+    @property
+    def hop_s(self) -> float: ...
+
+    @property
+    def past_s(self) -> float:
+        """How far before its start a window's features may look."""
+
+    @property
+    def band_hz(self) -> float:
+        """The highest frequency that the features need."""
+
+    def extractor(self, sample_rate_hz: float, context: Any) -> Extractor:
+        """A fresh function from consecutive batches of zero-mean windows (n, samples) to features (n, d)."""
+
+
+class Classifier(Protocol):
+    """A registered part that judges rows of features, each by itself."""
+
+    @property
+    def threshold(self) -> float:
+        """The novelty above which the answer is `unknown`."""
+
+    def score(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The classes' probabilities (n, classes) and the novelty (n,)."""
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """Rows of features, in time order within each source. Every class occurs."""
+
+    features: np.ndarray
+    labels: np.ndarray
+    groups: np.ndarray
+    sources: np.ndarray  # the recording that each row came from
+    roles: tuple[str | None, ...]  # of each class
+
+    def __getitem__(self, rows: np.ndarray) -> "TrainingSet":
+        return replace(
+            self,
+            features=self.features[rows],
+            labels=self.labels[rows],
+            groups=self.groups[rows],
+            sources=self.sources[rows],
+        )
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    summary: str
+    settings: type[Settings]
+    front_end: Callable[
+        [Any, Sequence[Signal]], FrontEnd
+    ]  # from the settings, and the signals' rates and lengths
+    fit: Callable[[TrainingSet, Any, np.random.Generator, Progress], Classifier]
+    # Further figures of merit for each held-out row, such as a reconstruction error, by name.
+    measure: Callable[[Any, np.ndarray], Mapping[str, np.ndarray]] = lambda classifier, features: {}
+
+
+@dataclass(frozen=True)
+class Role:
+    """What a label can mean to a task, and the spellings that suggest it."""
+
+    name: str
+    title: str
+    pattern: str
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    invitation: str  # what to drop on the empty tab
+    methods: tuple[Method, ...]  # the first is the default
+    roles: tuple[Role, ...]
+    simulate: Callable[[Path, int, int | None, Progress], None]  # folder, seed, size
+    explain: Callable[[Example, "Model | None", "Diagnosis | None", Progress], Evidence]
+    research: Callable[["Model", Sequence[Example], Progress], tuple[Figure, ...]]
+    context: type[Settings] = Settings
+    sustain_s: float = 3.0  # an alarm that lasts this long decides a recording's verdict
+
+    def method(self, name: str | None) -> Method:
+        for method in self.methods:
+            if name is None or method.name == fold(name):
+                return method
+        known = ", ".join(method.name for method in self.methods)
+        raise InputError(f"The {self.name} task has no method '{name}'. Its methods are: {known}.")

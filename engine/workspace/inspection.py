@@ -1,0 +1,53 @@
+"""Everything that the window shows of one example."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from engine.data.examples import Example
+from engine.evidence import Evidence
+from engine.progress import Progress
+from engine.tasks.model import Model
+from engine.tasks.recordings.diagnosis import Diagnosis, diagnose
+from engine.tasks.task import Task
+from engine.views import ChannelView
+
+
+@dataclass(frozen=True)
+class Known:
+    """A diagnosis that need not be made again."""
+
+    diagnosis: Diagnosis
+    held_out: bool  # it comes from validation, by a model that had not seen this example
+
+
+@dataclass(frozen=True)
+class Inspection:
+    diagnosis: Diagnosis | None
+    evidence: Evidence
+    subject: str
+
+
+def inspect(
+    task: Task,
+    example: Example,
+    model: Model | None,
+    known: Known | None,
+    show_signal: Callable[[ChannelView], None],
+    progress: Progress,
+) -> Inspection:
+    """`show_signal` gets the channel as soon as the file is open."""
+    signal = example.open()
+    show_signal(ChannelView(signal.channel, signal.sample_rate_hz))
+    held_out = bool(known and known.held_out)
+    diagnosis = known.diagnosis if known else diagnose(model, example, progress) if model else None
+    facts = (
+        example.name,
+        "simulated" * example.simulated,
+        "model trained on simulated data" * bool(model and model.simulated and not example.simulated),
+        f"labelled {example.label}" * bool(example.label),
+        "verdict from validation, with this recording held out" * held_out,
+        diagnosis.shares_text if diagnosis and len(diagnosis.shares) > 1 else "",
+        *signal.notes,
+    )
+    evidence = task.explain(example, None if held_out else model, diagnosis, progress)
+    return Inspection(diagnosis, evidence, "  ·  ".join(filter(None, facts)))

@@ -1,0 +1,152 @@
+"""Opening a file for the window: with the remembered choices, or as a preview of other ones."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.data.discovery import is_manifest
+from engine.data.options import ImportOptions
+from engine.data.provenance import is_simulated
+from engine.data.recording import TEXT, Recording, format_of
+from engine.data.summary import Kind, open_file
+from engine.errors import InputError
+from engine.evidence import Grid, counted, number_text
+from engine.workspace.memory import import_choices
+
+if TYPE_CHECKING:
+    from engine.data.table import Table
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 50, 200
+_RECORDING_CHOICES = ("sample_rate_hz", "channel")
+_SHEET_CHOICES = ("kind", "decimal", "header_row", "date_order")
+
+
+@dataclass(frozen=True)
+class Opened:
+    path: Path
+    options: ImportOptions
+    content: "Recording | Table"
+
+    @property
+    def recording(self) -> Recording | None:
+        return self.content if isinstance(self.content, Recording) else None
+
+    @property
+    def table(self) -> "Table | None":
+        return None if isinstance(self.content, Recording) else self.content
+
+    @property
+    def caption(self) -> str:
+        if isinstance(self.content, Recording):
+            channel = self.content.channel(self.options.channel)
+            facts = [counted(len(self.content.channels), "channel"), counted(channel.frames, "sample")]
+            if rate_hz := channel.sample_rate_hz:
+                facts += [f"{rate_hz:,.10g} Hz", f"{number_text(channel.frames / rate_hz)} s"]
+        else:
+            facts = [counted(self.content.frame.height, "row"), counted(self.content.frame.width, "column")]
+        return "  ·  ".join([self.path.name + " (simulated)" * is_simulated(self.path), *facts])
+
+
+@dataclass(frozen=True)
+class Preview:
+    caption: str
+    choices: tuple[str, ...]  # the import options that matter for this file
+    understood: ImportOptions
+    raw: str = ""  # the first lines of a text file
+    columns: tuple[str, ...] = ()  # those whose type can be chosen
+    rows: Grid = Grid("", (), ())  # noqa: RUF009 - frozen
+    notes: tuple[str, ...] = ()
+    problem: str = ""
+
+
+def open_as_remembered(path: Path) -> Opened:
+    options = import_choices(path)
+    opened = Opened(path, options, open_file(path, options))
+    if opened.recording:
+        opened.recording.rate_of(opened.recording.channel(options.channel))
+    return opened
+
+
+def preview(path: Path, options: ImportOptions, kind: Kind | None) -> Preview:
+    """As much as can be shown of the file. What stops it from being read is the preview's `problem`."""
+    result = Preview(path.name, _RECORDING_CHOICES, ImportOptions())
+    try:
+        if format_of(path) is TEXT:
+            result = _sheet_preview(result, path, options)
+        opened = Opened(path, options, open_file(path, options, kind))
+        understood = opened.content.understood.changed(kind="recording" if opened.recording else "table")
+        result = replace(result, caption=opened.caption, understood=understood, notes=opened.content.notes)
+        if opened.table:
+            choices = tuple(name for name in result.choices if name not in _RECORDING_CHOICES)
+            result = replace(result, rows=_first_rows(opened.table), choices=choices)
+        elif recording := opened.recording:
+            channel = recording.channel(options.channel)
+            found = understood.changed(channel=channel.name, sample_rate_hz=channel.sample_rate_hz)
+            result = replace(result, rows=_first_samples(recording), understood=found)
+            recording.rate_of(channel)
+    except InputError as error:
+        result = replace(result, problem=error.for_window)
+    return replace(result, choices=tuple(name for name in result.choices if not (kind and name == "kind")))
+
+
+def _sheet_preview(result: Preview, path: Path, options: ImportOptions) -> Preview:
+    from engine.data.sheet import ROW, WORKBOOKS, read_sheet
+    from engine.data.table import PARQUET, read_named
+
+    suffix = path.suffix.lower()
+    own = ("sheet",) if suffix in WORKBOOKS else ("encoding", "separator")
+    result = replace(
+        result, choices=(*result.choices, *(("kind",) if suffix in PARQUET else (*_SHEET_CHOICES, *own)))
+    )
+    with suppress(InputError):  # the same problem is met, and reported, when the file is opened
+        if suffix not in PARQUET:
+            sheet = read_sheet(path, options)
+            lines = (
+                f"{number:3}  {' │ '.join(row)[:400]}"
+                for number, row in enumerate(sheet.head[:PREVIEW_ROWS], 1)
+            )
+            result = replace(result, raw="\n".join(lines), understood=sheet.understood)
+        result = replace(result, columns=tuple(read_named(path, options).body.frame.drop(ROW).columns))
+    return result
+
+
+def _first_rows(table: "Table") -> Grid:
+    names = table.frame.columns[:PREVIEW_COLUMNS]
+    rows = range(min(PREVIEW_ROWS, table.frame.height))
+    cells = tuple(tuple(table.cell(row, column) for column in range(len(names))) for row in rows)
+    return Grid("", tuple(f"{name}\n{table.type_of(name)}" for name in names), cells)
+
+
+def _first_samples(recording: Recording) -> Grid:
+    channels = recording.channels[:PREVIEW_COLUMNS]
+    samples = [channel.read(0, PREVIEW_ROWS).tolist() for channel in channels]
+    return Grid(
+        "",
+        tuple(f"{each.name}\n{each.unit}".strip() for each in channels),
+        tuple(zip(*samples, strict=False)),
+    )
+
+
+def is_model(path: Path) -> bool:
+    if path.suffix.lower() != ".h5" or not path.is_file():
+        return False
+    from engine.tasks.model_file import is_model_file
+
+    return is_model_file(path)
+
+
+def task_for(paths: Sequence[Path], current: str | None) -> str | None:
+    """The task that should open these files: a model's own, else the current one; None for a single file."""
+    for path in filter(is_model, paths):
+        from engine.tasks.model_file import load_model
+
+        return load_model(path).task
+    if current:
+        return current
+    first = paths[0]
+    with suppress(InputError):
+        if len(paths) > 1 or first.is_dir() or is_manifest(first, import_choices(first)):
+            return "bearing"
+    return None
