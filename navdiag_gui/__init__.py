@@ -1,0 +1,1 @@
+"""The NavDiag window. It shows what the engine computes."""

@@ -1,0 +1,3 @@
+from navdiag_gui.app import main
+
+main()

@@ -1,0 +1,159 @@
+"""The main window: its tabs and its menus."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtGui import QActionGroup, QCloseEvent
+from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QTabWidget
+
+from engine import __version__
+from engine.progress import Progress
+from engine.tasks.registry import TITLES, get_task
+from navdiag_gui import preferences
+from navdiag_gui.jobs import Lane
+from navdiag_gui.tabs.signals.tab import SignalsTab
+from navdiag_gui.tabs.tab import Tab
+from navdiag_gui.theme import THEME, THEMES
+from navdiag_gui.widgets import file_dialogs
+from navdiag_gui.widgets.basics import column, holding, shortcut
+
+KEYS = """Ctrl+O\tOpen files
+Ctrl+1, 2, …\tSwitch tab
+Ctrl+T\tTrain
+Ctrl+D\tDiagnose
+Ctrl+S\tSave the model
+Ctrl+E\tExport the results
+Esc\tCancel the running job
+
+On a waveform
+Space\tPlay or pause
++ and −\tZoom (or the wheel)
+← and →\tPan (or drag)
+Home\tShow all
+R\tSelect a region (or Shift and drag)
+
+Double-click a plot to reset its zoom."""
+
+
+def _task_tab(name: str) -> Tab:
+    from navdiag_gui.tabs.task.recording_tab import RecordingTab
+
+    return RecordingTab(get_task(name))
+
+
+class MainWindow(QMainWindow):
+    """Each tab is built when it is first shown."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWindowTitle("NavDiag")
+        self._makers: dict[str, Callable[[], Tab]] = {"signals": SignalsTab}
+        self._makers |= {name: partial(_task_tab, name) for name in TITLES}
+        self._built: dict[str, Tab] = {}
+        self._tabs = QTabWidget()
+        self._tabs.setObjectName("main")
+        for number, name in enumerate(self._makers, 1):
+            self._tabs.addTab(holding(column()), TITLES.get(name, name.title()))
+            shortcut(self, name, f"Ctrl+{number}", partial(self.show_tab, name))
+        self._tabs.currentChanged.connect(lambda: self.current_tab)
+        self.setCentralWidget(self._tabs)
+        self._lane = Lane(self)
+        self._lane.failed.connect(lambda error: self.current_tab.show_error(error))
+        self._add_menus()
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
+        if geometry := preferences.recall("geometry"):
+            self.restoreGeometry(geometry)
+        self.show_tab("signals")
+
+    @property
+    def current_tab(self) -> Tab:
+        return self.tab(list(self._makers)[self._tabs.currentIndex()])
+
+    @property
+    def busy(self) -> bool:
+        return any(lane.busy for lane in self.findChildren(Lane))
+
+    def tab(self, name: str) -> Tab:
+        if name not in self._built:
+            tab = self._built[name] = self._makers[name]()
+            page = self._tabs.widget(list(self._makers).index(name))
+            layout = page.layout() if page else None
+            assert layout is not None
+            layout.addWidget(tab)
+        return self._built[name]
+
+    def show_tab(self, name: str) -> Tab:
+        self._tabs.setCurrentIndex(list(self._makers).index(name))
+        return self.tab(name)
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        """Models go to their task's tab, with the files that come with them. From Signals, so do data sets."""
+        current = list(self._makers)[self._tabs.currentIndex()]
+
+        def route(_: Progress) -> str:
+            from engine.workspace.opening import task_for
+
+            return task_for(paths, current if current in TITLES else None) or "signals"
+
+        if paths:
+            self._lane.run(route, lambda name: self.show_tab(name).open_paths(paths))
+
+    def load_examples(self) -> None:
+        self.show_tab("bearing").load_example()
+        self.tab("signals").load_example()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        preferences.remember("geometry", self.saveGeometry())
+        self.hide()
+        self.stop_work()
+        super().closeEvent(event)
+
+    def stop_work(self) -> None:
+        for timer in self.findChildren(QTimer):
+            timer.stop()
+        lanes = self.findChildren(Lane)
+        for lane in lanes:
+            lane.cancel()
+        for lane in lanes:
+            lane.close()
+
+    def _add_menus(self) -> None:
+        file = self.menuBar().addMenu("&File")
+        file.addAction(
+            shortcut(self, "&Open…", "Ctrl+O", lambda: self.open_paths(file_dialogs.ask_files(self, "Open")))
+        )
+        file.addAction(
+            "Open &folder…", lambda: self.open_paths(file_dialogs.ask_folder(self, "Open a folder"))
+        )
+        recent = file.addMenu("Open &recent")
+        recent.aboutToShow.connect(lambda: self._list_recent(recent))
+        file.addAction("Load &example", lambda: self.current_tab.load_example())
+        file.addSeparator()
+        file.addAction(shortcut(self, "&Quit", "Ctrl+Q", self.close))
+        view, themes = self.menuBar().addMenu("&View"), QActionGroup(self)
+        for name in THEMES:
+            action = view.addAction(f"&{name.title()} theme", partial(self._set_theme, name))
+            action.setCheckable(True)
+            action.setChecked(name == THEME.name)
+            themes.addAction(action)
+        about = self.menuBar().addMenu("&Help")
+        about.addAction("&Keyboard", lambda: QMessageBox.information(self, "Keyboard", KEYS))
+        about.addAction(
+            "&About",
+            lambda: QMessageBox.about(
+                self, "NavDiag", f"NavDiag {__version__}\nAn offline diagnostic console."
+            ),
+        )
+
+    def _list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for path in preferences.recent_files():
+            menu.addAction(str(path).replace("&", "&&"), partial(self.open_paths, [path]))
+        if menu.isEmpty():
+            menu.addAction("Nothing yet").setEnabled(False)
+
+    def _set_theme(self, name: str) -> None:
+        THEME.apply(name)
+        preferences.remember("theme", name)

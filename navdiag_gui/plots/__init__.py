@@ -1,0 +1,1 @@
+"""Plots that draw the engine's figures and signals."""

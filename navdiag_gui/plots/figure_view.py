@@ -1,0 +1,98 @@
+"""A panel for any of the engine's figures, and a page of several."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
+
+from engine.evidence import Chart, Figure, Grid, HeatMap
+from navdiag_gui.plots.canvas import Canvas, reading
+from navdiag_gui.plots.panel import Panel
+from navdiag_gui.theme import THEME
+from navdiag_gui.widgets.grid_view import GridView
+
+
+class FigureView(Panel):
+    clicked = Signal(float, float)
+
+    def __init__(self, title: str = "") -> None:
+        super().__init__(title)
+        self._figure: Figure | None = None
+        self._canvas: Canvas | None = None
+        self.table = GridView()
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.table)
+        self.add_body(self._stack)
+        THEME.changed.connect(self._redraw)
+
+    @property
+    def canvas(self) -> Canvas:
+        if self._canvas is None:
+            self._canvas = Canvas()
+            self._canvas.hovered.connect(self._show_position)
+            self._canvas.clicked.connect(self.clicked)
+            self._stack.addWidget(self._canvas)
+        return self._canvas
+
+    def figure(self) -> Figure | None:
+        return self._figure
+
+    def show_figure(self, figure: Figure | None, *, keep_view: bool = False) -> None:
+        self._figure = figure
+        self.readout.clear()
+        if figure:
+            self.title.setText(figure.title)
+        if isinstance(figure, Chart | HeatMap):
+            self.canvas.draw(figure, keep_view=keep_view)
+            self._stack.setCurrentWidget(self.canvas)
+        else:
+            figure = figure or Grid("", (), ())
+            self.table.show_grid(figure, figure.class_columns)
+            self._stack.setCurrentWidget(self.table)
+
+    def _redraw(self) -> None:
+        self.show_figure(self._figure, keep_view=True)
+
+    def _show_position(self, x: float, y: float) -> None:
+        figure = self._figure
+        if isinstance(figure, HeatMap):
+            rows, columns = figure.values.shape
+            cell = np.abs(figure.y.centres(rows) - y).argmin(), np.abs(figure.x.centres(columns) - x).argmin()
+            self.readout.setText(
+                f"{reading(figure.x, x)}, {reading(figure.y, y)}: {reading(figure.z, figure.values[cell])}"
+            )
+        elif isinstance(figure, Chart):
+            if len(figure.series) == 1 and figure.series[0].style == "line" and len(figure.series[0].x):
+                nearest = np.abs(figure.series[0].x - x).argmin()
+                x, y = figure.series[0].x[nearest], figure.series[0].y[nearest]
+            self.readout.setText(f"{reading(figure.x, x)}, {reading(figure.y, y)}")
+
+
+class FigureBoard(QWidget):
+    """Figures in rows of two."""
+
+    clicked = Signal(object, float, float)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._layout = QGridLayout(self)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self.views: list[FigureView] = []
+
+    def show_figures(self, figures: Sequence[Figure]) -> None:
+        while len(self.views) < len(figures):
+            view = FigureView()
+            view.clicked.connect(lambda x, y, view=view: self.clicked.emit(view.figure(), x, y))
+            self.views.append(view)
+        across = 1 if len(figures) <= 2 and any(isinstance(figure, Grid) for figure in figures) else 2
+        for index, view in enumerate(self.views):
+            self._layout.removeWidget(view)
+            view.show_figure(figures[index] if index < len(figures) else None)
+            if index < len(figures):
+                alone = index == len(figures) - 1 and index % across == 0
+                self._layout.addWidget(view, index // across, index % across, 1, across if alone else 1)
+            view.setVisible(index < len(figures))
+        for line in range(len(self.views) + 1):
+            self._layout.setRowStretch(line, int(line * across < len(figures)))
+            self._layout.setColumnStretch(line, int(line < across))

@@ -1,0 +1,64 @@
+"""The frame around every plot and table: a title, a readout, and export as an image or as CSV."""
+
+import re
+from pathlib import Path
+
+from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+
+from engine.evidence import Figure
+from engine.files import replacing
+from navdiag_gui.widgets import file_dialogs
+from navdiag_gui.widgets.basics import STRETCH, Card, ElidedLabel, column, row
+
+
+class Panel(Card):
+    def __init__(self, title: str = "") -> None:
+        super().__init__()
+        self.title = ElidedLabel(title, "heading")
+        self.readout = ElidedLabel(style="muted")
+        self._export = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        self._export.setText("Export")
+        menu = QMenu(self._export)
+        menu.addAction("Save as image…", self._ask_image)
+        menu.addAction("Save as CSV…", self._ask_csv)
+        self._export.setMenu(menu)
+        self.header = row(self.title, STRETCH, self.readout, self._export)
+        self.header.setContentsMargins(4, 0, 0, 0)
+        self._layout = column(self.header, margin=4)
+        self._layout.setSpacing(0)
+        self.setLayout(self._layout)
+
+    def add_body(self, widget: QWidget) -> None:
+        self._layout.addWidget(widget, 1)
+
+    def figure(self) -> Figure | None:
+        """What is on show, as data."""
+        raise NotImplementedError
+
+    def save_image(self, path: Path) -> None:
+        self._export.hide()
+        picture = self.grab()
+        self._export.show()
+        with replacing(path) as temporary:
+            if not picture.save(str(temporary), "PNG"):
+                raise OSError("the folder refused it")
+
+    def save_csv(self, path: Path) -> None:
+        from engine.data.writing import write_csv
+        from engine.export import figure_table
+
+        if figure := self.figure():
+            write_csv(figure_table(figure), path)
+
+    def _ask_image(self) -> None:
+        if path := file_dialogs.ask_destination(
+            self, "Save as image", self._file_name(), "PNG image (*.png)"
+        ):
+            self.save_image(path)
+
+    def _ask_csv(self) -> None:
+        if path := file_dialogs.ask_destination(self, "Save as CSV", self._file_name(), file_dialogs.CSV):
+            self.save_csv(path)
+
+    def _file_name(self) -> str:
+        return re.sub(r"\W+", "-", self.title.text()).strip("-").lower()

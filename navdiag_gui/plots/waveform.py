@@ -1,0 +1,315 @@
+"""A channel's waveform at any zoom, with a selectable region and the verdicts along it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter, QPolygonF
+
+from engine.dsp.pyramid import Pyramid
+from engine.errors import InputError
+from engine.evidence import Axis, Chart, Figure, Series, number_text
+from engine.progress import Progress
+from engine.views import ChannelView, Trace
+from navdiag_gui.jobs import Lane, LatestLane
+from navdiag_gui.plots.canvas import Canvas, reading
+from navdiag_gui.plots.panel import Panel
+from navdiag_gui.theme import THEME, translucent
+
+TIME = Axis("Time", "s")
+SKETCH_ABOVE = 1 << 25  # samples; the pyramid of a shorter recording is ready at once
+FEWEST_SAMPLES = 8
+DOTTED_BELOW = 150
+STRIP_PIXELS = 18
+Stretch = tuple[float, float, str]
+
+
+class TraceItem(pg.GraphicsObject):
+    """Draws an outline as one upright line for each pixel, which is far faster than a zigzag path."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.trace: Trace | None = None
+        self._bounds = QRectF()
+        self._lines = pg.Qt.internals.PrimitiveArray(pg.QtCore.QLineF, 4)
+        self._dots = QPolygonF()
+
+    def set_trace(self, trace: Trace | None) -> None:
+        self.prepareGeometryChange()
+        self.trace, self._bounds = trace, QRectF()
+        self._lines.resize(0)
+        self._dots = QPolygonF()
+        if trace is not None and (limits := trace.limits):
+            segments = trace.segments()
+            self._lines.resize(len(segments))
+            self._lines.ndarray()[:] = segments
+            margin = 0.1 * (limits[1] - limits[0])
+            self._bounds = QRectF(
+                QPointF(trace.time_s[0], limits[0] - margin), QPointF(trace.time_s[-1], limits[1] + margin)
+            )
+            if trace.low is trace.high and len(trace.low) < DOTTED_BELOW:
+                self._dots = QPolygonF(
+                    [QPointF(t, y) for t, y in zip(trace.time_s, trace.low, strict=True) if np.isfinite(y)]
+                )
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        painter.setPen(pg.mkPen(THEME.colours.accent))
+        painter.drawLines(*self._lines.drawargs())
+        painter.setPen(pg.mkPen(THEME.colours.accent, width=5))
+        painter.drawPoints(self._dots)
+
+
+class VerdictStrip(pg.GraphicsObject):
+    """Coloured, named stretches along the top of a plot whose x axis is time."""
+
+    def __init__(self, view: pg.ViewBox) -> None:
+        super().__init__()
+        self.stretches: Sequence[Stretch] = ()
+        self._view = view
+        self.setParentItem(view)
+        self.setZValue(10)
+        view.sigResized.connect(lambda: self.prepareGeometryChange())
+        view.sigXRangeChanged.connect(lambda: self.update())
+
+    def boundingRect(self) -> QRectF:
+        return QRectF(0, 0, self._view.width(), STRIP_PIXELS)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        (left, right), width = self._view.viewRange()[0], self._view.width()
+        painter.setPen(THEME.colours.on_accent)
+        boxes = []
+        for start, end, verdict in self.stretches:
+            if end > left and start < right:
+                x0, x1 = (
+                    width * (edge - left) / (right - left) for edge in (max(start, left), min(end, right))
+                )
+                boxes.append((QRectF(x0, 0, max(2, x1 - x0), STRIP_PIXELS), verdict))
+        for box, verdict in sorted(boxes, key=lambda entry: -entry[0].width()):  # a brief fault stays on top
+            painter.fillRect(box, THEME.of_class(verdict))
+            if box.width() > 14:
+                text = painter.fontMetrics().elidedText(
+                    verdict, Qt.TextElideMode.ElideRight, int(box.width())
+                )
+                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+
+class _TimeView(pg.ViewBox):
+    """Dragging pans. With Shift, or while `selecting`, it selects."""
+
+    dragged = Signal(float, float, bool)
+    selecting = False
+
+    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+        if not (self.selecting or event.modifiers() & Qt.KeyboardModifier.ShiftModifier):
+            super().mouseDragEvent(event, axis)
+            return
+        event.accept()
+        self.dragged.emit(
+            self.mapToView(event.buttonDownPos()).x(), self.mapToView(event.pos()).x(), event.isFinish()
+        )
+
+
+class Waveform(Panel):
+    range_changed = Signal()
+    region_changed = Signal()
+    failed = Signal(InputError)
+
+    def __init__(self, title: str = "Waveform") -> None:
+        super().__init__(title)
+        self.source: ChannelView | None = None
+        self.view = _TimeView(enableMenu=False)
+        self.canvas = Canvas(self.view)
+        self.canvas.plot_item.getAxis("left").setWidth(62)
+        self.view.setMouseEnabled(x=True, y=False)
+        self.view.disableAutoRange()
+        self.add_body(self.canvas)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.canvas.setFocusProxy(self)
+        self._pyramid: Pyramid | None = None
+        self._trace = TraceItem()
+        self._strip = VerdictStrip(self.view)
+        self._region = pg.LinearRegionItem(swapMode="sort")
+        self.playhead = pg.InfiniteLine()
+        for item in (self._trace, self._region, self.playhead):
+            self.view.addItem(item, ignoreBounds=True)
+        self._region.hide()
+        self.playhead.hide()
+        self._overview, self._detail = Lane(self), LatestLane(self)
+        for lane in (self._overview, self._detail):
+            lane.failed.connect(self.failed)
+        self.view.sigXRangeChanged.connect(self._range_moved)
+        self.view.sigResized.connect(self._refresh)
+        self.view.dragged.connect(self._drag)
+        self._region.sigRegionChangeFinished.connect(self.region_changed)
+        self.canvas.hovered.connect(self._show_position)
+        THEME.changed.connect(self._restyle)
+        self._restyle()
+
+    @property
+    def visible_s(self) -> tuple[float, float]:
+        start_s, end_s = self.view.viewRange()[0]
+        return start_s, end_s
+
+    @property
+    def region_s(self) -> tuple[float, float] | None:
+        return self._region.getRegion() if self._region.isVisible() else None
+
+    @property
+    def trace(self) -> Trace | None:
+        return self._trace.trace
+
+    def show_channel(self, source: ChannelView | None, span_s: tuple[float, float] | None = None) -> None:
+        self._overview.cancel()
+        self._detail.cancel()
+        self.source, self._pyramid = source, None
+        self._trace.set_trace(None)
+        self._region.hide()
+        self.show_verdicts(())
+        self.readout.clear()
+        if source is None:
+            return
+        self.canvas.set_axes(TIME, Axis("Amplitude", source.channel.unit))
+        narrowest = min(source.duration_s, FEWEST_SAMPLES / source.sample_rate_hz)
+        self.view.setLimits(xMin=0, xMax=source.duration_s, minXRange=narrowest)
+        self._region.setBounds((0, source.duration_s))
+        self.show_span(*(span_s or (0, source.duration_s)))
+        show_sketch = self._overview.reporter(self._draw)
+
+        def survey(progress: Progress) -> Pyramid:
+            if source.channel.frames > SKETCH_ABOVE and span_s is None:
+                show_sketch(source.sketch(400, progress))
+            return source.pyramid(progress)
+
+        self._overview.run(survey, self._set_pyramid)
+        self._refresh()
+
+    def show_span(self, start_s: float, end_s: float) -> None:
+        self.view.setXRange(
+            start_s, end_s if end_s < np.inf or not self.source else self.source.duration_s, padding=0
+        )
+
+    def show_verdicts(self, stretches: Sequence[Stretch]) -> None:
+        self._strip.stretches = stretches
+        self._strip.update()
+        self._fit_height()
+
+    def select(self, span_s: tuple[float, float] | None) -> None:
+        self._region.setVisible(span_s is not None)
+        self._set_region(span_s or (0, 0))
+        self.region_changed.emit()
+
+    def figure(self) -> Figure | None:
+        if self.trace is None or self.source is None:
+            return None
+        time_s, low, high = self.trace.time_s, self.trace.low, self.trace.high
+        series = (
+            [Series("sample", time_s, low)]
+            if low is high
+            else [Series("least", time_s, low), Series("greatest", time_s, high)]
+        )
+        return Chart("Waveform", TIME, Axis("Amplitude", self.source.channel.unit), tuple(series))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        start_s, end_s = self.visible_s
+        width = end_s - start_s
+        moves = {
+            Qt.Key.Key_Left: (-0.2, -0.2),
+            Qt.Key.Key_Right: (0.2, 0.2),
+            Qt.Key.Key_Plus: (0.25, -0.25),
+            Qt.Key.Key_Equal: (0.25, -0.25),
+            Qt.Key.Key_Minus: (-0.5, 0.5),
+        }
+        if move := moves.get(Qt.Key(event.key())):
+            self.show_span(start_s + move[0] * width, end_s + move[1] * width)
+        elif event.key() == Qt.Key.Key_Home and self.source:
+            self.show_span(0, self.source.duration_s)
+        else:
+            super().keyPressEvent(event)
+
+    def _set_region(self, span_s: tuple[float, float]) -> None:
+        self._region.blockSignals(True)
+        self._region.setRegion(sorted(span_s))
+        self._region.blockSignals(False)
+
+    def _drag(self, start_s: float, end_s: float, finished: bool) -> None:
+        if self.source:
+            self._region.show()
+            self._set_region((start_s, end_s))
+            if finished:
+                self.region_changed.emit()
+
+    def _restyle(self) -> None:
+        self.canvas.restyle()
+        self.playhead.setPen(THEME.colours.text)
+        self._region.setBrush(translucent(THEME.colours.text, 0.14))
+        self._region.setHoverBrush(translucent(THEME.colours.text, 0.2))
+        for edge in self._region.lines:
+            edge.setPen(THEME.colours.text)
+
+    def _set_pyramid(self, pyramid: Pyramid) -> None:
+        self._pyramid = pyramid
+        self._refresh()
+
+    def _range_moved(self) -> None:
+        self._refresh()
+        self.range_changed.emit()
+
+    def _refresh(self) -> None:
+        """Zoomed out, the pyramid answers at once. Zoomed in, the samples are read on the side."""
+        source, (start_s, end_s) = self.source, self.visible_s
+        if source is None:
+            return
+        columns = max(200, int(self.view.width() * self.devicePixelRatioF()))
+        if self._pyramid:
+            outline, is_enough = source.coarse_trace(self._pyramid, start_s, end_s, columns)
+            covered = (
+                self.trace is not None
+                and self.trace.time_s[0] < (start_s + end_s) / 2 < self.trace.time_s[-1]
+            )
+            if is_enough or not covered:
+                self._draw(outline)
+            if is_enough:
+                self._detail.cancel()
+                return
+        elif (end_s - start_s) * source.sample_rate_hz > SKETCH_ABOVE / 32:
+            return
+        margin_s = (end_s - start_s) / 4  # so that a small pan finds its samples already drawn
+        self._detail.request(
+            lambda _: source.fine_trace(start_s - margin_s, end_s + margin_s, 3 * columns // 2), self._draw
+        )
+
+    def _draw(self, trace: Trace) -> None:
+        if len(trace.time_s):
+            self._trace.set_trace(trace)
+            self._fit_height()
+
+    def _fit_height(self) -> None:
+        """Rescaled only when the trace outgrows the axis or shrinks well within it, so that it holds still."""
+        if self.trace is None or not (limits := self.trace.limits):
+            return
+        low, high = limits
+        height = high - low
+        bottom, top = self.view.viewRange()[1]
+        headroom = 0.22 if self._strip.stretches else 0.0
+        if low < bottom or high + headroom * height > top or height < 0.5 * (top - bottom):
+            self.view.setYRange(low - 0.08 * height, high + (0.08 + headroom) * height, padding=0)
+
+    def _show_position(self, time_s: float, _: float) -> None:
+        if self.trace is None or self.source is None:
+            return
+        nearest = np.abs(self.trace.time_s - time_s).argmin()
+        low, high = self.trace.low[nearest], self.trace.high[nearest]
+        value = (
+            number_text(low)
+            if self.trace.low is self.trace.high
+            else f"{number_text(low)} to {number_text(high)}"
+        )
+        self.readout.setText(
+            f"{reading(TIME, self.trace.time_s[nearest])}: {value} {self.source.channel.unit}"
+        )

@@ -1,0 +1,1 @@
+"""The Signals tab: look at any recording or table."""

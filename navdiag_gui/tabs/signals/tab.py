@@ -1,0 +1,109 @@
+"""The Signals tab."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QStackedWidget
+
+from engine.errors import ChoiceNeeded, InputError
+from engine.progress import Progress
+from navdiag_gui.preferences import note_recent
+from navdiag_gui.tabs.tab import Tab
+from navdiag_gui.widgets import file_dialogs
+from navdiag_gui.widgets.basics import ElidedLabel, button, column, holding, row
+from navdiag_gui.widgets.messages import Invitation
+
+if TYPE_CHECKING:
+    from engine.workspace.opening import Opened
+    from navdiag_gui.tabs.signals.recording_view import RecordingView
+    from navdiag_gui.tabs.signals.table_view import TableView
+
+
+class SignalsTab(Tab):
+    """Its views are made on first use, so that the window is up before any plot is."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.opened: Opened | None = None
+        self._caption = ElidedLabel(style="heading")
+        options = button("Import options…", self._ask_options, "See and change how this file is read")
+        self._header = holding(
+            row(self._caption, options, button("Open…", self._ask_file), grow=self._caption)
+        )
+        self._header.hide()
+        self._pages = QStackedWidget()
+        self._pages.addWidget(
+            Invitation(
+                "Look at a signal",
+                "Drop a recording or a table here: WAV, FLAC, MP3, MATLAB, HDF5, TDMS, UFF, CSV, Excel and more.",
+                button("Open…", self._ask_file, primary=True),
+                button("Load example", self.load_example),
+            )
+        )
+        self.set_body(holding(column(self._header, self._pages, grow=self._pages)))
+
+    @cached_property
+    def recording_view(self) -> "RecordingView":
+        from navdiag_gui.tabs.signals.recording_view import RecordingView
+
+        view = RecordingView()
+        view.failed.connect(self.show_error)
+        self._pages.addWidget(view)
+        return view
+
+    @cached_property
+    def table_view(self) -> "TableView":
+        from navdiag_gui.tabs.signals.table_view import TableView
+
+        view = TableView()
+        self._pages.addWidget(view)
+        return view
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        def read(_: Progress) -> "Opened":
+            from engine.workspace.opening import open_as_remembered
+
+            return open_as_remembered(paths[0])
+
+        if paths:
+            self.messages.hide()
+            self.lane.run(read, self._show, f"Opening {paths[0].name}")
+
+    def load_example(self) -> None:
+        def simulate(progress: Progress) -> list[Path]:
+            from engine.tasks.registry import get_task
+            from engine.workspace.bench import example_folder
+
+            return [example_folder(get_task("bearing"), progress) / "recordings" / "test-inner-1.wav"]
+
+        self.lane.run(simulate, self.open_paths, "Simulating an example")
+
+    def show_error(self, error: InputError) -> None:
+        if isinstance(error, ChoiceNeeded):
+            self.offer_import_options(error, lambda: self.open_paths([error.path]))
+        else:
+            super().show_error(error)
+
+    def _show(self, opened: "Opened") -> None:
+        self.opened = opened
+        note_recent(opened.path)
+        self._caption.setText(opened.caption)
+        self._header.show()
+        self.messages.notice(" ".join(opened.content.notes))
+        if opened.recording:
+            self._pages.setCurrentWidget(self.recording_view)
+            self.recording_view.show_recording(opened.recording, opened.options.channel)
+        elif opened.table:
+            if "recording_view" in vars(self):
+                self.recording_view.pause()
+            self._pages.setCurrentWidget(self.table_view)
+            self.table_view.show_table(opened.table)
+
+    def _ask_file(self) -> None:
+        self.open_paths(file_dialogs.ask_files(self, "Open a recording or a table", several=False))
+
+    def _ask_options(self) -> None:
+        if opened := self.opened:
+            self.ask_import_options(opened.path, lambda: self.open_paths([opened.path]))

@@ -1,0 +1,54 @@
+"""What every tab of the main window has: a lane for long jobs, inline messages, and files dropped on it."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QWidget
+
+from engine.errors import ChoiceNeeded, InputError
+from navdiag_gui.jobs import Lane, SavingLane
+from navdiag_gui.widgets.basics import column
+from navdiag_gui.widgets.messages import JobStrip, MessageBar
+
+
+class Tab(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lane, self.saving = Lane(self), SavingLane(self)
+        self.messages = MessageBar()
+        self.strip = JobStrip(self.lane)
+        self.lane.failed.connect(self.show_error)
+        self.saving.failed.connect(self.show_error)
+        self.setAcceptDrops(True)
+
+    def set_body(self, body: QWidget) -> None:
+        layout = column(self.messages, body, self.strip, margin=8, grow=body)
+        layout.setContentsMargins(8, 8, 8, 2)
+        self.setLayout(layout)
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        raise NotImplementedError
+
+    def load_example(self) -> None:
+        raise NotImplementedError
+
+    def show_error(self, error: InputError) -> None:
+        self.messages.error(error.for_window)
+
+    def offer_import_options(self, error: ChoiceNeeded, retry: Callable[[], None]) -> None:
+        self.messages.error(
+            error.for_window, ("Import options…", lambda: self.ask_import_options(error.path, retry))
+        )
+
+    def ask_import_options(self, path: Path, then: Callable[[], None]) -> None:
+        from navdiag_gui.widgets.import_preview import ImportPreview
+
+        ImportPreview(self, path, lambda _: then()).open()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])

@@ -1,0 +1,87 @@
+"""The small dialogs of a task tab."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
+
+from engine.errors import InputError
+from engine.settings import Settings
+from engine.tasks.roles import NO_ROLE, suggest_role
+from engine.tasks.task import Task
+from engine.workspace import memory
+from navdiag_gui.widgets.basics import button, chooser, column, label, row
+from navdiag_gui.widgets.dialog import Dialog
+from navdiag_gui.widgets.settings_form import SettingsForm
+
+
+class FormDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, title: str, hint: str, settings: Settings, done: Callable[..., None]
+    ) -> None:
+        super().__init__(parent, title)
+        self.form, self._done = SettingsForm(settings), done
+        self.body = column(label(hint, "muted", wrap=True), self.form)
+        self.set_body(self.body)
+        self.setMinimumWidth(460)
+
+    def apply(self) -> None:
+        self._done(self.form.value())
+
+
+class MachineDialog(FormDialog):
+    """A task's context, which can be saved and recalled as a named profile."""
+
+    def __init__(self, parent: QWidget, title: str, machine: Settings, done: Callable[..., None]) -> None:
+        hint = "Give the speed, and either the multiples (from the bearing's data sheet) or the geometry."
+        super().__init__(parent, title, hint, machine, done)
+        self._machine = machine
+        self.profile = chooser("Profile")
+        self.profile.setEditable(True)
+        self.profile.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.profile.addItems(list(memory.profiles()))
+        self.profile.setCurrentIndex(-1)
+        self.profile.textActivated.connect(self._recall)
+        self.save_button = button("Save profile", self._save, "Keep these values under the name typed here")
+        self.body.addLayout(row(label("Profile"), self.profile, self.save_button, grow=self.profile))
+
+    def _recall(self, name: str) -> None:
+        self.form.show_values(self._machine.parse(memory.saved_profile(name) or {}))
+
+    def _save(self) -> None:
+        name = self.profile.currentText().strip()
+        try:
+            if not name:
+                raise InputError("Type a name for the profile first.")
+            memory.save_profile(name, self.form.value())
+        except InputError as error:
+            self.messages.error(error.for_window)
+        else:
+            self.messages.notice(f"Saved the profile '{name}'.")
+
+
+class RolesDialog(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        task: Task,
+        labels: Sequence[str],
+        chosen: Mapping[str, str],
+        done: Callable[[dict[str, str]], None],
+    ) -> None:
+        super().__init__(parent, "What the labels mean")
+        self._done = done
+        self.boxes: dict[str, QComboBox] = {}
+        form = QFormLayout()
+        for name in labels[:24]:
+            box = self.boxes[name] = chooser(name)
+            box.addItem("Another class", NO_ROLE)
+            for role in task.roles:
+                box.addItem(role.title, role.name)
+            box.setCurrentIndex(box.findData(chosen.get(name) or suggest_role(task, name) or NO_ROLE))
+            form.addRow(label(name), box)
+        hint = "The next training uses these to tell which classes raise no alarm, and to match evidence to a class."
+        self.set_body(column(label(hint, "muted", wrap=True), form))
+        self.setMinimumWidth(400)
+
+    def apply(self) -> None:
+        self._done({name: box.currentData() for name, box in self.boxes.items()})

@@ -1,0 +1,196 @@
+"""The data panel of a task whose input is recordings: one list to train on, and one to diagnose."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Signal
+from PySide6.QtWidgets import QMenu, QPushButton, QTabWidget
+
+from engine.data.examples import Example, Labelling
+from engine.data.options import ImportOptions
+from engine.errors import InputError
+from engine.evidence import counted
+from engine.settings import Settings
+from engine.workspace.bench import PURPOSES, Bench, Entry, Purpose, revise_entries
+from navdiag_gui.jobs import Lane
+from navdiag_gui.tabs.task.dialogs import FormDialog, MachineDialog, RolesDialog
+from navdiag_gui.tabs.task.recording_list import RecordingList
+from navdiag_gui.widgets import file_dialogs
+from navdiag_gui.widgets.basics import STRETCH, Card, button, column, row, shortcut
+
+TITLES = {"train": "To train on", "diagnose": "To diagnose"}
+
+
+class RecordingPanel(Card):
+    selected = Signal(object)  # an entry, or None
+    wanted = Signal(list, str)  # paths to add, and for what
+    changed = Signal()
+    failed = Signal(InputError)
+
+    def __init__(self, bench: Bench, lane: Lane) -> None:
+        super().__init__()
+        self._bench, self._lane = bench, lane
+        self.lists = {purpose: RecordingList() for purpose in PURPOSES}
+        self._tabs = QTabWidget()
+        for view in self.lists.values():
+            self._tabs.addTab(view, "")
+            view.row_selected.connect(self._announce)
+            view.edited.connect(self._edit_cells)
+        self._tabs.currentChanged.connect(self._announce)
+        add = _menu_button(
+            "Add",
+            {
+                "Files or a manifest…": lambda: self.wanted.emit(
+                    file_dialogs.ask_files(self, "Add recordings"), self.purpose
+                ),
+                "A folder…": lambda: self.wanted.emit(
+                    file_dialogs.ask_folder(self, "Add a folder"), self.purpose
+                ),
+            },
+        )
+        self.edit_button = _menu_button(
+            "Edit",
+            {
+                "Label, group, rate and channel…": self.ask_labelling,
+                "Import options…": self.ask_import_options,
+                "What the labels mean…": self._ask_roles,
+                "Remove selected\tDel": self._remove,
+                "Remove all": lambda: self.set_entries(self.purpose, []),
+            },
+        )
+        self.machine_button = button(
+            "Machine…", self.ask_machine, "Shaft speed, bearing and sensor of the selected files"
+        )
+        self.machine_button.setVisible(bool(bench.task.context.model_fields))
+        self.setLayout(column(self._tabs, row(add, self.edit_button, self.machine_button, STRETCH), margin=8))
+        shortcut(self, "Remove", "Del", self._remove)
+        self.refresh()
+
+    @property
+    def purpose(self) -> Purpose:
+        return PURPOSES[self._tabs.currentIndex()]
+
+    @property
+    def current(self) -> Entry | None:
+        view = self.lists[self.purpose]
+        return view.entries[view.currentIndex().row()] if view.currentIndex().isValid() else None
+
+    @property
+    def chosen_rows(self) -> list[int]:
+        """The selected rows or, with none selected, all."""
+        view = self.lists[self.purpose]
+        return view.selected_rows() or list(range(len(view.entries)))
+
+    def refresh(self) -> None:
+        for index, (purpose, view) in enumerate(self.lists.items()):
+            view.labels = list(
+                dict.fromkeys(
+                    [*self._bench.labels, *(role.name for role in self._bench.task.roles), "unknown"]
+                )
+            )
+            if view.entries is not self._bench.entries[purpose]:
+                view.show_entries(self._bench.entries[purpose])
+            self._tabs.setTabText(index, f"{TITLES[purpose]} ({len(view.entries):,})")
+
+    def select(self, purpose: Purpose, rows: Sequence[int]) -> None:
+        view = self.lists[purpose]
+        rows = [row for row in rows if row < len(view.entries)]
+        self.blockSignals(True)
+        self._tabs.setCurrentWidget(view)
+        selection = QItemSelection()
+        for each in rows:
+            selection.select(view.cells.index(each, 0), view.cells.index(each, len(view.cells.columns) - 1))
+        if rows:
+            view.setCurrentIndex(view.cells.index(rows[0], 0))
+        view.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        self.blockSignals(False)
+        self._announce()
+
+    def set_entries(self, purpose: Purpose, entries: Sequence[Entry], rows: Sequence[int] = (0,)) -> None:
+        self._lane.cancel()
+        self._bench.replace_entries(purpose, entries)
+        self.refresh()
+        self.changed.emit()
+        self.select(purpose, rows)
+
+    def ask_labelling(self) -> None:
+        if rows := self.chosen_rows:
+            hint = "Fields that are left empty stay as they are."
+            title = f"Edit {counted(len(rows), 'recording')}"
+            FormDialog(
+                self,
+                title,
+                hint,
+                Labelling(),
+                lambda new: self._revise(rows, lambda e: e.edited(**new.given())),
+            ).open()
+
+    def ask_rate(self) -> None:
+        """For every file in the list that has none."""
+        entries = self.lists[self.purpose].entries
+        self.select(self.purpose, [row for row, entry in enumerate(entries) if entry.lacks_rate])
+        self.ask_labelling()
+        for dialog in self.findChildren(FormDialog):
+            dialog.form.fields["sample_rate_hz"].setFocus()
+
+    def ask_machine(self) -> None:
+        if rows := self.chosen_rows:
+            before = self.lists[self.purpose].entries[rows[0]].example.context
+
+            def apply(after: Settings) -> None:
+                """Only what was changed is copied, so that each file keeps its own speed."""
+                changes = {name: value for name, value in after if value != getattr(before, name)}
+                self._revise(
+                    rows, lambda e: replace(e, context=e.context.filled_from(after).changed(**changes))
+                )
+
+            MachineDialog(self, f"The machine in {counted(len(rows), 'recording')}", before, apply).open()
+
+    def ask_import_options(self) -> None:
+        from navdiag_gui.widgets.import_preview import ImportPreview
+
+        if entry := self.current:
+            rows = self.chosen_rows
+
+            def apply(options: ImportOptions) -> None:
+                self._revise(rows, lambda example: replace(example, options=options))
+
+            ImportPreview(self, entry.example.path, apply, "recording", entry.example.options).open()
+
+    def _ask_roles(self) -> None:
+        RolesDialog(
+            self, self._bench.task, self._bench.labels, self._bench.roles, self._bench.roles.update
+        ).open()
+
+    def _edit_cells(self, rows: list[int], field: str, text: str) -> None:
+        self._revise(rows, lambda example: example.edited(**{field: text.strip() or None}))
+
+    def _revise(self, rows: Sequence[int], change: Callable[[Example], Example]) -> None:
+        purpose, entries = self.purpose, self._bench.entries[self.purpose]
+        self._lane.run(
+            lambda progress: revise_entries(entries, rows, change, progress),
+            lambda revised: self.set_entries(purpose, revised, rows),
+            "Checking the files",
+        )
+
+    def _remove(self) -> None:
+        view = self.lists[self.purpose]
+        if gone := set(view.selected_rows()):
+            kept = [entry for row, entry in enumerate(view.entries) if row not in gone]
+            self.set_entries(self.purpose, kept, [max(0, min(*gone, len(kept) - 1))])
+
+    def _announce(self, *_: Any) -> None:
+        self.selected.emit(self.current)
+
+
+def _menu_button(text: str, actions: dict[str, Callable[[], object]]) -> QPushButton:
+    widget = QPushButton(text)
+    widget.setStyleSheet(
+        "QPushButton { padding-right: 20px } ::menu-indicator { subcontrol-position: right center; right: 5px }"
+    )
+    menu = QMenu(widget)
+    for title, action in actions.items():
+        menu.addAction(title, action)
+    widget.setMenu(menu)
+    return widget

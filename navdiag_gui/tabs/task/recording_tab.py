@@ -1,0 +1,237 @@
+"""The tab of a task whose input is recordings."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtWidgets import QStackedWidget
+
+from engine.data.examples import Example
+from engine.errors import ChoiceNeeded, InputError
+from engine.evaluation.metrics import Scores
+from engine.evidence import Evidence, counted
+from engine.tasks.model import Model
+from engine.tasks.recordings.diagnosis import Failure
+from engine.tasks.recordings.results import results_grid
+from engine.tasks.task import HEALTHY, Task
+from engine.workspace.bench import Bench, Entry, Purpose, Results, load_entries
+from engine.workspace.inspection import Inspection, inspect
+from navdiag_gui.jobs import Lane
+from navdiag_gui.plots.figure_view import FigureView
+from navdiag_gui.plots.waveform import Waveform
+from navdiag_gui.tabs.task.evaluation_page import VALIDATION
+from navdiag_gui.tabs.task.evidence_view import EvidenceView
+from navdiag_gui.tabs.task.recording_panel import RecordingPanel
+from navdiag_gui.tabs.task.tab import TaskTab
+from navdiag_gui.widgets import file_dialogs
+from navdiag_gui.widgets.basics import STRETCH, chooser, column, holding, label, row, split
+from navdiag_gui.widgets.messages import Invitation
+
+ZOOMED_WINDOWS = 5  # the view around a window that was picked from the confusion matrix
+
+
+class RecordingTab(TaskTab):
+    def __init__(self, task: Task) -> None:
+        super().__init__(Bench(task))
+        self.data = RecordingPanel(self.bench, self.lane)
+        self.waveform, self.evidence = Waveform(), EvidenceView()
+        self.signal_page = split((self.waveform, 2), (self.evidence, 3), vertical=True, name="signal")
+        self.results, self.per = FigureView(), chooser("Rows to export")
+        self.per.addItems(["recording", "window"])
+        self.results_page = QStackedWidget()
+        self.results_page.addWidget(
+            Invitation("No verdicts yet", "With a model open, press Diagnose or drop recordings here.")
+        )
+        tools = row(
+            label("Double-click a row to see its evidence.", "muted"),
+            STRETCH,
+            label("A row for each"),
+            self.per,
+            self.buttons["export"],
+        )
+        self.results_page.addWidget(holding(column(self.results, tools, grow=self.results)))
+        self.inspected: Example | None = None
+        self._inspector = Lane(self)
+        self._inspector.failed.connect(self._show_unreadable)
+        self.data.selected.connect(lambda entry: self.inspect(entry and entry.example))
+        self.data.wanted.connect(self.add_data)
+        self.data.changed.connect(self._data_changed)
+        self.evaluation.opened.connect(self._open_scored)
+        self.results.table.row_selected.connect(lambda line: self.data.select("diagnose", [line]))
+        self.results.table.row_opened.connect(lambda: self.show_page(self.signal_page))
+        pages = {
+            "Signal": self.signal_page,
+            "Training": self.training,
+            "Evaluation": self.evaluation,
+            "Results": self.results_page,
+        }
+        self.assemble(self.data, pages)
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.data.refresh()
+        results = self.bench.results
+        self.results.show_figure(results_grid(results.outcomes, short=True) if results else None)
+        self.results_page.setCurrentIndex(int(results is not None))
+
+    def use(self, model: Model, trained_on: Sequence[Example] | None = None) -> None:
+        super().use(model, trained_on)
+        self.inspect(self.inspected)
+
+    def add_data(
+        self, paths: Sequence[Path], purpose: Purpose, then: Callable[[], None] | None = None
+    ) -> None:
+        def add(found: list[Entry]) -> None:
+            entries = self.bench.with_added(purpose, found)
+            self.data.set_entries(
+                purpose, entries, [[entry.example for entry in entries].index(found[0].example)]
+            )
+            self.show_page(self.signal_page)
+            self.strip.say(f"Added {counted(len(found), 'recording')}.")
+            if then:
+                then()
+            elif not self._report_problems(purpose, found) and purpose == "diagnose" and self.bench.model:
+                self.diagnose()
+
+        if paths:
+            self.lane.run(lambda progress: load_entries(self.task, paths, progress), add, "Opening")
+
+    def ready_data(self, purpose: Purpose) -> list[Example] | None:
+        """Diagnosis carries on past broken files; training needs all of its files."""
+        entries = self.bench.entries[purpose]
+        needed = [e for e in entries if e.example.label] if purpose == "train" else entries
+        if (purpose == "train" or all(entry.problem for entry in needed)) and self._report_problems(
+            purpose, needed
+        ):
+            return None
+        if not needed:
+            self.messages.error(
+                "None of the recordings has a label. Double-click the Label cells to give some, "
+                "or press Learn this as normal."
+            )
+            return None
+        return self.bench.examples(purpose)
+
+    def normal_data(self) -> list[Example] | None:
+        entries = [self.bench.entries[self.data.purpose][line] for line in self.data.chosen_rows]
+        if not entries:
+            self.messages.error("Select the healthy recordings first.")
+        if not entries or self._report_problems(self.data.purpose, entries):
+            return None
+        examples = [replace(entry.example, label=HEALTHY) for entry in entries]
+        if len(examples) == 1 and (region := self.waveform.region_s):
+            return [replace(examples[0], start_s=region[0], end_s=region[1])]
+        return examples
+
+    def run_diagnosis(self, model: Model, data: list[Example]) -> None:
+        self.messages.hide()
+        self.lane.run(lambda progress: Results.of(model, data, progress), self._diagnosed, "Diagnosing")
+
+    def export(self) -> None:
+        from engine.data.writing import write_csv
+        from engine.export import prediction_table
+
+        diagnoses = self.bench.results.diagnoses if self.bench.results else []
+        if diagnoses and (
+            path := file_dialogs.ask_destination(self, "Export the results", "verdicts", file_dialogs.CSV)
+        ):
+            by_window = self.per.currentText() == "window"
+            self.write(
+                path,
+                lambda: write_csv(prediction_table(diagnoses, "window" if by_window else "recording"), path),
+            )
+
+    def show_error(self, error: InputError) -> None:
+        if isinstance(error, ChoiceNeeded) and error.path not in self.bench.input_paths:
+            self.offer_import_options(error, lambda: self.open_paths([error.path]))
+        else:
+            super().show_error(error)
+
+    def inspect(self, example: Example | None, span_s: tuple[float, float] | None = None) -> None:
+        """Show an example's signal, verdict and evidence."""
+        self.inspected = example
+        self._inspector.cancel()
+        self.waveform.show_channel(None)
+        self.evidence.show_evidence(Evidence(""))
+        if example is None:
+            self.banner.show_text("", "Drop recordings here, or select one in the list.")
+            return
+        self.banner.show_text("…", "Analysing", example.name)
+        model, known = self.bench.model, self.bench.known_diagnosis(example)
+        show_signal = self._inspector.reporter(
+            lambda view: self.waveform.show_channel(view, span_s or example.part_s)
+        )
+        self._inspector.run(
+            lambda progress: inspect(self.task, example, model, known, show_signal, progress),
+            self._show_inspection,
+        )
+
+    def _show_inspection(self, found: Inspection) -> None:
+        self.evidence.show_evidence(found.evidence)
+        if diagnosis := found.diagnosis:
+            healthy = bool(self.bench.model and self.bench.model.is_healthy(diagnosis.prediction))
+            confidence = float(diagnosis.overall.confidence[0])
+            self.banner.show_verdict(
+                diagnosis.prediction, healthy, confidence, found.evidence.summary, found.subject
+            )
+            self.waveform.show_verdicts(diagnosis.stretches())
+        else:
+            self.banner.show_text("No model", found.evidence.summary, found.subject)
+
+    def _show_unreadable(self, error: InputError) -> None:
+        self.banner.show_text("⚠ No verdict", error.for_window)
+
+    def _data_changed(self) -> None:
+        self.messages.hide()
+        self.refresh()
+
+    def _report_problems(self, purpose: Purpose, entries: Sequence[Entry]) -> bool:
+        """Select the first entry that cannot be read, say why, and offer the remedy."""
+        broken = [entry for entry in entries if entry.problem]
+        if broken:
+            self.data.select(purpose, [self.bench.examples(purpose).index(broken[0].example)])
+            more = f" {counted(len(broken) - 1, 'more file')} cannot be read either." * (len(broken) > 1)
+            remedy = (
+                ("Enter the sample rate…", self.data.ask_rate)
+                if broken[0].lacks_rate
+                else ("Import options…", self.data.ask_import_options)
+            )
+            self.messages.error(broken[0].problem + more, remedy if broken[0].mendable else None)
+        return bool(broken)
+
+    def _diagnosed(self, results: Results) -> None:
+        self.bench.results = results
+        self.refresh()
+        failures = [outcome for outcome in results.outcomes if isinstance(outcome, Failure)]
+        if failures:
+            self.messages.error(
+                f"{counted(len(failures), 'file')} got no verdict. {InputError(failures[0].message).for_window}"
+            )
+        self.strip.say(results.summary)
+        self.data.select("diagnose", [max(0, self.data.lists["diagnose"].currentIndex().row())])
+        self.show_page(
+            self.results_page if len(results.outcomes) > 1 and not self.bench.is_example else self.signal_page
+        )
+
+    def _open_scored(self, evaluation: str, scores: Scores, line: int) -> None:
+        results = self.bench.results
+        examples = (
+            self.bench.trained_on
+            if evaluation == VALIDATION
+            else [e.example for e in results.diagnoses]
+            if results
+            else ()
+        )
+        if not examples:
+            self.messages.notice(
+                "This model was trained elsewhere, so its training recordings are not at hand."
+            )
+            return
+        start_s, end_s = scores.spans_s[line]
+        margin_s = (end_s - start_s) * (ZOOMED_WINDOWS - 1) / 2 * (scores.unit == "window")
+        example = examples[scores.sources[line]]
+        purpose: Purpose = "train" if evaluation == VALIDATION else "diagnose"
+        if example in self.bench.examples(purpose):
+            self.data.select(purpose, [self.bench.examples(purpose).index(example)])
+        self.inspect(example, (start_s - margin_s, end_s + margin_s))
+        self.show_page(self.signal_page)

@@ -1,0 +1,285 @@
+"""The frame of every task's tab: data and model on the left, the verdict and its pages on the right."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QTabWidget, QWidget
+
+from engine import api
+from engine.errors import InputError
+from engine.evaluation import presentation
+from engine.files import refuse_overwriting
+from engine.progress import Progress
+from engine.tasks.comparison import Trial
+from engine.tasks.model import Model
+from engine.tasks.registry import TITLES
+from engine.tasks.roles import suggest_role
+from engine.tasks.task import HEALTHY
+from engine.workspace.bench import Bench, Purpose, example_folder
+from engine.workspace.opening import is_model
+from navdiag_gui.preferences import note_recent
+from navdiag_gui.tabs.tab import Tab
+from navdiag_gui.tabs.task.evaluation_page import EvaluationPage
+from navdiag_gui.tabs.task.model_panel import ModelPanel
+from navdiag_gui.tabs.task.research_page import ResearchPage
+from navdiag_gui.tabs.task.training_page import TrainingPage
+from navdiag_gui.theme import THEME
+from navdiag_gui.widgets import file_dialogs
+from navdiag_gui.widgets.basics import button, column, holding, shortcut, split
+from navdiag_gui.widgets.messages import Invitation
+from navdiag_gui.widgets.verdict_banner import VerdictBanner
+
+
+class TaskTab(Tab):
+    """Subclasses add what depends on the kind of input: the data panel, and the pages that show data."""
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self.bench, self.task = bench, bench.task
+        self.banner, self.pages = VerdictBanner(), QTabWidget()
+        self.training, self.evaluation = TrainingPage(), EvaluationPage()
+        self.research = ResearchPage(self.task.methods[1].name)
+        self.buttons = {
+            "open": button("Open…", self._ask_model, "Open a model file"),
+            "save": button("Save…", self.save_model, "Save the model as a file (Ctrl+S)"),
+            "train": button(
+                "Train", self.train, "Validate this method, then train a model (Ctrl+T)", primary=True
+            ),
+            "diagnose": button("Diagnose", self.diagnose, "Run the model on new data (Ctrl+D)", primary=True),
+            "compare": button("Compare methods", self.compare, "Validate every method on the same folds"),
+            "baseline": button(
+                "Learn this as normal",
+                self.learn_normal,
+                "Train a baseline on the selection: anything unlike it is then unknown",
+            ),
+            "export": button("Export results…", self.export, "Save the verdicts (Ctrl+E)"),
+        }
+        lines = (("open", "save"), ("train", "diagnose"), ("compare", "baseline"))
+        self.model_panel = ModelPanel(self.task, *([self.buttons[name] for name in line] for line in lines))
+        for name, keys in (
+            ("train", "Ctrl+T"),
+            ("diagnose", "Ctrl+D"),
+            ("save", "Ctrl+S"),
+            ("export", "Ctrl+E"),
+        ):
+            shortcut(self, name, keys, self.buttons[name].click)
+        self._right = QStackedWidget()
+        self.lane.busy_changed.connect(self.update_buttons)
+        self.lane.loss.connect(self.training.add_loss)
+        self.research.lane.failed.connect(self.show_error)
+
+    def assemble(self, data_panel: QWidget, pages: Mapping[str, QWidget]) -> None:
+        for title, page in {**pages, "Research": self.research}.items():
+            padded = holding(column(page))
+            padded.setContentsMargins(0, 6, 0, 0)
+            self.pages.addTab(padded, title)
+        starters: tuple[QPushButton, ...] = (
+            button(
+                "Open data…", lambda: self.open_paths(file_dialogs.ask_files(self, "Open data")), primary=True
+            ),
+            button("Open a model…", self._ask_model),
+            button("Load example", self.load_example),
+        )
+        self._right.addWidget(Invitation(TITLES[self.task.name], self.task.invitation, *starters))
+        self._right.addWidget(holding(column(self.banner, self.pages, grow=self.pages)))
+        left = holding(column(data_panel, self.model_panel, grow=data_panel))
+        self.set_body(split((left, 3), (self._right, 7), name="task"))
+        self.refresh()
+
+    def show_page(self, page: QWidget) -> None:
+        self.pages.setCurrentWidget(page.parentWidget() or page)
+
+    # What a subclass provides
+
+    def add_data(
+        self, paths: Sequence[Path], purpose: Purpose, then: Callable[[], None] | None = None
+    ) -> None:
+        raise NotImplementedError
+
+    def ready_data(self, purpose: Purpose) -> Any:
+        """The data for the engine; or None, once the user has been told or asked what is missing."""
+        raise NotImplementedError
+
+    def normal_data(self) -> Any:
+        """The selection, labelled normal."""
+        raise NotImplementedError
+
+    def run_diagnosis(self, model: Model, data: Any) -> None:
+        raise NotImplementedError
+
+    def export(self) -> None:
+        raise NotImplementedError
+
+    # What every task does alike
+
+    def refresh(self) -> None:
+        """Show the bench as it now is."""
+        bench, model = self.bench, self.bench.model
+        labels = [*bench.labels, *(model.classes if model else ())]
+        healthy = [
+            name
+            for name in labels
+            if (model.is_healthy(name) if model else suggest_role(self.task, name) == HEALTHY)
+        ]
+        THEME.assign(labels, healthy)
+        self._right.setCurrentIndex(int(not bench.is_empty))
+        self.evaluation.show_evaluations(
+            model.validation if model else None, bench.results.evaluation if bench.results else None
+        )
+        self.update_buttons()
+
+    def update_buttons(self) -> None:
+        bench, idle = self.bench, not self.lane.busy
+        enabled = dict.fromkeys(("train", "compare"), idle and bench.has("train")) | {
+            "open": idle,
+            "save": bench.model is not None,
+            "diagnose": idle and bench.model is not None,
+            "baseline": idle and (bench.has("train") or bench.has("diagnose")),
+            "export": bench.results is not None,
+        }
+        for name, state in enabled.items():
+            self.buttons[name].setEnabled(state)
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        """A model is put in service. Data is diagnosed if there is a model, and else is for training."""
+
+        def open_model(_: Progress) -> tuple[Model | None, list[Path]]:
+            models = [path for path in paths if is_model(path)]
+            return api.load_model(models[0], self.task.name) if models else None, [
+                p for p in paths if p not in models
+            ]
+
+        def add(opened: tuple[Model | None, list[Path]]) -> None:
+            note_recent(paths[0])
+            if opened[0]:
+                self.use(opened[0])
+            self.add_data(opened[1], "diagnose" if self.bench.model else "train")
+
+        if paths:
+            self.messages.hide()
+            self.lane.run(open_model, add, "Opening")
+
+    def load_example(self) -> None:
+        def add(folder: Path) -> None:
+            def add_training() -> None:
+                self.add_data([folder / "train.csv"], "train", self.train)
+
+            self.add_data([folder / "test.csv"], "diagnose", add_training)
+
+        if self.bench.holds_real_data:  # simulated data must never slip into a user's training set
+            self.messages.notice(
+                "This tab holds your own data.", ("Replace it with the example", self._replace_with_example)
+            )
+        else:
+            self.bench.clear()
+            self.lane.run(lambda progress: example_folder(self.task, progress), add, "Simulating an example")
+
+    def train(self) -> None:
+        if (data := self.ready_data("train")) is not None:
+            self._train(data, self.bench.chosen_roles)
+
+    def learn_normal(self) -> None:
+        if (data := self.normal_data()) is not None:
+            self._train(data, {})
+
+    def compare(self) -> None:
+        if (data := self.ready_data("train")) is None:
+            return
+        panel, roles = self.model_panel, self.bench.chosen_roles
+        try:
+            values = {method.name: panel.values(method) for method in self.task.methods}
+        except InputError as error:
+            self.show_error(error)
+            return
+        seeds = range(panel.seed.value(), panel.seed.value() + panel.runs.value())
+        self._start_learning(
+            lambda progress: api.compare(
+                self.task.name, data, values, seeds=seeds, roles=roles, progress=progress
+            ),
+            self._compared,
+            "Comparing",
+        )
+
+    def diagnose(self) -> None:
+        if not self.bench.has("diagnose"):
+            self.add_data(file_dialogs.ask_files(self, "Choose what to diagnose"), "diagnose")
+        elif self.bench.model and (data := self.ready_data("diagnose")) is not None:
+            self.run_diagnosis(self.bench.model, data)
+
+    def use(self, model: Model, trained_on: Any = None) -> None:
+        self.bench.use(model, trained_on)
+        self.model_panel.show_model(model)
+        self.training.show_model(model)
+        self.research.show_later(lambda progress: self.task.research(model, trained_on or (), progress))
+        self.refresh()
+
+    def save_model(self) -> None:
+        model = self.bench.model
+        if model and (
+            path := file_dialogs.ask_destination(self, "Save the model", self.task.name, file_dialogs.MODELS)
+        ):
+            self.write(path, lambda: api.save_model(model, path))
+            note_recent(path)
+
+    def write(self, path: Path, writer: Callable[[], None]) -> None:
+        """Saving is never cancelled by other work, and never replaces an input."""
+        inputs = self.bench.input_paths
+
+        def work(_: Progress) -> None:
+            refuse_overwriting(path, inputs)
+            writer()
+
+        self.saving.run_to_end(work, lambda _: self.strip.say(f"Saved {path}."))
+
+    def _train(self, data: Any, roles: dict[str, str]) -> None:
+        method, seed = self.model_panel.method, self.model_panel.seed.value()
+        try:
+            values = self.model_panel.values(method)
+        except InputError as error:
+            self.show_error(error)
+            return
+        self._start_learning(
+            lambda progress: api.train(
+                self.task.name, data, method.name, values, seed=seed, roles=roles, progress=progress
+            ),
+            lambda model: self._trained(model, data),
+            "Training",
+        )
+
+    def _start_learning(
+        self, work: Callable[[Progress], Any], done: Callable[[Any], None], title: str
+    ) -> None:
+        self.messages.hide()
+        self.training.start()
+        self.show_page(self.training)
+        self.lane.run(work, done, title, abandoned=lambda: self.training.show_model(self.bench.model))
+
+    def _trained(self, model: Model, data: Any) -> None:
+        self.use(model, data)
+        self.strip.say(
+            f"Trained. Validation: {presentation.headline(model.validation)}; {model.validation.split}."
+        )
+        if model.validation.levels and len(model.classes) != 1:
+            self.show_page(self.evaluation)
+        if self.bench.has("diagnose"):
+            self.diagnose()
+
+    def _compared(self, trials: list[Trial]) -> None:
+        self.training.show_trials(trials)
+        self.strip.say("Compared. Choose a method and press Train.")
+
+    def _ask_model(self) -> None:
+        for path in file_dialogs.ask_files(self, "Open a model", file_dialogs.MODELS, several=False):
+            self.messages.hide()
+            self.lane.run(lambda _, path=path: api.load_model(path, self.task.name), self._opened, "Opening")  # type: ignore[misc]
+            note_recent(path)
+
+    def _opened(self, model: Model) -> None:
+        self.use(model)
+        self.strip.say("The model is open. Press Diagnose, or drop data here.")
+
+    def _replace_with_example(self) -> None:
+        self.bench.clear()
+        self.refresh()
+        self.load_example()
