@@ -128,6 +128,7 @@ def train(
     settings: Mapping[str, Any] | None = None,
     *,
     seed: int = 0,
+    validate: bool = True,
     roles: Mapping[str, str] | None = None,
     progress: Progress | None = None,
     **choices: Any,
@@ -139,7 +140,7 @@ def train(
     dataset = Dataset(
         get_task(task), examples(task, data, **choices), roles or {}, progress.part(0, 0.05, "opening")
     )
-    return training.train(dataset, chosen, settings or {}, seed, progress.part(0.05, 1))
+    return training.train(dataset, chosen, settings or {}, seed, progress.part(0.05, 1), validate=validate)
 
 
 def compare(

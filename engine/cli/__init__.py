@@ -1,5 +1,6 @@
 """The `navdiag` command. Commands import the engine when they run, so that `--help` is instant."""
 
+import io
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -45,6 +46,8 @@ def _navdiag(
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Exits with 0 on success, 2 for bad input, and 1 when some files of a batch failed."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console that lacks a label's letters must not stop us
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="navdiag")
     except InputError as error:

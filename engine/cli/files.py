@@ -36,7 +36,7 @@ def info(
     else:
         rate_hz = summary["sample_rate_hz"]
         timing = (
-            f"at {rate_hz:,.10g} Hz, {summary['frames'] / rate_hz:.4g} s"
+            f"at {rate_hz:,.10g} Hz, {summary['frames'] / rate_hz:.6g} s"
             if rate_hz
             else "with no sample rate"
         )

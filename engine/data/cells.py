@@ -1,6 +1,7 @@
 """What the text of a cell means: a blank, a number or a date, in the spellings that people use."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,6 +15,7 @@ BLANKS_AMONG_NUMBERS = (*BLANKS, "none", "nil", ".")  # in a text column, "none"
 _GROUPING = "' \u00a0\u202f’"
 _DIGITS = rf"(\d+|\d{{1,3}}([.,{_GROUPING}]\d{{3}})+)"
 _NUMBER = re.compile(rf"[-+−]?(({_DIGITS}([.,]\d*)?|[.,]\d+)(e[-+]?\d+)? ?%?|inf(inity)?)", re.I | re.A)
+_ACCOUNTING = r"^(?:\((\d[\d.,]*)\)|(\d[\d.,]*)-)$"  # (1.5) and 1.5- are negative
 _EITHER_MARK = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 _TIME = re.compile(
     r"(?i)\d{1,4}([-/.])\d{1,2}\1\d{1,4}([ T_].*)?|\d{4}年.*|\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?"
@@ -32,7 +34,9 @@ def is_blank(cell: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
-    return _NUMBER.fullmatch(cell) is not None
+    if _NUMBER.fullmatch(cell):
+        return True
+    return _NUMBER.fullmatch(re.sub(_ACCOUNTING, r"-\1\2", unicodedata.normalize("NFKC", cell))) is not None
 
 
 def is_value(cell: str) -> bool:
@@ -68,9 +72,10 @@ def decimal_mark(cells: Iterable[str], separator: str, path: Path) -> str:
 
 
 def without_blanks(text: pl.Series, blanks: tuple[str, ...] = BLANKS) -> pl.Series:
-    """Trimmed text, with nulls for blanks."""
-    text = text.str.strip_chars()
-    return text.set(text.str.to_lowercase().is_in(blanks).fill_null(False), None)
+    """Trimmed text with nulls for its blanks."""
+    short = text.filter(text.str.len_bytes() <= 4).unique()
+    found = short.filter(short.str.to_lowercase().is_in(blanks))
+    return text.replace(found, None) if len(found) else text
 
 
 def to_numbers(text: pl.Series, decimal: str) -> pl.Series:
@@ -80,6 +85,7 @@ def to_numbers(text: pl.Series, decimal: str) -> pl.Series:
     )
     if plain.null_count() == text.null_count() and (decimal == "." or not text.str.contains(r"\.").any()):
         return plain
+    text = text.str.normalize("NFKC").str.replace(_ACCOUNTING, "-${1}${2}")
     grouping = f"[{_GROUPING}{'.' if decimal == ',' else ','}]"
     grouped = text.str.contains(rf"^[-+−]?[1-9]\d{{0,2}}({grouping}\d{{3}})+(\D|$)").fill_null(False)
     text = text.str.replace_all(grouping, "").zip_with(grouped, text)

@@ -19,9 +19,10 @@ _UNIT = re.compile(
     r"|°?[cfk]|deg\w*|db\w*|rpm|r/min|min|h|pps|\w?bps|bar|psi|count|sequence|units?|秒|毫秒|伏|次|个"
 )
 _NAME_WITH_UNIT = re.compile(r"(.*\S)\s*[\[(（]([^\[\]()]*)[\])）]")
+NUMBER_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)? (\D\S{0,7})")
 _PLAIN_NUMBER = {mark: re.compile(rf"(-?\d+(\{mark}\d+)?([eE][-+]?\d+)?)?", re.A) for mark in ".,"}
 # A column is numbers with stray words, and not categories, when this share of its filled cells parse.
-NUMBER_SHARE = 0.6
+NUMBER_SHARE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,16 +71,26 @@ def read_body(sheet: Sheet, first: int, options: ImportOptions, *, as_text: froz
     if options.decimal:
         decimal = "." if options.decimal == "point" else ","
     else:
-        spread = sample[:: 1 + len(sample) * width // 20_000]
+        spread = sample[:: 1 + len(sample) * width // 5000]
         decimal = cells.decimal_mark((cell for row in spread for cell in row), sheet.separator, sheet.path)
     plain = frozenset[int]() if as_text is None else _plain_number_columns(sample, decimal) - as_text
     frame = sheet.body(first, width, plain, decimal)
-    text = pl.col(pl.String).str.strip_chars()
-    frame = frame.with_columns(text.str.replace(r'^"(.*)"$', "$1").replace("", None))
-    blank = pl.all_horizontal(pl.exclude(ROW).is_null())
+    frame = frame.with_columns(
+        _trimmed(column) for column in frame if column.dtype == pl.String and column.count()
+    )
+    has_full_column = any(column.null_count() == 0 for column in frame.drop(ROW))
+    blank = pl.lit(False) if has_full_column else pl.all_horizontal(pl.exclude(ROW).is_null())
     if frame.schema["0"] == pl.String:
         blank |= _repeats_header(sheet.head[:first], frame)
-    return Body(frame.filter(~blank), decimal)
+    return Body(frame.filter(~blank) if frame.select(blank.any()).item() else frame, decimal)
+
+
+def _trimmed(text: pl.Series) -> pl.Series:
+    """Without outer spaces, or the quotes that a space after the separator leaves in place."""
+    text = text.str.strip_chars()
+    if text.str.starts_with('"').any():
+        text = text.str.replace(r'^"(.*)"$', "$1")
+    return text.replace("", None) if (text == "").any() else text
 
 
 def _plain_number_columns(sample: list[list[str]], decimal: str) -> frozenset[int]:
@@ -111,6 +122,7 @@ def typed(column: pl.Series, body: Body, options: ImportOptions, path: Path) -> 
     text = cells.without_blanks(column, cells.BLANKS_AMONG_NUMBERS)
     if fold(column.name) in map(fold, options.number_columns):
         return cells.to_numbers(text, body.decimal)
+    text = _without_common_unit(text)
     sample = text.drop_nulls()
     sample = sample.gather_every(1 + len(sample) // 2000)
     if cells.to_numbers(sample, body.decimal).count() >= NUMBER_SHARE * len(sample) and (
@@ -120,6 +132,15 @@ def typed(column: pl.Series, body: Body, options: ImportOptions, path: Path) -> 
     if (times := cells.to_times(text, options.date_order, path)) is not None:
         return _without_strays(times, text, body, path, "a date")
     return cells.without_blanks(column)
+
+
+def _without_common_unit(text: pl.Series) -> pl.Series:
+    """Cells such as "12 ms" are numbers, if all have the same unit."""
+    first = NUMBER_WITH_UNIT.fullmatch(text.drop_nulls()[0]) if text.count() else None
+    if first and is_unit(first[1]) and text.str.ends_with(first[1]).all():
+        bare = text.str.strip_suffix(first[1]).str.strip_chars()
+        return bare if bare.str.contains(r"\d$").all() else text
+    return text
 
 
 def numbers(column: pl.Series, body: Body, path: Path) -> pl.Series:

@@ -24,7 +24,7 @@ def find_examples(sources: Iterable[str | Path], options: ImportOptions, context
         path = Path(source)
         if path.is_dir():
             examples += _from_folder(str(source), options, context)
-        elif is_manifest(path, options):
+        elif path.is_file() and path.stat().st_size and is_manifest(path, options):
             from engine.data.manifest import read_manifest
 
             examples += read_manifest(path, options, context)

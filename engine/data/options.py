@@ -1,5 +1,6 @@
 """The choices that a user can make about how a file is read."""
 
+import unicodedata
 from typing import Literal
 
 from engine.settings import Settings, setting
@@ -39,5 +40,5 @@ class ImportOptions(Settings):
 
 
 def fold(name: str) -> str:
-    """The form in which names and labels are compared: letter case and outer spaces do not count."""
-    return name.strip().casefold()
+    """The form in which names and labels are compared: letter case, spacing and width do not count."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

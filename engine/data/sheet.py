@@ -1,5 +1,6 @@
 """A file as rows of cells, before anything is known of its header: delimited text or a worksheet."""
 
+import codecs
 import csv
 import re
 import zipfile
@@ -7,6 +8,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 from charset_normalizer import from_bytes
 
@@ -17,11 +19,11 @@ from engine.errors import ChoiceNeeded, InputError, reading
 from engine.files import input_size
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "cp1252"]
 # Commas and spaces also occur inside numbers and words, so they are tried last.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 NO_SEPARATOR = "\x1f"
 HEAD_ROWS = 1200
+SAMPLE_BYTES = 1 << 18
 ROW = "row in file"
 
 
@@ -32,7 +34,7 @@ class Sheet:
     understood: ImportOptions
     separator: str
     _content: bytes | pl.DataFrame
-    _offsets: list[int]  # where each row of the head starts in text content
+    _line_numbers: list[int]  # on which each row of the head starts
 
     def body(self, first: int, width: int, plain_numbers: frozenset[int], decimal: str) -> pl.DataFrame:
         """The rows from `first` on: columns "0", "1", ... and each row's number in the file.
@@ -44,7 +46,8 @@ class Sheet:
                 pl.lit(None, pl.String).alias(str(index)) for index in range(self._content.width, width)
             )
         else:
-            limits.CELLS.enforce(width * self._content.count(b"\n"), self.path)
+            newlines = sum(np.count_nonzero(chunk == ord("\n")) for chunk in _chunks(self._content))
+            limits.CELLS.enforce(width * int(newlines), self.path)
             with reading(self.path, "a table with matching quotes"):
                 try:
                     frame = self._parse(self._content, first, width, plain_numbers, decimal)
@@ -56,11 +59,13 @@ class Sheet:
         self, text: bytes, first: int, width: int, numbers: frozenset[int], decimal: str
     ) -> pl.DataFrame:
         schema = {str(index): pl.Float64 if index in numbers else pl.String for index in range(width)}
-        # A header of our own fixes the width, whatever the first row holds.
-        header = self.separator.join(schema).encode() + b"\n"
         return pl.read_csv(
-            b"".join((header, memoryview(text)[self._offsets[first] :])),
+            text,
+            has_header=False,
+            skip_lines=self._line_numbers[first],
             schema=schema,
+            missing_columns="insert",
+            extra_columns="ignore",
             separator=self.separator,
             decimal_comma=decimal == "," and self.separator != ",",
             truncate_ragged_lines=True,
@@ -109,22 +114,49 @@ def _read_text(path: Path, options: ImportOptions) -> Sheet:
             text = re.sub(rb"(?m)^ | (?=\r?$)", b"", re.sub(rb"[ \t]+", b" ", text))
             lines = _first_lines(text, path)
         separator = SEPARATORS[name] if name else NO_SEPARATOR
-        head, offsets = _split(lines, separator)
+        head, line_numbers = _split(lines, separator)
     limits.COLUMNS.enforce(max(map(len, head), default=0), path)
     understood = ImportOptions.parse({"encoding": encoding, "separator": name})
-    return Sheet(path, head, understood, separator, text, offsets)
+    return Sheet(path, head, understood, separator, text, line_numbers)
 
 
 def _as_utf8(raw: bytes, encoding: str | None, path: Path) -> tuple[bytes, str]:
-    encoding = encoding or getattr(from_bytes(raw, cp_isolation=ENCODINGS).best(), "encoding", None)
+    encoding = encoding or _find_encoding(_telling_part(raw))
     if encoding is None:
         raise ChoiceNeeded(
             f"{path}: the file is damaged, or is not a format or a text encoding that NavDiag recognises. "
             "If it is text, choose its encoding (--read encoding=NAME).",
             path,
         )
-    text = raw if encoding == "ascii" and raw.isascii() else raw.decode(encoding).lstrip("\ufeff").encode()
-    return text.removesuffix(b"\x1a"), encoding.replace("_", "-")
+    text = raw if codecs.lookup(encoding).name in ("ascii", "utf-8") else raw.decode(encoding).encode()
+    return text.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"), encoding.replace("_", "-")
+
+
+def _find_encoding(sample: bytes) -> str | None:
+    """A log may hold a single foreign word, too little to judge by, so the candidates are narrowed first."""
+    if b"\0" in sample[:64]:
+        candidates = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+    elif sample.decode(errors="ignore").encode() == sample:
+        candidates = ["utf_8"]
+    else:  # four high bytes running are two Chinese characters, and never a Western word
+        candidates = ["gb18030"] if re.search(rb"[\x81-\xfe]{4}", sample) else ["gb2312", "cp1252"]
+    match = from_bytes(sample, cp_isolation=candidates, threshold=0.5 if b"\0" in sample else 100).best()
+    return None if match is None else match.encoding.replace("gb2312", "gb18030")
+
+
+def _chunks(raw: bytes) -> list[np.ndarray]:
+    return np.split(np.frombuffer(raw, np.uint8), range(SAMPLE_BYTES, len(raw), SAMPLE_BYTES))
+
+
+def _telling_part(raw: bytes) -> bytes:
+    """The first lines that go beyond ASCII. The others say nothing of the encoding, and drown what does."""
+    if b"\0" in raw[:64]:
+        return raw[:SAMPLE_BYTES]
+    start = SAMPLE_BYTES * next((index for index, chunk in enumerate(_chunks(raw)) if chunk.max() > 127), 0)
+    lines = raw[
+        raw.rfind(b"\n", 0, start) + 1 : raw.find(b"\n", start + SAMPLE_BYTES) + 1 or None
+    ].splitlines()
+    return b"\n".join([line for line in lines if not line.isascii()] or lines[:100])
 
 
 def _first_lines(text: bytes, path: Path) -> list[str]:
@@ -139,18 +171,15 @@ def _first_lines(text: bytes, path: Path) -> list[str]:
 
 
 def _split(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
-    """The rows, and the byte at which each starts. A quoted cell may span lines."""
-    starts = [0]
-    for line in lines:
-        starts.append(starts[-1] + len(line.encode()))
-    rows, offsets = [], [0]
+    """The rows, and the line on which each starts. A quoted cell may span lines."""
+    rows, line_numbers = [], [0]
     reader = csv.reader(
         (line.replace("\r", "") for line in lines), delimiter=separator, skipinitialspace=True
     )
     for row in reader:
         rows.append([cell.strip() for cell in row])
-        offsets.append(starts[reader.line_num])
-    return rows, offsets
+        line_numbers.append(reader.line_num)
+    return rows, line_numbers
 
 
 def _find_separator(lines: list[str], options: ImportOptions) -> str | None:

@@ -11,6 +11,7 @@ from engine.data.options import ImportOptions
 from engine.data.recording import TEXT, Recording, format_of, open_recording
 from engine.errors import ChoiceNeeded, InputError
 from engine.progress import Progress
+from engine.threads import in_parallel
 
 if TYPE_CHECKING:
     from engine.data.table import Table
@@ -70,11 +71,16 @@ def _is_fast(recording: Recording) -> bool:
 
 def channel_rms(channel: Channel, progress: Progress) -> float | None:
     """Of the finite samples, with any offset included."""
-    total, count = 0.0, 0
-    for block in channel.blocks(0, channel.frames, progress):
-        finite = block[np.isfinite(block)].astype(float)
+
+    def squares(block: np.ndarray) -> tuple[float, int]:
         with np.errstate(over="ignore"):
-            total, count = total + float(finite @ finite), count + len(finite)
+            quick = float(np.square(block).sum())
+            finite = block if 0 < quick < np.inf else block[np.isfinite(block)].astype(float)
+            return quick if finite is block else float(np.square(finite).sum()), len(finite)
+
+    total, count = np.sum(
+        list(in_parallel(squares, channel.blocks(0, channel.frames, progress))), axis=0
+    ).tolist()
     return (total / count) ** 0.5 if count and np.isfinite(total) else None
 
 

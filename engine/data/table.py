@@ -194,15 +194,16 @@ def _plain_type(column: pl.Series) -> pl.Series:
         return column.cast(pl.Float64)
     if column.dtype in (pl.Date, pl.Datetime):
         return column.cast(pl.Datetime("ns"))
-    return column.cast(pl.String)
+    return column.cast(pl.String).str.strip_chars()
 
 
 def _tidy(column: pl.Series) -> pl.Series:
     """NaN is a blank, and categories that differ only in letter case take their first spelling."""
     if column.dtype == pl.Float64:
-        return column.fill_nan(None)
+        return column.fill_nan(None) if column.is_nan().any() else column
     if column.dtype != pl.String:
         return column
     spellings = column.drop_nulls().unique(maintain_order=True).to_frame("text")
-    first = spellings.select(pl.col("text").first().over(pl.col("text").str.to_lowercase()))["text"]
+    folded = pl.col("text").str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ")
+    first = spellings.select(pl.col("text").first().over(folded))["text"]
     return column if first.equals(spellings["text"]) else column.replace(spellings["text"], first)

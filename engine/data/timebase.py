@@ -8,7 +8,7 @@ import numpy as np
 _RATE = r"(?:(?:sampl(?:e|ing)|scan)[ _.]?(?:rate|freq(?:uency)?)|fs|sr|srate|采样率|采样频率)"
 _STEP = (
     r"(?:(?:sampl(?:e|ing)|time)[ _.]?(?:interval|period|step)"
-    r"|(?:x|wf)?[ _]?incr(?:ement)?|delta[ _]?[xt]|dt|采样间隔)"
+    r"|(?:x|wf)?[ _]?incr(?:ement)?|delta[ _]?[xt]|dt|h[ _]?resolution|采样间隔)"
 )
 _KEY = re.compile(
     rf"(?i)[#%/\s]*(?:(?P<rate>{_RATE})|{_STEP})(?:[ _]*[\[(]?(?P<unit>[a-zµμ/]{{1,9}})[\])]?)?\s*"

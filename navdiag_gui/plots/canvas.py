@@ -107,14 +107,12 @@ class Canvas(pg.PlotWidget):
         if len(named) > 1 or (named and named[0].label):
             self._add_legend(len(named), chart)
         # Under markers that carry the classes' colours, a lone curve must not look like one of them.
-        neutral = THEME.colours.muted if any(marker.label for marker in chart.markers) else THEME.colours.accent
+        neutral = (
+            THEME.colours.muted if any(marker.label for marker in chart.markers) else THEME.colours.accent
+        )
         for index, series in enumerate(chart.series):
             plain = len(named) < 2 or not series.name
-            colour = (
-                QColor(THEME.colours.accent)
-                if plain
-                else THEME.of_series(index + 1)
-            )
+            colour = QColor(neutral) if plain else THEME.of_series(index + 1)
             item = _series_item(
                 series, THEME.of_class(series.label) if series.label else colour, index, bool(chart.y.ticks)
             )

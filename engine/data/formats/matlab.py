@@ -1,5 +1,7 @@
 """MATLAB files. Fields of nested structs are named with dots, as in `bearing.gs`."""
 
+import io
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,7 @@ import numpy as np
 from engine.data import limits
 from engine.data.channel import Contents
 from engine.data.formats.arrays import from_arrays
+from engine.data.formats.matlab_layout import check_layout
 from engine.data.options import ImportOptions
 
 HDF5_OFFSET = 512  # version 7.3 is HDF5 behind a text header
@@ -24,7 +27,10 @@ def read(path: Path, options: ImportOptions) -> Contents:
     from scipy.io import loadmat
 
     limits.LOADED_BYTES.enforce(path.stat().st_size, path)
-    variables = loadmat(path, simplify_cells=True, appendmat=False)
+    content = path.read_bytes()
+    check_layout(content, path)
+    with warnings.catch_warnings(action="ignore"):
+        variables = loadmat(io.BytesIO(content), simplify_cells=True)
     return from_arrays(
         path, dict(_leaves("", {key: item for key, item in variables.items() if key[:2] != "__"}))
     )

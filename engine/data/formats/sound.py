@@ -4,6 +4,7 @@ import io
 import re
 import struct
 import threading
+import weakref
 from functools import partial
 from pathlib import Path
 
@@ -22,6 +23,9 @@ class _Sound(soundfile.SoundFile):
     def seekable(self) -> bool:
         # soundfile otherwise seeks after every read, which restarts an MP3 decoder and corrupts samples.
         return False
+
+    def flush(self) -> None:
+        """Nothing is written, so closing need not wait for the disk."""
 
 
 class _Tail(io.FileIO):
@@ -42,6 +46,7 @@ class _Tail(io.FileIO):
 class _Pager:
     def __init__(self, sound: _Sound) -> None:
         self._sound = sound
+        weakref.finalize(self, sound.close)  # also at exit, while soundfile can still do it
         self._position = 0
         self._lock = threading.Lock()
         self._dtype = np.float64 if sound.subtype == "DOUBLE" else np.float32

@@ -16,17 +16,26 @@ import polars as pl
 
 from engine.data import cells, limits
 from engine.data.channel import Channel, Contents
-from engine.data.columns import Body, distinct_names, is_unit, numbers, read_body, split_unit, typed
+from engine.data.columns import (
+    NUMBER_WITH_UNIT,
+    Body,
+    distinct_names,
+    is_unit,
+    numbers,
+    read_body,
+    split_unit,
+    typed,
+)
 from engine.data.options import ImportOptions
 from engine.data.sheet import ROW, Sheet, read_sheet
 from engine.data.table import PARQUET, read_table
 from engine.data.timebase import Timebase, agreed_rate, as_timebase, is_time_name, stated_rate
-from engine.errors import ChoiceNeeded
+from engine.errors import ChoiceNeeded, InputError
 
 STEADY_ROWS = 12  # settings above the block never look like samples for this many rows running
 _UNIT_KEY = re.compile(r"(?i)(vertical|y)?[ _]?units?([ _]label)?:?")
 _NAME_KEY = re.compile(r"(?i)(source|channel([ _](data|names?))?):?")
-_SYMBOLS = {"volt": "V", "volts": "V", "second": "s", "seconds": "s", "newtons": "N", "sequence": ""}
+_SYMBOLS = {"volt": "V", "volts": "V", "second": "s", "seconds": "s", "newtons": "N", "sequence": "", "-": ""}
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +80,15 @@ def _block_columns(sheet: Sheet) -> list[int]:
     rows = [row for row in sheet.head if any(row)]
     patterns = [tuple(index for index, cell in enumerate(row) if cells.is_value(cell)) for row in rows[-200:]]
     later = [pattern for pattern in patterns[len(patterns) // 2 :] if pattern]
+    for cell in rows[-1]:
+        if (
+            NUMBER_WITH_UNIT.fullmatch(cell)
+            and len(rows) > 1
+            and any(map(NUMBER_WITH_UNIT.fullmatch, rows[-2]))
+        ):
+            raise InputError(
+                f"{sheet.path}: samples such as '{cell}' have a unit in the cell. Put units in the header."
+            )
     if not later:
         raise ChoiceNeeded(
             f"{sheet.path}: there are no columns of numbers to read as a recording. The file may be damaged, "
@@ -94,17 +112,21 @@ def _block_start(sheet: Sheet, block: list[int]) -> int:
     for at, (index, row) in enumerate(rows):
         alone = all(cells.is_value(_cell(row, i)) for i in block) and sum(map(bool, row)) == len(block)
         if fits(row) and (alone or all(fits(below) for _, below in rows[at : at + STEADY_ROWS])):
-            # Settings such as "Delta_X, 0.001" may lie right on top of the block, in its own columns.
-            if not alone and any(stated_rate(row[0], cell) for cell in row[block[0] : block[0] + 1]):
+            # Settings such as "Offset, 0.5" may lie right on top of the block, in its own columns.
+            if block[0] and row[block[0] - 1] and not _cell(rows[at:][:100][-1][1], block[0] - 1):
                 continue
             return _with_damaged_rows(rows[:at], block, index)
     raise ChoiceNeeded(f"{sheet.path}: the numbers form no block. Choose the header row.", sheet.path)
 
 
 def _with_damaged_rows(above: list[tuple[int, list[str]]], block: list[int], first: int) -> int:
-    """A row just above that opens with a number is samples with a stray word, and must not be dropped."""
-    for index, row in reversed(above):
-        if not (cells.is_value(_cell(row, block[0])) and not any(row[: block[0]]) and len(row) > block[-1]):
+    """Rows just above that hold samples and a stray word belong to the block, where the word is reported."""
+    for at in reversed(range(len(above))):
+        index, row = above[at]
+        opener, is_aligned = _cell(row, block[0]), len(row) > block[-1] and not any(row[: block[0]])
+        under_names = at > 0 and is_time_name(split_unit(_cell(above[at - 1][1], block[0]))[0])
+        all_but_time = len(block) > 1 and all(cells.is_number(_cell(row, column)) for column in block[1:])
+        if not (is_aligned and (cells.is_value(opener) or (under_names and all_but_time))):
             break
         first = index
     return first

@@ -38,12 +38,18 @@ class _Recipe:
 
 
 def train(
-    dataset: Dataset, method: Method, values: Mapping[str, Any], seed: int, progress: Progress
+    dataset: Dataset,
+    method: Method,
+    values: Mapping[str, Any],
+    seed: int,
+    progress: Progress,
+    *,
+    validate: bool,
 ) -> Model:
     """Validate the method on folds of the data, then fit it to all of it."""
     recipe = _Recipe.of(dataset, method, values)
     windows = _all_windows(dataset, recipe, progress.part(0, FEATURE_SHARE, "reading"))
-    folds = _plan(dataset, [recipe], seed)
+    folds = _plan(dataset, [recipe], seed) if validate else Folds((), "not validated", ())
     validated = FEATURE_SHARE + (1 - FEATURE_SHARE) * len(folds.numbers) / (len(folds.numbers) + 1)
     trial = _validate(dataset, recipe, folds, seed, progress.part(FEATURE_SHARE, validated))
     final, curves = progress.part(validated, 1, "final model").recording()

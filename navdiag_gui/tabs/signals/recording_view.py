@@ -195,7 +195,7 @@ class RecordingView(QWidget):
                 max(0, self._position_s - (visible[1] - visible[0]) / 2),
                 max(self._position_s, (visible[1] - visible[0]) / 2),
             )
-        times = " to ".join(reading(TIME, edge_s, 4) for edge_s in span_s)
+        times = " to ".join(reading(TIME, edge_s, 5) for edge_s in span_s)
         title = f"Spectrum of the {'region' if region else 'view'}, {times}"
         resolution_hz = self.resolution.currentData()
 

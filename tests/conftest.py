@@ -1,0 +1,92 @@
+import csv
+import os
+from functools import cache
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from engine import api, cli
+from engine.tasks.registry import get_task
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+settings.register_profile(
+    "quick",
+    max_examples=30,
+    deadline=None,
+    derandomize=True,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+EXAMPLE_SIZES = {"bearing": 2}
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test sees, or changes, the user's own profiles and preferences."""
+    monkeypatch.setenv("NAVDIAG_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the real data in ../shared/data is absent")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def simulated(tmp_path_factory):
+    """A small simulated data set for a task."""
+
+    @cache
+    def folder(task):
+        path = tmp_path_factory.mktemp(task)
+        api.simulate(task, path, size=EXAMPLE_SIZES[task])
+        return path
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def quick():
+    """Settings that make a method train in a moment."""
+
+    def values(task, method):
+        fields = get_task(task).method(method).settings.model_fields
+        return {name: 25 for name in fields if name.endswith(("steps", "trees"))}
+
+    return values
+
+
+@pytest.fixture(scope="session")
+def trained(simulated, quick):
+    @cache
+    def model(task, method="auto"):
+        return api.train(task, simulated(task) / "train.csv", method, quick(task, method))
+
+    return model
+
+
+@pytest.fixture
+def navdiag(capsys):
+    """Runs the command line, and returns its exit status, stdout and stderr."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            cli.main([str(argument) for argument in arguments])
+        return (stop.value.code, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def read_rows():
+    def read(path):
+        with Path(path).open(encoding="utf-8-sig", newline="") as file:
+            return list(csv.DictReader(file))
+
+    return read

@@ -1,0 +1,102 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import soundfile
+import soxr
+
+from engine import api
+from engine.simulate.bearing import MULTIPLES, BearingSimulator
+from engine.tasks.bearing.machine import Machine
+from engine.tasks.bearing.severity import severity
+from engine.tasks.registry import get_task
+from engine.tasks.roles import suggest_role
+
+
+@pytest.fixture(scope="module")
+def real_model(shared):
+    return api.train("bearing", shared / "bearing/train.csv")
+
+
+def verdicts(model, examples):
+    return [diagnosis.prediction for diagnosis in api.predict(model, examples).diagnoses]
+
+
+def test_every_real_test_recording_is_named(real_model, shared):
+    assert api.evaluate(real_model, shared / "bearing/test.csv").levels[0].right == 12
+
+
+def test_the_stopped_rig_and_other_sounds_are_unknown(real_model, shared):
+    others = [shared / "bearing/ims_test2/2004.02.19.06.22.39", shared / "vessel/glacier_bay/heavy_rain.mp3"]
+    examples = api.examples("bearing", others, rpm=2000, **MULTIPLES)
+    examples[0] = examples[0].edited(sample_rate_hz=20480)
+    assert verdicts(real_model, examples) == ["unknown", "unknown"]
+
+
+@pytest.mark.parametrize("rig", ["cwru", "hit_spectraquest", "ims_test2"])
+def test_one_healthy_recording_is_enough_to_flag_a_rigs_faults(shared, rig):
+    examples = [e for e in api.examples("bearing", shared / "bearing/all.csv") if e.file.startswith(rig)]
+    healthy = [example for example in examples if example.label == "normal"]
+    expected = ["normal" if example in healthy else "unknown" for example in examples]
+    assert verdicts(api.train("bearing", healthy[:1]), examples) == expected
+
+
+def test_ten_faulty_seconds_decide_ten_minutes(trained, tmp_path):
+    machine, rate_hz = BearingSimulator("normal", [0, 0, 3, 1]), BearingSimulator.sample_rate_hz
+    parts = []
+    for machine.state, seconds in (("normal", 400), ("outer", 10), ("normal", 190)):
+        parts.append(machine.read(seconds * rate_hz))
+    soundfile.write(tmp_path / "long.wav", np.concatenate(parts), rate_hz, "FLOAT")
+    (diagnosis,) = api.predict(trained("bearing"), tmp_path / "long.wav", **machine.context).diagnoses
+    alarms = diagnosis.spans_s[diagnosis.windows.prediction != "normal"]
+    assert diagnosis.prediction == "outer"
+    assert diagnosis.shares["normal"] > 0.97
+    assert 399 <= alarms.min() < alarms.max() <= 415
+
+
+def test_another_sample_rate_gives_the_same_verdicts(trained, simulated, tmp_path):
+    examples = api.examples("bearing", simulated("bearing") / "test.csv")
+    copies = [replace(example, path=tmp_path / example.path.name) for example in examples]
+    for example, copy in zip(examples, copies, strict=True):
+        samples, rate_hz = soundfile.read(example.path)
+        soundfile.write(copy.path, soxr.resample(samples, rate_hz, 25_600), 25_600, "FLOAT")
+    assert verdicts(trained("bearing"), copies) == verdicts(trained("bearing"), examples)
+
+
+def test_geometry_gives_the_multiples_that_cwru_publishes_for_its_6205():
+    machine = Machine(balls=9, ball_diameter_mm=7.94, pitch_diameter_mm=39.04)
+    assert machine.multiples == pytest.approx(
+        {"bpfi": 5.4152, "bpfo": 3.5848, "ftf": 0.39828, "bsf": 4.7135 / 2}, abs=2e-4
+    )
+
+
+def test_evidence_needs_no_model_and_says_what_is_missing(simulated):
+    example = next(
+        e for e in api.examples("bearing", simulated("bearing") / "test.csv") if e.label == "inner"
+    )
+    evidence = api.explain("bearing", example)[1]
+    marked = {marker.text: marker.x for marker in evidence.figures[0].markers}
+    assert "damaged inner race" in evidence.summary
+    assert marked["BPFI"] == pytest.approx(MULTIPLES["bpfi"] * example.context.rpm / 60, rel=0.01)
+    assert any(marker.minor for marker in evidence.figures[0].markers)
+    without = replace(example, context=example.context.changed(rpm=None))
+    assert "give the shaft speed." in api.explain("bearing", without)[1].summary
+
+
+def test_severity_of_a_sine_is_analytic():
+    samples = 9.80665 * np.sin(2 * np.pi * 100 * np.arange(40_000) / 10_000)
+    rms, kurtosis, _, velocity = (finding.value for finding in severity(samples, 10_000, "m/s²", None))
+    assert (rms, kurtosis) == pytest.approx((0.5**0.5, 1.5))
+    assert velocity == pytest.approx(9806.65 / (2 * np.pi * 100) / 2**0.5, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("label", "role"),
+    {
+        "OK": "normal", "正常": "normal", "Baseline_2": "normal", "abnormal": None, "not ok": None, "不正常": None,
+        "OuterRaceFault": "outer", "OR007": "outer", "外圈故障": "outer", "IR_14": "inner", "B021": "ball",
+        "inner+outer": None, "motor": None,
+    }.items(),
+)  # fmt: skip
+def test_common_spellings_suggest_a_role(label, role):
+    assert suggest_role(get_task("bearing"), label) == role

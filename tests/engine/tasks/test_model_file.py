@@ -1,0 +1,90 @@
+import subprocess
+import sys
+
+import h5py
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engine import api
+from engine.errors import InputError
+
+
+@pytest.fixture
+def path(trained, tmp_path):
+    api.save_model(trained("bearing"), tmp_path / "model.h5")
+    return tmp_path / "model.h5"
+
+
+def newer(file):
+    file.attrs["format_version"] = 99
+
+
+def linked(file):
+    del file["arrays/0"]
+    file["arrays/0"] = h5py.ExternalLink("other.h5", "/data")
+
+
+def stored_outside(file):
+    del file["arrays/0"]
+    file.create_dataset("arrays/0", (4,), "u1", external=[("other.bin", 0, 4)])
+
+
+def huge(file):
+    del file["arrays/0"]
+    file.create_dataset("arrays/0", (1 << 40,), "f8")
+
+
+def altered(file):
+    file["arrays/0"][0] += 1
+
+
+@pytest.mark.parametrize(
+    ("tamper", "cause"),
+    [
+        (newer, "newer release"),
+        (linked, "link"),
+        (stored_outside, "plain arrays"),
+        (huge, "larger than the file"),
+        (altered, "checksum"),
+    ],
+)
+def test_a_tampered_model_is_refused_with_its_cause(path, tamper, cause):
+    with h5py.File(path, "r+") as file:
+        tamper(file)
+    with pytest.raises(InputError, match=cause):
+        api.load_model(path)
+
+
+def test_a_model_for_another_task_is_refused(path):
+    with pytest.raises(InputError, match="this is a bearing model, and a vessel model is needed"):
+        api.load_model(path, "vessel")
+
+
+@given(seed=st.integers(0, 10**6))
+def test_a_garbled_model_is_refused_or_unharmed(path, trained, seed):
+    rng = np.random.default_rng(seed)
+    content = np.frombuffer(path.read_bytes(), np.uint8).copy()
+    content[rng.integers(len(content), size=3)] ^= 0x55
+    path.with_name("garbled.h5").write_bytes(
+        content[: rng.choice([len(content), rng.integers(len(content))])]
+    )
+    try:
+        opened = api.load_model(path.with_name("garbled.h5"))
+    except InputError:
+        return
+    assert np.array_equal(opened.classifier.prototypes, trained("bearing").classifier.prototypes)
+
+
+def test_predicting_imports_neither_torch_nor_scikit_learn(trained, simulated, tmp_path):
+    for method in ("auto", "sdae-codes"):
+        api.save_model(trained("bearing", method), tmp_path / f"{method}.h5")
+    script = f"""
+import sys
+from engine import api
+for name in ("auto", "sdae-codes"):
+    api.predict(api.load_model(rf"{tmp_path}/{{name}}.h5"), r"{simulated("bearing") / "test.csv"}")
+print([name for name in ("torch", "sklearn", "scipy.signal", "numba") if name in sys.modules])
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"

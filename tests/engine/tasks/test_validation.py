@@ -1,0 +1,77 @@
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from engine import api
+from engine.evaluation.verdicts import Verdicts
+from engine.progress import Progress
+from engine.tasks.bearing.paper import LogSpectrum
+from engine.tasks.recordings.dataset import Dataset
+from engine.tasks.recordings.diagnosis import summarise
+from engine.tasks.recordings.folds import plan_folds
+from engine.tasks.registry import get_task
+
+
+@pytest.fixture
+def examples(simulated):
+    return api.examples("bearing", simulated("bearing") / "train.csv")
+
+
+def plan(examples):
+    data = Dataset(get_task("bearing"), examples, {}, Progress())
+    return plan_folds(data.examples, data.signals, data.labels, data.groups, 1.0, np.random.default_rng(0))
+
+
+def test_a_lone_recording_is_cut_into_blocks_with_gaps(examples):
+    folds = plan(examples[:1])
+    spans = [(piece.example.start_s, piece.example.end_s) for piece in folds.pieces]
+    assert "same recording" in folds.split
+    assert len(folds.numbers) == len(spans) > 1
+    assert all(later[0] - earlier[1] >= 0.499 for earlier, later in zip(spans, spans[1:], strict=False))  # noqa: RUF007
+
+
+def test_a_recording_too_short_to_split_is_trained_but_not_validated(examples):
+    model = api.train("bearing", [replace(examples[0], end_s=1.5)])
+    assert (model.validation.split, model.validation.levels) == ("not validated", ())
+
+
+def test_a_copy_of_a_file_stays_with_the_original(examples, tmp_path):
+    copy = replace(examples[0], path=shutil.copy(examples[0].path, tmp_path / "copy.wav"))
+    folds = {piece.source: piece.fold for piece in plan([*examples, copy]).pieces}
+    assert folds[0] == folds[len(examples)]
+
+
+def test_the_label_unknown_is_not_learnt_and_letter_case_does_not_count(examples):
+    relabelled = [replace(examples[0], label="Unknown"), replace(examples[1], label=" INNER "), *examples[2:]]
+    model = api.train("bearing", relabelled, settings={"trees": 5})
+    assert {label.lower() for label in model.classes} == {example.label for example in examples[2:]} | {
+        "inner"
+    }
+
+
+def test_scores_on_training_files_are_marked(trained, examples):
+    assert api.evaluate(trained("bearing"), examples[:2]).split == "same recording"
+
+
+@pytest.mark.parametrize(
+    ("windows", "expected"),
+    [
+        ("n" * 50 + "f" * 6 + "n" * 50, "fault"),
+        ("n" * 50 + "ff" + "n" * 50, "normal"),
+        ("n" * 50 + "?" * 9, "unknown"),
+        ("?" * 50 + "f" * 6, "unknown"),
+        ("nnn" + "-" * 20, "no_signal"),
+        ("-" * 50 + "f" * 6, "fault"),
+        ("nf", "fault"),
+        ("n", "normal"),
+    ],
+)
+def test_a_sustained_alarm_decides_a_recording(windows, expected):
+    probabilities = np.array([[0.1, 0.9] if mark == "f" else [0.9, 0.1] for mark in windows])
+    novelty = np.array([{"?": 2, "-": np.nan}.get(mark, 0.5) for mark in windows])
+    verdicts = Verdicts(("normal", "fault"), probabilities, novelty, 1.0)
+    assert (
+        summarise(verdicts, np.array([True, False]), LogSpectrum(1.0, 5000, 8), 3.0).prediction[0] == expected
+    )

@@ -1,0 +1,95 @@
+import gc
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QColor, QImage
+from PySide6.QtWidgets import QAbstractButton, QApplication
+
+from navdiag_gui.app import prepare
+from navdiag_gui.main_window import MainWindow
+from navdiag_gui.widgets import file_dialogs
+
+
+class User:
+    """Drives the real window by clicks and keys. Only the system's file dialogs are stood in for."""
+
+    def __init__(self, qtbot):
+        self.qtbot, self.paths, self.window = qtbot, [], None
+        self.restart()
+
+    def restart(self):
+        self.leave()
+        self.window = MainWindow()
+        self.window.resize(1366, 740)
+        self.window.show()
+        self.window.activateWindow()
+        self.wait()
+
+    def leave(self):
+        if self.window:
+            self.window.close()
+            self.window.deleteLater()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            self.window = None
+
+    def wait(self):
+        """Until no job has run for a moment: one job often starts the next."""
+        for _ in range(2):
+            self.qtbot.wait(15)
+            self.qtbot.waitUntil(lambda: not self.window.busy, timeout=90_000)
+
+    def press(self, text, *paths, within=None, wait=True):
+        """Click the visible button with this text, and answer its file dialog with `paths`."""
+        self.paths = list(paths)
+        QApplication.processEvents()
+        buttons = (within or self.window).findChildren(QAbstractButton)
+        found = [button for button in buttons if button.text() == text and button.isVisible()]
+        assert found, f"no button '{text}' is showing"
+        assert found[0].isEnabled(), f"'{text}' is disabled"
+        self.qtbot.mouseClick(found[0], Qt.MouseButton.LeftButton)
+        if wait:
+            self.wait()
+
+    def click_cell(self, view, row, column=0, double=False):
+        place = view.visualRect(view.model().index(row, column)).center()
+        self.qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=place)
+        if double:
+            self.qtbot.mouseDClick(view.viewport(), Qt.MouseButton.LeftButton, pos=place)
+        self.wait()
+
+    def drop(self, tab, *paths):
+        self.window.show_tab(tab).open_paths(paths)
+        self.wait()
+        return self.window.current_tab
+
+    @staticmethod
+    def pixels(widget, colour):
+        """How many of the widget's pixels have this colour."""
+        image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
+        return int(np.sum(np.frombuffer(image.constBits(), np.uint32) == QColor(colour).rgb()))
+
+
+@pytest.fixture(scope="session")
+def application(qapp, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NAVDIAG_HOME", str(tmp_path_factory.mktemp("home")))
+        prepare(qapp)
+    return qapp
+
+
+@pytest.fixture
+def user(application, qtbot, monkeypatch):
+    """Fails a test that leaks a thread. pytest-qt fails one that raises inside a slot."""
+    gc.disable()
+    threads = set(threading.enumerate())
+    person = User(qtbot)
+    for name in ("ask_files", "ask_folder"):
+        monkeypatch.setattr(file_dialogs, name, lambda *_, **__: person.paths)
+    monkeypatch.setattr(file_dialogs, "ask_destination", lambda *_: next(iter(person.paths), None))
+    yield person
+    person.leave()
+    gc.collect()
+    gc.enable()
+    assert {thread for thread in threading.enumerate() if not thread.daemon} <= threads

@@ -1,0 +1,144 @@
+import numpy as np
+import pytest
+import soundfile
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QDialog
+from scipy.io import savemat
+
+from engine import api
+from navdiag_gui.theme import THEME
+
+
+def test_the_real_bearings_from_training_to_a_restart(user, shared, navdiag, tmp_path):
+    tab = user.window.show_tab("bearing")
+    user.press("Open data…", shared / "bearing/train.csv")
+    assert "No model" in tab.banner.verdict.text()
+    user.press("Train")
+    user.press("Diagnose", shared / "bearing/test.csv")
+    assert "12 of 12 recordings right" in tab.evaluation.headline.text()
+    assert "BPFI" in tab.banner.reason.text()
+    user.press("Export results…", tmp_path / "before.csv")
+    user.press("Save…", tmp_path / "model.h5")
+    tab.show_page(tab.evaluation)
+    assert user.pixels(tab.evaluation.roc, THEME.of_class("outer")) > 50  # the topmost of four perfect curves
+
+    user.restart()
+    user.drop("bearing", tmp_path / "model.h5", shared / "bearing/test.csv")
+    user.press("Export results…", tmp_path / "after.csv")
+    navdiag("train", "bearing", shared / "bearing/train.csv", "--out", tmp_path / "cli.h5")
+    navdiag(
+        "predict",
+        tmp_path / "cli.h5",
+        shared / "bearing/test.csv",
+        "--per",
+        "recording",
+        "--out",
+        tmp_path / "cli.csv",
+    )
+    assert len({(tmp_path / f"{name}.csv").read_text() for name in ("before", "after", "cli")}) == 1
+
+
+def test_a_cell_of_the_matrix_leads_to_its_signal(user):
+    tab = user.window.show_tab("bearing")
+    user.press("Load example")
+    assert "simulated" in tab.banner.subject.text()
+    tab.show_page(tab.evaluation)
+    user.click_cell(tab.evaluation.matrix.table, 2, 2)
+    user.click_cell(tab.evaluation.listing.table, 0)
+    assert tab.waveform.isVisible()
+    assert tab.inspected.label == "inner"
+    assert "INNER" in tab.banner.verdict.text()
+
+
+def test_cancel_frees_the_tab_at_once_and_no_model_lands(user, simulated, qtbot):
+    tab = user.drop("bearing", simulated("bearing") / "train.csv")
+    tab.model_panel.methods.setCurrentText("sdae")
+    tab.model_panel.forms["sdae"].fields["steps"].setText("3000")
+    with qtbot.waitSignal(tab.lane.loss, timeout=60_000):
+        user.press("Train", wait=False)
+    user.press("Cancel", wait=False)
+    assert tab.buttons["train"].isEnabled()
+    tab.lane.close()
+    user.wait()
+    assert tab.bench.model is None
+
+
+def test_the_papers_method_shows_its_codes_and_methods_compare(user, simulated):
+    tab = user.drop("bearing", simulated("bearing") / "train.csv")
+    for form in tab.model_panel.forms.values():
+        form.fields.get("steps", form.fields.get("trees")).setText("8")
+    tab.model_panel.methods.setCurrentText("sdae-codes")
+    user.press("Train")
+    tab.show_page(tab.research)
+    user.wait()
+    assert {"Codes (1 = agrees)", "Reconstruction error"} <= {
+        view.title.text() for view in tab.research.board.views
+    }
+    user.press("Compare methods")
+    assert len(tab.training.board.views[0].figure().rows) == 5
+
+
+def test_a_missing_rate_is_asked_for_and_remembered_and_a_baseline_learnt(user, simulated, qtbot, tmp_path):
+    recordings = simulated("bearing") / "recordings"
+    savemat(tmp_path / "pump.mat", {"x": soundfile.read(recordings / "train-normal-1.wav")[0]})
+    tab = user.drop("bearing", tmp_path / "pump.mat")
+    assert "sample rate is missing" in tab.messages.text
+    user.press("Enter the sample rate…")
+    dialog = tab.findChild(QDialog)
+    qtbot.keyClicks(dialog.form.fields["sample_rate_hz"], "12000")
+    user.press("OK", within=dialog)
+    user.press("Learn this as normal")
+    user.drop("bearing", recordings / "train-outer-1.wav")
+    assert "UNKNOWN" in tab.banner.verdict.text()
+    user.restart()
+    assert user.drop("signals", tmp_path / "pump.mat").recording_view.waveform.source.sample_rate_hz == 12_000
+
+
+def test_a_typed_label_goes_to_every_selected_file_and_stays_text(user, simulated, qtbot):
+    tab = user.drop("bearing", *sorted((simulated("bearing") / "recordings").glob("test-*"))[:2])
+    view = tab.data.lists["train"]
+    user.click_cell(view, 0, 1)
+    view.selectAll()
+    qtbot.keyClick(view, Qt.Key.Key_F2)
+    qtbot.keyClicks(view.findChild(QComboBox), "<b>x")
+    qtbot.keyClick(view.findChild(QComboBox), Qt.Key.Key_Return)
+    user.wait()
+    assert [example.label for example in tab.bench.examples("train")] == ["<b>x", "<b>x"]
+    user.press("Train")
+    assert tab.banner.verdict.textFormat() == Qt.TextFormat.PlainText
+    assert "<b>x" in tab.banner.subject.text()
+
+
+def test_the_machine_dialog_brings_out_the_evidence_and_saves_a_profile(user, simulated, qtbot, navdiag):
+    example = api.examples("bearing", simulated("bearing") / "test.csv")[2]
+    tab = user.drop("bearing", example.path)
+    assert "give the shaft speed" in tab.banner.reason.text()
+    user.press("Machine…")
+    dialog = tab.findChild(QDialog)
+    qtbot.keyClicks(dialog.form.fields["rpm"], str(example.context.rpm))
+    qtbot.keyClicks(dialog.form.fields["bpfo"], "107")
+    user.press("OK", within=dialog)
+    assert "bpfo cannot be" in dialog.messages.text
+    dialog.form.fields["bpfo"].setText("3.585")
+    qtbot.keyClicks(dialog.profile, "Fan")
+    user.press("Save profile", within=dialog)
+    user.press("OK", within=dialog)
+    assert "damaged outer race" in tab.banner.reason.text()
+    assert "bpfo=3.585" in navdiag("profile")[1]
+
+
+@pytest.mark.parametrize(
+    ("write", "cause"),
+    [
+        (lambda path: None, "no such file"),
+        (lambda path: path.touch(), "empty"),
+        (lambda path: path.write_bytes(b"RIFF" + bytes(99)), "damaged"),
+        (lambda path: soundfile.write(path, np.arange(99) / 99, 12_000), "too short"),
+    ],
+)
+def test_a_bad_file_is_explained_inline(user, trained, tmp_path, write, cause):
+    api.save_model(trained("bearing"), tmp_path / "model.h5")
+    write(tmp_path / "bad.wav")
+    tab = user.drop("bearing", tmp_path / "model.h5", tmp_path / "bad.wav")
+    assert cause in tab.messages.text
+    assert "bad.wav" in tab.messages.text
