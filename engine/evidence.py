@@ -121,6 +121,17 @@ def number_text(value: float) -> str:
     return f"{value:,.0f}" if 1e4 <= abs(value) < 1e12 else f"{value:.4g}"
 
 
+def quantity(value: float, unit: str, digits: int = 6) -> str:
+    """A time or a frequency, with an SI prefix where it would otherwise need an exponent."""
+    thousands = (
+        0
+        if value == 0 or 0.1 <= abs(value) < 1e5 or not np.isfinite(value)
+        else int(np.log10(abs(value)) // 3)
+    )
+    thousands = min(max(thousands, -4), 4 if unit == "Hz" else 0)
+    return f"{value / 1000.0**thousands:.{digits}g} {'pnµm kMGT'[thousands + 4].strip()}{unit}"
+
+
 def cell_text(cell: Cell) -> str:
     if isinstance(cell, Exact):
         return f"{cell:.12g}"

@@ -9,7 +9,7 @@ from engine.data.channel import BLOCK_FRAMES, Channel
 from engine.dsp.pyramid import Pyramid, bucket_for, extremes
 from engine.dsp.spectrum import Spectrum, decibels, frames_of, periodograms, strongest_peaks, welch_of_blocks
 from engine.errors import InputError
-from engine.evidence import Axis, Chart, Grid, HeatMap, Marker, Series
+from engine.evidence import Axis, Chart, Grid, HeatMap, Marker, Series, quantity
 from engine.progress import Progress
 
 SHORTEST_FRAME, LONGEST_FRAME = 4, 1 << 24
@@ -137,11 +137,11 @@ class ChannelView:
         spectrum = self.spectrum(start, stop, resolution_hz, progress)
         peaks = strongest_peaks(spectrum, PEAKS)
         series = Series("", spectrum.frequency_hz[1:], spectrum.level_db[1:])
-        markers = tuple(Marker(hertz, f"{hertz:.6g} Hz") for hertz, _ in peaks[:1])
-        rows = tuple((f"{hertz:.6g}", round(level, 1)) for hertz, level in peaks)
+        markers = tuple(Marker(hertz, quantity(hertz, "Hz")) for hertz, _ in peaks[:1])
+        rows = tuple((quantity(hertz, "Hz"), round(level, 1)) for hertz, level in peaks)
         return (
             Chart(title, Axis("Frequency", "Hz"), self.level_axis, (series,), markers),
-            Grid("Peaks", ("Frequency (Hz)", "PSD (dB)"), rows),
+            Grid("Peaks", ("Frequency", "PSD (dB)"), rows),
         )
 
     def spectrogram(self, start: int, stop: int, progress: Progress, length: int | None = None) -> HeatMap:

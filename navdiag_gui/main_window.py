@@ -68,8 +68,12 @@ class MainWindow(QMainWindow):
         self.show_tab("signals")
 
     @property
+    def tab_names(self) -> list[str]:
+        return list(self._makers)
+
+    @property
     def current_tab(self) -> Tab:
-        return self.tab(list(self._makers)[self._tabs.currentIndex()])
+        return self.tab(self.tab_names[self._tabs.currentIndex()])
 
     @property
     def busy(self) -> bool:
@@ -78,19 +82,19 @@ class MainWindow(QMainWindow):
     def tab(self, name: str) -> Tab:
         if name not in self._built:
             tab = self._built[name] = self._makers[name]()
-            page = self._tabs.widget(list(self._makers).index(name))
+            page = self._tabs.widget(self.tab_names.index(name))
             layout = page.layout() if page else None
             assert layout is not None
             layout.addWidget(tab)
         return self._built[name]
 
     def show_tab(self, name: str) -> Tab:
-        self._tabs.setCurrentIndex(list(self._makers).index(name))
+        self._tabs.setCurrentIndex(self.tab_names.index(name))
         return self.tab(name)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """Models go to their task's tab, with the files that come with them. From Signals, so do data sets."""
-        current = list(self._makers)[self._tabs.currentIndex()]
+        current = self.tab_names[self._tabs.currentIndex()]
 
         def route(_: Progress) -> str:
             from engine.workspace.opening import task_for

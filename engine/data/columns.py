@@ -119,19 +119,20 @@ def typed(column: pl.Series, body: Body, options: ImportOptions, path: Path) -> 
         return column
     if fold(column.name) in map(fold, options.text_columns):
         return cells.without_blanks(column)
-    text = cells.without_blanks(column, cells.BLANKS_AMONG_NUMBERS)
     if fold(column.name) in map(fold, options.number_columns):
-        return cells.to_numbers(text, body.decimal)
-    text = _without_common_unit(text)
-    sample = text.drop_nulls()
-    sample = sample.gather_every(1 + len(sample) // 2000)
-    if cells.to_numbers(sample, body.decimal).count() >= NUMBER_SHARE * len(sample) and (
-        len(sample) or cells.without_blanks(column).count() == 0
+        return cells.to_numbers(column, body.decimal)
+    spread = column.drop_nulls().gather_every(1 + column.count() // 2000)
+    sample = _without_common_unit(cells.without_blanks(spread, cells.BLANKS_AMONG_NUMBERS)).drop_nulls()
+    is_blank = cells.without_blanks(spread).count() == 0 and cells.without_blanks(column).count() == 0
+    if is_blank or (
+        len(sample) and cells.to_numbers(sample, body.decimal).count() >= NUMBER_SHARE * len(sample)
     ):
-        return numbers(text, body, path)
-    if (times := cells.to_times(text, options.date_order, path)) is not None:
-        return _without_strays(times, text, body, path, "a date")
-    return cells.without_blanks(column)
+        return numbers(
+            _without_common_unit(cells.without_blanks(column, cells.BLANKS_AMONG_NUMBERS)), body, path
+        )
+    text = cells.without_blanks(column)
+    times = cells.to_times(text, options.date_order, path)
+    return text if times is None else _without_strays(times, text, body, path, "a date")
 
 
 def _without_common_unit(text: pl.Series) -> pl.Series:

@@ -46,8 +46,9 @@ class Sheet:
                 pl.lit(None, pl.String).alias(str(index)) for index in range(self._content.width, width)
             )
         else:
-            newlines = sum(np.count_nonzero(chunk == ord("\n")) for chunk in _chunks(self._content))
-            limits.CELLS.enforce(width * int(newlines), self.path)
+            chunks = _chunks(self._content)[::8]
+            rows = sum(np.count_nonzero(chunk == ord("\n")) for chunk in chunks) / sum(map(len, chunks))
+            limits.CELLS.enforce(int(width * rows * len(self._content)), self.path)
             with reading(self.path, "a table with matching quotes"):
                 try:
                     frame = self._parse(self._content, first, width, plain_numbers, decimal)
@@ -188,7 +189,7 @@ def _find_separator(lines: list[str], options: ImportOptions) -> str | None:
     for name, separator in SEPARATORS.items():
         if not any(separator in line for line in filled):
             continue
-        rows = [row for row in _split(filled, separator)[0] if any(row)]
+        rows = [row for row in _split([*filled[:50], *filled[50:][-150:]], separator)[0] if any(row)]
         later = rows[len(rows) // 2 :][:100]
         if 2 * sum(len(row) > 1 for row in later) <= len(later):
             continue

@@ -1,5 +1,6 @@
 """Tables: logs, indicators and manifests, from CSV, TSV, workbooks and Parquet."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -200,7 +201,7 @@ def _plain_type(column: pl.Series) -> pl.Series:
 def _tidy(column: pl.Series) -> pl.Series:
     """NaN is a blank, and categories that differ only in letter case take their first spelling."""
     if column.dtype == pl.Float64:
-        return column.fill_nan(None) if column.is_nan().any() else column
+        return column.fill_nan(None) if math.isnan(column.sum()) else column
     if column.dtype != pl.String:
         return column
     spellings = column.drop_nulls().unique(maintain_order=True).to_frame("text")

@@ -12,7 +12,7 @@ from engine.data.provenance import is_simulated
 from engine.data.recording import TEXT, Recording, format_of
 from engine.data.summary import Kind, open_file
 from engine.errors import InputError
-from engine.evidence import Grid, counted, number_text
+from engine.evidence import Grid, counted, quantity
 from engine.workspace.memory import import_choices
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Opened:
             channel = self.content.channel(self.options.channel)
             facts = [counted(len(self.content.channels), "channel"), counted(channel.frames, "sample")]
             if rate_hz := channel.sample_rate_hz:
-                facts += [f"{rate_hz:,.10g} Hz", f"{number_text(channel.frames / rate_hz)} s"]
+                facts += [quantity(rate_hz, "Hz", 8), quantity(channel.frames / rate_hz, "s", 5)]
         else:
             facts = [counted(self.content.frame.height, "row"), counted(self.content.frame.width, "column")]
         return "  ·  ".join([self.path.name + " (simulated)" * is_simulated(self.path), *facts])

@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor
 
-from engine.evidence import Axis, Chart, HeatMap, Marker, Series, number_text
+from engine.evidence import Axis, Chart, HeatMap, Marker, Series, number_text, quantity
 from navdiag_gui.theme import THEME, translucent
 
 pg.setConfigOptions(imageAxisOrder="row-major")
@@ -30,7 +30,7 @@ class Canvas(pg.PlotWidget):
         super().__init__(enableMenu=False, viewBox=view_box)
         self.plot_item, self.view = self.getPlotItem(), self.getViewBox()
         self.plot_item.hideButtons()
-        self.plot_item.layout.setContentsMargins(0, 6, 10, 0)
+        self.plot_item.layout.setContentsMargins(0, 6, 10, 3)
         self.setMinimumSize(120, 70)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.scene().sigMouseMoved.connect(self._moved)
@@ -223,9 +223,5 @@ def reading(axis: Axis, value: float, digits: int = 6) -> str:
     if axis.ticks:
         return axis.ticks[int(np.clip(round(value), 0, len(axis.ticks) - 1))]
     if axis.unit in ("Hz", "s"):
-        return (
-            pg.siFormat(value, precision=digits, suffix=axis.unit)
-            if not 0.1 < abs(value) < 1e5
-            else f"{value:.{digits}g} {axis.unit}"
-        )
+        return quantity(value, axis.unit, digits)
     return f"{number_text(value)} {axis.unit}".strip()

@@ -24,7 +24,7 @@ def view(user, tmp_path):
 
 
 def peak_hz(view):
-    return float(view.peaks.figure().rows[0][0])
+    return float(view.peaks.figure().rows[0][0].removesuffix(" Hz"))
 
 
 def test_the_curves_are_really_drawn_in_both_themes(user, view):

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.data.recording import Recording
 from engine.errors import InputError
-from engine.evidence import Chart, Figure, Grid, HeatMap
+from engine.evidence import Chart, Figure, Grid, HeatMap, quantity
 from engine.progress import Progress
 from engine.views import ChannelView
 from navdiag_gui.jobs import LatestLane
@@ -65,7 +65,7 @@ class RecordingView(QWidget):
     def _link(self) -> None:
         canvas = self.spectrogram.canvas
         canvas.plot_item.getAxis("left").setWidth(62)
-        self.waveform.canvas.plot_item.layout.setContentsMargins(0, 6, 73, 0)  # the colour bar's width
+        self.waveform.canvas.plot_item.layout.setContentsMargins(0, 6, 73, 3)  # the colour bar's width
         canvas.view.setMouseEnabled(x=True, y=False)
         canvas.view.sigRangeChangedManually.connect(
             lambda: self.waveform.show_span(*canvas.view.viewRange()[0])
@@ -152,7 +152,7 @@ class RecordingView(QWidget):
         self.resolution.addItem("automatic", None)
         for hertz in RESOLUTIONS_HZ:
             if 16 <= source.sample_rate_hz / hertz <= min(channel.frames, 1 << 20):
-                self.resolution.addItem(f"{hertz:,.10g} Hz", hertz)
+                self.resolution.addItem(quantity(hertz, "Hz"), hertz)
         self.waveform.show_channel(
             source, self.waveform.visible_s if keep_span and self.waveform.source else None
         )

@@ -1,0 +1,39 @@
+"""Retakes the pictures in docs/images from the real window, on the simulated examples."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
+
+from navdiag_gui.app import prepare
+from navdiag_gui.main_window import MainWindow
+
+
+def settle(window: MainWindow) -> None:
+    idle = 0
+    while idle < 6:
+        loop = QEventLoop()
+        QTimer.singleShot(100, loop.quit)
+        loop.exec()
+        idle = 0 if window.busy else idle + 1
+
+
+def main() -> None:
+    os.environ["NAVDIAG_HOME"] = tempfile.mkdtemp()
+    application = QApplication([])
+    prepare(application)
+    window = MainWindow()
+    window.resize(1366, 740)
+    window.show()
+    for name in sys.argv[1:] or window.tab_names:
+        window.show_tab(name).load_example()
+        settle(window)
+        window.grab().save(str(Path(__file__).parent / "images" / f"{name}.png"))
+    window.close()
+
+
+if __name__ == "__main__":
+    main()
