@@ -100,10 +100,11 @@ def spectrum(
 
 
 def simulate(
-    task: str, folder: str | Path, seed: int = 0, size: int | None = None, *, progress: Progress | None = None
+    task: str, folder: str | Path, seed: int = 0, size: int | None = None, settings: Mapping[str, Any] | None = None, *, progress: Progress | None = None
 ) -> None:
     """Write simulated data to `folder`, as train.csv and test.csv."""
-    get_task(task).simulate(Path(folder), seed, size, progress or Progress())
+    definition = get_task(task)
+    definition.simulate(Path(folder), seed, size, definition.simulation.parse(settings or {}), progress or Progress())
 
 
 def examples(
@@ -187,6 +188,27 @@ def evaluate(model: Model, data: Data, *, progress: Progress | None = None, **ch
     if predictions.failures:
         raise InputError(predictions.failures[0].message)
     return evaluate_diagnoses(model, predictions.diagnoses)
+
+
+def enrol(
+    model: Model,
+    data: Data = (),
+    *,
+    remove: Sequence[str] = (),
+    roles: Mapping[str, str] | None = None,
+    progress: Progress | None = None,
+    **choices: Any,
+) -> Model:
+    """A new revision of a vessel model, with the labelled `data` added and then the named vessels removed."""
+    from engine.tasks.vessel import enrolment
+
+    if data:
+        model = enrolment.enrol(
+            model, examples(model.task, data, **choices), roles or {}, progress or Progress()
+        )
+    for name in remove:
+        model = enrolment.remove(model, name)
+    return model
 
 
 def explain(

@@ -5,6 +5,8 @@ from typing import Literal
 
 import numpy as np
 
+Stretch = tuple[float, float, str]  # from, to, and the verdict there
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -44,7 +46,7 @@ class Series:
     name: str
     x: np.ndarray
     y: np.ndarray
-    style: Literal["line", "guide", "points", "centres", "bars"] = "line"
+    style: Literal["line", "faint", "guide", "points", "centres", "bars"] = "line"
     label: str | None = None  # the class whose colour it takes
 
 
@@ -68,6 +70,7 @@ class Chart:
     series: tuple[Series, ...]
     markers: tuple[Marker, ...] = ()
     legend: Literal["top right", "top left", "bottom right", "bottom left"] = "top right"
+    stretches: tuple[Stretch, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +82,7 @@ class HeatMap:
     y: Axis
     z: Axis
     values: np.ndarray
+    stretches: tuple[Stretch, ...] = ()
 
 
 class Exact(float):
@@ -108,6 +112,13 @@ class Evidence:
     summary: str
     findings: tuple[Finding, ...] = ()
     figures: tuple[Figure, ...] = ()
+
+
+def scatter(
+    name: str, points: np.ndarray, label: str, style: Literal["points", "centres"] = "points"
+) -> Series:
+    """From the first two columns of `points`."""
+    return Series(name, points[:, 0], points[:, 1], style, label)
 
 
 def findings_grid(evidence: Evidence, title: str = "Measurements") -> Grid:

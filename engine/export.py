@@ -23,12 +23,18 @@ def prediction_table(diagnoses: Sequence[Diagnosis], per: Per) -> pl.DataFrame:
     def repeated(values: list[Any]) -> np.ndarray:
         return np.repeat(np.array(values, object), [len(part) for part in parts])
 
+    verdicts = Verdicts.joined(parts)
     columns = {
         "file": repeated([entry.example.file for entry in diagnoses]),
         "start_s": spans_s[:, 0].round(12),
         "end_s": spans_s[:, 1].round(12),
-        **verdict_columns(Verdicts.joined(parts)),
+        **verdict_columns(verdicts),
     }
+    ranked = np.argsort(-verdicts.probabilities, axis=1, kind="stable")[:, 1:3].T
+    for name, codes in zip(("second_match", "third_match"), ranked, strict=False):
+        columns[name] = np.array([*verdicts.classes, None], object)[
+            np.where(np.isnan(verdicts.novelty), -1, codes)
+        ]
     if per == "recording":
         columns["shares"] = repeated([entry.shares_text for entry in diagnoses])
     if any(entry.example.simulated for entry in diagnoses):

@@ -144,7 +144,9 @@ class ChannelView:
             Grid("Peaks", ("Frequency", "PSD (dB)"), rows),
         )
 
-    def spectrogram(self, start: int, stop: int, progress: Progress, length: int | None = None) -> HeatMap:
+    def spectrogram(
+        self, start: int, stop: int, progress: Progress, length: int | None = None, top_hz: float = np.inf
+    ) -> HeatMap:
         """Each column averages a few frames about its time; over a long span, that samples the signal."""
         length = length or int(np.clip(1 << ((stop - start) // 32).bit_length(), 32, 1024))
         length = max(SHORTEST_FRAME, min(length, self.channel.frames))
@@ -154,26 +156,28 @@ class ChannelView:
         )
         middles = start + (np.arange(columns) + 0.5) * (stop - start) / columns
         firsts = np.clip(middles.astype(int) - reach // 2, 0, self.channel.frames - reach)
-        pieces = np.zeros((columns, max(reach, length)))
         nearby = (
             self.channel.read(firsts[0], firsts[-1] + reach) if stop - start <= 4 * BLOCK_FRAMES else None
         )
-        for piece, first in zip(pieces, firsts, strict=True):
-            progress.check()
-            samples = (
-                self.channel.read(first, first + reach)
-                if nearby is None
-                else nearby[first - firsts[0] :][:reach]
-            )
-            piece[: len(samples)] = samples
-        level = decibels(
-            np.nan_to_num(periodograms(frames_of(pieces, length), self.sample_rate_hz).mean(1))
-        ).T
+        bins = int(min(length / 2, top_hz * length / self.sample_rate_hz)) + 1
+        means = []
+        for batch in np.array_split(firsts, min(columns, 1 + columns * reach // BLOCK_FRAMES)):
+            pieces = np.zeros((len(batch), max(reach, length)))
+            for piece, first in zip(pieces, batch, strict=True):
+                progress.check()
+                samples = (
+                    self.channel.read(first, first + reach)
+                    if nearby is None
+                    else nearby[first - firsts[0] :][:reach]
+                )
+                piece[: len(samples)] = samples
+            means.append(periodograms(frames_of(pieces, length), self.sample_rate_hz, bins=bins).mean(1))
+        level = decibels(np.nan_to_num(np.concatenate(means))).T
         low, top = np.percentile(level[:, :: 1 + columns // 100], [5, 99.9])
         return HeatMap(
             "Spectrogram",
             Axis("Time", "s", (start / self.sample_rate_hz, stop / self.sample_rate_hz)),
-            Axis("Frequency", "Hz", (0, self.sample_rate_hz / 2)),
+            Axis("Frequency", "Hz", (0, (bins - 1) * self.sample_rate_hz / length)),
             Axis("PSD", "dB", (float(np.clip(low, top - SPECTROGRAM_RANGE_DB, top - 1)), float(top))),
             level,
         )

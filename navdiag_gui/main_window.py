@@ -39,8 +39,9 @@ Double-click a plot to reset its zoom."""
 
 def _task_tab(name: str) -> Tab:
     from navdiag_gui.tabs.task.recording_tab import RecordingTab
+    from navdiag_gui.tabs.task.vessel_tab import VesselTab
 
-    return RecordingTab(get_task(name))
+    return (VesselTab if name == "vessel" else RecordingTab)(get_task(name))
 
 
 class MainWindow(QMainWindow):

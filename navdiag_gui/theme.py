@@ -35,14 +35,14 @@ THEMES = {
         disabled="#5c6878", accent="#56b4e9", on_accent="#0b1620", selection="#28475f", error="#f0805a",
         error_fill="#3a2420", healthy="#19b88a",
         classes=("#d98bb8", "#56b4e9", "#e69f00", "#f0e442", "#e8643a", "#6f8fff", "#a6dcc8", "#b388ff",
-                 "#c9a27a", "#ff9da7", "#a3c940", "#4fd6e0"),
+                 "#c9a27a", "#ff9da7", "#a3c940", "#4fd6e0", "#ffffff", "#9c8f3a"),
     ),
     "light": Colours(
         window="#eef1f5", panel="#ffffff", raised="#e3e8ef", line="#c9d1dc", text="#18212c", muted="#556273",
         disabled="#9aa5b3", accent="#0072b2", on_accent="#ffffff", selection="#c9e3f5", error="#b8400f",
         error_fill="#fde8df", healthy="#00805c",
         classes=("#b0508a", "#0072b2", "#b57600", "#6b6b00", "#c43a00", "#3d4fd0", "#4d8f7c", "#7a45d6",
-                 "#8a5a2b", "#d4506a", "#5c8000", "#00909c"),
+                 "#8a5a2b", "#d4506a", "#5c8000", "#00909c", "#222222", "#7a2f3f"),
     ),
 }  # fmt: skip
 _PALETTE_ROLES = {

@@ -21,7 +21,7 @@ settings.register_profile(
 settings.load_profile("quick")
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
-EXAMPLE_SIZES = {"bearing": 2}
+EXAMPLE_SIZES = {"bearing": 2, "vessel": 1, "transmitter": 3}
 
 
 @pytest.fixture(autouse=True)

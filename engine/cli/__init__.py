@@ -22,6 +22,7 @@ for command in (
     models.compare,
     models.evaluate,
     models.predict,
+    models.enrol,
     models.inspect,
     models.methods,
     files.profile,

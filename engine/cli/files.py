@@ -81,12 +81,13 @@ def simulate(
     size: Annotated[
         int | None, Option(min=1, max=10**7, metavar="N", help="Training recordings of each class, or rows.")
     ] = None,
+    sets: options.Sets = None,
 ) -> None:
     """Write simulated data, as FOLDER/train.csv and FOLDER/test.csv."""
     from engine import api
 
     with progress_bar("Simulating") as progress:
-        api.simulate(task, folder, seed, size, progress=progress)
+        api.simulate(task, folder, seed, size, options.pairs(sets), progress=progress)
     say(f"Wrote simulated data: {folder / 'train.csv'} and {folder / 'test.csv'}")
 
 

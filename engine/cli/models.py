@@ -127,6 +127,35 @@ def predict(
     raise Exit(1 if predictions.failures else 0)
 
 
+@with_choices(options.READING, options.LABELLING)
+def enrol(
+    model: ModelPath,
+    choices: dict[str, Any],
+    out: Annotated[Path, Option(metavar="MODEL.h5", help="The model file to write; it may be MODEL itself.")],
+    data: Annotated[
+        str | None, Argument(metavar="[DATA]", help="Labelled recordings, or a file with --label.")
+    ] = None,
+    remove: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A vessel to forget. May be repeated.")
+    ] = None,
+    roles: Roles = None,
+) -> None:
+    """Add vessels to a model, or remove them, without its training data."""
+    from engine import api
+    from engine.errors import InputError
+    from engine.files import refuse_overwriting
+
+    if not (data or remove):
+        raise InputError("Give the recordings to enrol, or a vessel to --remove.")
+    opened = api.load_model(model, "vessel")
+    found = api.examples("vessel", data or (), **choices)
+    refuse_overwriting(out, [Path(data or ""), *(example.path for example in found)])
+    with progress_bar("Enrolling") as progress:
+        revised = api.enrol(opened, found, remove=remove or (), roles=pairs(roles), progress=progress)
+    api.save_model(revised, out)
+    say(f"Saved {out}. {revised.description}.")
+
+
 @takes_data
 def inspect(
     task: TaskName,
@@ -168,9 +197,12 @@ def methods(task: TaskName) -> None:
     from engine.evidence import Grid
     from engine.tasks.registry import get_task
 
-    for method in get_task(task).methods:
+    definition = get_task(task)
+    groups = {f"{method.name}. {method.summary}": method.settings for method in definition.methods}
+    for title, settings in (groups | {"The simulator": definition.simulation}).items():
         rows = tuple(
             (entry.name, f"{'' if entry.default is None else entry.default} {entry.unit}".strip(), entry.help)
-            for entry in method.settings.declarations()
+            for entry in settings.declarations()
         )
-        print_grid(Grid(f"{method.name}. {method.summary}", ("Setting", "Default", "Meaning"), rows))
+        if rows:
+            print_grid(Grid(title, ("Setting", "Default", "Meaning"), rows))

@@ -67,9 +67,15 @@ def print_grid(grid: "Grid") -> None:
 
 def print_evaluation(evaluation: "Evaluation") -> None:
     from engine.evaluation import presentation
+    from engine.evaluation.open_set import OpenSet
 
     say(presentation.headline(evaluation))
     say(presentation.conditions(evaluation))
+    for scores in evaluation.levels[-1:]:
+        if scores.has_strangers and (rates := OpenSet.of(scores)):
+            say(
+                f"Against strangers, by {scores.unit}: {presentation.threshold_words(rates, scores.verdicts.threshold)}"
+            )
     for scores in evaluation.levels[:1]:
         for grid in presentation.grids(scores):
             print_grid(grid)

@@ -110,6 +110,17 @@ def band_means(psd: np.ndarray, bin_hz: float, edges_hz: np.ndarray) -> np.ndarr
     return (np.diff(before) / np.maximum(np.diff(position), 1e-9)).astype(np.float32)
 
 
+def mel_edges_hz(low_hz: float, high_hz: float, bands: int) -> np.ndarray:
+    return np.geomspace(700 + low_hz, 700 + high_hz, bands + 1) - 700
+
+
+def running_median(rows: np.ndarray, width: int) -> np.ndarray:
+    """The median of `width` neighbours along each row. It is a slow curve, so every fourth point serves."""
+    padded = np.pad(rows, ((0, 0), (width // 2, width // 2 + 4)), mode="reflect")
+    medians = np.sort(sliding_window_view(padded, width, axis=1)[:, 2::4], axis=2)[:, :, width // 2]
+    return np.repeat(medians, 4, axis=1)[:, : rows.shape[1]]
+
+
 def strongest_peaks(spectrum: Spectrum, count: int) -> list[tuple[float, float]]:
     """The (frequency in Hz, level in dB) of the highest well-separated peaks, interpolated between bins."""
     level = spectrum.level_db

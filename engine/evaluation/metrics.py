@@ -1,6 +1,6 @@
 """Scores of verdicts against the truth. The tests hold each to scikit-learn's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -69,6 +69,12 @@ class Scores:
     verdicts: Verdicts
     sources: np.ndarray  # each row's example, or its place in a table
     spans_s: np.ndarray  # (rows, 2) for recordings and windows
+    # Each row's novelty with its own class left out of the model, where validation could tell.
+    left_out_novelty: np.ndarray = field(default_factory=lambda: np.empty(0))
+
+    @property
+    def has_strangers(self) -> bool:
+        return bool((self.truth == len(self.verdicts.classes)).any())
 
     @property
     def confusion(self) -> np.ndarray:

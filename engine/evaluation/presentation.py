@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.evaluation.metrics import Evaluation, Ranking, Scores
+from engine.evaluation.open_set import OpenSet
 from engine.evidence import Axis, Chart, Grid, Series, counted, percent
 
 CURVE_POINTS = 1500
@@ -35,11 +36,24 @@ def conditions(evaluation: Evaluation) -> str:
 def key_figures(evaluation: Evaluation) -> dict[str, float]:
     """The figures by which methods are compared."""
     first, finest = evaluation.levels[0], evaluation.levels[-1]
-    return {f"{level.unit.title()}s right %": percent(level.accuracy) for level in evaluation.levels} | {
-        "Best match %": percent(first.best_match_accuracy),
-        "Unknown %": percent(first.unknown_share),
-        "Macro-F1 %": percent(finest.macro_f1),
-    }
+    return (
+        {f"{level.unit.title()}s right %": percent(level.accuracy) for level in evaluation.levels}
+        | {
+            "Best match %": percent(first.best_match_accuracy),
+            "Unknown %": percent(first.unknown_share),
+            "Macro-F1 %": percent(finest.macro_f1),
+        }
+        | (
+            {"At FAR = FRR %": percent(rates.accuracy_at_equal_error)}
+            if (rates := OpenSet.of(finest))
+            else {}
+        )
+    )
+
+
+def threshold_words(rates: OpenSet, threshold: float) -> str:
+    far, frr, accuracy, best = map(percent, (*rates.at(threshold), rates.accuracy_at_equal_error))
+    return f"FAR {far:g}%, FRR {frr:g}%, accuracy {accuracy:g}% ({best:g}% at FAR = FRR)"
 
 
 def shown_answers(scores: Scores) -> tuple[list[int], list[int]]:
@@ -132,6 +146,13 @@ def as_json(evaluation: Evaluation) -> dict[str, Any]:
     return {"split": evaluation.split, "notes": evaluation.notes, "simulated": evaluation.simulated, **levels}
 
 
+def _open_set_json(scores: Scores) -> dict[str, float] | None:
+    if not (rates := OpenSet.of(scores)):
+        return None
+    at_threshold = dict(zip(("far", "frr", "accuracy"), rates.at(scores.verdicts.threshold), strict=True))
+    return at_threshold | {"accuracy_at_equal_error": rates.accuracy_at_equal_error, "auroc": rates.auroc}
+
+
 def _scores_json(scores: Scores) -> dict[str, Any]:
     return {
         "count": len(scores.truth),
@@ -140,6 +161,7 @@ def _scores_json(scores: Scores) -> dict[str, Any]:
         "best_match_accuracy": scores.best_match_accuracy,
         "macro_f1": scores.macro_f1,
         "unknown_share": scores.unknown_share,
+        "open_set": _open_set_json(scores),
         "labels": scores.verdicts.answers,
         "confusion": scores.confusion.tolist(),
         "classes": [vars(row) for row in scores.per_class()],

@@ -28,6 +28,21 @@ def squared_distances(rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
     return np.maximum(np.square(rows).sum(1)[:, None] - 2 * rows @ centres.T + np.square(centres).sum(1), 0)
 
 
+def unit_rows(rows: np.ndarray) -> np.ndarray:
+    return rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-20)
+
+
+def similarity(kind: str, rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """(rows, centres), 1 where equal. A distance d becomes 1 / (1 + d), in units of the centres' mean length."""
+    if kind == "cosine":
+        return unit_rows(rows) @ unit_rows(centres).T
+    if kind == "dice":
+        return 2 * rows @ centres.T / (np.square(rows).sum(1)[:, None] + np.square(centres).sum(1) + 1e-20)
+    order = {"euclidean": 2, "manhattan": 1}[kind]
+    distances = np.column_stack([np.linalg.norm(rows - centre, order, axis=1) for centre in centres])
+    return 1 / (1 + distances / max(np.linalg.norm(centres, order, axis=1).mean(), 1e-20))
+
+
 def spread_seeds(rows: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """The K-means++ start: each seed is drawn in proportion to its squared distance from the others."""
     seeds = [rows[rng.integers(len(rows))]]
@@ -60,5 +75,5 @@ def kmeans(
 def principal_components(rows: np.ndarray, count: int) -> np.ndarray:
     """The rows on their first `count` principal axes, padded with zeros if they have fewer."""
     centred = rows - rows.mean(0)
-    axes = np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, :count]
+    axes = np.linalg.svd(centred, full_matrices=False)[2][:count].T
     return np.pad(centred @ axes, ((0, 0), (0, count - axes.shape[1])))

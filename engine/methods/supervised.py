@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch.nn.functional import cross_entropy
 
+from engine.methods.convolution import ConvolutionalNetwork, forward
 from engine.methods.descent import Schedule, Trainable, minimise
 from engine.methods.network import Network
 from engine.progress import Progress
@@ -53,3 +54,29 @@ def fit_values(
     return minimise(
         [network], arrays, loss, schedule, rng, progress, curve="squared error", weight_decay=weight_decay
     )[0]
+
+
+def fit_convolution(
+    network: ConvolutionalNetwork,
+    frames: np.ndarray,
+    labels: np.ndarray,
+    schedule: Schedule,
+    rng: np.random.Generator,
+    progress: Progress,
+    weight_decay: float = 0.0,
+) -> ConvolutionalNetwork:
+    def loss(stages: Sequence[Trainable], batch: Sequence[torch.Tensor], _: torch.Generator) -> torch.Tensor:
+        return cross_entropy(forward(stages, batch[0], torch.cat), batch[1])
+
+    arrays = [frames, labels.astype(np.int64)]
+    stages = minimise(
+        network.stages,
+        arrays,
+        loss,
+        schedule,
+        rng,
+        progress,
+        curve="cross-entropy",
+        weight_decay=weight_decay,
+    )
+    return ConvolutionalNetwork(tuple(stages))

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.dsp.fourier import irfft, rfft
 from engine.progress import Progress
+from engine.settings import Settings
 from engine.simulate.generator import Generator, Take, write_takes
 
 MULTIPLES = {"bpfo": 3.5848, "bpfi": 5.4152, "bsf": 2.3567, "ftf": 0.39828}  # nine balls, as in a 6205
@@ -70,7 +71,7 @@ class BearingSimulator(Generator):
         return impacts
 
 
-def simulate(folder: Path, seed: int, size: int | None, progress: Progress) -> None:
+def simulate(folder: Path, seed: int, size: int | None, settings: Settings, progress: Progress) -> None:
     """`size` bearings of each state to train on (default 4), and half as many others to test."""
     counts = {"train": size or 4, "test": -(-(size or 4) // 2)}
     takes = [

@@ -1,5 +1,6 @@
 """A trained model, with everything needed to use it and to judge it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ class Model:
     seed: int
     classes: tuple[str, ...]
     roles: tuple[str | None, ...]
+    groups: tuple[int, ...]  # how many each class was learnt from
     front_end: FrontEnd
     classifier: Classifier
     validation: Evaluation
@@ -28,6 +30,18 @@ class Model:
     fingerprint: str  # of the training data
     digests: tuple[str, ...]  # of the training files, to tell when a score comes from one of them
     simulated: bool
+    revision: int = 0
+
+    def revised(self, change: str, **fields: Any) -> "Model":
+        """A new revision. Its validation is that of the first, and says so."""
+        notes = (*self.validation.notes, f"Stale: these scores are from before {change}.")
+        return replace(
+            self, revision=self.revision + 1, validation=replace(self.validation, notes=notes), **fields
+        )
+
+    def with_threshold(self, threshold: float) -> "Model":
+        classifier: Any = self.classifier
+        return self.revised("the threshold was moved", classifier=replace(classifier, threshold=threshold))
 
     @property
     def healthy(self) -> np.ndarray:
@@ -39,8 +53,9 @@ class Model:
 
     @property
     def description(self) -> str:
-        kind = "baseline of" if len(self.classes) == 1 else "knows"
-        return f"{self.method}: {kind} {', '.join(self.classes)}" + " (simulated data)" * self.simulated
+        kind = "baseline of" if self.healthy.all() else "knows"
+        name = self.method + f", revision {self.revision}" * bool(self.revision)
+        return f"{name}: {kind} {', '.join(self.classes)}" + " (simulated data)" * self.simulated
 
 
 def model_grid(model: Model) -> Grid:

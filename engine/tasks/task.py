@@ -40,7 +40,10 @@ class FrontEnd(Protocol):
         """The highest frequency that the features need."""
 
     def extractor(self, sample_rate_hz: float, context: Any) -> Extractor:
-        """A fresh function from consecutive batches of zero-mean windows (n, samples) to features (n, d)."""
+        """A fresh function from consecutive batches of windows (n, samples) to features (n, d).
+
+        The windows come less their mean, unless the front end has a true `keeps_offset`.
+        """
 
 
 class Classifier(Protocol):
@@ -85,6 +88,8 @@ class Method:
     fit: Callable[[TrainingSet, Any, np.random.Generator, Progress], Classifier]
     # Further figures of merit for each held-out row, such as a reconstruction error, by name.
     measure: Callable[[Any, np.ndarray], Mapping[str, np.ndarray]] = lambda classifier, features: {}
+    # The novelty that rows of one class would have if that class were not known, where a method can tell.
+    as_stranger: Callable[[Any, np.ndarray, int], np.ndarray] | None = None
 
 
 @dataclass(frozen=True)
@@ -102,11 +107,13 @@ class Task:
     invitation: str  # what to drop on the empty tab
     methods: tuple[Method, ...]  # the first is the default
     roles: tuple[Role, ...]
-    simulate: Callable[[Path, int, int | None, Progress], None]  # folder, seed, size
+    simulate: Callable[[Path, int, int | None, Any, Progress], None]  # folder, seed, size, settings
     explain: Callable[[Example, "Model | None", "Diagnosis | None", Progress], Evidence]
     research: Callable[["Model", Sequence[Example], Progress], tuple[Figure, ...]]
+    simulation: type[Settings] = Settings
     context: type[Settings] = Settings
-    sustain_s: float = 3.0  # an alarm that lasts this long decides a recording's verdict
+    sustained_windows: int = 5  # an alarm in so many windows running decides a recording's verdict
+    lone_class_is_healthy: bool = True  # a model of one class is a baseline, whatever the class is called
 
     def method(self, name: str | None) -> Method:
         for method in self.methods:

@@ -178,5 +178,5 @@ def load_entries(task: Task, paths: Sequence[Path], progress: Progress) -> list[
 def example_folder(task: Task, progress: Progress) -> Path:
     """The task's simulated example, written anew."""
     folder = home_folder() / "examples" / task.name
-    task.simulate(folder, 0, None, progress)
+    task.simulate(folder, 0, None, task.simulation(), progress)
     return folder

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from engine.data.examples import Example
 from engine.evidence import Evidence
+from engine.files import quick_digest
 from engine.progress import Progress
 from engine.tasks.model import Model
 from engine.tasks.recordings.diagnosis import Diagnosis, diagnose
@@ -46,6 +47,8 @@ def inspect(
         "model trained on simulated data" * bool(model and model.simulated and not example.simulated),
         f"labelled {example.label}" * bool(example.label),
         "verdict from validation, with this recording held out" * held_out,
+        "the model was trained on this same recording"
+        * bool(model and not held_out and quick_digest(example.path) in model.digests),
         diagnosis.shares_text if diagnosis and len(diagnosis.shares) > 1 else "",
         *signal.notes,
     )

@@ -6,20 +6,34 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QPainter
 
 from engine.evidence import Axis, Chart, HeatMap, Marker, Series, number_text, quantity
+from navdiag_gui.plots.verdict_strip import VerdictStrip
 from navdiag_gui.theme import THEME, translucent
 
 pg.setConfigOptions(imageAxisOrder="row-major")
-SMOOTH_POINTS = 2000  # curves up to this size can afford thick, antialiased lines
+SMOOTH_POINTS = 1500  # curves up to this size can afford thick, antialiased lines
 LONGEST_NAME = 26
+MARGINS = (0, 6, 10, 3)
+LEGEND_INSIDE = 6  # a longer legend would hide the data, and stands beside it
 _SYMBOLS = ("o", "t", "s", "d", "t1", "p", "h")
 _SI_UNITS = ("Hz", "s", "V")
 
 
 def shortened(text: str) -> str:
     return text if len(text) <= LONGEST_NAME else f"{text[: LONGEST_NAME - 9]}…{text[-8:]}"
+
+
+class _Swatch(pg.ItemSample):
+    """A legend entry's colour, as a small square that keeps the rows close."""
+
+    def __init__(self, item: Any) -> None:
+        super().__init__(item)
+        self.setFixedSize(12, 20)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        painter.fillRect(QRectF(2, 6, 9, 9), self.item.colour)
 
 
 class Canvas(pg.PlotWidget):
@@ -30,7 +44,7 @@ class Canvas(pg.PlotWidget):
         super().__init__(enableMenu=False, viewBox=view_box)
         self.plot_item, self.view = self.getPlotItem(), self.getViewBox()
         self.plot_item.hideButtons()
-        self.plot_item.layout.setContentsMargins(0, 6, 10, 3)
+        self.plot_item.layout.setContentsMargins(*MARGINS)
         self.setMinimumSize(120, 70)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.scene().sigMouseMoved.connect(self._moved)
@@ -38,6 +52,7 @@ class Canvas(pg.PlotWidget):
         self._legend: Any = None
         self._colour_bar: Any = None
         self._home: tuple[Axis, Axis] | None = None
+        self.strip = VerdictStrip(self.view)
         self.restyle()
 
     def restyle(self) -> None:
@@ -74,8 +89,10 @@ class Canvas(pg.PlotWidget):
         if self._legend is not None:
             self._legend.scene().removeItem(self._legend)
             self._legend = None
+            self.plot_item.layout.setContentsMargins(*MARGINS)
         self.restyle()
         self.set_axes(figure.x, figure.y)
+        self.strip.stretches = figure.stretches
         is_chart = isinstance(figure, Chart)
         self._home, self._padding = (figure.x, figure.y), 0.02 * is_chart
         self.view.setDefaultPadding(0.03 * is_chart)
@@ -113,14 +130,19 @@ class Canvas(pg.PlotWidget):
         for index, series in enumerate(chart.series):
             plain = len(named) < 2 or not series.name
             colour = QColor(neutral) if plain else THEME.of_series(index + 1)
-            item = _series_item(
-                series, THEME.of_class(series.label) if series.label else colour, index, bool(chart.y.ticks)
-            )
+            colour = THEME.of_class(series.label) if series.label else colour
+            item = _series_item(series, colour, index, bool(chart.y.ticks))
+            item.colour = QColor(THEME.colours.muted) if series.style in ("faint", "guide") else colour
             self.plot_item.addItem(item)
             if self._legend is not None and series.name:
                 self._legend.addItem(
                     item, html.escape(series.name if len(named) < 6 else shortened(series.name))
                 )
+        if len(named) > LEGEND_INSIDE:
+            self._legend.setParentItem(self.plot_item)
+            self._legend.anchor((1, 0), (1, 0))
+            width = self._legend.layout.effectiveSizeHint(Qt.SizeHint.PreferredSize).width()
+            self.plot_item.layout.setContentsMargins(MARGINS[0], MARGINS[1], width + 4, MARGINS[3])
         low, high = chart.x.limits or (0, max((marker.x for marker in chart.markers), default=1))
         level, before = 0, -np.inf
         for marker in sorted(chart.markers, key=lambda marker: marker.x):
@@ -133,10 +155,11 @@ class Canvas(pg.PlotWidget):
             labelTextColor=THEME.colours.text,
             brush=translucent(THEME.colours.panel, 0.8),
             verSpacing=-7,
-            colCount=1 + (entries - 1) // 7,
+            colCount=1 + (entries - 1) // 18,
             labelTextSize="8pt",
         )
         self._legend.setParentItem(self.view)
+        self._legend.sampleType = _Swatch
         corner = {"top right": (1, 0), "bottom right": (1, 1), "bottom left": (0, 1), "top left": (0, 0)}[
             chart.legend
         ]
@@ -148,7 +171,7 @@ class Canvas(pg.PlotWidget):
         finite = figure.values[np.isfinite(figure.values)] if figure.z.limits is None else np.empty(0)
         low, high = figure.z.limits or (finite.min(initial=np.inf), finite.max(initial=-np.inf))
         levels = (low, high) if low < high else (0, 1)
-        image = pg.ImageItem(figure.values, levels=levels)
+        image = pg.ImageItem(figure.values, levels=levels, autoDownsample=True)
         image.setRect(QRectF(left, bottom, right - left, top - bottom))
         self.plot_item.addItem(image)
         if self._colour_bar is None:
@@ -207,6 +230,10 @@ def _series_item(series: Series, colour: QColor, index: int, sideways: bool) -> 
             series.y,
             pen=pg.mkPen(THEME.colours.muted, style=Qt.PenStyle.DashLine),
             connect="finite",
+        )
+    if series.style == "faint":
+        return pg.PlotCurveItem(
+            series.x, series.y, pen=translucent(THEME.colours.muted, 0.8), connect="finite"
         )
     smooth = len(series.x) <= SMOOTH_POINTS and bool(series.name)
     return pg.PlotCurveItem(

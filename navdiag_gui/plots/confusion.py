@@ -31,6 +31,7 @@ class ConfusionMatrix(Panel):
             header.setHighlightSections(False)
         self.table.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.table.verticalHeader().setStyleSheet("QHeaderView::section { padding: 0 5px; border: none; }")
+        self.table.horizontalHeader().setStyleSheet("QHeaderView::section { padding: 3px 0; }")
         self.table.itemSelectionChanged.connect(self._pick)
         self.add_body(self.table)
         THEME.changed.connect(self._draw)

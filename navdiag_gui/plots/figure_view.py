@@ -15,6 +15,7 @@ from navdiag_gui.widgets.grid_view import GridView
 
 class FigureView(Panel):
     clicked = Signal(float, float)
+    redrawn = Signal()  # the canvas was cleared, so anything added to it must be added again
 
     def __init__(self, title: str = "") -> None:
         super().__init__(title)
@@ -46,6 +47,7 @@ class FigureView(Panel):
         if isinstance(figure, Chart | HeatMap):
             self.canvas.draw(figure, keep_view=keep_view)
             self._stack.setCurrentWidget(self.canvas)
+            self.redrawn.emit()
         else:
             figure = figure or Grid("", (), ())
             self.table.show_grid(figure, figure.class_columns)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPolygonF
 
 from engine.dsp.pyramid import Pyramid
 from engine.errors import InputError
-from engine.evidence import Axis, Chart, Figure, Series, number_text
+from engine.evidence import Axis, Chart, Figure, Series, Stretch, number_text
 from engine.progress import Progress
 from engine.views import ChannelView, Trace
 from navdiag_gui.jobs import Lane, LatestLane
@@ -22,8 +22,6 @@ TIME = Axis("Time", "s")
 SKETCH_ABOVE = 1 << 25  # samples; the pyramid of a shorter recording is ready at once
 FEWEST_SAMPLES = 8
 DOTTED_BELOW = 150
-STRIP_PIXELS = 18
-Stretch = tuple[float, float, str]
 
 
 class TraceItem(pg.GraphicsObject):
@@ -65,40 +63,6 @@ class TraceItem(pg.GraphicsObject):
         painter.drawPoints(self._dots)
 
 
-class VerdictStrip(pg.GraphicsObject):
-    """Coloured, named stretches along the top of a plot whose x axis is time."""
-
-    def __init__(self, view: pg.ViewBox) -> None:
-        super().__init__()
-        self.stretches: Sequence[Stretch] = ()
-        self._view = view
-        self.setParentItem(view)
-        self.setZValue(10)
-        view.sigResized.connect(lambda: self.prepareGeometryChange())
-        view.sigXRangeChanged.connect(lambda: self.update())
-
-    def boundingRect(self) -> QRectF:
-        return QRectF(0, 0, self._view.width(), STRIP_PIXELS)
-
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        (left, right), width = self._view.viewRange()[0], self._view.width()
-        painter.setPen(THEME.colours.on_accent)
-        boxes = []
-        for start, end, verdict in self.stretches:
-            if end > left and start < right:
-                x0, x1 = (
-                    width * (edge - left) / (right - left) for edge in (max(start, left), min(end, right))
-                )
-                boxes.append((QRectF(x0, 0, max(2, x1 - x0), STRIP_PIXELS), verdict))
-        for box, verdict in sorted(boxes, key=lambda entry: -entry[0].width()):  # a brief fault stays on top
-            painter.fillRect(box, THEME.of_class(verdict))
-            if box.width() > 14:
-                text = painter.fontMetrics().elidedText(
-                    verdict, Qt.TextElideMode.ElideRight, int(box.width())
-                )
-                painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
-
-
 class _TimeView(pg.ViewBox):
     """Dragging pans. With Shift, or while `selecting`, it selects."""
 
@@ -133,7 +97,7 @@ class Waveform(Panel):
         self.canvas.setFocusProxy(self)
         self._pyramid: Pyramid | None = None
         self._trace = TraceItem()
-        self._strip = VerdictStrip(self.view)
+        self._strip = self.canvas.strip
         self._region = pg.LinearRegionItem(swapMode="sort")
         self.playhead = pg.InfiniteLine()
         for item in (self._trace, self._region, self.playhead):

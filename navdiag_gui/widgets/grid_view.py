@@ -14,7 +14,7 @@ from navdiag_gui.widgets.basics import tooltip
 Index = QModelIndex | QPersistentModelIndex
 NO_PARENT = QModelIndex()
 Role = Qt.ItemDataRole
-WIDEST_COLUMN = 320
+WIDEST_COLUMN, NARROWEST_CUT = 420, 100
 MEASURED_ROWS = 40
 
 
@@ -130,13 +130,14 @@ class GridView(QTableView):
         self._share_width()
 
     def _share_width(self) -> None:
-        """Spare room is shared out. A shortfall comes off the widest column, down to half of it."""
-        widths = list(self._widths)
-        spare = self.viewport().width() - sum(widths)
-        if spare > 0:
-            widths = [width + spare // len(widths) for width in widths]
-        elif widths and -spare < max(widths) * 0.6:
-            widths[widths.index(max(widths))] += spare
+        """Spare room is shared out. A shortfall comes off the widest columns, unless they would be unreadable."""
+        widths, room = self._widths, self.viewport().width()
+        if widths and sum(widths) < room:
+            widths = [width + (room - sum(widths)) // len(widths) for width in widths]
+        elif sum(min(width, NARROWEST_CUT) for width in widths) <= room:
+            fitting = (cap for cap in range(WIDEST_COLUMN, 0, -2) if sum(min(w, cap) for w in widths) <= room)
+            cap = next(fitting, NARROWEST_CUT)
+            widths = [min(width, cap) for width in widths]
         for index, width in enumerate(widths):
             self.setColumnWidth(index, width)
 

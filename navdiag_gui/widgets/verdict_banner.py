@@ -15,12 +15,12 @@ class VerdictBanner(Card):
         super().__init__()
         self.verdict, self.confidence = label(style=style), label(style="title")
         self.reason, self.subject = label(wrap=True), ElidedLabel(style="muted")
-        words = column(self.reason, self.subject)
-        words.setSpacing(1)
-        layout = row(self.verdict, self.confidence, words, margin=7, grow=words)
-        layout.setSpacing(14)
+        line = row(self.verdict, self.confidence, self.reason, grow=self.reason)
+        line.setSpacing(14)
+        layout = column(line, self.subject, margin=6)
+        layout.setSpacing(0)
         self.setLayout(layout)
-        self.setMinimumHeight(3 * self.fontMetrics().lineSpacing() + 18)
+        self.setMinimumHeight(3 * self.fontMetrics().lineSpacing() + 22)
         self._label: str | None = None
         THEME.changed.connect(self._colour)
 

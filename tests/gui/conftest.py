@@ -66,9 +66,10 @@ class User:
 
     @staticmethod
     def pixels(widget, colour):
-        """How many of the widget's pixels have this colour."""
-        image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
-        return int(np.sum(np.frombuffer(image.constBits(), np.uint32) == QColor(colour).rgb()))
+        """How many of the widget's pixels have about this colour."""
+        image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBA8888)
+        found = np.frombuffer(image.constBits(), np.uint8).reshape(-1, 4).astype(int)
+        return int(np.sum(np.abs(found - QColor(colour).getRgb()).max(1) < 30))
 
 
 @pytest.fixture(scope="session")

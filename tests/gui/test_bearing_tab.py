@@ -20,6 +20,7 @@ def test_the_real_bearings_from_training_to_a_restart(user, shared, navdiag, tmp
     user.press("Export results…", tmp_path / "before.csv")
     user.press("Save…", tmp_path / "model.h5")
     tab.show_page(tab.evaluation)
+    user.wait()
     assert user.pixels(tab.evaluation.roc, THEME.of_class("outer")) > 50  # the topmost of four perfect curves
 
     user.restart()

@@ -31,8 +31,8 @@ class Dataset:
         names = sorted({str(example.label) for example in self.examples}, key=fold)
         _check_classes(names, examples)
         role_of = dict(zip(names, assign_roles(task, names, roles), strict=True))
-        if len(names) == 1 and not roles and role_of[names[0]] is None and task.roles[0].title == "Healthy":
-            role_of[names[0]] = HEALTHY  # a model of one class is a baseline, whatever the class is called
+        if len(names) == 1 and not roles and role_of[names[0]] is None and task.lone_class_is_healthy:
+            role_of[names[0]] = HEALTHY
         self.classes = tuple(sorted(names, key=lambda name: role_of[name] != HEALTHY))
         self.roles = tuple(role_of[name] for name in self.classes)
         self.labels = np.array([self.classes.index(str(example.label)) for example in self.examples])
@@ -44,6 +44,10 @@ class Dataset:
     @property
     def simulated(self) -> bool:
         return any(example.simulated for example in self.examples)
+
+    @property
+    def group_counts(self) -> tuple[int, ...]:
+        return tuple(len(np.unique(self.groups[self.labels == code])) for code in range(len(self.classes)))
 
     @property
     def fingerprint(self) -> str:
@@ -62,6 +66,16 @@ class Dataset:
             self._windows[front_end, example] = windows
             progress.update(done / len(missing))
         return [self._windows[front_end, example] for example in examples]
+
+    def live_windows(self, front_end: FrontEnd, progress: Progress) -> list[Windows]:
+        """Of every example, each of which must hold some signal."""
+        windows = self.windows(front_end, self.examples, progress)
+        for example, own in zip(self.examples, windows, strict=True):
+            if not own.live.any():
+                raise InputError(
+                    f"{example.path}: there is no signal to learn from: it is flat, silent or blank."
+                )
+        return windows
 
     def training_set(self, windows: Sequence[Windows], sources: Sequence[int]) -> TrainingSet:
         """From the windows of examples, or of blocks of them, and the index of each one's example."""

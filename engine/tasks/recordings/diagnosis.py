@@ -1,15 +1,15 @@
 """A model's verdicts on a recording: one for each window, and one for the whole."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
 
-from engine.data.examples import Example
+from engine.data.examples import Example, Signal
 from engine.errors import InputError
 from engine.evaluation.verdicts import Verdicts
-from engine.evidence import percent
+from engine.evidence import Stretch, percent
 from engine.progress import Progress
 from engine.tasks.model import Model, judge
 from engine.tasks.recordings.stream import open_stream
@@ -29,6 +29,7 @@ class Diagnosis:
     windows: Verdicts
     overall: Verdicts  # one row
     notes: tuple[str, ...] = ()
+    stranger_margins: np.ndarray = field(default_factory=lambda: np.empty(0))  # from validation only
 
     @property
     def prediction(self) -> str:
@@ -47,7 +48,7 @@ class Diagnosis:
     def shares_text(self) -> str:
         return "; ".join(f"{verdict} {percent(share):g}%" for verdict, share in self.shares.items())
 
-    def stretches(self) -> list[tuple[float, float, str]]:
+    def stretches(self) -> list[Stretch]:
         """The (start_s, end_s, verdict) of each run of equal verdicts. Neighbours meet mid-overlap."""
         codes = self.windows.codes
         edges = np.concatenate(
@@ -78,8 +79,9 @@ def runs(values: np.ndarray) -> list[tuple[int, int]]:
     return list(pairwise(edges))
 
 
-def diagnose(model: Model, example: Example, progress: Progress) -> Diagnosis:
-    signal = example.open()
+def diagnose(model: Model, example: Example, progress: Progress, signal: Signal | None = None) -> Diagnosis:
+    """`signal` stands in for the example's own, where that was changed on purpose."""
+    signal = signal or example.open()
     stream = open_stream(model.front_end, example, signal)
     spans_s, verdicts = [], []
     for block in signal.blocks(progress):
@@ -89,7 +91,7 @@ def diagnose(model: Model, example: Example, progress: Progress) -> Diagnosis:
     if not verdicts:
         raise InputError(f"{example.path}: the recording is too short: it ends before its header says.")
     joined = Verdicts.joined(verdicts)
-    overall = summarise(joined, model.healthy, model.front_end, get_task(model.task).sustain_s)
+    overall = summarise(joined, model.healthy, model.front_end, get_task(model.task).sustained_windows)
     return Diagnosis(
         example, (signal.start_s, signal.end_s), np.concatenate(spans_s), joined, overall, signal.notes
     )
@@ -111,17 +113,14 @@ def diagnose_all(
         yield result
 
 
-def summarise(windows: Verdicts, healthy: np.ndarray, front_end: FrontEnd, sustain_s: float) -> Verdicts:
-    """The recording's verdict: a sustained alarm if there is one, and else the commonest verdict.
+def summarise(windows: Verdicts, healthy: np.ndarray, front_end: FrontEnd, needed: int) -> Verdicts:
+    """The recording's verdict: an alarm held for `needed` windows if there is one, and else the commonest verdict.
 
     Windows at the very start, which have not yet seen their full past, are passed over.
     """
     windows = windows[min(round(front_end.past_s / front_end.hop_s), len(windows) // 2) :]
     codes, unknown = windows.codes, len(windows.classes)
     alarming = np.append(~healthy, [True, False])
-    needed = (
-        max(2, round((sustain_s - front_end.window_s) / front_end.hop_s) + 1) if sustain_s else len(codes) + 1
-    )
     sustained = np.zeros(len(codes), bool)
     for first, stop in runs(alarming[codes]):
         sustained[first:stop] = alarming[codes[first]] and stop - first >= needed

@@ -36,6 +36,7 @@ def score_levels(diagnoses: Sequence[Diagnosis], sources: Sequence[int]) -> tupl
             Verdicts.joined([entry.windows for entry in diagnoses]),
             np.repeat(sources, counts),
             np.concatenate([entry.spans_s for entry in diagnoses]),
+            np.concatenate([entry.stranger_margins for entry in diagnoses]) + diagnoses[0].windows.threshold,
         ),
     )
 
@@ -70,7 +71,7 @@ def evaluate_diagnoses(model: Model, diagnoses: Sequence[Diagnosis]) -> Evaluati
     notes = []
     if seen:
         notes.append(
-            f"{seen} of {counted(len(labelled), 'example')} come from files that the model was trained on."
+            f"{seen} of {counted(len(labelled), 'example')} come from the same recordings as the training data."
         )
     if strangers:
         notes.append(

@@ -59,6 +59,7 @@ class WindowStream:
         self._hop = max(1.0, front_end.hop_s * sample_rate_hz)
         self._extract = extractor or front_end.extractor(sample_rate_hz, context)
         self._rate_hz, self._start_s = sample_rate_hz, start_s
+        self._keeps_offset = getattr(front_end, "keeps_offset", False)
         self._pending = np.empty(0, np.float32)
         self._position = 0  # of the first pending sample
         self._count = 0
@@ -84,7 +85,8 @@ class WindowStream:
         windows = windows if live.all() else windows[live]
         features = np.empty((0, 0), np.float32)
         if len(windows):
-            windows -= windows.mean(1, keepdims=True)
+            if not self._keeps_offset:
+                windows -= windows.mean(1, keepdims=True)
             with np.errstate(all="ignore"):
                 features = self._extract(windows.astype(np.float32, copy=False))
         spans_s = self._start_s + np.stack([starts, starts + self.length], axis=1) / self._rate_hz

@@ -20,7 +20,7 @@ from engine.tasks.recordings.diagnosis import Diagnosis, summarise
 from engine.tasks.recordings.folds import Folds, plan_folds
 from engine.tasks.recordings.scoring import score_levels
 from engine.tasks.recordings.stream import Windows
-from engine.tasks.task import HEALTHY, FrontEnd, Method
+from engine.tasks.task import HEALTHY, Classifier, FrontEnd, Method
 
 FEATURE_SHARE = 0.3  # of the progress bar
 
@@ -48,7 +48,7 @@ def train(
 ) -> Model:
     """Validate the method on folds of the data, then fit it to all of it."""
     recipe = _Recipe.of(dataset, method, values)
-    windows = _all_windows(dataset, recipe, progress.part(0, FEATURE_SHARE, "reading"))
+    windows = dataset.live_windows(recipe.front_end, progress.part(0, FEATURE_SHARE, "reading"))
     folds = _plan(dataset, [recipe], seed) if validate else Folds((), "not validated", ())
     validated = FEATURE_SHARE + (1 - FEATURE_SHARE) * len(folds.numbers) / (len(folds.numbers) + 1)
     trial = _validate(dataset, recipe, folds, seed, progress.part(FEATURE_SHARE, validated))
@@ -61,6 +61,7 @@ def train(
         seed,
         dataset.classes,
         dataset.roles,
+        dataset.group_counts,
         recipe.front_end,
         method.fit(examples, recipe.settings, np.random.default_rng(seed), final),
         trial.evaluation,
@@ -85,21 +86,11 @@ def compare(
                 "The recordings are too short to split, so the methods cannot be compared on them."
             )
         for recipe, step in run.each(recipes):
-            _all_windows(dataset, recipe, step.part(0, FEATURE_SHARE, recipe.method.name))
+            dataset.live_windows(recipe.front_end, step.part(0, FEATURE_SHARE, recipe.method.name))
             trials.append(
                 _validate(dataset, recipe, folds, seed, step.part(FEATURE_SHARE, 1, recipe.method.name))
             )
     return trials
-
-
-def _all_windows(dataset: Dataset, recipe: _Recipe, progress: Progress) -> list[Windows]:
-    windows = dataset.windows(recipe.front_end, dataset.examples, progress)
-    for example, own in zip(dataset.examples, windows, strict=True):
-        if not own.live.any():
-            raise InputError(
-                f"{example.path}: there is no signal to learn from: it is flat, silent or blank."
-            )
-    return windows
 
 
 def _plan(dataset: Dataset, recipes: Sequence[_Recipe], seed: int) -> Folds:
@@ -127,9 +118,12 @@ def _validate(dataset: Dataset, recipe: _Recipe, folds: Folds, seed: int, progre
             if piece.fold != fold:
                 continue
             verdicts = judge(classifier, dataset.classes, own.features, own.live)
-            overall = summarise(verdicts, healthy, recipe.front_end, dataset.task.sustain_s)
+            overall = summarise(verdicts, healthy, recipe.front_end, dataset.task.sustained_windows)
             span_s = (own.spans_s[0, 0], own.spans_s[-1, 1])
-            held[piece.source].append(Diagnosis(piece.example, span_s, own.spans_s, verdicts, overall))
+            margins = _stranger_margins(recipe, classifier, own, dataset.labels[piece.source], healthy)
+            held[piece.source].append(
+                Diagnosis(piece.example, span_s, own.spans_s, verdicts, overall, (), margins)
+            )
             for name, values in (
                 recipe.method.measure(classifier, own.features).items() if own.live.any() else ()
             ):
@@ -149,6 +143,20 @@ def _validate(dataset: Dataset, recipe: _Recipe, folds: Folds, seed: int, progre
     return Trial(recipe.method.name, seed, evaluation, means, curves, perf_counter() - started)
 
 
+def _stranger_margins(
+    recipe: _Recipe, classifier: Classifier, windows: Windows, label: int, healthy: np.ndarray
+) -> np.ndarray:
+    """How far past the threshold each window's novelty would be if its class were unknown; NaN if that says nothing."""
+    if recipe.method.as_stranger is None:
+        return np.empty(0)
+    margins = np.full(len(windows.live), np.nan, np.float32)
+    if windows.live.any() and not healthy[label] and len(healthy) > 1:
+        margins[windows.live] = (
+            recipe.method.as_stranger(classifier, windows.features, label) - classifier.threshold
+        )
+    return margins
+
+
 def _rejoined(blocks: list[Diagnosis], healthy: np.ndarray, recipe: _Recipe, dataset: Dataset) -> Diagnosis:
     """One diagnosis from the held-out blocks of a recording, so that it counts once."""
     if len(blocks) == 1:
@@ -160,5 +168,6 @@ def _rejoined(blocks: list[Diagnosis], healthy: np.ndarray, recipe: _Recipe, dat
         span_s=(blocks[0].span_s[0], blocks[-1].span_s[1]),
         spans_s=np.concatenate([block.spans_s for block in blocks]),
         windows=windows,
-        overall=summarise(windows, healthy, recipe.front_end, dataset.task.sustain_s),
+        stranger_margins=np.concatenate([block.stranger_margins for block in blocks]),
+        overall=summarise(windows, healthy, recipe.front_end, dataset.task.sustained_windows),
     )

@@ -1,8 +1,10 @@
 """The figures and measurements that a verdict rests on."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from engine.evidence import Evidence, findings_grid
+from navdiag_gui.plots.canvas import shortened
 from navdiag_gui.plots.figure_view import FigureView
 from navdiag_gui.widgets.basics import column, split
 
@@ -15,7 +17,7 @@ class EvidenceView(QWidget):
         self.evidence = Evidence("")
         self.figure, self.findings = FigureView(), FigureView("Measurements")
         self.findings.table.horizontalHeader().hide()
-        self.choice = QTabBar(expanding=False)
+        self.choice = QTabBar(expanding=False, elideMode=Qt.TextElideMode.ElideRight)
         self.figure.title.hide()
         self.figure.header.insertWidget(0, self.choice)
         self.choice.currentChanged.connect(self._show_figure)
@@ -23,7 +25,7 @@ class EvidenceView(QWidget):
 
     def show_evidence(self, evidence: Evidence) -> None:
         self.evidence = evidence
-        titles = [figure.title.replace("&", "&&") for figure in evidence.figures]
+        titles = [shortened(figure.title).replace("&", "&&") for figure in evidence.figures]
         if titles:
             chosen = self.choice.currentIndex()
             self.choice.blockSignals(True)

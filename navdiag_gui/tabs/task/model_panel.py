@@ -46,17 +46,16 @@ class ModelPanel(Card):
         self._settings.setWidget(content)
         self._settings.setFixedHeight(8 * self.fontMetrics().lineSpacing() + 30)
         self._settings.hide()
-        self.setLayout(
-            column(
-                row(label("Model", "heading"), STRETCH, *buttons[0]),
-                self.state,
-                row(label("Method"), self.methods, self.settings_button, grow=self.methods),
-                self._summary,
-                self._settings,
-                *(row(*line) for line in buttons[1:]),
-                margin=8,
-            )
+        self._column = column(
+            row(label("Model", "heading"), STRETCH, *buttons[0]),
+            self.state,
+            row(label("Method"), self.methods, self.settings_button, grow=self.methods),
+            self._summary,
+            self._settings,
+            *(row(*line) for line in buttons[1:]),
+            margin=8,
         )
+        self.setLayout(self._column)
         self.methods.currentIndexChanged.connect(self._show_method)
         self._show_method()
 
@@ -66,6 +65,9 @@ class ModelPanel(Card):
 
     def values(self, method: Method) -> dict[str, Any]:
         return self.forms[method.name].value().given()
+
+    def add_buttons(self, *buttons: QPushButton) -> None:
+        self._column.addLayout(row(*buttons))
 
     def show_model(self, model: Model) -> None:
         self.state.setText(model.description)

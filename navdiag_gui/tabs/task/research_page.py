@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.evidence import Figure
 from engine.progress import Progress
 from navdiag_gui.jobs import Lane
 from navdiag_gui.plots.figure_view import FigureBoard
+from navdiag_gui.widgets.basics import STRETCH, column, holding, row
 from navdiag_gui.widgets.messages import Invitation
 
 
@@ -23,7 +24,8 @@ class ResearchPage(QStackedWidget):
             )
         )
         self.addWidget(Invitation("Inside the method", "Working…"))
-        self.addWidget(self.board)
+        self._tools, self._figures = row(STRETCH), list[Figure]()
+        self.addWidget(holding(column(self._tools, self.board, grow=self.board)))
         self.lane.failed.connect(lambda: self.setCurrentIndex(0))
 
     def show_later(self, compute: Callable[[Progress], Sequence[Figure]]) -> None:
@@ -32,6 +34,13 @@ class ResearchPage(QStackedWidget):
         self.setCurrentIndex(1)
         if self.isVisible():
             self._compute()
+
+    def add_tool(self, tool: QWidget) -> None:
+        self._tools.addWidget(tool)
+
+    def add_figure(self, figure: Figure) -> None:
+        """Beside the model's own figures, in place of any that was added before."""
+        self.board.show_figures([*self._figures, figure])
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -43,5 +52,6 @@ class ResearchPage(QStackedWidget):
             self.lane.run(compute, self._show)
 
     def _show(self, figures: Sequence[Figure]) -> None:
+        self._figures = list(figures)
         self.board.show_figures(figures)
         self.setCurrentIndex(2 if figures else 0)

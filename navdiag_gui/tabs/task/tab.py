@@ -177,11 +177,11 @@ class TaskTab(Tab):
 
     def train(self) -> None:
         if (data := self.ready_data("train")) is not None:
-            self._train(data, self.bench.chosen_roles)
+            self.train_on(data, self.bench.chosen_roles)
 
     def learn_normal(self) -> None:
         if (data := self.normal_data()) is not None:
-            self._train(data, {})
+            self.train_on(data, {})
 
     def compare(self) -> None:
         if (data := self.ready_data("train")) is None:
@@ -232,7 +232,7 @@ class TaskTab(Tab):
 
         self.saving.run_to_end(work, lambda _: self.strip.say(f"Saved {path}."))
 
-    def _train(self, data: Any, roles: dict[str, str]) -> None:
+    def train_on(self, data: Any, roles: dict[str, str]) -> None:
         method, seed = self.model_panel.method, self.model_panel.seed.value()
         try:
             values = self.model_panel.values(method)

@@ -73,5 +73,5 @@ def test_a_sustained_alarm_decides_a_recording(windows, expected):
     novelty = np.array([{"?": 2, "-": np.nan}.get(mark, 0.5) for mark in windows])
     verdicts = Verdicts(("normal", "fault"), probabilities, novelty, 1.0)
     assert (
-        summarise(verdicts, np.array([True, False]), LogSpectrum(1.0, 5000, 8), 3.0).prediction[0] == expected
+        summarise(verdicts, np.array([True, False]), LogSpectrum(1.0, 5000, 8), 5).prediction[0] == expected
     )

@@ -1,0 +1,1 @@
+"""Recognising enrolled vessels by their sound."""

@@ -1,0 +1,45 @@
+"""What the vessel methods share: a window takes its most similar class, or is unknown below a threshold."""
+
+from abc import ABC, abstractmethod
+from typing import Self
+
+import numpy as np
+
+from engine.methods.network import softmax
+from engine.tasks.task import TrainingSet
+
+SHARPNESS = 25  # turns similarities into probabilities
+
+
+class Matcher(ABC):
+    """A classifier whose novelty is one less the best similarity, and whose classes can come and go."""
+
+    threshold: float
+
+    @abstractmethod
+    def similarities(self, features: np.ndarray) -> np.ndarray:
+        """(rows, classes), at most 1."""
+
+    @abstractmethod
+    def embed(self, features: np.ndarray) -> np.ndarray:
+        """The rows in the space where similarity is measured."""
+
+    @abstractmethod
+    def landmarks(self) -> tuple[np.ndarray, np.ndarray]:
+        """The centres in that space, and their classes."""
+
+    @abstractmethod
+    def enrolled(self, examples: TrainingSet) -> Self:
+        """With these examples added. Their roles list the present classes, and then the new ones."""
+
+    @abstractmethod
+    def without(self, label: int) -> Self: ...
+
+    def score(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        found = self.similarities(features)
+        return softmax(SHARPNESS * found), 1 - found.max(1)
+
+
+def as_stranger(matcher: Matcher, features: np.ndarray, label: int) -> np.ndarray:
+    """The novelty that these rows would have if their own class were not enrolled."""
+    return 1 - np.delete(matcher.similarities(features), label, axis=1).max(1, initial=-1)

@@ -1,0 +1,126 @@
+"""What the Vessel tab adds: enrolment, the threshold, and accuracy under interference."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from engine import api
+from engine.data.examples import Example
+from engine.errors import InputError
+from engine.evidence import Chart
+from engine.progress import Progress
+from engine.tasks.model import Model
+from engine.tasks.task import Task
+from engine.tasks.vessel.research import interference_chart
+from engine.workspace.memory import import_choices
+from navdiag_gui.tabs.task.recording_tab import RecordingTab
+from navdiag_gui.tabs.task.threshold_page import ThresholdPage
+from navdiag_gui.widgets import file_dialogs
+from navdiag_gui.widgets.basics import button, chooser, column, label
+from navdiag_gui.widgets.dialog import Dialog
+
+
+class NameDialog(Dialog):
+    def __init__(
+        self, parent: QWidget, verb: str, hint: str, names: list[str], done: Callable[[str], None]
+    ) -> None:
+        super().__init__(parent, f"{verb} a vessel", verb)
+        self.name, self._done = chooser("Vessel", names), done
+        self.set_body(column(label(hint, "muted", wrap=True), self.name))
+        self.setMinimumWidth(420)
+        self.name.setFocus()
+
+    def apply(self) -> None:
+        if not self.name.currentText().strip():
+            raise InputError("Type the vessel's name first.")
+        self._done(self.name.currentText().strip())
+
+
+class VesselTab(RecordingTab):
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        self.threshold.chosen.connect(
+            lambda value: self._revise(lambda model, _: model.with_threshold(value))
+        )
+
+    def assemble(self, data_panel: QWidget, pages: Mapping[str, QWidget]) -> None:
+        self.threshold = ThresholdPage()
+        self.buttons["enrol"] = button(
+            "Enrol…", self._ask_enrol, "Add the selected recordings, or the selected region, as a vessel"
+        )
+        self.buttons["remove"] = button("Remove a vessel…", self._ask_remove)
+        self.model_panel.add_buttons(self.buttons["enrol"], self.buttons["remove"])
+        self.research.add_tool(
+            button(
+                "Mix in another recording…",
+                self._ask_interferer,
+                "Accuracy against SNR, on the labelled recordings to diagnose",
+            )
+        )
+        super().assemble(data_panel, {**pages, "Threshold": self.threshold})
+
+    def refresh(self) -> None:
+        super().refresh()
+        model, results = self.bench.model, self.bench.results
+        validation = model.validation if model and not model.revision else None
+        self.threshold.show_evaluations(results.evaluation if results else None, validation)
+
+    def update_buttons(self) -> None:
+        super().update_buttons()
+        self.buttons["enrol"].setEnabled(self.buttons["baseline"].isEnabled())
+        self.buttons["remove"].setEnabled(self.buttons["diagnose"].isEnabled())
+
+    def _ask_enrol(self) -> None:
+        if (examples := self.normal_data()) is None:
+            return
+
+        def enrol(name: str) -> None:
+            named = [replace(example, label=name) for example in examples]
+            if self.bench.model:
+                self._revise(lambda model, progress: api.enrol(model, named, progress=progress))
+            else:
+                self.train_on(named, {})
+
+        what = examples[0].name if len(examples) == 1 else f"{len(examples)} recordings"
+        hint = f"Name the vessel in {what}, or choose background. To use a part, Shift and drag on the waveform first."
+        known = self.bench.model.classes if self.bench.model else ()
+        dialog = NameDialog(self, "Enrol", hint, list(dict.fromkeys(["background", *known])), enrol)
+        dialog.name.setEditable(True)
+        dialog.name.setCurrentText("")
+        dialog.open()
+
+    def _ask_remove(self) -> None:
+        def remove(name: str) -> None:
+            self._revise(lambda model, _: api.enrol(model, remove=[name]))
+
+        if model := self.bench.model:
+            NameDialog(
+                self, "Remove", "The model will call this vessel unknown.", list(model.classes), remove
+            ).open()
+
+    def _revise(self, change: Callable[[Model, Progress], Model]) -> None:
+        def use(revised: Model) -> None:
+            self.use(revised, None)
+            self.strip.say(f"Revision {revised.revision} is in service.")
+            if self.bench.has("diagnose"):
+                self.diagnose()
+
+        if model := self.bench.model:
+            self.messages.hide()
+            self.lane.run(lambda progress: change(model, progress), use, "Revising the model")
+
+    def _ask_interferer(self) -> None:
+        model, examples = self.bench.model, self.bench.examples("diagnose")
+        if not (model and any(example.label for example in examples)):
+            self.messages.error("This needs a model, and labelled recordings in the list to diagnose.")
+            return
+        for path in file_dialogs.ask_files(self, "Choose the interfering recording", several=False):
+
+            def sweep(progress: Progress, path: Path = path) -> Chart:
+                return interference_chart(
+                    model, examples, Example(path, str(path), import_choices(path)), progress
+                )
+
+            self.lane.run(sweep, self.research.add_figure, "Mixing")
