@@ -100,11 +100,19 @@ def spectrum(
 
 
 def simulate(
-    task: str, folder: str | Path, seed: int = 0, size: int | None = None, settings: Mapping[str, Any] | None = None, *, progress: Progress | None = None
+    task: str,
+    folder: str | Path,
+    seed: int = 0,
+    size: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    progress: Progress | None = None,
 ) -> None:
     """Write simulated data to `folder`, as train.csv and test.csv."""
     definition = get_task(task)
-    definition.simulate(Path(folder), seed, size, definition.simulation.parse(settings or {}), progress or Progress())
+    definition.simulate(
+        Path(folder), seed, size, definition.simulation.parse(settings or {}), progress or Progress()
+    )
 
 
 def examples(

@@ -18,6 +18,8 @@ class Finding:
 
     @property
     def reading(self) -> str:
+        if self.value is not None and self.unit == "Hz":
+            return quantity(self.value, self.unit)
         return "" if self.value is None else f"{number_text(self.value)} {self.unit}".strip()
 
 
@@ -119,6 +121,18 @@ def scatter(
 ) -> Series:
     """From the first two columns of `points`."""
     return Series(name, points[:, 0], points[:, 1], style, label)
+
+
+def class_scatter(
+    title: str, points: np.ndarray, labels: np.ndarray, components: tuple[int, int] = (0, 1)
+) -> Chart:
+    """Rows on two of their principal components, coloured by label."""
+    series = tuple(
+        scatter(label, points[labels == label][:, components], label) for label in dict.fromkeys(labels)
+    )
+    return Chart(
+        title, Axis(f"Component {components[0] + 1}"), Axis(f"Component {components[1] + 1}"), series
+    )
 
 
 def findings_grid(evidence: Evidence, title: str = "Measurements") -> Grid:

@@ -30,7 +30,7 @@ class _Swatch(pg.ItemSample):
 
     def __init__(self, item: Any) -> None:
         super().__init__(item)
-        self.setFixedSize(12, 20)
+        self.setFixedWidth(12)
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         painter.fillRect(QRectF(2, 6, 9, 9), self.item.colour)

@@ -59,11 +59,18 @@ class Diagnosis:
         ]
 
     @property
-    def telling_window(self) -> int:
-        """Where to look for the evidence: late in the longest run of the overall verdict."""
+    def telling_run(self) -> tuple[int, int]:
+        """Where to look for the evidence: the longest run of windows with the overall verdict."""
         codes = self.windows.codes
-        own = [run for run in runs(codes) if codes[run[0]] == self.overall.codes[0]]
-        first, stop = max(own, key=lambda run: run[1] - run[0])
+        return max(
+            (run for run in runs(codes) if codes[run[0]] == self.overall.codes[0]),
+            key=lambda run: run[1] - run[0],
+        )
+
+    @property
+    def telling_window(self) -> int:
+        """Late in that run, where the window's past belongs to it too."""
+        first, stop = self.telling_run
         return first + 4 * (stop - first) // 5
 
 

@@ -10,6 +10,6 @@ NO_SIGNAL_EVIDENCE = Evidence(
 )
 
 
-def spectrum_chart(signal: Signal, progress: Progress) -> Chart:
+def spectrum_chart(signal: Signal, progress: Progress, resolution_hz: float | None = None) -> Chart:
     view = ChannelView(signal.channel, signal.sample_rate_hz)
-    return view.spectrum_figures(signal.start, signal.stop, None, "Spectrum", progress.silent())[0]
+    return view.spectrum_figures(signal.start, signal.stop, resolution_hz, "Spectrum", progress.silent())[0]

@@ -83,5 +83,5 @@ class RecordingList(GridView):
 
 
 def _cells(entry: Entry) -> tuple[str, ...]:
-    rate = f"{entry.sample_rate_hz:.7g}" if entry.sample_rate_hz else ""
+    rate = f"{entry.sample_rate_hz:.10g}" if entry.sample_rate_hz else ""
     return "⚠ " * bool(entry.problem) + entry.example.name, entry.example.label or "", rate, entry.channel

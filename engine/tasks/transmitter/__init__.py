@@ -1,0 +1,1 @@
+"""Telling a healthy transmitter output from each kind of distortion."""
