@@ -4,8 +4,6 @@ import os
 
 __version__ = "0.1.0"
 
-# On Linux, page faults are otherwise a fifth of reading a large table.
-os.environ.setdefault("POLARS_THP", "1")
 # Idle threads of torch and NumPy otherwise spin for milliseconds, and starve the window and our own threads.
 os.environ.setdefault("GOMP_SPINCOUNT", "5000")
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")

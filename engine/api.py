@@ -8,15 +8,16 @@
 `data` is a recording, a folder with one subfolder per label, a manifest, or a list of these or of
 `Example`s. `choices` are keywords that say how to read it: any field of `ImportOptions`
 (`sample_rate_hz`, `channel`, ...), any of the task's context (`rpm`, `bpfo`, ...), `bearing` for a
-machine profile, and `label` for unlabelled recordings. Bad input raises `InputError`.
+machine profile, any of `TableChoices` (`target`, `group`, ...), and `label` for unlabelled data.
+Bad input raises `InputError`.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from engine.data.discovery import find_examples
 from engine.data.examples import Example
 from engine.data.options import ImportOptions
 from engine.data.recording import Recording
@@ -28,31 +29,12 @@ from engine.evidence import Evidence
 from engine.progress import Progress
 from engine.tasks.comparison import Trial, share_settings
 from engine.tasks.model import Model
-from engine.tasks.recordings import training
-from engine.tasks.recordings.dataset import Dataset
-from engine.tasks.recordings.diagnosis import Diagnosis, Failure, diagnose, diagnose_all
-from engine.tasks.recordings.scoring import evaluate_diagnoses, require_labels
+from engine.tasks.recordings.diagnosis import Diagnosis, diagnose
 from engine.tasks.registry import get_task
 from engine.views import ChannelView
 from engine.workspace.memory import profile_values
 
-if TYPE_CHECKING:
-    import polars as pl
-
-    from engine.export import Per
-
-Data = str | Path | Sequence[str | Path | Example]
-
-
-@dataclass(frozen=True)
-class Predictions:
-    diagnoses: tuple[Diagnosis, ...]
-    failures: tuple[Failure, ...]
-
-    def table(self, per: "Per" = "window") -> "pl.DataFrame":
-        from engine.export import prediction_table
-
-        return prediction_table(self.diagnoses, per)
+Data = str | Path | Sequence[Any]
 
 
 def info(
@@ -117,17 +99,21 @@ def simulate(
 
 def examples(
     task: str, data: Data, *, label: str | None = None, bearing: str | None = None, **choices: Any
-) -> list[Example]:
-    """The examples in `data`, to inspect or change before they are used."""
-    choices = {name: value for name, value in choices.items() if value is not None}
+) -> list[Any]:
+    """The `Example`s in `data`, or its `TableSource`s, to inspect or change before they are used."""
+    choices = (profile_values(bearing) if bearing else {}) | {
+        name: value for name, value in choices.items() if value is not None
+    }
     options = ImportOptions.parse(
         {name: choices.pop(name) for name in ImportOptions.model_fields if name in choices}
     )
-    context = get_task(task).context.parse((profile_values(bearing) if bearing else {}) | choices)
-    found: list[Example] = []
-    for source in [data] if isinstance(data, str | Path) else data:
-        found += [source] if isinstance(source, Example) else find_examples([source], options, context)
-    return [example if example.label else replace(example, label=label) for example in found]
+    return _pipeline(task).find(
+        get_task(task), [data] if isinstance(data, str | Path) else data, options, label, choices
+    )
+
+
+def _pipeline(task: str) -> Any:
+    return import_module(f"engine.tasks.{get_task(task).input}.pipeline")
 
 
 def train(
@@ -146,10 +132,12 @@ def train(
     progress = progress or Progress()
     chosen = get_task(task).method(method)
     chosen.settings.parse(settings or {})
-    dataset = Dataset(
-        get_task(task), examples(task, data, **choices), roles or {}, progress.part(0, 0.05, "opening")
+    dataset = _pipeline(task).Dataset(
+        get_task(task), examples(task, data, **choices), roles or {}, progress.part(0, 0.08, "opening")
     )
-    return training.train(dataset, chosen, settings or {}, seed, progress.part(0.05, 1), validate=validate)
+    return _pipeline(task).train(
+        dataset, chosen, settings or {}, seed, progress.part(0.08, 1), validate=validate
+    )
 
 
 def compare(
@@ -172,30 +160,26 @@ def compare(
     if isinstance(methods, Mapping):
         for name, own in methods.items():
             values[definition.method(name)] |= own
-    dataset = Dataset(
+    dataset = _pipeline(task).Dataset(
         definition, examples(task, data, **choices), roles or {}, progress.part(0, 0.02, "opening")
     )
-    return training.compare(dataset, values, seeds, progress.part(0.02, 1))
+    return _pipeline(task).compare(dataset, values, seeds, progress.part(0.02, 1))
 
 
-def predict(model: Model, data: Data, *, progress: Progress | None = None, **choices: Any) -> Predictions:
-    """Diagnose every example. Those that cannot be read are listed as failures, unless that is all of them."""
-    results = list(diagnose_all(model, examples(model.task, data, **choices), progress or Progress()))
-    failures = tuple(result for result in results if isinstance(result, Failure))
-    if len(failures) == len(results):
-        more = f" ({len(failures) - 1} more failed too.)" if len(failures) > 1 else ""
-        raise InputError(failures[0].message + more if failures else "There is nothing to diagnose.")
-    return Predictions(tuple(result for result in results if isinstance(result, Diagnosis)), failures)
+def predict(model: Model, data: Data, *, progress: Progress | None = None, **choices: Any) -> Any:
+    """Diagnose everything in `data`.
+
+    The result's `table()` is a polars frame, as `navdiag predict` writes it. Its `problems` name the files
+    that could not be read; if that is all of them, `InputError` is raised instead.
+    """
+    return _pipeline(model.task).predict(model, examples(model.task, data, **choices), progress or Progress())
 
 
 def evaluate(model: Model, data: Data, *, progress: Progress | None = None, **choices: Any) -> Evaluation:
-    """Score the model on labelled data. Every file must be readable, so that no score is quietly partial."""
-    found = examples(model.task, data, **choices)
-    require_labels(found)
-    predictions = predict(model, found, progress=progress)
-    if predictions.failures:
-        raise InputError(predictions.failures[0].message)
-    return evaluate_diagnoses(model, predictions.diagnoses)
+    """Score the model on labelled data."""
+    return _pipeline(model.task).evaluate(
+        model, examples(model.task, data, **choices), progress or Progress()
+    )
 
 
 def enrol(

@@ -48,7 +48,7 @@ class Series:
     name: str
     x: np.ndarray
     y: np.ndarray
-    style: Literal["line", "faint", "guide", "points", "centres", "bars"] = "line"
+    style: Literal["line", "faint", "guide", "points", "centres", "ticks", "bars"] = "line"
     label: str | None = None  # the class whose colour it takes
 
 

@@ -1,54 +1,14 @@
-"""Results and figures as tables."""
+"""Figures as tables."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from engine.data.columns import distinct_names
 from engine.data.writing import as_frame
-from engine.evaluation.verdicts import Verdicts
 from engine.evidence import Axis, Chart, Figure, Grid, cell_text
-from engine.tasks.recordings.diagnosis import Diagnosis
-
-Per = Literal["window", "recording"]
-
-
-def prediction_table(diagnoses: Sequence[Diagnosis], per: Per) -> pl.DataFrame:
-    """A row for each window, or for each example with every verdict's share of its time."""
-    parts = [entry.windows if per == "window" else entry.overall for entry in diagnoses]
-    spans_s = np.vstack([entry.spans_s if per == "window" else entry.span_s for entry in diagnoses])
-
-    def repeated(values: list[Any]) -> np.ndarray:
-        return np.repeat(np.array(values, object), [len(part) for part in parts])
-
-    verdicts = Verdicts.joined(parts)
-    columns = {
-        "file": repeated([entry.example.file for entry in diagnoses]),
-        "start_s": spans_s[:, 0].round(12),
-        "end_s": spans_s[:, 1].round(12),
-        **verdict_columns(verdicts),
-    }
-    ranked = np.argsort(-verdicts.probabilities, axis=1, kind="stable")[:, 1:3].T
-    for name, codes in zip(("second_match", "third_match"), ranked, strict=False):
-        columns[name] = np.array([*verdicts.classes, None], object)[
-            np.where(np.isnan(verdicts.novelty), -1, codes)
-        ]
-    if per == "recording":
-        columns["shares"] = repeated([entry.shares_text for entry in diagnoses])
-    if any(entry.example.simulated for entry in diagnoses):
-        columns["simulated"] = repeated([entry.example.simulated for entry in diagnoses])
-    return as_frame(columns)
-
-
-def verdict_columns(verdicts: Verdicts) -> dict[str, Any]:
-    return {
-        "prediction": verdicts.prediction,
-        "best_match": verdicts.best_match,
-        "confidence": verdicts.confidence.astype(float).round(5),
-        "novelty": verdicts.novelty.astype(float).round(5),
-    }
 
 
 def figure_table(figure: Figure) -> pl.DataFrame:

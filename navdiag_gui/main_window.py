@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QSize, QTimer
@@ -38,10 +39,11 @@ Double-click a plot to reset its zoom."""
 
 
 def _task_tab(name: str) -> Tab:
-    from navdiag_gui.tabs.task.recording_tab import RecordingTab
-    from navdiag_gui.tabs.task.vessel_tab import VesselTab
-
-    return (VesselTab if name == "vessel" else RecordingTab)(get_task(name))
+    """A task without panels of its own gets the shared tab for its kind of input."""
+    module = name if name in ("vessel", "network", "sortie") else "recording"
+    return getattr(import_module(f"navdiag_gui.tabs.task.{module}_tab"), f"{module.title()}Tab")(
+        get_task(name)
+    )
 
 
 class MainWindow(QMainWindow):

@@ -21,7 +21,7 @@ settings.register_profile(
 settings.load_profile("quick")
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
-EXAMPLE_SIZES = {"bearing": 2, "vessel": 1, "transmitter": 3}
+EXAMPLE_SIZES = {"bearing": 2, "vessel": 1, "transmitter": 3, "network": 2400, "sortie": 140}
 
 
 @pytest.fixture(autouse=True)

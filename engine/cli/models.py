@@ -8,9 +8,11 @@ from typer import Argument, Exit, Option
 from engine.cli import options
 from engine.cli.options import AsJson, DataPath, ModelPath, Roles, Seed, Sets, TaskName, pairs, with_choices
 from engine.cli.terminal import print_evaluation, print_grid, print_json, progress_bar, say, tell, tell_notes
+from engine.errors import InputError
+from engine.tasks.registry import get_task
 
 LISTED_VERDICTS = 50
-takes_data = with_choices(options.READING, options.MACHINE, options.LABELLING)
+takes_data = with_choices(options.READING, options.MACHINE, options.COLUMNS, options.LABELLING)
 
 
 @takes_data
@@ -105,6 +107,7 @@ def predict(
     """Diagnose new data."""
     from engine import api
     from engine.data.writing import write_csv
+    from engine.evidence import Grid
     from engine.files import refuse_overwriting
     from engine.tasks.recordings.results import results_grid
 
@@ -119,12 +122,17 @@ def predict(
         f"Wrote {table.height:,} rows to {out}."
         + " The model was trained on simulated data." * opened.simulated
     )
-    if len(predictions.diagnoses) <= LISTED_VERDICTS:
-        print_grid(results_grid(predictions.diagnoses))
-    tell_notes(f"{entry.example.file}: {note}" for entry in predictions.diagnoses for note in entry.notes)
-    for failure in predictions.failures:
-        tell(f"navdiag: {failure.message}")
-    raise Exit(1 if predictions.failures else 0)
+    diagnoses = getattr(predictions, "diagnoses", ())
+    if 0 < len(diagnoses) <= LISTED_VERDICTS:
+        print_grid(results_grid(diagnoses))
+    elif opened.classes:
+        print_grid(
+            Grid("Verdicts", ("Verdict", "Rows"), tuple(table["prediction"].value_counts(sort=True).rows()))
+        )
+    tell_notes(f"{entry.example.file}: {note}" for entry in diagnoses for note in entry.notes)
+    for problem in predictions.problems:
+        tell(f"navdiag: {problem}")
+    raise Exit(1 if predictions.problems else 0)
 
 
 @with_choices(options.READING, options.LABELLING)
@@ -142,7 +150,6 @@ def enrol(
 ) -> None:
     """Add vessels to a model, or remove them, without its training data."""
     from engine import api
-    from engine.errors import InputError
     from engine.files import refuse_overwriting
 
     if not (data or remove):
@@ -168,6 +175,10 @@ def inspect(
     from engine import api
     from engine.evidence import findings_grid
 
+    if get_task(task).input != "recordings":
+        raise InputError(
+            "This command is for recordings. For a table, use `navdiag info` or `navdiag predict`."
+        )
     opened = api.load_model(model, task) if model else None
     reports = []
     with progress_bar("Inspecting") as progress:
@@ -195,7 +206,6 @@ def inspect(
 def methods(task: TaskName) -> None:
     """List a task's methods and their settings."""
     from engine.evidence import Grid
-    from engine.tasks.registry import get_task
 
     definition = get_task(task)
     groups = {f"{method.name}. {method.summary}": method.settings for method in definition.methods}

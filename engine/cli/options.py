@@ -50,9 +50,24 @@ MACHINE: dict[str, Any] = {
         Option(metavar="PROFILE", help="A saved machine profile, or values such as bpfo=3.58,bpfi=5.42."),
     ],
 }
+COLUMNS: dict[str, Any] = {
+    **{
+        role: Annotated[str | None, Option(metavar="COLUMN", help=f"{meaning} (tables).")]
+        for role, meaning in (
+            ("target", "The column to predict"),
+            ("group", "Rows with one value here stay together in validation"),
+            ("time", "When each row was logged"),
+            ("asset", "The device, in a log that interleaves several"),
+        )
+    },
+    "ignore": Annotated[list[str] | None, Option(metavar="COLUMN", help="No feature. May be repeated.")],
+    "keep": Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="A feature, although it looks like a giveaway.")
+    ],
+}
 LABELLING: dict[str, Any] = {
     "label": Annotated[
-        str | None, Option(metavar="TEXT", help="The label of unlabelled recordings, such as normal.")
+        str | None, Option(metavar="TEXT", help="The label of unlabelled data, such as normal.")
     ]
 }
 

@@ -71,8 +71,12 @@ def print_evaluation(evaluation: "Evaluation") -> None:
 
     say(presentation.headline(evaluation))
     say(presentation.conditions(evaluation))
+    if evaluation.measures:
+        say(presentation.measures_text(evaluation))
+    if evaluation.errors:
+        print_grid(presentation.error_grid(evaluation.errors))
     for scores in evaluation.levels[-1:]:
-        if scores.has_strangers and (rates := OpenSet.of(scores)):
+        if scores.unit == "window" and scores.has_strangers and (rates := OpenSet.of(scores)):
             say(
                 f"Against strangers, by {scores.unit}: {presentation.threshold_words(rates, scores.verdicts.threshold)}"
             )

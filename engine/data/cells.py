@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 
 import polars as pl
@@ -101,6 +102,16 @@ def to_times(text: pl.Series, order: str | None, path: Path) -> pl.Series | None
     sample = text.drop_nulls().head(50).to_list()
     if 2 * sum(_TIME.fullmatch(cell) is not None for cell in sample) <= len(sample):
         return None
+    for spelling in (
+        "%Y-%m-%d %H:%M:%S",
+        "%Y-%m-%dT%H:%M:%S",
+        "%Y-%m-%d",
+    ):  # most logs, at a tenth of the cost
+        if (
+            _parse_as(pl.Series(sample), spelling).count()
+            and (times := _parse_as(text, spelling)).count() == text.count()
+        ):
+            return times
     text = text.str.replace(r"(\d)(T|_|, )(\d+:)", "$1 $3").str.replace(r"(:\d\d),(\d)", "$1.$2")
     text = text.str.replace(r"^(\d+:)", "1970-01-01 $1").str.replace(r" ?(Z|UTC|GMT)$", "")
     day_first, month_first = (
@@ -137,4 +148,5 @@ def _parse_times(text: pl.Series, dates: tuple[str, ...]) -> pl.Series:
 def _parse_as(text: pl.Series, spelling: str) -> pl.Series:
     times = text.str.to_datetime(spelling, strict=False, time_unit="us").dt.replace_time_zone(None)
     # %Y also accepts "01", which would turn 01/02/27 into a day of the year 1.
-    return times.set((~times.dt.year().is_between(1900, 2200)).fill_null(False), None).dt.cast_time_unit("ns")
+    plausible = times.is_between(datetime(1900, 1, 1), datetime(2200, 1, 1)).fill_null(True)
+    return (times if plausible.all() else times.set(~plausible, None)).dt.cast_time_unit("ns")

@@ -3,13 +3,14 @@
 import math
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
 import polars as pl
 
 from engine.data import cells, limits
-from engine.data.columns import Body, distinct_names, is_unit, read_body, typed
+from engine.data.columns import Body, distinct_names, is_unit, numbers, read_body, typed
 from engine.data.options import ImportOptions, fold
 from engine.data.sheet import ROW, Sheet, read_sheet
 from engine.errors import ChoiceNeeded, InputError, reading
@@ -51,11 +52,58 @@ class NamedBody:
     notes: tuple[str, ...] = ()
 
 
+class Columns:
+    """A table whose columns are typed on demand, so that a flaw in one that is not used stops nothing."""
+
+    def __init__(self, path: Path, options: ImportOptions) -> None:
+        self.path, self._options, self.named = path, options, read_named(path, options)
+        self.names: list[str] = self.named.body.frame.drop(ROW).columns
+        self.height = self.named.body.frame.height
+        self._by_fold = {fold(name): name for name in self.names}
+        self._typed: dict[str, pl.Series] = {}
+        self._texts: dict[str, pl.Series] = {}
+
+    def find(self, name: str) -> str | None:
+        return self._by_fold.get(fold(name))
+
+    def typed(self, name: str) -> pl.Series:
+        if name not in self._typed:
+            self._typed[name] = _tidy(
+                typed(self.named.body.frame[name], self.named.body, self._options, self.path)
+            )
+        return self._typed[name]
+
+    def numbers(self, name: str) -> pl.Series:
+        column = self.typed(name)
+        return (
+            column
+            if column.dtype == pl.Float64
+            else numbers(column.cast(pl.String), self.named.body, self.path)
+        )
+
+    def text(self, name: str) -> pl.Series:
+        """Any column as labels. The number 1.0 is the label "1"."""
+        if name not in self._texts:
+            text = cells.without_blanks(self.named.body.frame[name].cast(pl.String))
+            self._texts[name] = _tidy(
+                text.str.replace(r"^(-?\d+)\.0$", "$1") if text.str.ends_with(".0").any() else text
+            )
+        return self._texts[name]
+
+
+def open_columns(path: Path, options: ImportOptions) -> Columns:
+    return _open_columns(path, options.changed(kind=None), (input_size(path), path.stat().st_mtime_ns))
+
+
+@lru_cache(maxsize=2)  # the table to train on and the one to diagnose
+def _open_columns(path: Path, options: ImportOptions, _revision: tuple[int, int]) -> Columns:
+    return Columns(path, options)
+
+
 def read_table(path: Path, options: ImportOptions) -> Table:
-    named = read_named(path, options)
-    columns = [typed(column, named.body, options, path) for column in named.body.frame.drop(ROW)]
-    frame = pl.DataFrame([_tidy(column) for column in columns])
-    return Table(path, frame, options.filled_from(named.understood), named.notes)
+    columns = Columns(path, options)
+    frame = pl.DataFrame([columns.typed(name) for name in columns.names])
+    return Table(path, frame, options.filled_from(columns.named.understood), columns.named.notes)
 
 
 def read_named(path: Path, options: ImportOptions, *, key: str | None = None) -> NamedBody:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from engine.evaluation.estimates import Estimates
 from engine.evaluation.verdicts import Verdicts
 from engine.parts import part
 
@@ -139,6 +140,41 @@ class Scores:
         ]
 
 
+@part("errors")
+class Errors:
+    """Estimates beside the truth."""
+
+    truth: np.ndarray
+    estimates: Estimates
+    sources: np.ndarray  # each row's place in its table
+
+    @property
+    def deviations(self) -> np.ndarray:
+        """In percent of the truth; NaN where that is zero."""
+        return (
+            100
+            * (self.estimates.prediction - self.truth)
+            / np.where(self.truth == 0, np.nan, np.abs(self.truth))
+        )
+
+    def figures(self) -> dict[str, float]:
+        misses, sizes = self.estimates.prediction - self.truth, np.abs(self.deviations[self.truth != 0])
+        sizes = sizes if len(sizes) else np.array([np.nan])
+        return {
+            "rmse": float(np.sqrt(np.mean(misses**2))),
+            "mae": float(np.abs(misses).mean()),
+            "r2": float(1 - np.mean(misses**2) / self.truth.var()) if self.truth.var() else np.nan,
+            "coverage": float(
+                np.mean((self.estimates.lower <= self.truth) & (self.truth <= self.estimates.upper))
+            ),
+            "interval_width": float(np.mean(self.estimates.upper - self.estimates.lower)),
+            "mean_deviation_percent": float(sizes.mean()),
+            "least_deviation_percent": float(sizes.min()),
+            "greatest_deviation_percent": float(sizes.max()),
+            "zero_targets": int(np.sum(self.truth == 0)),
+        }
+
+
 @part("evaluation")
 class Evaluation:
     """Scores, with the split that they came from. The first level is the headline."""
@@ -148,3 +184,9 @@ class Evaluation:
     notes: tuple[str, ...] = ()
     files: tuple[str, ...] = ()  # the name of each source
     simulated: bool = False
+    errors: Errors | None = None  # in place of the levels, where the answer is a number
+    measures: dict[str, float] = field(default_factory=dict)  # such as the share of incidents caught
+
+    @property
+    def is_scored(self) -> bool:
+        return bool(self.levels or self.errors)

@@ -6,23 +6,47 @@ from typing import Any
 
 import numpy as np
 
-from engine.evaluation.metrics import Evaluation, Ranking, Scores
+from engine.evaluation.metrics import Errors, Evaluation, Ranking, Scores
 from engine.evaluation.open_set import OpenSet
-from engine.evidence import Axis, Chart, Grid, Series, counted, percent
+from engine.evidence import Axis, Chart, Grid, Series, counted, number_text, percent
 
 CURVE_POINTS = 1500
 LISTED_ROWS = 5000
+RELIABILITY_BINS = 10
+ERROR_TITLES = {
+    "rmse": "RMSE",
+    "mae": "Mean error",
+    "r2": "R²",
+    "coverage": "Within interval %",
+    "interval_width": "Interval width",
+    "mean_deviation_percent": "Mean deviation %",
+    "least_deviation_percent": "Least deviation %",
+    "greatest_deviation_percent": "Greatest deviation %",
+    "zero_targets": "Zero targets, left out of deviations",
+}
 
 
 def headline(evaluation: Evaluation) -> str:
+    """For rows, macro-F1 comes first, because accuracy hides rare faults."""
+    if errors := evaluation.errors:
+        figures = errors.figures()
+        rmse, covered = number_text(figures["rmse"]), percent(figures["coverage"])
+        return f"RMSE {rmse} over {counted(len(errors.truth), 'row')}; the 90% interval held {covered:g}% of them"
     scores = [
         f"{level.right:,} of {counted(len(level.truth), level.unit)} right ({percent(level.accuracy):g}%)"
         for level in evaluation.levels
     ]
-    return "; ".join(scores) or "Not validated"
+    leading = [f"Macro-F1 {percent(level.macro_f1):g}%" for level in evaluation.levels if level.unit == "row"]
+    return "; ".join(leading + scores) or "Not validated"
+
+
+def measures_text(evaluation: Evaluation) -> str:
+    return "  ·  ".join(f"{name}: {number_text(value)}" for name, value in evaluation.measures.items())
 
 
 def counts(evaluation: Evaluation) -> str:
+    if evaluation.errors:
+        return counted(len(evaluation.errors.truth), "row")
     return ", ".join(counted(len(level.truth), level.unit) for level in evaluation.levels)
 
 
@@ -35,7 +59,23 @@ def conditions(evaluation: Evaluation) -> str:
 
 def key_figures(evaluation: Evaluation) -> dict[str, float]:
     """The figures by which methods are compared."""
+    if evaluation.errors:
+        figures = evaluation.errors.figures()
+        return {
+            title: figures[name] * (100 if name == "coverage" else 1)
+            for name, title in ERROR_TITLES.items()
+            if "Least" not in title and name != "zero_targets"
+        }
     first, finest = evaluation.levels[0], evaluation.levels[-1]
+    if first.unit == "row":
+        shares = {
+            "Macro-F1 %": first.macro_f1,
+            "Rows right %": first.accuracy,
+            "Unknown %": first.unknown_share,
+        }
+        return {name: percent(share) for name, share in shares.items()} | {
+            k: v for k, v in evaluation.measures.items() if k != "Incidents"
+        }
     return (
         {f"{level.unit.title()}s right %": percent(level.accuracy) for level in evaluation.levels}
         | {
@@ -100,6 +140,15 @@ def cell_grid(evaluation: Evaluation, scores: Scores, true: int, given: int) -> 
     """The rows in one cell of the confusion matrix, as a table and as indices into the scores."""
     rows = scores.rows_in_cell(true, given)[:LISTED_ROWS]
     verdicts = scores.verdicts[rows]
+    title = f"{verdicts.answers[true]} called {verdicts.answers[given]}: click one to open it"
+    if scores.unit == "row":
+        lines = zip(
+            (scores.sources[rows] + 1).tolist(),
+            verdicts.best_match,
+            map(percent, verdicts.confidence),
+            strict=True,
+        )
+        return Grid(title, ("Row", "Best match", "Confidence %"), tuple(lines)), rows
     listed = tuple(
         (PurePath(evaluation.files[source]).name, round(float(start_s), 3), best, percent(confidence))
         for source, start_s, best, confidence in zip(
@@ -110,7 +159,6 @@ def cell_grid(evaluation: Evaluation, scores: Scores, true: int, given: int) -> 
             strict=True,
         )
     )
-    title = f"{verdicts.answers[true]} called {verdicts.answers[given]}: click one to open it"
     return Grid(title, ("File", "From (s)", "Best match", "Confidence %"), listed), rows
 
 
@@ -126,7 +174,42 @@ def roc_chart(scores: Scores) -> Chart:
 def precision_recall_chart(scores: Scores) -> Chart:
     curves = _curves(scores, lambda found: (found.recall, found.precision, found.average_precision))
     axes = Axis("Recall", limits=(0, 1)), Axis("Precision", limits=(0, 1))
-    return Chart("Precision–recall (average)", *axes, curves, legend="bottom left")
+    return Chart("Average precision", *axes, curves, legend="bottom left")
+
+
+def reliability(scores: Scores) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The mean confidence, the share right and the count in each tenth of confidence that has any rows."""
+    known = (scores.truth < len(scores.verdicts.classes)) & ~np.isnan(scores.verdicts.novelty)
+    confidence, right = scores.verdicts.confidence[known], (scores.verdicts.best_codes == scores.truth)[known]
+    bins = np.minimum(confidence * RELIABILITY_BINS, RELIABILITY_BINS - 1).astype(int)
+    sizes = np.bincount(bins)
+    said, found = (np.bincount(bins, values)[sizes > 0] / sizes[sizes > 0] for values in (confidence, right))
+    return said, found, sizes[sizes > 0]
+
+
+def reliability_chart(scores: Scores) -> Chart:
+    said, found, sizes = reliability(scores)
+    gap, shown = np.abs(said - found) @ sizes / max(1, sizes.sum()), sizes >= min(10, sizes.max(initial=0))
+    series = (
+        Series("", np.array([0, 1]), np.array([0, 1]), "guide"),
+        Series("measured", said[shown], found[shown]),
+        Series("", said[shown], found[shown], "points"),
+    )
+    return Chart(
+        f"Mean gap {percent(gap):g}%",
+        Axis("Confidence", limits=(0, 1)),
+        Axis("Share right", limits=(0, 1)),
+        series,
+    )
+
+
+def error_grid(errors: Errors) -> Grid:
+    figures = errors.figures()
+    rows = tuple(
+        (title, percent(figures[name]) if name == "coverage" else figures[name])
+        for name, title in ERROR_TITLES.items()
+    )
+    return Grid("Scores", ("Score", "Value"), rows)
 
 
 def _curves(
@@ -143,7 +226,15 @@ def _curves(
 
 def as_json(evaluation: Evaluation) -> dict[str, Any]:
     levels = {f"{level.unit}s": _scores_json(level) for level in evaluation.levels}
-    return {"split": evaluation.split, "notes": evaluation.notes, "simulated": evaluation.simulated, **levels}
+    if evaluation.errors:
+        levels["rows"] = {"count": len(evaluation.errors.truth), **evaluation.errors.figures()}
+    return {
+        "measures": evaluation.measures,
+        "split": evaluation.split,
+        "notes": evaluation.notes,
+        "simulated": evaluation.simulated,
+        **levels,
+    }
 
 
 def _open_set_json(scores: Scores) -> dict[str, float] | None:

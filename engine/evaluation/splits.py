@@ -41,3 +41,23 @@ def held_out(labels: np.ndarray, groups: np.ndarray, share: float, rng: np.rando
         elif len(rows) > 1:
             mask[rows[-max(1, int(share * len(rows))) :]] = True
     return mask
+
+
+def block_folds(units: np.ndarray, strata: np.ndarray, count: int) -> np.ndarray:
+    """Each row's fold: contiguous runs of whole units, in their order of appearance, cut within each stratum.
+
+    A unit with rows in several strata counts for the rarest of them.
+    """
+    _, firsts, members = np.unique(units, return_index=True, return_inverse=True)
+    rarity = np.argsort(np.argsort(np.bincount(strata), kind="stable"))[strata]
+    homes = np.full(len(firsts), rarity.max())
+    np.minimum.at(homes, members, rarity)
+    folds = np.empty(len(firsts), int)
+    for home in np.unique(homes):
+        own = np.flatnonzero(homes == home)
+        folds[own[np.argsort(firsts[own])]] = (
+            (np.arange(len(own)) * count + count - 1) // len(own)
+            if len(own) >= count
+            else (np.arange(len(own)) + home) % count
+        )
+    return np.minimum(folds, count - 1)[members]

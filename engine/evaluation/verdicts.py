@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -18,24 +20,33 @@ class Verdicts:
     probabilities: np.ndarray  # (rows, classes)
     novelty: np.ndarray
     threshold: float
+    chosen: np.ndarray | None = (
+        None  # each row's best match, where costs make it other than the likeliest class
+    )
 
     def __len__(self) -> int:
         return len(self.novelty)
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Verdicts":
-        return replace(self, probabilities=self.probabilities[rows], novelty=self.novelty[rows])
+        return replace(
+            self, probabilities=self.probabilities[rows], novelty=self.novelty[rows], chosen=self._best[rows]
+        )
 
     @property
     def answers(self) -> tuple[str, ...]:
         """What `codes` index."""
         return (*self.classes, UNKNOWN, NO_SIGNAL)
 
+    @cached_property
+    def _best(self) -> np.ndarray:
+        return self.probabilities.argmax(1) if self.chosen is None else self.chosen
+
     @property
     def best_codes(self) -> np.ndarray:
         """The likeliest class, however novel the input."""
-        return np.where(np.isnan(self.novelty), len(self.classes) + 1, self.probabilities.argmax(1))
+        return np.where(np.isnan(self.novelty), len(self.classes) + 1, self._best)
 
-    @property
+    @cached_property
     def codes(self) -> np.ndarray:
         return np.where(self.novelty > self.threshold, len(self.classes), self.best_codes)
 
@@ -50,13 +61,29 @@ class Verdicts:
     @property
     def confidence(self) -> np.ndarray:
         """The probability of the best match."""
-        return np.where(np.isnan(self.novelty), np.nan, self.probabilities.max(1))
+        return np.where(np.isnan(self.novelty), np.nan, self.probabilities[np.arange(len(self)), self._best])
+
+    def blanked(self, rows: np.ndarray) -> "Verdicts":
+        """With no signal in the rows of this mask."""
+        return replace(self, novelty=np.where(rows, np.nan, self.novelty))
+
+    def columns(self) -> dict[str, Any]:
+        """For export."""
+        import polars as pl
+
+        return {
+            "prediction": pl.Series(self.answers).gather(self.codes),
+            "best_match": pl.Series([*self.classes, None, None]).gather(self.best_codes),
+            "confidence": self.confidence.astype(float).round(5),
+            "novelty": self.novelty.astype(float).round(5),
+        }
 
     @classmethod
     def joined(cls, parts: Sequence["Verdicts"]) -> "Verdicts":
         """End to end. Parts from different folds are shifted to the first part's threshold."""
         first = parts[0]
         novelty = np.concatenate([part.novelty + (first.threshold - part.threshold) for part in parts])
-        return cls(
-            first.classes, np.concatenate([part.probabilities for part in parts]), novelty, first.threshold
+        probabilities, chosen = (
+            np.concatenate([getattr(part, name) for part in parts]) for name in ("probabilities", "_best")
         )
+        return cls(first.classes, probabilities, novelty, first.threshold, chosen)

@@ -22,11 +22,12 @@ CURVE_POINTS = 60
 _ACTIVATIONS = {"linear": lambda sums: sums, "relu": torch.relu, "sigmoid": torch.sigmoid}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Schedule:
     steps: int
     batch: int
     learning_rate: float
+    rows: np.ndarray | None = None  # those to draw from, each as often as it is listed; by default all, once
 
 
 class Trainable:
@@ -71,15 +72,15 @@ def minimise(
 
     `weight_decay` is λ of the penalty λ/2 · Σw², applied through its gradient.
     """
-    rows = len(arrays[0])
-    batch = min(schedule.batch, rows)
+    rows = np.arange(len(arrays[0])) if schedule.rows is None else schedule.rows
+    batch = min(schedule.batch, len(rows))
     device = _device(batch * sum(layer.weight.size for network in networks for layer in network.layers))
     trainables = [Trainable(network, device) for network in networks]
     weights = [weight for trainable in trainables for weight in trainable.weights]
     optimiser = _Adam(weights + [bias for trainable in trainables for bias in trainable.biases])
     tensors = [torch.as_tensor(np.require(array, requirements=("C", "W")), device=device) for array in arrays]
     noise = torch.Generator(device).manual_seed(int(rng.integers(2**31)))
-    batches_per_epoch = rows // batch
+    batches_per_epoch = len(rows) // batch
     recent: list[torch.Tensor] = []
     for step in range(schedule.steps):
         progress.check()

@@ -11,6 +11,8 @@ from engine.threads import in_parallel
 
 WALKERS = 1 << 17  # (row, tree) pairs that descend together
 PROBES, UNSEEN_SHARE = 500, 0.1
+SEEN_BLOCKS, ROWS_PER_CLASS = 0.7, 2500
+CURVE = "forest, on rows that a tree has not seen"
 
 
 @part("forest")
@@ -73,6 +75,53 @@ class Forest:
         )
 
 
+def grow_in_blocks(
+    rows: np.ndarray,
+    labels: np.ndarray,
+    blocks: np.ndarray,
+    trees: int,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> tuple[Forest, np.ndarray]:
+    """A class-balanced forest, and each row's probabilities from the trees that never saw its block."""
+    from sklearn.tree import ExtraTreeClassifier
+
+    rows, counts = np.ascontiguousarray(rows, np.float32), np.bincount(labels)
+    shape = {
+        "min_samples_leaf": 2 if counts.min() >= 30 else 1,
+        "max_features": max(0.25, rows.shape[1] ** -0.5),
+    }
+
+    def grow(seed: int) -> tuple[Any, np.ndarray, np.ndarray]:
+        chance = np.random.default_rng(seed)
+        seen = (chance.random(blocks.max() + 1) < SEEN_BLOCKS)[blocks]
+        seen |= (np.bincount(labels[seen], minlength=len(counts)) == 0)[labels]
+        used = seen & (chance.random(len(labels)) < ROWS_PER_CLASS / counts[labels])
+        used |= seen & (np.bincount(labels[used], minlength=len(counts)) == 0)[labels]
+        weights = 1 / np.bincount(labels[used])[labels[used]]
+        tree = (
+            ExtraTreeClassifier(random_state=seed, **shape)
+            .fit(rows[used], labels[used], weights, check_input=False)
+            .tree_
+        )
+        return tree, ~seen, tree.value[tree.apply(rows[~seen]), 0]
+
+    grown, votes = [], np.full((len(rows), len(counts)), 1e-3)
+    for tree, unseen, found in in_parallel(grow, rng.integers(2**31, size=trees).tolist()):
+        grown.append(tree)
+        votes[unseen] += found
+        if len(grown) % 4 == 0:
+            progress.loss(CURVE, _brier(votes, labels))
+        progress.update(len(grown) / trees)
+    return Forest.of(grown), votes / votes.sum(1, keepdims=True)
+
+
+def _brier(votes: np.ndarray, labels: np.ndarray) -> float:
+    return float(
+        np.square(votes / votes.sum(1, keepdims=True) - np.eye(votes.shape[1])[labels]).sum(1).mean()
+    )
+
+
 def grow_classifier(
     rows: np.ndarray,
     labels: np.ndarray,
@@ -90,7 +139,6 @@ def grow_classifier(
 
     rows = np.asfortranarray(rows, np.float32)
     probes = rng.permutation(len(rows))[:PROBES]
-    truth = np.eye(labels.max() + 1)[labels[probes]]
 
     def grow(seed: int) -> tuple[Any, np.ndarray]:
         unseen = np.random.default_rng(seed).permutation(len(probes))[: int(UNSEEN_SHARE * len(probes))]
@@ -100,13 +148,10 @@ def grow_classifier(
             rows, labels, own, check_input=False
         ).tree_, unseen
 
-    grown, votes = [], np.full(truth.shape, 1 / truth.shape[1])
+    grown, votes = [], np.full((len(probes), labels.max() + 1), 1 / (labels.max() + 1))
     for tree, unseen in in_parallel(grow, rng.integers(2**31, size=trees).tolist()):
         grown.append(tree)
         votes[unseen] += tree.value[tree.apply(np.ascontiguousarray(rows[probes[unseen]])), 0]
-        progress.loss(
-            "forest, on rows that a tree has not seen",
-            np.square(votes / votes.sum(1)[:, None] - truth).sum(1).mean(),
-        )
+        progress.loss(CURVE, _brier(votes, labels[probes]))
         progress.update(len(grown) / trees)
     return Forest.of(grown)

@@ -10,6 +10,8 @@ from engine.evaluation.metrics import Evaluation
 from engine.evaluation.verdicts import Verdicts
 from engine.evidence import Grid, counted, number_text
 from engine.parts import part
+from engine.settings import Settings
+from engine.tasks.comparison import Trial
 from engine.tasks.task import HEALTHY, Classifier, FrontEnd
 
 
@@ -22,8 +24,8 @@ class Model:
     classes: tuple[str, ...]
     roles: tuple[str | None, ...]
     groups: tuple[int, ...]  # how many each class was learnt from
-    front_end: FrontEnd
-    classifier: Classifier
+    preprocessing: Any  # a front end for recordings, or an encoder for tables
+    predictor: Any  # a classifier or a regressor
     validation: Evaluation
     measures: dict[str, float]  # the method's own figures of merit, on held-out rows
     curves: dict[str, np.ndarray]  # the learning curves of the final fit
@@ -31,6 +33,44 @@ class Model:
     digests: tuple[str, ...]  # of the training files, to tell when a score comes from one of them
     simulated: bool
     revision: int = 0
+
+    @classmethod
+    def trained(
+        cls,
+        dataset: Any,
+        method: str,
+        settings: Settings,
+        seed: int,
+        fitted: tuple[Any, Any],
+        trial: Trial,
+        curves: dict[str, list[float]],
+    ) -> "Model":
+        """From either kind of data set, and the preprocessing and predictor that were fitted to it."""
+        return cls(
+            task=dataset.task.name,
+            method=method,
+            settings=settings.model_dump(),
+            seed=seed,
+            classes=dataset.classes,
+            roles=dataset.roles,
+            groups=dataset.group_counts,
+            preprocessing=fitted[0],
+            predictor=fitted[1],
+            validation=trial.evaluation,
+            measures=trial.measures,
+            curves={name: np.array(values, np.float32) for name, values in curves.items()},
+            fingerprint=dataset.fingerprint,
+            digests=tuple(dict.fromkeys(dataset.digests)),
+            simulated=dataset.simulated,
+        )
+
+    @property
+    def front_end(self) -> FrontEnd:
+        return self.preprocessing
+
+    @property
+    def classifier(self) -> Classifier:
+        return self.predictor
 
     def revised(self, change: str, **fields: Any) -> "Model":
         """A new revision. Its validation is that of the first, and says so."""
@@ -40,22 +80,24 @@ class Model:
         )
 
     def with_threshold(self, threshold: float) -> "Model":
-        classifier: Any = self.classifier
-        return self.revised("the threshold was moved", classifier=replace(classifier, threshold=threshold))
+        return self.revised("the threshold was moved", predictor=replace(self.predictor, threshold=threshold))
 
     @property
     def healthy(self) -> np.ndarray:
         """A mask over the classes."""
-        return np.array([role == HEALTHY for role in self.roles])
+        return np.array([role == HEALTHY for role in self.roles], bool)
 
     def is_healthy(self, verdict: str) -> bool:
         return (verdict, HEALTHY) in zip(self.classes, self.roles, strict=True)
 
     @property
     def description(self) -> str:
-        kind = "baseline of" if self.healthy.all() else "knows"
+        kind = "predicts" if not self.classes else "baseline of" if self.healthy.all() else "knows"
         name = self.method + f", revision {self.revision}" * bool(self.revision)
-        return f"{name}: {kind} {', '.join(self.classes)}" + " (simulated data)" * self.simulated
+        return (
+            f"{name}: {kind} {', '.join(self.classes) or self.preprocessing.choices['target']}"
+            + " (simulated data)" * self.simulated
+        )
 
 
 def model_grid(model: Model) -> Grid:
@@ -67,7 +109,7 @@ def model_grid(model: Model) -> Grid:
     )
     rows = (
         ("Method", model.method),
-        ("Classes", roles),
+        ("Classes", roles) if roles else ("Predicts", model.preprocessing.choices["target"]),
         ("Validation", presentation.headline(model.validation)),
         ("Split", model.validation.split + ", simulated data" * model.simulated),
         *((name, number_text(value)) for name, value in model.measures.items()),
@@ -90,4 +132,6 @@ def judge(
         broken = ~(np.isfinite(found).all(1) & np.isfinite(strangeness))
         probabilities[live] = np.where(broken[:, None], 1 / len(classes), found)
         novelty[live] = np.minimum(np.where(broken, np.inf, strangeness), 1e9)
-    return Verdicts(classes, probabilities, novelty, float(classifier.threshold))
+    preference = getattr(classifier, "preference", None)
+    chosen = None if preference is None else (probabilities * preference).argmax(1)
+    return Verdicts(classes, probabilities, novelty, float(classifier.threshold), chosen)

@@ -34,10 +34,14 @@ def learning_rate(default: float) -> Any:
     return setting(default, "Learning rate", "The size of Adam's steps.", low=1e-6, high=10)
 
 
+def weight_decay(default: float) -> Any:
+    return setting(default, "Weight decay", "λ: the penalty on large weights.", low=0, high=10)
+
+
 class NetworkSettings(Settings):
     learning_rate: float = learning_rate(0.003)
     batch: int = setting(64, "Batch", "Rows in each step.", low=1, high=65_536)
-    weight_decay: float = setting(1e-4, "Weight decay", "λ: the penalty on large weights.", low=0, high=10)
+    weight_decay: float = weight_decay(1e-4)
 
     def schedule(self, count: int) -> "Schedule":
         from engine.methods.descent import Schedule

@@ -8,7 +8,7 @@ from engine.errors import InputError
 if TYPE_CHECKING:
     from engine.tasks.task import Task
 
-TITLES = {"bearing": "Bearing", "vessel": "Vessel", "transmitter": "Transmitter"}
+TITLES = {"bearing": "Bearing", "vessel": "Vessel", "transmitter": "Transmitter", "network": "Network"}
 
 
 def get_task(name: str) -> "Task":

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import numpy as np
 
-from engine.data.examples import Example, Signal
+from engine.data.examples import Example
 from engine.data.options import fold
 from engine.errors import InputError
 from engine.evidence import Evidence, Figure
@@ -59,13 +59,17 @@ class Classifier(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """Rows of features, in time order within each source. Every class occurs."""
+    """Rows of features, in time order within each source. Every class occurs.
+
+    For tables a label may be −1, for an unlabelled row, or the number to predict.
+    """
 
     features: np.ndarray
     labels: np.ndarray
     groups: np.ndarray
     sources: np.ndarray  # the recording that each row came from
     roles: tuple[str | None, ...]  # of each class
+    encoder: Any = None  # for tables: what made the features
 
     def __getitem__(self, rows: np.ndarray) -> "TrainingSet":
         return replace(
@@ -82,10 +86,10 @@ class Method:
     name: str
     summary: str
     settings: type[Settings]
-    front_end: Callable[
-        [Any, Sequence[Signal]], FrontEnd
-    ]  # from the settings, and the signals' rates and lengths
-    fit: Callable[[TrainingSet, Any, np.random.Generator, Progress], Classifier]
+    # For recordings, a `FrontEnd` from the settings and the signals' rates and lengths.
+    # For tables, an `Encoder` from the settings, the data set and the rows that it may learn from.
+    front_end: Callable[..., Any]
+    fit: Callable[[TrainingSet, Any, np.random.Generator, Progress], Any]
     # Further figures of merit for each held-out row, such as a reconstruction error, by name.
     measure: Callable[[Any, np.ndarray], Mapping[str, np.ndarray]] = lambda classifier, features: {}
     # The novelty that rows of one class would have if that class were not known, where a method can tell.
@@ -108,8 +112,14 @@ class Task:
     methods: tuple[Method, ...]  # the first is the default
     roles: tuple[Role, ...]
     simulate: Callable[[Path, int, int | None, Any, Progress], None]  # folder, seed, size, settings
-    explain: Callable[[Example, "Model | None", "Diagnosis | None", Progress], Evidence]
-    research: Callable[["Model", Sequence[Example], Progress], tuple[Figure, ...]]
+    research: Callable[
+        ["Model", Sequence[Any], Progress], tuple[Figure, ...]
+    ]  # from the training data, if at hand
+    input: Literal["recordings", "tables"] = "recordings"
+    answer: Literal["class", "number"] = "class"
+    explain: Callable[[Example, "Model | None", "Diagnosis | None", Progress], Evidence] = lambda *_: (
+        Evidence("")
+    )
     simulation: type[Settings] = Settings
     context: type[Settings] = Settings
     sustained_windows: int = 5  # an alarm in so many windows running decides a recording's verdict

@@ -1,101 +1,41 @@
-"""One task's examples, model and results."""
+"""What one task holds while the user works: data, a model in service, and its results."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from engine.data.discovery import find_examples
-from engine.data.examples import Example
-from engine.data.recording import open_recording
-from engine.errors import ChoiceNeeded, InputError
-from engine.evaluation.metrics import Evaluation
-from engine.evaluation.verdicts import UNKNOWN
-from engine.evidence import counted
 from engine.files import home_folder
 from engine.progress import Progress
 from engine.tasks.model import Model
-from engine.tasks.recordings.dataset import learnable
-from engine.tasks.recordings.diagnosis import Diagnosis, Failure, diagnose_all
-from engine.tasks.recordings.scoring import evaluate_diagnoses, held_out_diagnosis
 from engine.tasks.task import Task
-from engine.workspace.inspection import Known
-from engine.workspace.memory import import_choices, remember_import
 
 Purpose = Literal["train", "diagnose"]
 PURPOSES: tuple[Purpose, ...] = ("train", "diagnose")
 
 
-@dataclass(frozen=True)
-class Entry:
-    """An example, with what opening it showed."""
-
-    example: Example
-    channels: tuple[str, ...] = ()
-    channel: str = ""
-    sample_rate_hz: float | None = None
-    problem: str = ""
-    mendable: bool = False  # by an import choice
-
-    @property
-    def lacks_rate(self) -> bool:
-        return bool(self.channel) and self.sample_rate_hz is None
-
-    @classmethod
-    def of(cls, example: Example) -> "Entry":
-        entry = cls(example)
-        try:
-            recording = open_recording(example.path, example.options)
-            entry = replace(entry, channels=tuple(channel.name for channel in recording.channels))
-            channel = recording.channel(example.options.channel)
-            entry = replace(entry, channel=channel.name, sample_rate_hz=channel.sample_rate_hz)
-            example.open()
-        except InputError as error:
-            return replace(entry, problem=error.for_window, mendable=isinstance(error, ChoiceNeeded))
-        return entry
-
-
-@dataclass(frozen=True)
-class Results:
-    """A batch of diagnoses, and their scores if they have labels."""
-
-    outcomes: tuple[Diagnosis | Failure, ...]
-    evaluation: Evaluation | None
-
-    @classmethod
-    def of(cls, model: Model, examples: Sequence[Example], progress: Progress) -> "Results":
-        results = cls(tuple(diagnose_all(model, examples, progress)), None)
-        if any(entry.example.label for entry in results.diagnoses):
-            return replace(results, evaluation=evaluate_diagnoses(model, results.diagnoses))
-        return results
-
-    @property
-    def diagnoses(self) -> list[Diagnosis]:
-        return [outcome for outcome in self.outcomes if isinstance(outcome, Diagnosis)]
-
-    @property
-    def summary(self) -> str:
-        verdicts = Counter(entry.prediction for entry in self.diagnoses).most_common(8)
-        return f"Diagnosed {counted(len(self.diagnoses), 'recording')}: " + ", ".join(
-            f"{count} {name}" for name, count in verdicts
-        )
-
-
 @dataclass
 class Bench:
+    """Subclasses hold the data, which is recordings or tables."""
+
     task: Task
-    entries: dict[Purpose, list[Entry]] = field(default_factory=lambda: {"train": [], "diagnose": []})
     roles: dict[str, str] = field(default_factory=dict)
     model: Model | None = None
-    trained_on: tuple[Example, ...] = ()  # what the model's validation refers to, if it was trained here
-    results: Results | None = None
+    trained_on: tuple[Any, ...] = ()  # what the model's validation refers to, if it was trained here
+    results: Any = None
 
-    def examples(self, purpose: Purpose) -> list[Example]:
-        return [entry.example for entry in self.entries[purpose]]
+    def sources(self, purpose: Purpose) -> Sequence[Any]:
+        raise NotImplementedError
+
+    def empty(self, purpose: Purpose) -> None:
+        raise NotImplementedError
+
+    @property
+    def labels(self) -> list[str]:
+        raise NotImplementedError
 
     def has(self, purpose: Purpose) -> bool:
-        return bool(self.entries[purpose])
+        return bool(self.sources(purpose))
 
     @property
     def is_empty(self) -> bool:
@@ -103,76 +43,23 @@ class Bench:
 
     @property
     def holds_real_data(self) -> bool:
-        return any(not example.simulated for purpose in PURPOSES for example in self.examples(purpose))
-
-    @property
-    def is_example(self) -> bool:
-        return not self.holds_real_data
+        return any(not source.simulated for purpose in PURPOSES for source in self.sources(purpose))
 
     @property
     def input_paths(self) -> list[Path]:
-        return [example.path for purpose in PURPOSES for example in self.examples(purpose)]
-
-    @property
-    def labels(self) -> list[str]:
-        return list(dict.fromkeys(e.label for e in self.examples("train") if e.label and e.label != UNKNOWN))
+        return [source.path for purpose in PURPOSES for source in self.sources(purpose)]
 
     @property
     def chosen_roles(self) -> dict[str, str]:
         return {label: role for label, role in self.roles.items() if label in self.labels}
 
-    def with_added(self, purpose: Purpose, found: Sequence[Entry]) -> list[Entry]:
-        """The list with new entries at its end. Real data displaces the simulated example."""
-        real = not all(entry.example.simulated for entry in found)
-        kept = [entry for entry in self.entries[purpose] if not (real and entry.example.simulated)]
-        return list({entry.example: entry for entry in (*kept, *found)}.values())
-
-    def replace_entries(self, purpose: Purpose, entries: Sequence[Entry]) -> None:
-        self.entries[purpose] = list(entries)
-        if purpose == "diagnose":
-            self.results = None
-
     def clear(self) -> None:
         for purpose in PURPOSES:
-            self.replace_entries(purpose, [])
+            self.empty(purpose)
 
-    def use(self, model: Model, trained_on: Sequence[Example] | None) -> None:
+    def use(self, model: Model, trained_on: Sequence[Any] | None) -> None:
         """Put a model in service. Results of the one before it no longer hold."""
-        self.model, self.trained_on, self.results = model, tuple(learnable(trained_on or ())), None
-
-    def known_diagnosis(self, example: Example) -> Known | None:
-        for diagnosis in self.results.diagnoses if self.results else ():
-            if diagnosis.example is example:
-                return Known(diagnosis, held_out=False)
-        if self.model and example in self.trained_on:
-            found = held_out_diagnosis(self.model.validation, self.trained_on.index(example), example)
-            return Known(found, held_out=True) if found else None
-        return None
-
-
-def revise_entries(
-    entries: Sequence[Entry], rows: Sequence[int], change: Callable[[Example], Example], progress: Progress
-) -> list[Entry]:
-    """Change some examples. Files whose import choices changed are opened again, and the choices remembered."""
-    revised = list(entries)
-    choices = {}
-    for row, _ in progress.each(rows):
-        example = change(entries[row].example)
-        if example.options == entries[row].example.options:
-            revised[row] = replace(entries[row], example=example)
-        else:
-            revised[row], choices[example.path] = Entry.of(example), example.options
-    remember_import(choices)
-    return revised
-
-
-def load_entries(task: Task, paths: Sequence[Path], progress: Progress) -> list[Entry]:
-    """The examples in files, folders and manifests, read with the choices remembered for each."""
-    examples = [e for path in paths for e in find_examples([path], import_choices(path), task.context())]
-    return [
-        Entry.of(replace(example, options=example.options.filled_from(import_choices(example.path))))
-        for example, _ in progress.each(examples)
-    ]
+        self.model, self.trained_on, self.results = model, tuple(trained_on or ()), None
 
 
 def example_folder(task: Task, progress: Progress) -> Path:

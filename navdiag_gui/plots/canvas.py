@@ -220,6 +220,9 @@ def _series_item(series: Series, colour: QColor, index: int, sideways: bool) -> 
         return pg.ScatterPlotItem(
             series.x, series.y, size=7 if len(series.x) < 800 else 4, symbol=symbol, pen=None, brush=brush
         )
+    if series.style == "ticks":
+        ends = np.column_stack([series.y - 0.35, series.y + 0.35]).ravel()
+        return pg.PlotCurveItem(np.repeat(series.x, 2), ends, pen=colour, connect="pairs")
     if series.style == "centres":
         return pg.ScatterPlotItem(
             series.x, series.y, size=15, symbol="star", pen=THEME.colours.text, brush=colour

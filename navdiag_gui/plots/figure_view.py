@@ -75,6 +75,7 @@ class FigureBoard(QWidget):
     """Figures in rows of two."""
 
     clicked = Signal(object, float, float)
+    row_opened = Signal(int)
 
     def __init__(self) -> None:
         super().__init__()
@@ -86,8 +87,9 @@ class FigureBoard(QWidget):
         while len(self.views) < len(figures):
             view = FigureView()
             view.clicked.connect(lambda x, y, view=view: self.clicked.emit(view.figure(), x, y))
+            view.table.row_opened.connect(self.row_opened)
             self.views.append(view)
-        across = 1 if len(figures) <= 2 and any(isinstance(figure, Grid) for figure in figures) else 2
+        across = 1 if 0 < len(figures) <= 2 and isinstance(figures[0], Grid) else 2
         for index, view in enumerate(self.views):
             self._layout.removeWidget(view)
             view.show_figure(figures[index] if index < len(figures) else None)

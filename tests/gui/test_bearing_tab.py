@@ -104,7 +104,7 @@ def test_a_typed_label_goes_to_every_selected_file_and_stays_text(user, simulate
     qtbot.keyClicks(view.findChild(QComboBox), "<b>x")
     qtbot.keyClick(view.findChild(QComboBox), Qt.Key.Key_Return)
     user.wait()
-    assert [example.label for example in tab.bench.examples("train")] == ["<b>x", "<b>x"]
+    assert [example.label for example in tab.bench.sources("train")] == ["<b>x", "<b>x"]
     user.press("Train")
     assert tab.banner.verdict.textFormat() == Qt.TextFormat.PlainText
     assert "<b>x" in tab.banner.subject.text()

@@ -10,15 +10,13 @@ from engine.data.discovery import with_one_spelling
 from engine.data.examples import Example, Signal
 from engine.data.options import fold
 from engine.errors import InputError
-from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
+from engine.evaluation.verdicts import UNKNOWN
 from engine.files import quick_digest
 from engine.progress import Progress
 from engine.tasks.recordings.stream import Windows, windows_of
-from engine.tasks.roles import assign_roles
-from engine.tasks.task import HEALTHY, FrontEnd, Task, TrainingSet
+from engine.tasks.roles import ordered_classes
+from engine.tasks.task import FrontEnd, Task, TrainingSet
 from engine.threads import in_parallel
-
-MOST_CLASSES = 200
 
 
 class Dataset:
@@ -28,13 +26,11 @@ class Dataset:
         self.task = task
         self.examples = with_one_spelling(learnable(examples))
         self.skipped = len(examples) - len(self.examples)
-        names = sorted({str(example.label) for example in self.examples}, key=fold)
-        _check_classes(names, examples)
-        role_of = dict(zip(names, assign_roles(task, names, roles), strict=True))
-        if len(names) == 1 and not roles and role_of[names[0]] is None and task.lone_class_is_healthy:
-            role_of[names[0]] = HEALTHY
-        self.classes = tuple(sorted(names, key=lambda name: role_of[name] != HEALTHY))
-        self.roles = tuple(role_of[name] for name in self.classes)
+        if not self.examples:
+            _refuse_unlabelled(examples)
+        self.classes, self.roles = ordered_classes(
+            task, list({str(example.label) for example in self.examples}), roles
+        )
         self.labels = np.array([self.classes.index(str(example.label)) for example in self.examples])
         self.signals = [_outline(example.open()) for example, _ in progress.each(self.examples)]
         self.digests = [quick_digest(example.path) for example in self.examples]
@@ -89,18 +85,13 @@ def learnable(examples: Sequence[Example]) -> list[Example]:
     return [example for example in examples if example.label and fold(example.label) not in ("", UNKNOWN)]
 
 
-def _check_classes(names: list[str], examples: Sequence[Example]) -> None:
-    if not names:
-        for example in examples[:1]:
-            example.open()  # a file that cannot be read is the first thing to mend
-        raise InputError(
-            "None of the recordings has a label to learn. Give labels (a manifest's label column, or a "
-            "subfolder for each), or learn them all as normal (--label normal)."
-        )
-    if NO_SIGNAL in map(fold, names):
-        raise InputError(f"'{NO_SIGNAL}' is a verdict, and cannot be a label. Choose another word.")
-    if len(names) > MOST_CLASSES:
-        raise InputError(f"There are {len(names):,} different labels, past the limit of {MOST_CLASSES}.")
+def _refuse_unlabelled(examples: Sequence[Example]) -> None:
+    for example in examples[:1]:
+        example.open()  # a file that cannot be read is the first thing to mend
+    raise InputError(
+        "None of the recordings has a label to learn. Give labels (a manifest's label column, or a "
+        "subfolder for each), or learn them all as normal (--label normal)."
+    )
 
 
 def _outline(signal: Signal) -> Signal:

@@ -146,5 +146,6 @@ def summarise(windows: Verdicts, healthy: np.ndarray, front_end: FrontEnd, neede
     return replace(
         chosen,
         probabilities=chosen.probabilities.mean(0, keepdims=True),
+        chosen=None,
         novelty=np.median(chosen.novelty, keepdims=True),
     )

@@ -1,10 +1,18 @@
-"""Diagnoses as a table for people to read."""
+"""Diagnoses as tables: to read, and to export."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
+
+from engine.evaluation.verdicts import Verdicts
 from engine.evidence import Cell, Grid, percent
 from engine.tasks.recordings.diagnosis import Diagnosis, Failure
 
+if TYPE_CHECKING:
+    import polars as pl
+
+Per = Literal["window", "recording"]
 FAILED = "not read"
 COLUMNS = ("File", "Verdict", "Label", "Best match", "Confidence %", "Novelty", "Share of the time")
 
@@ -38,3 +46,32 @@ def _cells(result: Diagnosis | Failure) -> tuple[Cell, ...]:
         *figures,
         result.shares_text,
     )
+
+
+def prediction_table(diagnoses: Sequence[Diagnosis], per: Per) -> "pl.DataFrame":
+    """A row for each window, or for each example with every verdict's share of its time."""
+    from engine.data.writing import as_frame
+
+    parts = [entry.windows if per == "window" else entry.overall for entry in diagnoses]
+    spans_s = np.vstack([entry.spans_s if per == "window" else entry.span_s for entry in diagnoses])
+
+    def repeated(values: list[Any]) -> np.ndarray:
+        return np.repeat(np.array(values, object), [len(part) for part in parts])
+
+    verdicts = Verdicts.joined(parts)
+    columns = {
+        "file": repeated([entry.example.file for entry in diagnoses]),
+        "start_s": spans_s[:, 0].round(12),
+        "end_s": spans_s[:, 1].round(12),
+        **verdicts.columns(),
+    }
+    ranked = np.argsort(-verdicts.probabilities, axis=1, kind="stable")[:, 1:3].T
+    for name, codes in zip(("second_match", "third_match"), ranked, strict=False):
+        columns[name] = np.array([*verdicts.classes, None], object)[
+            np.where(np.isnan(verdicts.novelty), -1, codes)
+        ]
+    if per == "recording":
+        columns["shares"] = repeated([entry.shares_text for entry in diagnoses])
+    if any(entry.example.simulated for entry in diagnoses):
+        columns["simulated"] = repeated([entry.example.simulated for entry in diagnoses])
+    return as_frame(columns)

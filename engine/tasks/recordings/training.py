@@ -54,23 +54,8 @@ def train(
     trial = _validate(dataset, recipe, folds, seed, progress.part(FEATURE_SHARE, validated))
     final, curves = progress.part(validated, 1, "final model").recording()
     examples = dataset.training_set(windows, range(len(windows)))
-    return Model(
-        dataset.task.name,
-        method.name,
-        recipe.settings.model_dump(),
-        seed,
-        dataset.classes,
-        dataset.roles,
-        dataset.group_counts,
-        recipe.front_end,
-        method.fit(examples, recipe.settings, np.random.default_rng(seed), final),
-        trial.evaluation,
-        trial.measures,
-        {name: np.array(values, np.float32) for name, values in curves.items()},
-        dataset.fingerprint,
-        tuple(dict.fromkeys(dataset.digests)),
-        dataset.simulated,
-    )
+    fitted = recipe.front_end, method.fit(examples, recipe.settings, np.random.default_rng(seed), final)
+    return Model.trained(dataset, method.name, recipe.settings, seed, fitted, trial, curves)
 
 
 def compare(

@@ -59,7 +59,7 @@ class Measurements:
 
     @property
     def sfdr_db(self) -> float:
-        worst = np.append(self.powers[self.tones :], self.spur_power).max()
+        worst = float(np.append(self.powers[self.tones :], self.spur_power).max())
         return float(decibels(self.powers.max() / (worst + 1e-300)))
 
     def intermodulation_db(self, products: slice) -> float:
@@ -82,7 +82,9 @@ def measure(samples: np.ndarray, sample_rate_hz: float) -> Measurements:
         bases, orders = refined(rows, np.sort([[bases[0, 0], other[0]]]), TWO_TONE), TWO_TONE
         amplitudes, residual = fit_tones(rows, bases @ orders)
     spur = refined(residual, strongest_tone(residual)[0][:, None], np.ones((1, 1)))
-    noise = float(np.square(residual).sum()) / max(1, len(samples) - 2 * np.count_nonzero(amplitudes) - 2)
+    noise = float(np.square(residual).sum()) / max(
+        1, len(samples) - 2 * int(np.count_nonzero(amplitudes)) - 2
+    )
     # Each fitted line also takes in the noise at its own frequency. Never below a tenth of that: less cannot be seen.
     taken = np.median(periodograms(residual, 1.0)) / np.log(2) / len(samples)
     powers = np.where(amplitudes[0] == 0, 0, np.maximum(np.abs(amplitudes[0]) ** 2 / 2 - taken, taken / 10))

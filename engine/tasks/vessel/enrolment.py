@@ -43,7 +43,7 @@ def enrol(model: Model, examples: Sequence[Example], roles: Mapping[str, str], p
         classes=classes,
         roles=all_roles,
         groups=groups,
-        classifier=matcher.enrolled(added),
+        predictor=matcher.enrolled(added),
         fingerprint=hashlib.sha256((model.fingerprint + dataset.fingerprint).encode()).hexdigest(),
         digests=tuple(dict.fromkeys([*model.digests, *dataset.digests])),
         simulated=model.simulated or dataset.simulated,
@@ -61,7 +61,7 @@ def remove(model: Model, name: str) -> Model:
         field: getattr(model, field)[:code] + getattr(model, field)[code + 1 :]
         for field in ("classes", "roles", "groups")
     }
-    return model.revised(f"removing {model.classes[code]}", classifier=matcher.without(code), **kept)
+    return model.revised(f"removing {model.classes[code]}", predictor=matcher.without(code), **kept)
 
 
 def _matcher(model: Model) -> Matcher:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from engine.evaluation import presentation
 from engine.evaluation.metrics import Evaluation, Scores
@@ -37,6 +37,11 @@ class EvaluationPage(QStackedWidget):
         self._back = button("Back to classes", self._show_classes)
         self._back.setStyleSheet("padding: 1px 8px")
         self.listing.header.insertWidget(2, self._back)
+        self.curve = QTabBar(expanding=False)
+        for title in ("Precision–recall", "Reliability"):
+            self.curve.addTab(title)
+        self.precision.header.insertWidget(0, self.curve)
+        self.precision.title.setObjectName("muted")
         left = split((self.matrix, 1), (self.listing, 1), vertical=True)
         plots = split((left, 6), (split((self.roc, 1), (self.precision, 1), vertical=True), 5))
         top = row(self.source, self.level, self.headline, grow=self.headline)
@@ -44,6 +49,7 @@ class EvaluationPage(QStackedWidget):
         self.addWidget(holding(column(top, self._conditions, plots, grow=plots)))
         self.source.activated.connect(self._show_source)
         self.level.activated.connect(self._show_level)
+        self.curve.currentChanged.connect(self._show_level)
         self.matrix.picked.connect(self._list_cell)
         self.listing.table.clicked.connect(lambda index: self._open(index.row()))
         self.listing.table.row_opened.connect(self._open)
@@ -72,14 +78,21 @@ class EvaluationPage(QStackedWidget):
         self.level.addItems([f"by {scores.unit}" for scores in self._evaluation.levels])
         self.level.setVisible(self.level.count() > 1)
         self.headline.setText(presentation.headline(self._evaluation))
-        self._conditions.setText(presentation.conditions(self._evaluation))
+        lines = presentation.measures_text(self._evaluation), presentation.conditions(self._evaluation)
+        self._conditions.setText("\n".join(filter(None, lines)))
         self._show_level()
 
     def _show_level(self) -> None:
         scores = self.scores
         self.matrix.show_scores(scores)
         self._show_figures((None, None, None))
-        draw = (presentation.class_grid, presentation.roc_chart, presentation.precision_recall_chart)
+        draw = (
+            presentation.class_grid,
+            presentation.roc_chart,
+            presentation.reliability_chart
+            if self.curve.currentIndex()
+            else presentation.precision_recall_chart,
+        )
         self._lane.run(lambda _: (draw[0](scores), draw[1](scores), draw[2](scores)), self._show_figures)
 
     def _show_figures(self, figures: tuple[Grid | None, Chart | None, Chart | None]) -> None:

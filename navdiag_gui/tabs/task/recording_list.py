@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from engine.workspace.bench import Entry
+from engine.workspace.recording_bench import Entry
 from navdiag_gui.widgets.basics import tooltip
 from navdiag_gui.widgets.grid_view import CellModel, GridView, Index, Role
 

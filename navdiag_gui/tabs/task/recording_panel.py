@@ -12,7 +12,8 @@ from engine.data.options import ImportOptions
 from engine.errors import InputError
 from engine.evidence import counted
 from engine.settings import Settings
-from engine.workspace.bench import PURPOSES, Bench, Entry, Purpose, revise_entries
+from engine.workspace.bench import PURPOSES, Purpose
+from engine.workspace.recording_bench import Entry, RecordingBench, revise_entries
 from navdiag_gui.jobs import Lane
 from navdiag_gui.tabs.task.dialogs import FormDialog, MachineDialog, RolesDialog
 from navdiag_gui.tabs.task.recording_list import RecordingList
@@ -28,7 +29,7 @@ class RecordingPanel(Card):
     changed = Signal()
     failed = Signal(InputError)
 
-    def __init__(self, bench: Bench, lane: Lane) -> None:
+    def __init__(self, bench: RecordingBench, lane: Lane) -> None:
         super().__init__()
         self._bench, self._lane = bench, lane
         self.lists = {purpose: RecordingList() for purpose in PURPOSES}

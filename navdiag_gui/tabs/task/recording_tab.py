@@ -12,10 +12,11 @@ from engine.evaluation.metrics import Scores
 from engine.evidence import Evidence, counted
 from engine.tasks.model import Model
 from engine.tasks.recordings.diagnosis import Failure
-from engine.tasks.recordings.results import results_grid
+from engine.tasks.recordings.results import prediction_table, results_grid
 from engine.tasks.task import HEALTHY, Task
-from engine.workspace.bench import Bench, Entry, Purpose, Results, load_entries
+from engine.workspace.bench import Purpose
 from engine.workspace.inspection import Inspection, inspect
+from engine.workspace.recording_bench import Entry, RecordingBench, Results, load_entries
 from navdiag_gui.jobs import Lane
 from navdiag_gui.plots.figure_view import FigureView
 from navdiag_gui.plots.waveform import Waveform
@@ -31,8 +32,10 @@ ZOOMED_WINDOWS = 5  # the view around a window that was picked from the confusio
 
 
 class RecordingTab(TaskTab):
+    bench: RecordingBench
+
     def __init__(self, task: Task) -> None:
-        super().__init__(Bench(task))
+        super().__init__(RecordingBench(task))
         self.data = RecordingPanel(self.bench, self.lane)
         self.waveform, self.evidence = Waveform(), EvidenceView()
         self.signal_page = split((self.waveform, 2), (self.evidence, 3), vertical=True, name="signal")
@@ -110,7 +113,7 @@ class RecordingTab(TaskTab):
                 "or press Learn this as normal."
             )
             return None
-        return self.bench.examples(purpose)
+        return self.bench.sources(purpose)
 
     def normal_data(self) -> list[Example] | None:
         entries = [self.bench.entries[self.data.purpose][line] for line in self.data.chosen_rows]
@@ -129,7 +132,6 @@ class RecordingTab(TaskTab):
 
     def export(self) -> None:
         from engine.data.writing import write_csv
-        from engine.export import prediction_table
 
         diagnoses = self.bench.results.diagnoses if self.bench.results else []
         if diagnoses and (
@@ -189,7 +191,7 @@ class RecordingTab(TaskTab):
         """Select the first entry that cannot be read, say why, and offer the remedy."""
         broken = [entry for entry in entries if entry.problem]
         if broken:
-            self.data.select(purpose, [self.bench.examples(purpose).index(broken[0].example)])
+            self.data.select(purpose, [self.bench.sources(purpose).index(broken[0].example)])
             more = f" {counted(len(broken) - 1, 'more file')} cannot be read either." * (len(broken) > 1)
             remedy = (
                 ("Enter the sample rate…", self.data.ask_rate)
@@ -210,7 +212,9 @@ class RecordingTab(TaskTab):
         self.strip.say(results.summary)
         self.data.select("diagnose", [max(0, self.data.lists["diagnose"].currentIndex().row())])
         self.show_page(
-            self.results_page if len(results.outcomes) > 1 and not self.bench.is_example else self.signal_page
+            self.results_page
+            if len(results.outcomes) > 1 and self.bench.holds_real_data
+            else self.signal_page
         )
 
     def _open_scored(self, evaluation: str, scores: Scores, line: int) -> None:
@@ -231,7 +235,7 @@ class RecordingTab(TaskTab):
         margin_s = (end_s - start_s) * (ZOOMED_WINDOWS - 1) / 2 * (scores.unit == "window")
         example = examples[scores.sources[line]]
         purpose: Purpose = "train" if evaluation == VALIDATION else "diagnose"
-        if example in self.bench.examples(purpose):
-            self.data.select(purpose, [self.bench.examples(purpose).index(example)])
+        if example in self.bench.sources(purpose):
+            self.data.select(purpose, [self.bench.sources(purpose).index(example)])
         self.inspect(example, (start_s - margin_s, end_s + margin_s))
         self.show_page(self.signal_page)

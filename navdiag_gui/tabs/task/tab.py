@@ -21,8 +21,8 @@ from engine.workspace.opening import is_model
 from navdiag_gui.preferences import note_recent
 from navdiag_gui.tabs.tab import Tab
 from navdiag_gui.tabs.task.evaluation_page import EvaluationPage
+from navdiag_gui.tabs.task.lazy_page import LazyPage
 from navdiag_gui.tabs.task.model_panel import ModelPanel
-from navdiag_gui.tabs.task.research_page import ResearchPage
 from navdiag_gui.tabs.task.training_page import TrainingPage
 from navdiag_gui.theme import THEME
 from navdiag_gui.widgets import file_dialogs
@@ -39,7 +39,10 @@ class TaskTab(Tab):
         self.bench, self.task = bench, bench.task
         self.banner, self.pages = VerdictBanner(), QTabWidget()
         self.training, self.evaluation = TrainingPage(), EvaluationPage()
-        self.research = ResearchPage(self.task.methods[1].name)
+        self.research = LazyPage(
+            "Inside the method",
+            f"Train with the paper's method, {self.task.methods[1].name}, to look inside it.",
+        )
         self.buttons = {
             "open": button("Open…", self._ask_model, "Open a model file"),
             "save": button("Save…", self.save_model, "Save the model as a file (Ctrl+S)"),

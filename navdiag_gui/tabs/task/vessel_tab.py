@@ -112,7 +112,7 @@ class VesselTab(RecordingTab):
             self.lane.run(lambda progress: change(model, progress), use, "Revising the model")
 
     def _ask_interferer(self) -> None:
-        model, examples = self.bench.model, self.bench.examples("diagnose")
+        model, examples = self.bench.model, self.bench.sources("diagnose")
         if not (model and any(example.label for example in examples)):
             self.messages.error("This needs a model, and labelled recordings in the list to diagnose.")
             return

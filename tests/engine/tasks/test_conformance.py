@@ -17,7 +17,12 @@ from engine.tasks.model import judge
 from engine.tasks.recordings.stream import Windows, WindowStream
 from engine.tasks.registry import TITLES, get_task
 
-CASES = [(name, method.name) for name in TITLES for method in get_task(name).methods]
+CASES = [
+    (name, method.name)
+    for name in TITLES
+    if get_task(name).input == "recordings"
+    for method in get_task(name).methods
+]
 pytestmark = pytest.mark.parametrize(("task", "method"), CASES)
 
 

@@ -1,4 +1,4 @@
-"""A paper's own views of its method, computed only when someone looks."""
+"""A page of figures that are computed only when someone looks."""
 
 from collections.abc import Callable, Sequence
 
@@ -13,17 +13,13 @@ from navdiag_gui.widgets.basics import STRETCH, column, holding, row
 from navdiag_gui.widgets.messages import Invitation
 
 
-class ResearchPage(QStackedWidget):
-    def __init__(self, paper_method: str) -> None:
+class LazyPage(QStackedWidget):
+    def __init__(self, title: str, invitation: str) -> None:
         super().__init__()
         self.board, self.lane = FigureBoard(), Lane(self)
         self._pending: Callable[[Progress], Sequence[Figure]] | None = None
-        self.addWidget(
-            Invitation(
-                "Inside the method", f"Train with the paper's method, {paper_method}, to look inside it."
-            )
-        )
-        self.addWidget(Invitation("Inside the method", "Working…"))
+        self.addWidget(Invitation(title, invitation))
+        self.addWidget(Invitation(title, "Working…"))
         self._tools, self._figures = row(STRETCH), list[Figure]()
         self.addWidget(holding(column(self._tools, self.board, grow=self.board)))
         self.lane.failed.connect(lambda: self.setCurrentIndex(0))

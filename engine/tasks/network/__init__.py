@@ -1,0 +1,1 @@
+"""Network faults from logs of counters and alarms."""

@@ -1,0 +1,215 @@
+"""The default network method: a forest and small networks, chosen and weighed on held-out blocks."""
+
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from engine.evaluation.decisions import Calibration, best_preference
+from engine.evaluation.splits import block_folds
+from engine.methods.forest import grow_in_blocks
+from engine.methods.network import Network
+from engine.progress import Progress
+from engine.settings import setting
+from engine.tasks import network_settings as common
+from engine.tasks.network.classifier import (
+    STRANGE_SHARE,
+    BudgetSettings,
+    Learner,
+    LogClassifier,
+    healthy_mask,
+    probabilities_of,
+    unchanged,
+    watched,
+)
+from engine.tasks.tables.dataset import TableDataset
+from engine.tasks.tables.encoder import Encoder
+from engine.tasks.task import Method, TrainingSet
+
+LARGE_ROWS, LARGE_CELLS = 40_000, 5_000_000  # labelled rows, and cells, beyond which plain features must do
+FEW_LABELS = 25  # in the median class
+BLOCKS = 12  # long ones, so that held-out scores feel the drift that a later log will bring
+NETWORKS = 9
+WORTH_A_LEARNER = 0.005  # of macro-F1
+# A trailing mean describes only a fault that lasts, and otherwise learns the rhythm of the log.
+LASTING_ROWS, MEANS = 4, (3, 6, 12)
+ASSUMED_NORMAL, DOUBT = 300, 0.5
+Team = tuple[list[Learner], np.ndarray]  # learners, and their probabilities for held-out rows
+
+
+class AutoSettings(BudgetSettings):
+    trees: int = setting(160, "Trees", "The size of the forest.", low=4, high=2000)
+    steps: int = common.steps(2000, "Network steps")
+
+
+def _encoder(settings: AutoSettings, dataset: TableDataset, places: np.ndarray) -> Encoder:
+    """History is used where the log is regular enough for "the row before" to mean something."""
+    timeline, small = (
+        dataset.rows.timeline,
+        dataset.labelled.sum() <= LARGE_ROWS and dataset.rows.numbers.size <= LARGE_CELLS,
+    )
+    history = False
+    if small and timeline.time_s is not None and len(places) >= 200:
+        steps_s = np.diff(timeline.time_s)[np.diff(timeline.first) == 0]
+        history = len(steps_s) > len(places) / 2 and bool(
+            np.mean(np.abs(steps_s - np.median(steps_s)) < 0.25 * np.median(steps_s)) > 0.6
+        )
+    faulty = np.flatnonzero(dataset.labelled[places] & ~dataset.is_healthy[places])
+    breaks = (np.diff(places[faulty]) > 1) | (np.diff(dataset.targets[places[faulty]]) != 0)
+    lasting = np.median(np.diff([-1, *np.flatnonzero(breaks), len(faulty) - 1])) >= LASTING_ROWS
+    return Encoder.fit(
+        dataset, places, summarised=bool(small), history=history, means=MEANS if history and lasting else ()
+    )
+
+
+def _fit(
+    examples: TrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
+) -> LogClassifier:
+    classes, healthy = len(examples.roles), healthy_mask(examples)
+    if classes == 1:
+        progress.update(0)
+        return watched(examples, (), unchanged(1), np.ones(1), settings.budget, rng)
+    known = examples if (examples.labels >= 0).all() else examples[examples.labels >= 0]
+    if np.median(np.bincount(known.labels)) < FEW_LABELS:
+        return _from_few(examples, known, settings, rng, progress)
+    blocks = block_folds(known.groups, known.labels, BLOCKS * (10 if len(known.labels) > LARGE_ROWS else 1))
+    rows, teams = (_large_teams if len(blocks) > LARGE_ROWS else _small_teams)(
+        known, blocks, settings, rng, progress
+    )
+    labels, budget = (
+        known.labels[rows],
+        (1 - STRANGE_SHARE) * settings.budget * 0.8,
+    )  # a little is kept for drift
+    best = None
+    for chosen in (chosen for size in range(1, len(teams) + 1) for chosen in combinations(teams, size)):
+        progress.check()
+        held = np.mean([found for _, found in chosen], axis=0)
+        calibration = Calibration.fit(held, labels)
+        preference, score = best_preference(
+            calibration(held), labels, healthy, budget, spend=bool(settings.false_alarm_percent)
+        )
+        if best is None or score > best[0] + WORTH_A_LEARNER:
+            best = score, [learners for learners, _ in chosen], calibration, preference
+    assert best
+    return watched(examples, *best[1:], settings.budget, rng)
+
+
+def _small_teams(
+    known: TrainingSet,
+    blocks: np.ndarray,
+    settings: AutoSettings,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> tuple[np.ndarray, list[Team]]:
+    """Every row is held out from some members of each team, so that none is lost to the choice between them."""
+    forest, by_forest = grow_in_blocks(
+        known.features, known.labels, blocks, settings.trees, rng, progress.part(0, 0.55)
+    )
+    networks: list[Learner] = []
+    by_networks = np.zeros_like(by_forest)
+    for member, step in progress.part(0.55, 1).each(range(NETWORKS)):
+        unseen = blocks % 3 == member % 3
+        lost = np.bincount(known.labels[~unseen], minlength=len(known.roles)) == 0
+        taught = np.flatnonzero(~unseen | lost[known.labels])
+        networks.append(
+            _network(known, taught, 64, 128, max(1, settings.steps // 8), rng, replace(step, on_loss=None))
+        )
+        by_networks[unseen] += probabilities_of(networks[-1], known.features[unseen]) * 3 / NETWORKS
+    return np.arange(len(blocks)), [([forest], by_forest), (networks, by_networks)]
+
+
+def _large_teams(
+    known: TrainingSet,
+    blocks: np.ndarray,
+    settings: AutoSettings,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> tuple[np.ndarray, list[Team]]:
+    """One network on nearly all rows. A small forest takes its place, or joins it, only if that scores better."""
+    unseen = blocks % BLOCKS == BLOCKS // 2
+    unseen &= (np.bincount(known.labels[~unseen], minlength=len(known.roles)) > 0)[known.labels]
+    taught, rows = np.flatnonzero(~unseen), rng.permutation(np.flatnonzero(unseen))[:15_000]
+    network = _network(
+        known,
+        taught,
+        128,
+        int(np.clip(len(taught) // 500, 128, 512)),
+        settings.steps,
+        rng,
+        progress.part(0, 0.9),
+    )
+    sample = _balanced(known.labels, taught, 1500, rng)
+    forest = grow_in_blocks(
+        known.features[sample],
+        known.labels[sample],
+        blocks[sample],
+        min(16, settings.trees),
+        rng,
+        progress.silent(),
+    )[0]
+    return rows, [
+        ([learner], probabilities_of(learner, known.features[rows])) for learner in (network, forest)
+    ]
+
+
+def _network(
+    known: TrainingSet,
+    rows: np.ndarray,
+    width: int,
+    batch: int,
+    steps: int,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> Network:
+    """Rare classes are drawn more often, in proportion to the square root of their share."""
+    from engine.methods.descent import Schedule
+    from engine.methods.supervised import fit_classes
+
+    counts = np.bincount(known.labels[rows])
+    repeats = np.sqrt(counts.max() / np.maximum(counts, 1)).round().clip(1, 20).astype(int)
+    start = Network.random((known.features.shape[1], width, width, len(known.roles)), "relu", "linear", rng)
+    schedule = Schedule(
+        steps, batch, 0.01 if batch > 128 else 0.004, np.repeat(rows, repeats[known.labels[rows]])
+    )
+    return fit_classes(
+        start, known.features, np.maximum(known.labels, 0), schedule, rng, progress, min(1e-3, 3 / len(rows))
+    )
+
+
+def _balanced(labels: np.ndarray, rows: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
+    return np.concatenate(
+        [rng.permutation(rows[labels[rows] == label])[:most] for label in range(labels.max() + 1)]
+    )
+
+
+def _from_few(
+    examples: TrainingSet,
+    known: TrainingSet,
+    settings: AutoSettings,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> LogClassifier:
+    """Too few labels to choose or tune anything. The unlabelled rows that look most normal are taken as normal."""
+    healthy, features, labels = healthy_mask(examples), known.features, known.labels
+    forest, held = grow_in_blocks(
+        features, labels, np.arange(len(labels)), settings.trees, rng, progress.part(0, 0.5)
+    )
+    calibration, preference = Calibration.fit(held, labels, biased=False), np.where(healthy, 2.0, 1.0)
+    spare = examples.features[rng.permutation(np.flatnonzero(examples.labels < 0))[:10_000]]
+    if healthy.any() and len(spare) >= len(labels):
+        found = forest(spare)
+        surest = rng.permutation(np.argsort(-found[:, healthy].sum(1), kind="stable")[: len(spare) // 2])[
+            :ASSUMED_NORMAL
+        ]
+        features, labels = (
+            np.vstack([features, spare[surest]]),
+            np.append(labels, (found[surest] * healthy + 1e-9 * healthy).argmax(1)),
+        )
+        forest = grow_in_blocks(
+            features, labels, np.arange(len(labels)), settings.trees, rng, progress.part(0.5, 1)
+        )[0]
+        preference = np.where(healthy, DOUBT, 1.0)  # those rows make the forest too sure of what is normal
+    return watched(examples, [[forest]], calibration, preference**calibration.sharpness, settings.budget, rng)
+
+
+METHOD = Method("auto", "Trees or a network, whichever validates better.", AutoSettings, _encoder, _fit)

@@ -1,0 +1,112 @@
+"""What every network method becomes: learners that vote, honest probabilities, and a watch for the unfamiliar."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.evaluation.decisions import Calibration
+from engine.methods.forest import Forest
+from engine.methods.network import Network, softmax
+from engine.parts import part
+from engine.settings import Settings, setting
+from engine.tasks.network.strangeness import Strangeness
+from engine.tasks.task import HEALTHY, TrainingSet
+
+Learner = Forest | Network
+DEFAULT_BUDGET = 0.02
+STRANGE_SHARE = 0.25  # of the budget goes to rows that look like no known fault, yet not normal either
+
+
+class BudgetSettings(Settings):
+    false_alarm_percent: float | None = setting(
+        None,
+        "False-alarm budget",
+        "The share of normal rows that may be flagged. Left empty: whatever scores best, within 2%.",
+        unit="%",
+        low=0.001,
+        high=50,
+    )
+
+    @property
+    def budget(self) -> float:
+        return self.false_alarm_percent / 100 if self.false_alarm_percent else DEFAULT_BUDGET
+
+
+def probabilities_of(learner: Learner, features: np.ndarray) -> np.ndarray:
+    return softmax(learner(features)) if isinstance(learner, Network) else learner(features)
+
+
+@part("network.classifier")
+class LogClassifier:
+    teams: tuple[tuple[Learner, ...], ...]  # each team's mean is one vote
+    calibration: Calibration
+    preference: np.ndarray  # weights on the classes' probabilities, in choosing the best match
+    healthy: np.ndarray
+    normal: Strangeness | None  # for rows that are called healthy
+    anything: Strangeness  # for the others
+    threshold: float = 1.0
+
+    def score(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        probabilities = (
+            self.calibration(vote(self.teams, features)) if self.teams else np.ones((len(features), 1))
+        )
+        sound = self.healthy[(probabilities * self.preference).argmax(1)]
+        novelty = np.empty(len(features), np.float32)
+        for rows, strangeness in ((sound, self.normal), (~sound, self.anything)):
+            if strangeness and rows.any():
+                novelty[rows] = strangeness(features[rows])
+        return probabilities, novelty
+
+
+def vote(teams: Sequence[Sequence[Learner]], features: np.ndarray) -> np.ndarray:
+    return np.mean(
+        [np.mean([probabilities_of(learner, features) for learner in team], axis=0) for team in teams], axis=0
+    )
+
+
+def healthy_mask(examples: TrainingSet) -> np.ndarray:
+    return np.array([role == HEALTHY for role in examples.roles])
+
+
+def watched(
+    examples: TrainingSet,
+    teams: Sequence[Sequence[Learner]],
+    calibration: Calibration,
+    preference: np.ndarray,
+    budget: float,
+    rng: np.random.Generator,
+) -> LogClassifier:
+    """Add the watch for strange rows. Where labels are few, unlabelled rows that look normal show what normal is."""
+    healthy, labels, encoder = healthy_mask(examples), examples.labels, examples.encoder
+    values = len(encoder.numbers)
+    # Categories are left out, because a value never seen before is no fault in itself.
+    width = values * (3 if encoder.history else 1)
+    sound, spare = (labels >= 0) & healthy[labels], np.flatnonzero(labels < 0)
+    if healthy.any() and len(spare) and sound.sum() < 2000 and teams:
+        spare = spare[:: 1 + len(spare) // 10_000]
+        sound[spare] = healthy[(calibration(vote(teams, examples.features[spare])) * preference).argmax(1)]
+
+    def strangeness(rows: np.ndarray, flagged: float) -> Strangeness:
+        return Strangeness.fit(
+            examples.features[rows[:: 1 + len(rows) // 20_000], :width], values, flagged, rng
+        )
+
+    # Every class has its say in what is familiar, however rare it is.
+    familiar = np.sort(
+        np.concatenate(
+            [rng.permutation(np.flatnonzero(labels == label))[:2000] for label in range(-1, len(healthy))]
+        )
+    )
+    normal = strangeness(np.flatnonzero(sound), STRANGE_SHARE * budget) if healthy.any() else None
+    return LogClassifier(
+        tuple(map(tuple, teams)),
+        calibration,
+        preference,
+        healthy,
+        normal,
+        strangeness(rng.permutation(familiar), 0),
+    )
+
+
+def unchanged(classes: int) -> Calibration:
+    return Calibration(1.0, np.zeros(classes))

@@ -1,0 +1,16 @@
+from engine.simulate.network import LogSettings, simulate
+from engine.tasks.network import auto, paper
+from engine.tasks.network.research import research
+from engine.tasks.roles import HEALTHY_WORDS
+from engine.tasks.task import HEALTHY, Role, Task
+
+TASK = Task(
+    name="network",
+    invitation="Drop a log here: CSV, Excel or Parquet, with a row for each reading. A few labelled rows are enough.",
+    methods=(auto.METHOD, *paper.METHODS),
+    roles=(Role(HEALTHY, "Healthy", HEALTHY_WORDS),),
+    simulate=simulate,
+    research=research,
+    input="tables",
+    simulation=LogSettings,
+)

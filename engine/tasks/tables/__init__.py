@@ -1,0 +1,1 @@
+"""Training and inference for every task whose input is a table."""

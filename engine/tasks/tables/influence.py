@@ -1,0 +1,92 @@
+"""Which columns move a model's answers: for one row, and overall."""
+
+import numpy as np
+
+from engine.evaluation.verdicts import Verdicts
+from engine.evidence import Axis, Cell, Chart, Grid, Series, number_text
+from engine.progress import Progress
+from engine.tasks.tables.outcome import Answers, Outcome, answer
+
+SAMPLED_ROWS, SHOWN = 400, 14
+
+
+def _without_each(outcome: Outcome, rows: np.ndarray, progress: Progress) -> tuple[Answers, list[Answers]]:
+    """The answers for these rows, and again with each column in turn at its usual value."""
+    model, encoder = outcome.model, outcome.model.preprocessing
+    excerpt, places = outcome.rows.excerpt(outcome.places[rows], encoder.history)
+    usual = [*encoder.usual[1], *(next(iter(category.values), None) for category in encoder.categories)]
+    variants = (
+        excerpt.with_value(column, value) for (column, value), _ in progress.each(list(enumerate(usual)))
+    )
+    answers = [
+        answer(encoder, model.predictor, model.classes, own, places, progress.silent())
+        for own in (excerpt, *variants)
+    ]
+    return answers[0], answers[1:]
+
+
+def _change(before: Answers, after: Answers) -> np.ndarray:
+    if isinstance(before, Verdicts) and isinstance(after, Verdicts):
+        return np.abs(after.probabilities - before.probabilities).sum(1) / 2
+    return np.abs(after.prediction - before.prediction)
+
+
+def importance_chart(outcome: Outcome, progress: Progress) -> Chart:
+    """Rare verdicts are sampled as often as common ones."""
+    answers, rng = outcome.answers, np.random.default_rng(0)
+    codes = answers.codes if isinstance(answers, Verdicts) else np.zeros(len(answers), int)
+    each = SAMPLED_ROWS // (1 + 3 * outcome.model.preprocessing.history) // len(np.unique(codes)) + 1
+    rows = np.concatenate(
+        [rng.permutation(np.flatnonzero(codes == code))[:each] for code in np.unique(codes)]
+    )
+    whole, variants = _without_each(outcome, rows, progress)
+    worth = np.array([np.nan_to_num(_change(whole, variant)).mean() for variant in variants])
+    top = np.argsort(worth)[-SHOWN:]
+    names = tuple(outcome.model.preprocessing.columns[index] for index in top)
+    axis = Axis(f"Mean change in {'probability' if outcome.model.classes else 'the prediction'} without it")
+    return Chart(
+        "Column importance",
+        axis,
+        Axis("", ticks=names),
+        (Series("", worth[top], np.arange(len(top)), "bars"),),
+    )
+
+
+def drivers(outcome: Outcome, row: int, progress: Progress) -> Grid:
+    """The columns that drove a row's verdict, against their normal range.
+
+    Several columns often say the same, so that none matters alone: lying outside the range counts too.
+    """
+    encoder, place = outcome.model.preprocessing, outcome.places[row]
+    whole, variants = _without_each(outcome, np.array([row]), progress)
+    assert isinstance(whole, Verdicts)
+    pull = np.array([_change(whole, variant)[0] for variant in variants])
+    values, (low, _, high) = outcome.rows.numbers[place], encoder.usual
+    beyond = np.nan_to_num(np.maximum(values - high, low - values) / encoder.spreads[0], posinf=1e9).clip(0)
+    weight = pull + np.pad(0.03 * np.arcsinh(beyond) + 0.05 * (beyond > 0), (0, len(encoder.names)))
+    lines: list[tuple[Cell, ...]] = []
+    for index in np.argsort(-weight, kind="stable")[:SHOWN]:
+        name = encoder.columns[index] + " (rate)" * (encoder.columns[index] in encoder.counters)
+        if index < len(values):
+            value = "blank" if np.isnan(values[index]) else number_text(values[index])
+            side = "▲ " if values[index] > high[index] else "▼ " if values[index] < low[index] else ""
+            usual = " to ".join(dict.fromkeys(map(number_text, (low[index], high[index]))))
+        else:
+            own = index - len(values)
+            value, side, usual = (
+                outcome.rows.categories[own][int(place)] or "blank",
+                "",
+                f"mostly {next(iter(encoder.categories[own].values), 'blank')}",
+            )
+        lines.append((name, side + value, usual, round(float(pull[index]), 2)))
+    return Grid(f"What drove row {row + 1:,}", ("Column", "Value", "Normal range", "Pull"), tuple(lines))
+
+
+def driver_words(grid: Grid) -> str:
+    """The first few of `drivers` that lie outside their range, as a sentence."""
+    outside = [
+        f"{name} is {str(value)[2:]} (normally {usual})"
+        for name, value, usual, _ in grid.rows
+        if str(value)[:2] in ("▲ ", "▼ ")
+    ]
+    return "; ".join(outside[:2]) + "." if outside else "No single column lies outside its normal range."

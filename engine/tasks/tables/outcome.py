@@ -1,0 +1,169 @@
+"""A model's answers for the rows of a table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from engine.data.table import Columns
+from engine.data.writing import as_frame
+from engine.errors import InputError
+from engine.evaluation.estimates import Estimates
+from engine.evaluation.incidents import Timeline, incident_measures
+from engine.evaluation.metrics import Errors, Evaluation, Scores
+from engine.evaluation.verdicts import UNKNOWN, Verdicts
+from engine.files import quick_digest
+from engine.progress import Progress
+from engine.tasks.model import Model, judge
+from engine.tasks.tables.dataset import class_codes
+from engine.tasks.tables.encoder import Encoder
+from engine.tasks.tables.rows import Rows
+from engine.tasks.tables.source import TableSource
+
+Answers = Verdicts | Estimates
+
+
+def answer(
+    encoder: Encoder,
+    predictor: Any,
+    classes: tuple[str, ...],
+    rows: Rows,
+    places: np.ndarray,
+    progress: Progress,
+) -> Answers:
+    """The one path from rows to answers: validation, files and live logs all take it."""
+
+    def use(features: np.ndarray) -> Answers:
+        if classes:
+            return judge(predictor, classes, features, np.ones(len(features), bool))
+        return predictor.estimate(features)
+
+    parts: list[Any] = []
+    done = 0
+    for batch in encoder.batches(rows, places, use):
+        parts.append(batch)
+        progress.update((done := done + len(batch)) / len(places))
+    return type(parts[0]).joined(parts).blanked(~encoder.has_values(rows)[places])
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    source: TableSource
+    table: Columns
+    model: Model
+    rows: Rows
+    answers: Answers  # in the table's order
+
+    @classmethod
+    def of(cls, model: Model, source: TableSource, progress: Progress) -> "Outcome":
+        table, encoder = source.open(), model.preprocessing
+        given = {role: name for role in ("time", "asset") if (name := getattr(source.choices, role))}
+        rows = replace(encoder, choices=encoder.choices | given).read(table)
+        answers = answer(
+            encoder, model.predictor, model.classes, rows, np.arange(len(rows)), progress.part(0.3, 1)
+        )
+        return cls(source, table, model, rows, answers[np.argsort(rows.timeline.order)])
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """Each row's place in the timeline."""
+        return np.argsort(self.rows.timeline.order)
+
+    @cached_property
+    def truth(self) -> np.ndarray:
+        """Class codes, with −1 for unlabelled rows; or numbers, with NaN."""
+        name = self.table.find(self.source.choices.target or self.model.preprocessing.choices["target"])
+        if self.model.classes:
+            return class_codes(
+                self.source.row_labels(self.table, name), self.model.classes, len(self.model.classes)
+            )
+        return self.table.numbers(name).to_numpy() if name else np.full(self.table.height, np.nan)
+
+    @cached_property
+    def evaluation(self) -> Evaluation | None:
+        seen = quick_digest(self.source.path) in self.model.digests
+        split = "same table as in training" if seen else "a separate table"
+        evaluation = evaluate_rows(self.answers, self.truth, self.model.healthy, self.rows.timeline, split)
+        strangers = (f"Labels that the model never learnt count as {UNKNOWN}.",) * any(
+            level.has_strangers for level in evaluation.levels
+        )
+        simulated = self.model.simulated or self.source.simulated
+        return replace(evaluation, notes=strangers, simulated=simulated) if evaluation.is_scored else None
+
+    def outside(self) -> pl.Series:
+        """For each row, the names of the inputs that lie outside their training range."""
+        encoder = self.model.preprocessing
+        beyond = ((self.rows.numbers < encoder.usual[0]) | (self.rows.numbers > encoder.usual[2])).T
+        unseen = [
+            (own.codes(text) == len(own.values)) & text.is_not_null().to_numpy()
+            for own, text in zip(encoder.categories, self.rows.categories, strict=True)
+        ]
+        flags = [
+            pl.when(pl.Series(mask[self.places])).then(pl.lit(name))
+            for name, mask in zip(encoder.columns, [*beyond, *unseen], strict=True)
+            if mask.any()
+        ]
+        if not flags:
+            return pl.repeat(None, self.table.height, dtype=pl.String, eager=True)
+        return (
+            pl.select(pl.concat_str(flags, separator="; ", ignore_nulls=True)).to_series().replace("", None)
+        )
+
+    def frame(self) -> pl.DataFrame:
+        columns = {"row": np.arange(1, self.table.height + 1), **self.answers.columns()}
+        if not self.model.classes:
+            columns["outside_training_range"] = self.outside()
+        return as_frame(columns).with_columns(simulated=True) if self.source.simulated else as_frame(columns)
+
+
+def evaluate_rows(
+    answers: Answers, truth: np.ndarray, healthy: np.ndarray, timeline: Timeline, split: str
+) -> Evaluation:
+    """Over the rows that have both a truth and an answer. Both are in the table's order."""
+    if isinstance(answers, Estimates):
+        rows = np.flatnonzero(np.isfinite(truth) & np.isfinite(answers.prediction))
+        return Evaluation(split, (), errors=Errors(truth[rows], answers[rows], rows) if len(rows) else None)
+    rows = np.flatnonzero(truth >= 0)
+    levels = (Scores("row", truth[rows], answers[rows], rows, np.empty((0, 2))),) if len(rows) else ()
+    return Evaluation(split, levels, measures=incident_measures(truth, answers, healthy, timeline))
+
+
+@dataclass(frozen=True)
+class TablePredictions:
+    outcomes: tuple[Outcome, ...]
+    problems: tuple[str, ...]  # of the tables that could not be read
+
+    def table(self, per: str = "row") -> pl.DataFrame:
+        """A row for each input row. With several tables, a `file` column tells them apart."""
+        if len(self.outcomes) + len(self.problems) == 1:
+            return self.outcomes[0].frame()
+        return pl.concat(
+            [own.frame().with_columns(file=pl.lit(str(own.source.path))) for own in self.outcomes],
+            how="diagonal_relaxed",
+        )
+
+
+def predict(model: Model, sources: Sequence[TableSource], progress: Progress) -> TablePredictions:
+    outcomes, problems = [], []
+    for source, step in progress.each(sources):
+        try:
+            outcomes.append(Outcome.of(model, source, step))
+        except InputError as error:
+            problems.append(str(error))
+    if not outcomes:
+        raise InputError(problems[0] if problems else "There is nothing to diagnose.")
+    return TablePredictions(tuple(outcomes), tuple(problems))
+
+
+def evaluate(model: Model, sources: Sequence[TableSource], progress: Progress) -> Evaluation:
+    if len(sources) != 1:
+        raise InputError(f"Scoring takes one table, and {len(sources)} were given.")
+    if evaluation := Outcome.of(model, sources[0], progress).evaluation:
+        return evaluation
+    target = sources[0].choices.target or model.preprocessing.choices["target"] or "target"
+    raise InputError(
+        f"{sources[0].path}: there is nothing to score against: the column '{target}' is missing or blank."
+    )

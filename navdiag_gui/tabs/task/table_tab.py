@@ -1,0 +1,154 @@
+"""What the tabs of tasks whose input is a table share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from engine.data.writing import write_csv
+from engine.errors import ChoiceNeeded, InputError
+from engine.evidence import Cell
+from engine.tasks.model import Model
+from engine.tasks.tables.outcome import Outcome
+from engine.tasks.tables.source import TableSource
+from engine.tasks.task import HEALTHY, Task
+from engine.workspace.bench import Purpose
+from engine.workspace.memory import import_choices
+from engine.workspace.table_bench import LoadedTable, TableBench, TableResults
+from navdiag_gui.tabs.task.tab import TaskTab
+from navdiag_gui.tabs.task.table_panel import TablePanel
+from navdiag_gui.widgets import file_dialogs
+from navdiag_gui.widgets.basics import STRETCH, Card, chooser, column, holding, row
+from navdiag_gui.widgets.grid_view import GridView
+
+
+class TableTab(TaskTab):
+    bench: TableBench
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(TableBench(task))
+        self.data, self.rows = TablePanel(self.bench), GridView()
+        self.rows.verticalHeader().show()
+        self.shown = chooser("Table shown", ["The table to train on", "The table to diagnose"])
+        self.row_tools = row(self.shown, STRETCH, self.buttons["export"])
+        rows = Card(column(self.rows, margin=4))
+        self.rows_page = holding(column(self.row_tools, rows, grow=rows))
+        self.data.wanted.connect(self.add_data)
+        self.data.chosen.connect(lambda source: self.load(source, "train"))
+        self.shown.currentIndexChanged.connect(self._show_rows)
+
+    @property
+    def purpose(self) -> Purpose:
+        return "diagnose" if self.shown.currentIndex() else "train"
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.bench.results.outcome if self.bench.results else None
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.data.refresh()
+        self._show_rows()
+        if not self.outcome:
+            steps = (
+                "Drop a table here, or press Diagnose."
+                if self.bench.model
+                else "Check the columns on the left, then press Train."
+            )
+            loaded = self.bench.tables.get("train")
+            self.banner.show_text(
+                "Ready" if self.bench.model else "No model",
+                steps,
+                " ".join(loaded.schema.notes) if loaded and loaded.schema else "",
+            )
+
+    def add_data(
+        self, paths: Sequence[Path], purpose: Purpose, then: Callable[[], None] | None = None
+    ) -> None:
+        if paths:
+            self.messages.notice(f"One table at a time: {paths[0].name} is opened." * (len(paths) > 1))
+            self.load(TableSource(paths[0], import_choices(paths[0])), purpose, then)
+
+    def load(self, source: TableSource, purpose: Purpose, then: Callable[[], None] | None = None) -> None:
+        def show(loaded: LoadedTable) -> None:
+            fresh = source.path not in self.bench.input_paths
+            self.bench.put(purpose, loaded)
+            self.shown.setCurrentIndex(int(purpose == "diagnose"))
+            self.refresh()
+            if fresh:
+                self.show_page(self.rows_page)
+            if then:
+                then()
+            elif purpose == "diagnose":
+                self.diagnose()
+
+        self.lane.run(
+            lambda progress: LoadedTable.of(self.task, source, purpose, progress),
+            show,
+            f"Opening {source.path.name}",
+            self.data.refresh,
+        )
+
+    def ready_data(self, purpose: Purpose) -> list[TableSource]:
+        return [self.bench.tables[purpose].source]
+
+    def normal_data(self) -> list[TableSource] | None:
+        """The selected rows of the table on show or, unless several are selected, all of them."""
+        loaded = self.bench.tables.get(self.purpose) or next(iter(self.bench.tables.values()))
+        target = loaded.schema.choices.target if loaded.schema else None
+        choices = loaded.source.choices.changed(
+            target="", ignore=(*loaded.source.choices.ignore, *filter(None, [target]))
+        )
+        if len(selected := self.rows.selected_rows()) > 1:
+            return [
+                replace(
+                    loaded.source,
+                    choices=choices,
+                    label="unknown",
+                    labels=tuple((line, HEALTHY) for line in selected),
+                )
+            ]
+        if len(loaded.labels) > 1:
+            self.messages.error(
+                "This table has rows labelled as faults. Select the healthy rows first, or press Train."
+            )
+            return None
+        return [replace(loaded.source, choices=choices, label=HEALTHY)]
+
+    def run_diagnosis(self, model: Model, data: list[TableSource]) -> None:
+        self.lane.run(
+            lambda progress: TableResults.of(model, data[0], progress), self.show_results, "Diagnosing"
+        )
+
+    def show_results(self, results: TableResults) -> None:
+        self.bench.results = results
+        self.shown.setCurrentIndex(1)
+        self.refresh()
+        self.strip.say(results.summary)
+
+    def export(self) -> None:
+        outcome = self.outcome
+        if outcome and (
+            path := file_dialogs.ask_destination(self, "Export the results", "predictions", file_dialogs.CSV)
+        ):
+            self.write(path, lambda: write_csv(outcome.frame(), path))
+
+    def show_error(self, error: InputError) -> None:
+        if isinstance(error, ChoiceNeeded):
+            self.offer_import_options(error, lambda: self.open_paths([error.path]))
+        else:
+            super().show_error(error)
+
+    def _show_rows(self) -> None:
+        """The table's own columns, after the label and any answers."""
+        loaded = self.bench.tables.get(self.purpose)
+        if loaded is None:
+            self.rows.show_cells((), 0, lambda *_: None)
+            return
+        leading = self.bench.leading_columns(self.purpose)
+        names, readers = list(leading), list(leading.values())
+
+        def cell(line: int, place: int) -> Cell:
+            return readers[place](line) if place < len(names) else loaded.table.cell(line, place - len(names))
+
+        coloured = [place for place, name in enumerate(names) if name in ("Label", "Verdict")]
+        self.rows.show_cells([*names, *loaded.table.frame.columns], loaded.table.frame.height, cell, coloured)

@@ -1,0 +1,170 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+
+from engine import api
+from engine.evaluation import presentation
+from engine.evaluation.decisions import Calibration
+from engine.evaluation.incidents import Incidents, Timeline, incident_measures
+from engine.evaluation.verdicts import Verdicts
+from engine.methods.network import softmax
+from engine.progress import Progress
+from engine.tasks.network.views import worth_labelling
+from engine.tasks.registry import get_task
+from engine.tasks.tables.dataset import TableDataset
+from engine.tasks.tables.influence import drivers
+
+QUICK = {"trees": 40, "steps": 400}
+
+
+def dataset(frame, tmp_path, **choices):
+    frame.write_csv(tmp_path / "log.csv")
+    return TableDataset(
+        get_task("network"), api.examples("network", tmp_path / "log.csv", **choices), {}, Progress()
+    )
+
+
+@pytest.fixture
+def log(simulated):
+    return pl.read_csv(simulated("network") / "test.csv")
+
+
+def test_a_real_log_is_diagnosed_as_well_as_the_reference(shared, navdiag, tmp_path):
+    folder = shared / "network/kddi_ipcore"
+    model = api.train("network", folder / "train.csv", target="fault", group="event_id", validate=False)
+    api.save_model(model, tmp_path / "m.h5")
+    scores = json.loads(navdiag("evaluate", tmp_path / "m.h5", folder / "test.csv", "--json")[1])
+    assert scores["rows"]["macro_f1"] >= 0.86
+    assert {"Incidents caught %", "False alarms a day", "Mean detection delay (s)"} <= set(scores["measures"])
+
+
+def test_columns_that_identify_or_give_away_are_left_out_unless_kept(log, tmp_path):
+    extended = log.with_row_index("n").with_columns(
+        ticket=pl.format("T{}", pl.int_range(pl.len()) * 7),
+        code=pl.col("fault").str.to_uppercase(),
+        spare=None,
+        constant=3,
+    )
+    schema = dataset(extended, tmp_path).schema
+    assert {name: reason.split()[0] for name, reason in schema.left_out.items()} == {
+        "n": "only",
+        "ticket": "only",
+        "code": "gives",
+        "spare": "is",
+    }
+    assert (schema.choices.target, schema.choices.time, schema.choices.asset) == ("fault", "time", "device")
+    assert "code" in dataset(extended, tmp_path, keep="CODE").schema.categories
+
+
+def test_interleaved_counters_become_rates_across_wraps_and_resets(tmp_path):
+    counts = np.column_stack(
+        [(4_000_000_000 + 10_000_000 * np.arange(100)) % 2**32, 600 * (np.arange(100) % 70)]
+    )
+    frame = pl.DataFrame(
+        {
+            "time": np.repeat(np.arange(100) * 10, 2),
+            "host": ["a", "b"] * 100,
+            "octets": counts.ravel(),
+            "fault": ["ok", "ok", "down"] * 66 + ["ok"] * 2,
+        }
+    )
+    rates = dataset(frame, tmp_path).rows.numbers.reshape(2, 100)
+    assert rates[0, 1:] == pytest.approx(1e6)
+    assert np.flatnonzero(np.isnan(rates[1])).tolist() == [0, 70]
+    assert np.nanmax(np.abs(rates[1] - 60)) == 0
+
+
+def test_groups_and_duplicates_stay_on_one_side(log, tmp_path):
+    grouped = dataset(log.with_columns(event_id=pl.int_range(pl.len()) // 40), tmp_path)
+    assert pl.DataFrame({"unit": grouped.units, "fold": grouped.folds(None).of_rows}).unique().height == 60
+    folds = dataset(pl.concat([log.drop("time", "device")] * 2), tmp_path).folds(None).of_rows.reshape(2, -1)
+    assert np.array_equal(*folds)
+
+
+def test_an_untaught_fault_is_flagged_within_the_budget(simulated, log):
+    (source,) = api.examples("network", simulated("network") / "train.csv")
+    hidden = np.flatnonzero(source.row_labels(source.open(), "fault").to_numpy() == "ip_conflict")
+    model = api.train(
+        "network",
+        [replace(source, labels=tuple((row, "unknown") for row in hidden.tolist()))],
+        settings=QUICK,
+        validate=False,
+    )
+    flagged = (
+        api.predict(model, simulated("network") / "test.csv").table()["prediction"] != "normal"
+    ).to_numpy()
+    assert flagged[log["fault"] == "ip_conflict"].mean() > 0.5
+    assert flagged[log["fault"] == "normal"].mean() < 0.03
+
+
+def test_the_line_follows_the_budget_and_confidence_is_honest(tmp_path):
+    rng = np.random.default_rng(0)
+    for name, rows in (("train", 4000), ("test", 20_000)):
+        faulty = rng.random(rows) < 0.2
+        pl.DataFrame(
+            {
+                "a": rng.normal(1.5 * faulty),
+                "b": rng.normal(size=rows),
+                "fault": np.where(faulty, "down", "ok"),
+            }
+        ).write_csv(tmp_path / f"{name}.csv")
+    for budget in (1, 10):
+        model = api.train(
+            "network",
+            tmp_path / "train.csv",
+            settings=QUICK | {"false_alarm_percent": budget},
+            validate=False,
+        )
+        evaluation = api.evaluate(model, tmp_path / "test.csv")
+        said, found, sizes = presentation.reliability(evaluation.levels[0])
+        assert 0.5 * budget < evaluation.measures["Normal rows flagged %"] < 1.2 * budget
+        assert np.abs(said - found) @ sizes / sizes.sum() < 0.02
+
+
+def test_healthy_rows_alone_give_a_baseline(log, simulated, tmp_path):
+    log.filter(fault="normal").drop("fault").write_csv(tmp_path / "healthy.csv")
+    table = api.predict(
+        api.train("network", tmp_path / "healthy.csv", label="normal"), simulated("network") / "train.csv"
+    ).table()
+    assert set(table["prediction"]) == {"normal", "unknown"}
+    assert 0.05 < (table["prediction"] == "unknown").mean() < 0.25
+
+
+def test_a_rows_drivers_are_its_symptoms_and_suggestions_are_unlabelled(trained, simulated, log):
+    (outcome,) = api.predict(trained("network"), simulated("network") / "test.csv").outcomes
+    worst = log["arp_changes"].arg_max()
+    assert drivers(outcome, worst, Progress()).rows[0][:2] == (
+        "arp_changes",
+        f"▲ {log['arp_changes'][worst]}",
+    )
+    (training,) = api.predict(trained("network"), simulated("network") / "train.csv").outcomes
+    rows = worth_labelling(training)[1]
+    assert len(rows) > 5
+    assert (training.truth[rows] == -1).all()
+
+
+def test_incidents_are_merged_and_counted():
+    truth, given = (
+        np.array([int(mark) for mark in marks]) for marks in ("0011100000220000", "0001010000000010")
+    )
+    verdicts, healthy = (
+        Verdicts(("ok", "a", "b"), np.eye(3)[given], np.zeros(16), 1.0),
+        np.array([True, False, False]),
+    )
+    timeline = Timeline(np.arange(16), np.zeros(16, int), np.arange(16) * 5760.0)
+    found = Incidents.of(verdicts, healthy, timeline)
+    assert (found.starts.tolist(), found.ends.tolist()) == ([3, 14], [5, 14])
+    assert incident_measures(truth, verdicts, healthy, timeline) == {
+        "Normal rows flagged %": 18.18, "Incidents": 2, "Incidents caught %": 50,
+        "Mean detection delay (s)": 5760, "False alarms a day": 1,
+    }  # fmt: skip
+
+
+def test_calibration_undoes_overconfidence():
+    rng = np.random.default_rng(0)
+    logits = rng.normal(0, 0.7, (20_000, 3))
+    labels = (logits + rng.gumbel(size=logits.shape)).argmax(1)
+    assert Calibration.fit(softmax(2 * logits), labels).sharpness == pytest.approx(0.5, abs=0.04)
