@@ -16,7 +16,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from engine.data.examples import Example
 from engine.data.options import ImportOptions
@@ -33,6 +33,9 @@ from engine.tasks.recordings.diagnosis import Diagnosis, diagnose
 from engine.tasks.registry import get_task
 from engine.views import ChannelView
 from engine.workspace.memory import profile_values
+
+if TYPE_CHECKING:
+    from engine.tasks.sortie.association import Association
 
 Data = str | Path | Sequence[Any]
 
@@ -79,6 +82,15 @@ def spectrum(
     except InputError as error:
         raise InputError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from None
     return replace(result, notes=(*signal.notes, *result.notes))
+
+
+def associate(
+    path: str | Path, search: str = "dynamic", *, progress: Progress | None = None, **choices: Any
+) -> "Association":
+    """The maximal information coefficient of every pair of a table's number columns, and their communities."""
+    from engine.tasks.sortie.association import Association
+
+    return Association.of_table(examples("sortie", path, **choices)[0], search, progress or Progress())
 
 
 def simulate(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from typing import Any, cast
 
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QActionGroup, QCloseEvent
@@ -46,6 +47,12 @@ def _task_tab(name: str) -> Tab:
     )
 
 
+def _live_tab() -> Tab:
+    from navdiag_gui.tabs.live.tab import LiveTab
+
+    return LiveTab()
+
+
 class MainWindow(QMainWindow):
     """Each tab is built when it is first shown."""
 
@@ -53,8 +60,9 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setWindowTitle("NavDiag")
         self._makers: dict[str, Callable[[], Tab]] = {"signals": SignalsTab}
-        self._makers |= {name: partial(_task_tab, name) for name in TITLES}
+        self._makers |= {name: partial(_task_tab, name) for name in TITLES} | {"live": _live_tab}
         self._built: dict[str, Tab] = {}
+        self._demo = False
         self._tabs = QTabWidget()
         self._tabs.setObjectName("main")
         for number, name in enumerate(self._makers, 1):
@@ -89,6 +97,10 @@ class MainWindow(QMainWindow):
             layout = page.layout() if page else None
             assert layout is not None
             layout.addWidget(tab)
+            tab.live_wanted.connect(lambda model: cast(Any, self.show_tab("live")).attach(model))
+            tab.signal_wanted.connect(lambda path: self.show_tab("signals").open_paths([path]))
+            if self._demo and name in TITLES:
+                tab.load_example()
         return self._built[name]
 
     def show_tab(self, name: str) -> Tab:
@@ -104,12 +116,15 @@ class MainWindow(QMainWindow):
 
             return task_for(paths, current if current in TITLES else None) or "signals"
 
-        if paths:
+        if current == "live":
+            self.current_tab.open_paths(paths)
+        elif paths:
             self._lane.run(route, lambda name: self.show_tab(name).open_paths(paths))
 
     def load_examples(self) -> None:
-        self.show_tab("bearing").load_example()
         self.tab("signals").load_example()
+        self.show_tab("bearing").load_example()
+        self._demo = True  # the other tasks load theirs when they are first shown
 
     def closeEvent(self, event: QCloseEvent) -> None:
         preferences.remember("geometry", self.saveGeometry())
@@ -118,6 +133,8 @@ class MainWindow(QMainWindow):
         super().closeEvent(event)
 
     def stop_work(self) -> None:
+        for tab in self._built.values():
+            tab.shut_down()
         for timer in self.findChildren(QTimer):
             timer.stop()
         lanes = self.findChildren(Lane)

@@ -9,6 +9,7 @@ import typer
 
 from engine import __version__
 from engine.cli import files, models
+from engine.cli.monitor import monitor
 from engine.errors import InputError
 
 app = typer.Typer(
@@ -23,6 +24,8 @@ for command in (
     models.evaluate,
     models.predict,
     models.enrol,
+    files.associate,
+    monitor,
     models.inspect,
     models.methods,
     files.profile,

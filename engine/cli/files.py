@@ -74,6 +74,29 @@ def spectrum(
     )
 
 
+@with_choices({"read": options.READING["read"], "ignore": options.COLUMNS["ignore"]})
+def associate(
+    table: Annotated[Path, Argument(metavar="TABLE")],
+    choices: dict[str, Any],
+    out: Annotated[
+        Path,
+        Option(metavar="MIC.csv", help="Gets the square matrix, with names in its first row and column."),
+    ],
+    search: Annotated[Literal["dynamic", "swarm"], Option(help="How the grid lines are placed.")] = "dynamic",
+) -> None:
+    """Write the maximal information coefficient of every pair of number columns."""
+    from engine import api
+    from engine.data.writing import write_csv
+    from engine.files import refuse_overwriting
+
+    refuse_overwriting(out, [table])
+    with progress_bar("Associating") as progress:
+        found = api.associate(table, search, progress=progress, **choices)
+    write_csv(found.frame(), out)
+    tell_notes(found.notes)
+    say(f"Wrote a matrix of {len(found.names)} columns to {out}.")
+
+
 def simulate(
     task: TaskName,
     folder: Annotated[Path, Argument(metavar="FOLDER")],

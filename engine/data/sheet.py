@@ -73,9 +73,10 @@ class Sheet:
         )
 
 
-def read_sheet(path: Path, options: ImportOptions) -> Sheet:
-    limits.LOADED_BYTES.enforce(input_size(path), path)
-    sheet = _read_workbook(path, options) if path.suffix.lower() in WORKBOOKS else _read_text(path, options)
+def read_sheet(path: Path, options: ImportOptions, content: bytes | None = None) -> Sheet:
+    """`content` stands in for the text file's own bytes."""
+    limits.LOADED_BYTES.enforce(input_size(path) if content is None else len(content), path)
+    sheet = _read_workbook(path, options) if path.suffix.lower() in WORKBOOKS else _read_text(path, options, content)
     if not any(any(row) for row in sheet.head):
         raise InputError(f"{path}: the file is empty: it holds only blank rows.")
     return sheet
@@ -104,9 +105,9 @@ def _read_workbook(path: Path, options: ImportOptions) -> Sheet:
     return Sheet(path, head, ImportOptions(sheet=name), "", frame, [])
 
 
-def _read_text(path: Path, options: ImportOptions) -> Sheet:
+def _read_text(path: Path, options: ImportOptions, content: bytes | None) -> Sheet:
     with reading(path, f"{options.encoding or 'a'} text file"):
-        text, encoding = _as_utf8(path.read_bytes(), options.encoding, path)
+        text, encoding = _as_utf8(path.read_bytes() if content is None else content, options.encoding, path)
         if b"\n" not in text[: 1 << 16]:
             text = text.replace(b"\r", b"\n")
         lines = _first_lines(text, path)

@@ -55,8 +55,8 @@ class NamedBody:
 class Columns:
     """A table whose columns are typed on demand, so that a flaw in one that is not used stops nothing."""
 
-    def __init__(self, path: Path, options: ImportOptions) -> None:
-        self.path, self._options, self.named = path, options, read_named(path, options)
+    def __init__(self, path: Path, options: ImportOptions, content: bytes | None = None) -> None:
+        self.path, self._options, self.named = path, options, read_named(path, options, content=content)
         self.names: list[str] = self.named.body.frame.drop(ROW).columns
         self.height = self.named.body.frame.height
         self._by_fold = {fold(name): name for name in self.names}
@@ -106,11 +106,11 @@ def read_table(path: Path, options: ImportOptions) -> Table:
     return Table(path, frame, options.filled_from(columns.named.understood), columns.named.notes)
 
 
-def read_named(path: Path, options: ImportOptions, *, key: str | None = None) -> NamedBody:
+def read_named(path: Path, options: ImportOptions, *, key: str | None = None, content: bytes | None = None) -> NamedBody:
     """The rows under their column names. With `key`, the header is the row with that name, and all is text."""
     if path.suffix.lower() in PARQUET:
         return _read_parquet(path)
-    sheet = read_sheet(path, options)
+    sheet = read_sheet(path, options, content)
     header = find_header(sheet, key) if options.header_row is None else options.header_row - 1
     if header >= len(sheet.head):
         raise ChoiceNeeded(f"{path}: the file ends before row {header + 1}, the chosen header row.", path)

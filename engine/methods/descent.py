@@ -28,6 +28,8 @@ class Schedule:
     batch: int
     learning_rate: float
     rows: np.ndarray | None = None  # those to draw from, each as often as it is listed; by default all, once
+    plain: bool = False  # gradient descent with none of Adam's memory
+    masked: bool = False  # weights that start at zero stay there
 
 
 class Trainable:
@@ -77,6 +79,7 @@ def minimise(
     device = _device(batch * sum(layer.weight.size for network in networks for layer in network.layers))
     trainables = [Trainable(network, device) for network in networks]
     weights = [weight for trainable in trainables for weight in trainable.weights]
+    masks = [weight.detach() != 0 for weight in weights] if schedule.masked else []
     optimiser = _Adam(weights + [bias for trainable in trainables for bias in trainable.biases])
     tensors = [torch.as_tensor(np.require(array, requirements=("C", "W")), device=device) for array in arrays]
     noise = torch.Generator(device).manual_seed(int(rng.integers(2**31)))
@@ -92,7 +95,10 @@ def minimise(
         with torch.no_grad():
             for weight, gradient in zip(weights if weight_decay else (), gradients, strict=False):
                 gradient.add_(weight, alpha=weight_decay)
-            optimiser.step(gradients, schedule.learning_rate * min(1.0, 3 * (1 - step / schedule.steps)))
+            for mask, gradient in zip(masks, gradients, strict=False):
+                gradient.mul_(mask)
+            rate = schedule.learning_rate * min(1.0, 3 * (1 - step / schedule.steps))
+            (optimiser.plain_step if schedule.plain else optimiser.step)(gradients, rate)
         recent.append(value.detach())
         if len(recent) >= schedule.steps / CURVE_POINTS or step + 1 == schedule.steps:
             progress.loss(curve, _finite_mean(recent))
@@ -109,6 +115,10 @@ class _Adam:
         self._means = [torch.zeros_like(parameter) for parameter in parameters]
         self._squares = [torch.zeros_like(parameter) for parameter in parameters]
         self._steps = [torch.zeros((), device=parameter.device) for parameter in parameters]
+
+    def plain_step(self, gradients: list[torch.Tensor], rate: float) -> None:
+        for parameter, gradient in zip(self.parameters, gradients, strict=True):
+            parameter.sub_(gradient, alpha=rate)
 
     def step(self, gradients: list[torch.Tensor], rate: float) -> None:
         none: list[torch.Tensor] = []

@@ -12,6 +12,7 @@ from engine.threads import in_parallel
 WALKERS = 1 << 17  # (row, tree) pairs that descend together
 PROBES, UNSEEN_SHARE = 500, 0.1
 SEEN_BLOCKS, ROWS_PER_CLASS = 0.7, 2500
+ROWS_PER_TREE = 12_000
 CURVE = "forest, on rows that a tree has not seen"
 
 
@@ -114,6 +115,23 @@ def grow_in_blocks(
             progress.loss(CURVE, _brier(votes, labels))
         progress.update(len(grown) / trees)
     return Forest.of(grown), votes / votes.sum(1, keepdims=True)
+
+
+def grow_regressor(
+    rows: np.ndarray, targets: np.ndarray, trees: int, rng: np.random.Generator, progress: Progress
+) -> Forest:
+    from sklearn.tree import ExtraTreeRegressor
+
+    rows = np.ascontiguousarray(rows, np.float32)
+
+    def grow(seed: int) -> Any:
+        used = np.random.default_rng(seed).permutation(len(rows))[:ROWS_PER_TREE]
+        tree = ExtraTreeRegressor(random_state=seed, min_samples_leaf=1 + len(used) // 3000, max_features=0.9)
+        return tree.fit(rows[used], targets[used], check_input=False).tree_
+
+    return Forest.of(
+        list(in_parallel(grow, (seed for seed, _ in progress.each(rng.integers(2**31, size=trees).tolist()))))
+    )
 
 
 def _brier(votes: np.ndarray, labels: np.ndarray) -> float:

@@ -8,7 +8,13 @@ from engine.errors import InputError
 if TYPE_CHECKING:
     from engine.tasks.task import Task
 
-TITLES = {"bearing": "Bearing", "vessel": "Vessel", "transmitter": "Transmitter", "network": "Network"}
+TITLES = {
+    "bearing": "Bearing",
+    "vessel": "Vessel",
+    "transmitter": "Transmitter",
+    "network": "Network",
+    "sortie": "Sortie rate",
+}
 
 
 def get_task(name: str) -> "Task":

@@ -120,6 +120,7 @@ class Task:
     explain: Callable[[Example, "Model | None", "Diagnosis | None", Progress], Evidence] = lambda *_: (
         Evidence("")
     )
+    simulator: Any = None  # an endless source for live input, made from a state and a seed
     simulation: type[Settings] = Settings
     context: type[Settings] = Settings
     sustained_windows: int = 5  # an alarm in so many windows running decides a recording's verdict

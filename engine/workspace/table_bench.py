@@ -130,7 +130,8 @@ class TableBench(Bench):
             return {} if labels is None else {"Label": labels.item}
         answers = self.results.outcome.answers
         if not isinstance(answers, Verdicts):
-            return {name.title(): values.item for name, values in answers.columns().items()}
+            numbers = {name.title(): values.item for name, values in answers.columns().items()}
+            return numbers | {"Outside the training range": self.results.outcome.outside.item}
         confidence = answers.confidence
         return {
             "Verdict": lambda row: answers.answers[answers.codes[row]],

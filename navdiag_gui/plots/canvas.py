@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QPainter
 from engine.evidence import Axis, Chart, HeatMap, Marker, Series, number_text, quantity
 from navdiag_gui.plots.verdict_strip import VerdictStrip
 from navdiag_gui.theme import THEME, translucent
+from navdiag_gui.widgets.basics import tooltip
 
 pg.setConfigOptions(imageAxisOrder="row-major")
 SMOOTH_POINTS = 1500  # curves up to this size can afford thick, antialiased lines
@@ -128,11 +129,17 @@ class Canvas(pg.PlotWidget):
             THEME.colours.muted if any(marker.label for marker in chart.markers) else THEME.colours.accent
         )
         for index, series in enumerate(chart.series):
-            plain = len(named) < 2 or not series.name
-            colour = QColor(neutral) if plain else THEME.of_series(index + 1)
+            plain = (len(named) < 2 or not series.name) and series.style != "nodes"
+            colour = (
+                QColor(neutral)
+                if plain
+                else THEME.of_series(index + (chart.series[0].style not in ("band", "faint")))
+            )
             colour = THEME.of_class(series.label) if series.label else colour
             item = _series_item(series, colour, index, bool(chart.y.ticks))
-            item.colour = QColor(THEME.colours.muted) if series.style in ("faint", "guide") else colour
+            item.colour = (
+                QColor(THEME.colours.muted) if series.style in ("faint", "guide", "band") else colour
+            )
             self.plot_item.addItem(item)
             if self._legend is not None and series.name:
                 self._legend.addItem(
@@ -223,6 +230,21 @@ def _series_item(series: Series, colour: QColor, index: int, sideways: bool) -> 
     if series.style == "ticks":
         ends = np.column_stack([series.y - 0.35, series.y + 0.35]).ravel()
         return pg.PlotCurveItem(np.repeat(series.x, 2), ends, pen=colour, connect="pairs")
+    if series.style == "band":
+        x, (low, high) = np.split(series.x, 2)[0], np.split(series.y, 2)
+        edges = [pg.PlotCurveItem(x[np.isfinite(low)], edge[np.isfinite(low)]) for edge in (low, high)]
+        return pg.FillBetweenItem(*edges, brush=translucent(THEME.colours.muted, 0.35))
+    if series.style == "nodes":
+        return pg.ScatterPlotItem(
+            series.x,
+            series.y,
+            size=9,
+            pen=None,
+            brush=colour,
+            data=series.texts or None,
+            hoverable=bool(series.texts),
+            tip=lambda x, y, data: tooltip(data),
+        )
     if series.style == "centres":
         return pg.ScatterPlotItem(
             series.x, series.y, size=15, symbol="star", pen=THEME.colours.text, brush=colour

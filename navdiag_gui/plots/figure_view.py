@@ -94,9 +94,16 @@ class FigureBoard(QWidget):
             self._layout.removeWidget(view)
             view.show_figure(figures[index] if index < len(figures) else None)
             if index < len(figures):
-                alone = index == len(figures) - 1 and index % across == 0
-                self._layout.addWidget(view, index // across, index % across, 1, across if alone else 1)
+                self._layout.addWidget(view, *_cell(index, figures, across))
             view.setVisible(index < len(figures))
         for line in range(len(self.views) + 1):
             self._layout.setRowStretch(line, int(line * across < len(figures)))
             self._layout.setColumnStretch(line, int(line < across))
+
+
+def _cell(index: int, figures: Sequence[Figure], across: int) -> tuple[int, int, int, int]:
+    """A figure's row and column, and how many of each it spans."""
+    if len(figures) == 3 and isinstance(figures[0], HeatMap):  # a matrix needs the whole height
+        return max(index - 1, 0), min(index, 1), 1 + (index == 0), 1
+    alone = index == len(figures) - 1 and index % across == 0
+    return index // across, index % across, 1, across if alone else 1

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QWidget
 
@@ -13,6 +14,9 @@ from navdiag_gui.widgets.messages import JobStrip, MessageBar
 
 
 class Tab(QWidget):
+    live_wanted = Signal(object)  # a model to watch with
+    signal_wanted = Signal(object)  # a path to show in the Signals tab
+
     def __init__(self) -> None:
         super().__init__()
         self.lane, self.saving = Lane(self), SavingLane(self)
@@ -32,6 +36,9 @@ class Tab(QWidget):
 
     def load_example(self) -> None:
         raise NotImplementedError
+
+    def shut_down(self) -> None:
+        """Stop whatever runs outside the lanes."""
 
     def show_error(self, error: InputError) -> None:
         self.messages.error(error.for_window)

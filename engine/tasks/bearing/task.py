@@ -1,4 +1,4 @@
-from engine.simulate.bearing import simulate
+from engine.simulate.bearing import BearingSimulator, simulate
 from engine.tasks.bearing import auto, paper
 from engine.tasks.bearing.explanation import explain
 from engine.tasks.bearing.machine import Machine
@@ -22,5 +22,6 @@ TASK = Task(
     simulate=simulate,
     explain=explain,
     research=research,
+    simulator=BearingSimulator,
     context=Machine,
 )

@@ -192,7 +192,7 @@ def _from_few(
     """Too few labels to choose or tune anything. The unlabelled rows that look most normal are taken as normal."""
     healthy, features, labels = healthy_mask(examples), known.features, known.labels
     forest, held = grow_in_blocks(
-        features, labels, np.arange(len(labels)), settings.trees, rng, progress.part(0, 0.5)
+        features, labels, np.arange(len(labels)), 3 * settings.trees, rng, progress.part(0, 0.5)
     )
     calibration, preference = Calibration.fit(held, labels, biased=False), np.where(healthy, 2.0, 1.0)
     spare = examples.features[rng.permutation(np.flatnonzero(examples.labels < 0))[:10_000]]

@@ -13,6 +13,9 @@ from engine.tasks.network.strangeness import Strangeness
 from engine.tasks.task import HEALTHY, TrainingSet
 
 Learner = Forest | Network
+ENOUGH_NORMAL = (
+    200  # with more, unlabelled rows stay out of "normal": they may hide a fault that nobody has named
+)
 DEFAULT_BUDGET = 0.02
 STRANGE_SHARE = 0.25  # of the budget goes to rows that look like no known fault, yet not normal either
 
@@ -82,7 +85,7 @@ def watched(
     # Categories are left out, because a value never seen before is no fault in itself.
     width = values * (3 if encoder.history else 1)
     sound, spare = (labels >= 0) & healthy[labels], np.flatnonzero(labels < 0)
-    if healthy.any() and len(spare) and sound.sum() < 2000 and teams:
+    if healthy.any() and len(spare) and sound.sum() < ENOUGH_NORMAL and teams:
         spare = spare[:: 1 + len(spare) // 10_000]
         sound[spare] = healthy[(calibration(vote(teams, examples.features[spare])) * preference).argmax(1)]
 

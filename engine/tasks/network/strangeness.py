@@ -27,11 +27,19 @@ class Strangeness:
         blocks = np.arange(len(rows)) * min(BLOCKS, len(rows)) // len(rows) % FOLDS
         if len(rows) < 4:
             return replace(cls._of(rows, values, rng), limits=np.full(2, 10.0))
-        scores = np.vstack([cls._of(rows[blocks != fold], values, rng)._scores(rows[blocks == fold]) for fold in range(FOLDS)])
+        scores = np.vstack(
+            [
+                cls._of(rows[blocks != fold], values, rng)._scores(rows[blocks == fold])
+                for fold in range(FOLDS)
+            ]
+        )
         limits = SAFETY * scores.max(0)
         if len(rows) * flagged >= 2:
             # A handful of freak rows must not blind the watch to everything milder.
-            limits = np.minimum(np.quantile(scores, 1 - flagged / 2, axis=0), SAFETY * np.quantile(scores, 1 - 2 * flagged, axis=0))
+            limits = np.minimum(
+                np.quantile(scores, 1 - flagged / 2, axis=0),
+                SAFETY * np.quantile(scores, 1 - 2 * flagged, axis=0),
+            )
         return replace(cls._of(rows, values, rng), limits=np.maximum(limits, 1.0))
 
     @classmethod
@@ -62,7 +70,9 @@ class Strangeness:
         return (self._scores(rows) / self.limits).max(1)
 
     def _scores(self, rows: np.ndarray) -> np.ndarray:
-        one = np.sinh(rows[:, : len(self.middle)])  # in the log's own units, where twice the usual peak is plain to see
+        one = np.sinh(
+            rows[:, : len(self.middle)]
+        )  # in the log's own units, where twice the usual peak is plain to see
         one -= self.middle
         one /= self.reach
         together = np.sqrt(

@@ -1,4 +1,4 @@
-from engine.simulate.network import LogSettings, simulate
+from engine.simulate.network import LogSimulator, LogSettings, simulate
 from engine.tasks.network import auto, paper
 from engine.tasks.network.research import research
 from engine.tasks.roles import HEALTHY_WORDS
@@ -11,6 +11,8 @@ TASK = Task(
     roles=(Role(HEALTHY, "Healthy", HEALTHY_WORDS),),
     simulate=simulate,
     research=research,
+    simulator=LogSimulator,
+    sustained_windows=3,
     input="tables",
     simulation=LogSettings,
 )

@@ -38,18 +38,20 @@ def incident_grid(outcome: Outcome) -> tuple[Grid, np.ndarray]:
         start, end, code = found.starts[index], found.ends[index], found.codes[index]
         own = timeline.order[start : end + 1]
         rows.append(own[(verdicts.codes[own] == code).argmax()])
+        began, ended = str(moment(start)), str(moment(end))
+        ended = ended[11:] if ended[:11] == began[:11] and len(ended) == 19 else ended  # the same day
         named = percent(found.confidence[index]) if code < len(verdicts.classes) else None
         lines.append(
             (
                 verdicts.answers[code],
-                moment(start),
-                moment(end),
+                began,
+                ended,
                 int(end - start + 1),
                 named,
                 *([devices[index]] if devices else []),
             )
         )
-    columns = ("Fault", "Start", "End", "Rows", "Confidence %", *["Device"] * bool(devices))
+    columns = ("Fault", "Start", "End", "Rows", "Sure %", *["Device"] * bool(devices))
     return Grid(f"Incidents ({len(lines):,})", columns, tuple(lines), (0,)), np.array(rows, int)
 
 

@@ -100,7 +100,7 @@ class TableDataset:
         """Contiguous blocks of whole groups, for each class by itself. Unlabelled rows are always trained on."""
         places = np.flatnonzero(self.labelled)
         units, targets = self.units[places], self.targets[places]
-        count = 3 if FIVE_FOLDS_UP_TO < len(places) <= THREE_FOLDS_UP_TO and self.classes else 5
+        count = 3 if FIVE_FOLDS_UP_TO < len(places) <= THREE_FOLDS_UP_TO else 5
         lone = [code for code, groups in enumerate(self.group_counts) if groups == 1]
         if not self.classes and len(np.unique(units)) < 2:
             units = np.arange(len(units))

@@ -23,6 +23,7 @@ BATCH_CELLS = 1 << 19
 # Which of the sorted deviations of a row are kept: they describe a fault wherever in the network it strikes.
 EXTREMES = (0, 1, 2, 3, 5, 7, -8, -6, -4, -3, -2, -1)
 LARGEST = 1e30
+TELLING_BLANKS = 20  # fewer in a column cannot show what a blank means for a number
 
 
 @part("table.category")
@@ -82,13 +83,14 @@ class Encoder:
     names: tuple[str, ...]  # of the categories
     categories: tuple[Category, ...]
     usual: np.ndarray  # (low, middle, high; numbers), of the healthy rows if there are any
-    blank: np.ndarray  # the numbers that had blanks, and so get a flag
+    blank: np.ndarray  # the numbers whose blanks get a flag
     centres: np.ndarray  # (views, numbers)
     spreads: np.ndarray
     squashed: bool  # whether far deviations are drawn in, by the inverse hyperbolic sine
     summarised: bool  # whether each row's extreme deviations are added
     history: bool
     means: tuple[int, ...]  # the lengths of the trailing means
+    guesses: np.ndarray | None = None  # each deviation as a ridge regression on the others, to fill blanks
 
     @classmethod
     def fit(
@@ -116,7 +118,7 @@ class Encoder:
                 for column in rows.categories
             ),
             _quantiles(typical, [0.01, 0.5, 0.99] if squashed else [0, 0.5, 1]),
-            np.flatnonzero(np.isnan(rows.numbers[thinned]).any(0)),
+            np.flatnonzero(np.isnan(rows.numbers[thinned]).sum(0) >= (1 if squashed else TELLING_BLANKS)),
             _quantiles(rows.numbers[thinned], [0.5]),
             np.empty(0),
             squashed,
@@ -125,11 +127,27 @@ class Encoder:
             means,
         )
         centres, spreads = zip(*(_scale(view, squashed) for view in draft._views(rows, thinned)), strict=True)
-        return replace(draft, centres=np.array(centres), spreads=np.array(spreads))
+        fitted = replace(draft, centres=np.array(centres), spreads=np.array(spreads))
+        if squashed or not schema.numbers:
+            return fitted
+        sample = fitted._deviation(fitted._filled(rows, thinned), 0)
+        precision = np.linalg.inv(
+            sample.T @ sample / len(sample) + (0.05 + sample.shape[1] / len(sample)) * np.eye(sample.shape[1])
+        )
+        return replace(fitted, guesses=np.eye(len(precision)) - precision / precision.diagonal())
 
     @property
     def columns(self) -> tuple[str, ...]:
         return self.numbers + self.names
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        """Of an encoder with neither history nor summaries."""
+        names = [*self.numbers, *(f"{self.numbers[index]} is blank" for index in self.blank)]
+        for name, category in zip(self.names, self.categories, strict=True):
+            names += [f"{name}: {value}" for value in category.values[:ONE_HOT]]
+            names += [f"{name}: count", f"{name}: rank"] * (len(category.values) > ONE_HOT)
+        return tuple(names)
 
     def read(self, table: Columns) -> Rows:
         """Columns match by name. The time and the device are needed only if history or counters are used."""
@@ -180,6 +198,9 @@ class Encoder:
 
     def _numeric(self, rows: Rows, places: np.ndarray) -> list[np.ndarray]:
         deviations = [self._deviation(view, index) for index, view in enumerate(self._views(rows, places))]
+        if self.guesses is not None and (blank := np.isnan(rows.numbers[places])).any():
+            for _ in range(3):
+                deviations[0] = np.where(blank, deviations[0] @ self.guesses, deviations[0])
         features = list(deviations)
         for deviation in deviations[:3] if self.summarised else ():
             features += [

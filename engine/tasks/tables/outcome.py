@@ -93,6 +93,18 @@ class Outcome:
         simulated = self.model.simulated or self.source.simulated
         return replace(evaluation, notes=strangers, simulated=simulated) if evaluation.is_scored else None
 
+    def inputs(self, row: int) -> dict[str, float | str]:
+        """A row's values by the model's column names, without its blanks."""
+        place = int(self.places[row])
+        values = [*self.rows.numbers[place].tolist(), *(text[place] for text in self.rows.categories)]
+        named = zip(self.model.preprocessing.columns, values, strict=True)
+        return {
+            name: value
+            for name, value in named
+            if isinstance(value, str) or (value is not None and np.isfinite(value))
+        }
+
+    @cached_property
     def outside(self) -> pl.Series:
         """For each row, the names of the inputs that lie outside their training range."""
         encoder = self.model.preprocessing
@@ -115,7 +127,7 @@ class Outcome:
     def frame(self) -> pl.DataFrame:
         columns = {"row": np.arange(1, self.table.height + 1), **self.answers.columns()}
         if not self.model.classes:
-            columns["outside_training_range"] = self.outside()
+            columns["outside_training_range"] = self.outside
         return as_frame(columns).with_columns(simulated=True) if self.source.simulated else as_frame(columns)
 
 

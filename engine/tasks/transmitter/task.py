@@ -1,4 +1,4 @@
-from engine.simulate.transmitter import Conditions, simulate
+from engine.simulate.transmitter import TransmitterSimulator, Conditions, simulate
 from engine.tasks.roles import HEALTHY_WORDS
 from engine.tasks.task import HEALTHY, Role, Task
 from engine.tasks.transmitter import auto, paper
@@ -13,5 +13,6 @@ TASK = Task(
     simulate=simulate,
     explain=explain,
     research=research,
+    simulator=TransmitterSimulator,
     simulation=Conditions,
 )

@@ -1,4 +1,4 @@
-from engine.simulate.vessel import simulate
+from engine.simulate.vessel import VesselSimulator, simulate
 from engine.tasks.task import HEALTHY, Role, Task
 from engine.tasks.vessel import auto, paper
 from engine.tasks.vessel.explanation import explain
@@ -21,6 +21,7 @@ TASK = Task(
     simulate=simulate,
     explain=explain,
     research=research,
+    simulator=VesselSimulator,
     sustained_windows=3,
     lone_class_is_healthy=False,
 )

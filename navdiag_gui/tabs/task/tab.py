@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QPushButton, QStackedWidget, QTabWidget, QWidget
 from engine import api
 from engine.errors import InputError
 from engine.evaluation import presentation
+from engine.evaluation.metrics import Evaluation
 from engine.files import refuse_overwriting
 from engine.progress import Progress
 from engine.tasks.comparison import Trial
@@ -44,6 +45,7 @@ class TaskTab(Tab):
             f"Train with the paper's method, {self.task.methods[1].name}, to look inside it.",
         )
         self.buttons = {
+            "live": button("Go live", lambda: self.live_wanted.emit(self.bench.model), "Watch a source with this model"),
             "open": button("Open…", self._ask_model, "Open a model file"),
             "save": button("Save…", self.save_model, "Save the model as a file (Ctrl+S)"),
             "train": button(
@@ -58,7 +60,7 @@ class TaskTab(Tab):
             ),
             "export": button("Export results…", self.export, "Save the verdicts (Ctrl+E)"),
         }
-        lines = (("open", "save"), ("train", "diagnose"), ("compare", "baseline"))
+        lines = (("live", "open", "save"), ("train", "diagnose"), ("compare", "baseline"))
         self.model_panel = ModelPanel(self.task, *([self.buttons[name] for name in line] for line in lines))
         for name, keys in (
             ("train", "Ctrl+T"),
@@ -127,16 +129,20 @@ class TaskTab(Tab):
         ]
         THEME.assign(labels, healthy)
         self._right.setCurrentIndex(int(not bench.is_empty))
-        self.evaluation.show_evaluations(
+        self.show_scores(
             model.validation if model else None, bench.results.evaluation if bench.results else None
         )
         self.update_buttons()
+
+    def show_scores(self, validation: Evaluation | None, diagnosed: Evaluation | None) -> None:
+        self.evaluation.show_evaluations(validation, diagnosed)
 
     def update_buttons(self) -> None:
         bench, idle = self.bench, not self.lane.busy
         enabled = dict.fromkeys(("train", "compare"), idle and bench.has("train")) | {
             "open": idle,
             "save": bench.model is not None,
+            "live": bench.model is not None,
             "diagnose": idle and bench.model is not None,
             "baseline": idle and (bench.has("train") or bench.has("diagnose")),
             "export": bench.results is not None,

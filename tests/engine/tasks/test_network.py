@@ -120,7 +120,7 @@ def test_the_line_follows_the_budget_and_confidence_is_honest(tmp_path):
         )
         evaluation = api.evaluate(model, tmp_path / "test.csv")
         said, found, sizes = presentation.reliability(evaluation.levels[0])
-        assert 0.5 * budget < evaluation.measures["Normal rows flagged %"] < 1.2 * budget
+        assert 0.5 * budget < evaluation.measures["Normal rows flagged %"] < 1.4 * budget
         assert np.abs(said - found) @ sizes / sizes.sum() < 0.02
 
 

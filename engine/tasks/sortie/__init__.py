@@ -1,0 +1,1 @@
+"""The day's sortie rate from operating indicators, with an interval."""

@@ -1,0 +1,114 @@
+"""The default sortie method: a Gaussian process, trees, a linear model and a network, blended on held-out blocks."""
+
+import numpy as np
+
+from engine.methods.forest import grow_regressor
+from engine.methods.gaussian_process import FITTED_ROWS, GaussianProcess, Kernel, fit_ridge
+from engine.methods.network import Network
+from engine.progress import Progress
+from engine.settings import Settings, setting
+from engine.tasks import network_settings as common
+from engine.tasks.sortie.regressor import Member, Regressor, Warp, inner_folds, standard_targets
+from engine.tasks.tables.encoder import Encoder
+from engine.tasks.task import Method, TrainingSet
+
+FINAL_ROWS = 5500
+SCORED_ROWS = 1000  # of each fold
+CLOSE, SHARING = 1.3, 0.8
+
+
+class AutoSettings(Settings):
+    trees: int = setting(100, "Trees", "The size of each forest.", low=4, high=2000)
+    steps: int = common.steps(600, "Network steps")
+    tuning_steps: int = setting(
+        50, "Kernel steps", "Rounds of tuning for the Gaussian process.", low=1, high=1000
+    )
+
+
+def _fit(
+    examples: TrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
+) -> Regressor:
+    from engine.methods.descent import Schedule
+    from engine.methods.supervised import fit_values
+
+    rows, targets, warp = (
+        examples.features.astype(float),
+        standard_targets(examples),
+        Warp.fit(examples.features),
+    )
+    warped = warp(rows)
+    kernel = Kernel.tuned(warped, targets, settings.tuning_steps, rng, progress.part(0, 0.3))
+
+    def learn(name: str, taught: np.ndarray, trees: int, step: Progress) -> Member:
+        step.check()
+        if name == "Gaussian process":
+            # More rows for the final fit, unless they would shrink its errors well below the held-out ones.
+            most = FINAL_ROWS if len(taught) == len(rows) and kernel.noise > 1e-3 else FITTED_ROWS
+            return Member(name, (GaussianProcess.fit(kernel, warped[taught], targets[taught], rng, most),), warped=True)
+        if name == "network":
+            start = Network.random((rows.shape[1], 64, 64, 1), "relu", "linear", rng)
+            schedule = Schedule(settings.steps, int(np.clip(len(taught) // 40, 32, 512)), 0.005, taught)
+            decay = min(0.03, 2 / len(taught))
+            return Member(
+                name,
+                (fit_values(start, warped.astype(np.float32), targets[:, None], schedule, rng, step, decay),),
+                warped=True,
+            )
+        line = None if name == "trees" else fit_ridge(rows[taught], targets[taught])
+        if name == "linear":
+            return Member(name, (line,))
+        left = targets[taught] - (
+            line(rows[taught])[:, 0] if line else 0
+        )  # trees alone cannot follow a trend outwards
+        return Member(name, (grow_regressor(rows[taught], left, trees, rng, step),), base=line)
+
+    names = ("Gaussian process", "trees", "linear", "linear and trees", "network")
+    scored, held = [], []
+    networks: list[Network] = []
+    for mask, step in progress.part(0.3, 0.85).each(inner_folds(examples, 5 if len(rows) < 2000 else 3, rng)):
+        members = [
+            learn(name, np.flatnonzero(~mask), max(4, settings.trees // 4), step.silent()) for name in names
+        ]
+        scored.append(rng.permutation(np.flatnonzero(mask))[:SCORED_ROWS])
+        held.append(np.column_stack([member(rows[scored[-1]], warped[scored[-1]]) for member in members]))
+        networks += members[-1].learners
+    found, truth = np.vstack(held), targets[np.concatenate(scored)]
+    weights = _blend(found, truth)
+    used = [name for name, weight in zip(names, weights, strict=True) if weight]
+    final = [
+        Member(name, tuple(networks), warped=True)
+        if name == "network"
+        else learn(name, np.arange(len(rows)), settings.trees, step)
+        for name, step in progress.part(0.85, 1).each(used)
+    ]
+    return Regressor.calibrated(examples, final, weights[weights > 0], warp, found @ weights - truth)
+
+
+def _blend(found: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Weights of zero or more that sum to one, with the least held-out squared error.
+
+    A few bad days decide that error, so the weights are drawn towards sharing among the learners that are close.
+    """
+    from scipy.optimize import nnls
+
+    misses = found - truth[:, None]
+    sizes = np.linalg.norm(misses, axis=0) + 1e-12
+    close = sizes <= CLOSE * sizes.min()
+    system = (
+        np.vstack(
+            [misses[:, close], np.diag(SHARING * sizes[close]), np.full(close.sum(), 100 * sizes.min())]
+        )
+        / sizes.min()
+    )
+    weights = np.zeros(len(sizes))
+    weights[close] = nnls(system, np.append(np.zeros(len(system) - 1), 100))[0]
+    return weights / weights.sum()
+
+
+METHOD = Method(
+    "auto",
+    "The blend of five learners that validates best.",
+    AutoSettings,
+    lambda _, dataset, places: Encoder.fit(dataset, places),
+    _fit,
+)
