@@ -38,6 +38,11 @@ class Trace:
         low, high = float(values.min()), float(values.max())
         return (low, high) if low < high else (low - 1, high + 1)
 
+    def series(self) -> tuple[Series, ...]:
+        if self.low is self.high:
+            return (Series("sample", self.time_s, self.low),)
+        return Series("least", self.time_s, self.low), Series("greatest", self.time_s, self.high)
+
     def segments(self) -> np.ndarray:
         """Lines (x0, y0, x1, y1): from sample to sample, or upright through each column to meet the last."""
         if self.low is self.high:

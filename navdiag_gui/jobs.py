@@ -121,17 +121,20 @@ class SavingLane(Lane):
     """For writing files: every job runs to its end, in turn, even when the window closes."""
 
     def run_to_end(self, work: Callable[[Progress], T], done: Callable[[T], None]) -> None:
-        self._job = _Job("", done)
-        self._thread.submit(self._work, self._job, work)
+        if not self._closed:
+            self._job = _Job("", done)
+            self._thread.submit(self._work, self._job, work)
 
     def cancel(self) -> None:
         pass
 
     def close(self) -> None:
+        self._closed = True
         self._thread.shutdown()
 
     def _deliver(self, job: _Job, action: Callable[[], None]) -> None:
-        action()
+        if not self._closed:
+            action()
 
 
 class LatestLane(Lane):

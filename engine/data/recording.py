@@ -1,5 +1,6 @@
 """Recordings in every format, behind one function."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from importlib import import_module
@@ -50,16 +51,7 @@ class Recording:
     notes: tuple[str, ...] = ()
 
     def channel(self, choice: str | None = None) -> Channel:
-        """The channel of that name, else of that number counted from 1; by default the first."""
-        if choice is None:
-            return self.channels[0]
-        for matches in (lambda name: name == choice, lambda name: fold(name) == fold(choice)):
-            if found := [channel for channel in self.channels if matches(channel.name)]:
-                return found[0]
-        if choice.strip().isdecimal() and 1 <= int(choice) <= len(self.channels):
-            return self.channels[int(choice) - 1]
-        names = ", ".join(channel.name for channel in self.channels[:12])
-        raise ChoiceNeeded(f"{self.path}: there is no channel '{choice}'. It has: {names}.", self.path)
+        return self.channels[channel_index([channel.name for channel in self.channels], choice, self.path)]
 
     def rate_of(self, channel: Channel) -> float:
         if channel.sample_rate_hz is None:
@@ -69,6 +61,18 @@ class Recording:
                 self.path,
             )
         return channel.sample_rate_hz
+
+
+def channel_index(names: Sequence[str], choice: str | None, path: Path) -> int:
+    """The channel of that name, else of that number counted from 1; by default the first."""
+    if choice is None:
+        return 0
+    for spelling in (str, fold):
+        if spelling(choice) in (spelt := [spelling(name) for name in names]):
+            return spelt.index(spelling(choice))
+    if choice.strip().isdecimal() and 1 <= int(choice) <= len(names):
+        return int(choice) - 1
+    raise ChoiceNeeded(f"{path}: there is no channel '{choice}'. It has: {', '.join(names[:12])}.", path)
 
 
 def format_of(path: Path) -> Format:

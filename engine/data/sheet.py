@@ -76,7 +76,11 @@ class Sheet:
 def read_sheet(path: Path, options: ImportOptions, content: bytes | None = None) -> Sheet:
     """`content` stands in for the text file's own bytes."""
     limits.LOADED_BYTES.enforce(input_size(path) if content is None else len(content), path)
-    sheet = _read_workbook(path, options) if path.suffix.lower() in WORKBOOKS else _read_text(path, options, content)
+    sheet = (
+        _read_workbook(path, options)
+        if path.suffix.lower() in WORKBOOKS
+        else _read_text(path, options, content)
+    )
     if not any(any(row) for row in sheet.head):
         raise InputError(f"{path}: the file is empty: it holds only blank rows.")
     return sheet

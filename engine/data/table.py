@@ -106,7 +106,9 @@ def read_table(path: Path, options: ImportOptions) -> Table:
     return Table(path, frame, options.filled_from(columns.named.understood), columns.named.notes)
 
 
-def read_named(path: Path, options: ImportOptions, *, key: str | None = None, content: bytes | None = None) -> NamedBody:
+def read_named(
+    path: Path, options: ImportOptions, *, key: str | None = None, content: bytes | None = None
+) -> NamedBody:
     """The rows under their column names. With `key`, the header is the row with that name, and all is text."""
     if path.suffix.lower() in PARQUET:
         return _read_parquet(path)

@@ -67,16 +67,22 @@ class Verdicts:
         """With no signal in the rows of this mask."""
         return replace(self, novelty=np.where(rows, np.nan, self.novelty))
 
-    def columns(self) -> dict[str, Any]:
+    def columns(self, *, runners_up: bool = False) -> dict[str, Any]:
         """For export."""
         import polars as pl
 
-        return {
+        columns = {
             "prediction": pl.Series(self.answers).gather(self.codes),
             "best_match": pl.Series([*self.classes, None, None]).gather(self.best_codes),
             "confidence": self.confidence.astype(float).round(5),
             "novelty": self.novelty.astype(float).round(5),
         }
+        ranked = np.argsort(-self.probabilities, axis=1, kind="stable")[:, 1:3].T if runners_up else ()
+        for name, codes in zip(("second_match", "third_match"), ranked, strict=False):
+            columns[name] = pl.Series([*self.classes, None]).gather(
+                np.where(np.isnan(self.novelty), -1, codes)
+            )
+        return columns
 
     @classmethod
     def joined(cls, parts: Sequence["Verdicts"]) -> "Verdicts":

@@ -118,7 +118,12 @@ class GaussianProcess:
 
     @classmethod
     def fit(
-        cls, kernel: Kernel, rows: np.ndarray, targets: np.ndarray, rng: np.random.Generator, most: int = FITTED_ROWS
+        cls,
+        kernel: Kernel,
+        rows: np.ndarray,
+        targets: np.ndarray,
+        rng: np.random.Generator,
+        most: int = FITTED_ROWS,
     ) -> "GaussianProcess":
         from scipy.linalg import cho_solve
 

@@ -1,37 +1,22 @@
 """Small things that are remembered between runs: machine profiles and each file's import choices."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 from engine.data.options import ImportOptions, fold
-from engine.errors import InputError, reading
-from engine.files import home_folder, replacing
+from engine.errors import InputError
 from engine.settings import Settings
-
-
-def _load(name: str) -> dict[str, Any]:
-    path = home_folder() / f"{name}.json"
-    with reading(path, "JSON"):
-        return json.loads(path.read_text("utf-8")) if path.exists() else {}
-
-
-def _store(name: str, changes: dict[str, dict[str, Any]]) -> None:
-    entries = _load(name) | changes
-    with replacing(home_folder() / f"{name}.json") as temporary:
-        temporary.write_text(
-            json.dumps({k: v for k, v in entries.items() if v}, indent=1, ensure_ascii=False), "utf-8"
-        )
+from engine.workspace.store import default_store
 
 
 def profiles() -> dict[str, dict[str, Any]]:
-    return _load("profiles")
+    return default_store().shelf("profiles")
 
 
 def save_profile(name: str, machine: Settings) -> None:
     """Saving an empty machine removes the profile."""
     existing = next((known for known in profiles() if fold(known) == fold(name)), name.strip())
-    _store("profiles", {existing: machine.given()})
+    default_store().put("profiles", {existing: machine.given() or None})
 
 
 def saved_profile(name: str) -> dict[str, Any] | None:
@@ -51,8 +36,11 @@ def profile_values(name: str) -> dict[str, Any]:
 
 
 def import_choices(path: Path) -> ImportOptions:
-    return ImportOptions.parse(_load("imports").get(str(path.resolve()), {}))
+    return ImportOptions.parse(default_store().get("imports", default_store().reference(path), {}))
 
 
 def remember_import(choices: dict[Path, ImportOptions]) -> None:
-    _store("imports", {str(path.resolve()): options.given() for path, options in choices.items()})
+    store = default_store()
+    store.put(
+        "imports", {store.reference(path): options.given() or None for path, options in choices.items()}
+    )

@@ -10,7 +10,7 @@ from PySide6.QtGui import QKeyEvent, QPainter, QPolygonF
 
 from engine.dsp.pyramid import Pyramid
 from engine.errors import InputError
-from engine.evidence import Axis, Chart, Figure, Series, Stretch, number_text
+from engine.evidence import Axis, Chart, Figure, Stretch, number_text
 from engine.progress import Progress
 from engine.views import ChannelView, Trace
 from navdiag_gui.jobs import Lane, LatestLane
@@ -171,13 +171,7 @@ class Waveform(Panel):
     def figure(self) -> Figure | None:
         if self.trace is None or self.source is None:
             return None
-        time_s, low, high = self.trace.time_s, self.trace.low, self.trace.high
-        series = (
-            [Series("sample", time_s, low)]
-            if low is high
-            else [Series("least", time_s, low), Series("greatest", time_s, high)]
-        )
-        return Chart("Waveform", TIME, Axis("Amplitude", self.source.channel.unit), tuple(series))
+        return Chart("Waveform", TIME, Axis("Amplitude", self.source.channel.unit), self.trace.series())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         start_s, end_s = self.visible_s

@@ -19,12 +19,13 @@ class MessageBar(QFrame):
         self._text = label(wrap=True)
         self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._remedy: Callable[[], object] = self.hide
+        self._dismiss = button("Dismiss", self.hide)
         self.remedy_button = button("", self._apply_remedy)
         layout = row(
             self._sign,
             self._text,
             self.remedy_button,
-            button("Dismiss", self.hide),
+            self._dismiss,
             margin=6,
             grow=self._text,
         )
@@ -35,7 +36,8 @@ class MessageBar(QFrame):
     def text(self) -> str:
         return "" if self.isHidden() else self._text.text()
 
-    def error(self, text: str, remedy: Remedy | None = None) -> None:
+    def error(self, text: str, remedy: Remedy | None = None, *, dismissable: bool = True) -> None:
+        self._dismiss.setVisible(dismissable)
         self._show("error", "⚠", text, remedy)
 
     def notice(self, text: str, remedy: Remedy | None = None) -> None:

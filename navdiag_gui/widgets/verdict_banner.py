@@ -40,7 +40,7 @@ class VerdictBanner(Card):
             (self.subject, subject),
         ):
             widget.setText(words)
-            widget.setVisible(bool(words))
+            widget.setVisible(bool(words) or widget is self.reason)
         if label != self._label:
             self._label = label
             self._colour()

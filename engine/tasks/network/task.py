@@ -1,4 +1,4 @@
-from engine.simulate.network import LogSimulator, LogSettings, simulate
+from engine.simulate.network import LogSettings, LogSimulator, simulate
 from engine.tasks.network import auto, paper
 from engine.tasks.network.research import research
 from engine.tasks.roles import HEALTHY_WORDS

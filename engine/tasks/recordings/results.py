@@ -63,13 +63,8 @@ def prediction_table(diagnoses: Sequence[Diagnosis], per: Per) -> "pl.DataFrame"
         "file": repeated([entry.example.file for entry in diagnoses]),
         "start_s": spans_s[:, 0].round(12),
         "end_s": spans_s[:, 1].round(12),
-        **verdicts.columns(),
+        **verdicts.columns(runners_up=True),
     }
-    ranked = np.argsort(-verdicts.probabilities, axis=1, kind="stable")[:, 1:3].T
-    for name, codes in zip(("second_match", "third_match"), ranked, strict=False):
-        columns[name] = np.array([*verdicts.classes, None], object)[
-            np.where(np.isnan(verdicts.novelty), -1, codes)
-        ]
     if per == "recording":
         columns["shares"] = repeated([entry.shares_text for entry in diagnoses])
     if any(entry.example.simulated for entry in diagnoses):

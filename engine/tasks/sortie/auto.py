@@ -44,7 +44,9 @@ def _fit(
         if name == "Gaussian process":
             # More rows for the final fit, unless they would shrink its errors well below the held-out ones.
             most = FINAL_ROWS if len(taught) == len(rows) and kernel.noise > 1e-3 else FITTED_ROWS
-            return Member(name, (GaussianProcess.fit(kernel, warped[taught], targets[taught], rng, most),), warped=True)
+            return Member(
+                name, (GaussianProcess.fit(kernel, warped[taught], targets[taught], rng, most),), warped=True
+            )
         if name == "network":
             start = Network.random((rows.shape[1], 64, 64, 1), "relu", "linear", rng)
             schedule = Schedule(settings.steps, int(np.clip(len(taught) // 40, 32, 512)), 0.005, taught)

@@ -63,7 +63,10 @@ def research(model: Model, sources: Sequence[TableSource], progress: Progress) -
     regressor = model.predictor
     if regressor.structure:
         return (structure_chart(regressor.structure, sparse=model.method != "dense-dnn"),)
-    rows = tuple((member.name, percent(weight)) for member, weight in zip(regressor.members, regressor.weights, strict=True))
+    rows = tuple(
+        (member.name, percent(weight))
+        for member, weight in zip(regressor.members, regressor.weights, strict=True)
+    )
     return (Grid("The blend. Train sparse-dnn to see the paper's network.", ("Learner", "Weight %"), rows),)
 
 
@@ -105,17 +108,12 @@ def structure_chart(structure: Structure, *, sparse: bool) -> Chart:
     )
 
 
-def rate_words(estimate: Estimates, model: Model) -> tuple[str, str]:
-    """One estimate as a large readout and a sentence, with as many digits as its interval can support."""
-    value, low, high = (float(own[0]) for own in estimate.columns().values())
-    if np.isnan(value):
-        return "∅ No values", "Most of this row's indicators are blank."
+def rate_text(value: float | None, low: float, high: float) -> str:
+    """A large readout, with as many digits as the interval can support."""
+    if value is None or np.isnan(value):
+        return "∅ No values"
     decimals = int(np.clip(1 - np.floor(np.log10(max(high - low, 1e-12) / 2)), 0, 8))
-    target = model.preprocessing.choices["target"]
-    return (
-        f"{value:,.{decimals}f}  ({low:,.{decimals}f} to {high:,.{decimals}f})",
-        f"Predicted {target}, with its 90% interval.",
-    )
+    return f"{value:,.{decimals}f}  ({low:,.{decimals}f} to {high:,.{decimals}f})"
 
 
 def what_if(model: Model, values: Mapping[str, float | str]) -> Estimates:

@@ -1,4 +1,4 @@
-from engine.simulate.transmitter import TransmitterSimulator, Conditions, simulate
+from engine.simulate.transmitter import Conditions, TransmitterSimulator, simulate
 from engine.tasks.roles import HEALTHY_WORDS
 from engine.tasks.task import HEALTHY, Role, Task
 from engine.tasks.transmitter import auto, paper

@@ -143,7 +143,8 @@ class SortieTab(TableTab):
     def _show_rate(self, estimate: Any, subject: str, caution: str = "") -> None:
         model = self.bench.model
         if model:
-            text, words = views.rate_words(estimate, model)
+            text = views.rate_text(*(float(own[0]) for own in estimate.columns().values()))
+            words = f"Predicted {model.preprocessing.choices['target']}, with its 90% interval."
             self.banner.show_text(
                 text,
                 words + caution,

@@ -45,7 +45,9 @@ class TaskTab(Tab):
             f"Train with the paper's method, {self.task.methods[1].name}, to look inside it.",
         )
         self.buttons = {
-            "live": button("Go live", lambda: self.live_wanted.emit(self.bench.model), "Watch a source with this model"),
+            "live": button(
+                "Go live", lambda: self.live_wanted.emit(self.bench.model), "Watch a source with this model"
+            ),
             "open": button("Open…", self._ask_model, "Open a model file"),
             "save": button("Save…", self.save_model, "Save the model as a file (Ctrl+S)"),
             "train": button(

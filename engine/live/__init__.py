@@ -1,0 +1,1 @@
+"""Watching a signal or a log as it arrives."""
