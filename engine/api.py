@@ -14,6 +14,7 @@ Bad input raises `InputError`.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,6 +34,7 @@ from engine.tasks.recordings.diagnosis import Diagnosis, diagnose
 from engine.tasks.registry import get_task
 from engine.views import ChannelView
 from engine.workspace.memory import profile_values
+from engine.workspace.store import Store
 
 if TYPE_CHECKING:
     from engine.tasks.sortie.association import Association
@@ -178,13 +180,50 @@ def compare(
     return _pipeline(task).compare(dataset, values, seeds, progress.part(0.02, 1))
 
 
-def predict(model: Model, data: Data, *, progress: Progress | None = None, **choices: Any) -> Any:
+def predict(
+    model: Model,
+    data: Data,
+    *,
+    journal: str | Path | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+    **choices: Any,
+) -> Any:
     """Diagnose everything in `data`.
 
     The result's `table()` is a polars frame, as `navdiag predict` writes it. Its `problems` name the files
-    that could not be read; if that is all of them, `InputError` is raised instead.
+    that could not be read; if that is all of them, `InputError` is raised instead. For recordings, results are
+    kept in the folder `journal` as they come, so that an interrupted call resumes; and `scheduler` is the
+    address of a Dask cluster to run on.
     """
-    return _pipeline(model.task).predict(model, examples(model.task, data, **choices), progress or Progress())
+    found, progress = examples(model.task, data, **choices), progress or Progress()
+    if get_task(model.task).input == "tables":
+        return _pipeline(model.task).predict(model, found, progress)
+    from engine.workspace.batch import run_batch
+
+    run = partial(run_batch, store=Store(Path(journal)) if journal else None, scheduler=scheduler)
+    return _pipeline(model.task).predict(model, found, progress, run)
+
+
+def report(
+    model: Model,
+    subject: Any,
+    path: str | Path,
+    sources: Sequence[Any] = (),
+    *,
+    progress: Progress | None = None,
+) -> None:
+    """Write a .pdf or .html report on what `predict` returned, or on an `Evaluation` of `sources`."""
+    from engine.report import content, writers
+
+    progress = progress or Progress()
+    if isinstance(subject, Evaluation):
+        made = content.evaluation_report(model, subject, sources, progress)
+    elif get_task(model.task).input == "tables":
+        made = content.table_report(subject.outcomes[0], progress)
+    else:
+        made = content.batch_report(model, [*subject.diagnoses, *subject.failures], progress)
+    writers.write_report(made, Path(path))
 
 
 def evaluate(model: Model, data: Data, *, progress: Progress | None = None, **choices: Any) -> Evaluation:

@@ -48,7 +48,9 @@ class Series:
     name: str
     x: np.ndarray
     y: np.ndarray
-    style: Literal["line", "faint", "guide", "points", "centres", "nodes", "ticks", "bars", "band"] = "line"
+    style: Literal[
+        "line", "faint", "guide", "points", "centres", "nodes", "ticks", "bars", "band", "outline"
+    ] = "line"
     label: str | None = None  # the class whose colour it takes
     texts: tuple[str, ...] = ()  # beside the points
 

@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import os
 import sys
 from importlib.resources import files
 from pathlib import Path
@@ -47,7 +48,10 @@ def main() -> None:
     parser.add_argument(
         "--screenshot", type=Path, metavar="OUT.png", help="save the window when it is ready, and exit"
     )
+    parser.add_argument("--workspace", type=Path, metavar="FOLDER", help="default: the user's own")
     arguments = parser.parse_args()
+    if arguments.workspace:
+        os.environ["NAVDIAG_WORKSPACE"] = str(arguments.workspace.absolute())
     application = QApplication(sys.argv[:1])
     prepare(application)
     window = MainWindow()

@@ -1,23 +1,25 @@
 """The main window: its tabs and its menus."""
 
+import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
 
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QProcess, QSize, QTimer
 from PySide6.QtGui import QActionGroup, QCloseEvent
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QTabWidget
 
 from engine import __version__
+from engine.palette import THEMES
 from engine.progress import Progress
 from engine.tasks.registry import TITLES, get_task
 from navdiag_gui import preferences
 from navdiag_gui.jobs import Lane
 from navdiag_gui.tabs.signals.tab import SignalsTab
 from navdiag_gui.tabs.tab import Tab
-from navdiag_gui.theme import THEME, THEMES
+from navdiag_gui.theme import THEME
 from navdiag_gui.widgets import file_dialogs
 from navdiag_gui.widgets.basics import column, holding, shortcut
 
@@ -27,6 +29,10 @@ Ctrl+T\tTrain
 Ctrl+D\tDiagnose
 Ctrl+S\tSave the model
 Ctrl+E\tExport the results
+Ctrl+R\tWrite a report
+Ctrl+Z, Ctrl+Y\tUndo and redo
+1 to 9, 0\tLabel the selection, or unlabel it
+Ctrl+K\tAcknowledge alarms
 Esc\tCancel the running job
 
 On a waveform
@@ -100,7 +106,7 @@ class MainWindow(QMainWindow):
             tab.live_wanted.connect(lambda model: cast(Any, self.show_tab("live")).attach(model))
             tab.signal_wanted.connect(lambda path: self.show_tab("signals").open_paths([path]))
             if self._demo and name in TITLES:
-                tab.load_example()
+                tab.offer_example()
         return self._built[name]
 
     def show_tab(self, name: str) -> Tab:
@@ -123,7 +129,7 @@ class MainWindow(QMainWindow):
 
     def load_examples(self) -> None:
         self.tab("signals").load_example()
-        self.show_tab("bearing").load_example()
+        self.show_tab("bearing").offer_example()
         self._demo = True  # the other tasks load theirs when they are first shown
 
     def closeEvent(self, event: QCloseEvent) -> None:
@@ -154,6 +160,7 @@ class MainWindow(QMainWindow):
         recent = file.addMenu("Open &recent")
         recent.aboutToShow.connect(lambda: self._list_recent(recent))
         file.addAction("Load &example", lambda: self.current_tab.load_example())
+        file.addAction("Open a &workspace…", self._open_workspace)
         file.addSeparator()
         file.addAction(shortcut(self, "&Quit", "Ctrl+Q", self.close))
         view, themes = self.menuBar().addMenu("&View"), QActionGroup(self)
@@ -177,6 +184,12 @@ class MainWindow(QMainWindow):
             menu.addAction(str(path).replace("&", "&&"), partial(self.open_paths, [path]))
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)
+
+    def _open_workspace(self) -> None:
+        """In a window of its own. An empty folder becomes a new workspace."""
+        for folder in file_dialogs.ask_folder(self, "Open a workspace, or an empty folder for a new one"):
+            module = [] if getattr(sys, "frozen", False) else ["-m", "navdiag_gui"]
+            QProcess.startDetached(sys.executable, [*module, "--workspace", str(folder)])
 
     def _set_theme(self, name: str) -> None:
         THEME.apply(name)

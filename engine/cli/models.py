@@ -1,5 +1,6 @@
 """Commands that train, score and run models."""
 
+import shutil
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -11,7 +12,7 @@ from engine.cli.terminal import print_evaluation, print_grid, print_json, progre
 from engine.errors import InputError
 from engine.tasks.registry import get_task
 
-LISTED_VERDICTS = 50
+LISTED_VERDICTS, RESUMED_ABOVE = 50, 20
 takes_data = with_choices(options.READING, options.MACHINE, options.COLUMNS, options.LABELLING)
 
 
@@ -86,13 +87,23 @@ def compare(
 
 
 @takes_data
-def evaluate(model: ModelPath, data: DataPath, choices: dict[str, Any], as_json: AsJson = False) -> None:
+def evaluate(
+    model: ModelPath,
+    data: DataPath,
+    choices: dict[str, Any],
+    as_json: AsJson = False,
+    report: options.Report = None,
+) -> None:
     """Score a model on labelled data."""
     from engine import api
     from engine.evaluation.presentation import as_json as evaluation_json
 
+    opened = api.load_model(model)
+    found = api.examples(opened.task, data, **choices)
     with progress_bar("Evaluating") as progress:
-        evaluation = api.evaluate(api.load_model(model), data, progress=progress, **choices)
+        evaluation = api.evaluate(opened, found, progress=progress)
+        if report:
+            api.report(opened, evaluation, report, found, progress=progress)
     return print_json(evaluation_json(evaluation)) if as_json else print_evaluation(evaluation)
 
 
@@ -101,12 +112,16 @@ def predict(
     model: ModelPath,
     data: Annotated[list[str], Argument(metavar="DATA...", help="Files, folders or manifests.")],
     choices: dict[str, Any],
-    out: Annotated[Path, Option(metavar="OUT.csv", help="The predictions to write.")],
+    out: Annotated[Path, Option(metavar="OUT.csv", help="The predictions to write: CSV, or .xlsx.")],
     per: Annotated[Literal["window", "recording"], Option(help="What a row stands for.")] = "window",
+    report: options.Report = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Diagnose recordings on this Dask cluster.")
+    ] = None,
 ) -> None:
-    """Diagnose new data."""
+    """Diagnose new data. A large batch that was interrupted resumes when it is run again."""
     from engine import api
-    from engine.data.writing import write_csv
+    from engine.data.writing import write_table
     from engine.evidence import Grid
     from engine.files import refuse_overwriting
     from engine.tasks.recordings.results import results_grid
@@ -114,10 +129,14 @@ def predict(
     opened = api.load_model(model)
     found = api.examples(opened.task, data, **choices)
     refuse_overwriting(out, [model, *map(Path, data), *(example.path for example in found)])
+    journal = out.with_name(f".{out.name}.resume") if len(found) > RESUMED_ABOVE else None
     with progress_bar("Diagnosing") as progress:
-        predictions = api.predict(opened, found, progress=progress)
-    table = predictions.table(per)
-    write_csv(table, out)
+        predictions = api.predict(opened, found, journal=journal, scheduler=scheduler, progress=progress)
+        write_table(table := predictions.table(per), out)
+        if journal:
+            shutil.rmtree(journal, ignore_errors=True)
+        if report:
+            api.report(opened, predictions, report, progress=progress)
     say(
         f"Wrote {table.height:,} rows to {out}."
         + " The model was trained on simulated data." * opened.simulated

@@ -28,6 +28,17 @@ Roles = Annotated[
     Option("--role", metavar="LABEL=ROLE", help="What a label means, such as OK=normal or F1=outer."),
 ]
 
+
+def _report_name(path: Path | None) -> Path | None:
+    if path and path.suffix.lower() not in (".pdf", ".html", ".htm"):
+        raise InputError(f"{path}: a report's name must end in .pdf or .html.")
+    return path
+
+
+Report = Annotated[
+    Path | None, Option(metavar="OUT.pdf|OUT.html", callback=_report_name, help="Also write a report.")
+]
+
 READING: dict[str, Any] = {
     "sample_rate_hz": Annotated[
         float | None,

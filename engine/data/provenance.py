@@ -1,6 +1,7 @@
 """Simulated files are listed in a note beside them, so that they say so wherever they are shown."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from engine.files import replacing
@@ -9,9 +10,14 @@ NOTE = "SIMULATED.txt"
 _PREFACE = "NavDiag simulated the files below. They are not measurements."
 
 
-def _listed(folder: Path) -> list[str]:
+def _listed(folder: Path) -> dict[str, None]:
     note = folder / NOTE
-    return note.read_text("utf-8", "replace").splitlines()[1:] if note.is_file() else []
+    return _read(note, note.stat().st_mtime_ns, note.stat().st_size) if note.is_file() else {}
+
+
+@lru_cache(maxsize=8)  # it is asked once for each of a folder's files
+def _read(note: Path, *_revision: int) -> dict[str, None]:
+    return dict.fromkeys(note.read_text("utf-8", "replace").splitlines()[1:])
 
 
 def is_simulated(path: Path) -> bool:

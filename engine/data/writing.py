@@ -1,5 +1,6 @@
-"""CSV files that are safe to open in a spreadsheet."""
+"""CSV files and workbooks that are safe to open in a spreadsheet."""
 
+import io
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -7,8 +8,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from engine.errors import InputError
 from engine.files import replacing
 
+WORKSHEET_ROWS = 1 << 20
 # Text that a spreadsheet would run. A plain signed number, such as the label -1, is not a formula.
 _FORMULA = r"^\s*[=+\-@]|^[\t\r]"
 _SIGNED_NUMBER = r"^[+-]\d+(\.\d+)?$"
@@ -30,6 +33,29 @@ def as_frame(columns: Mapping[str, Any]) -> pl.DataFrame:
 def guarded(text: pl.Series) -> pl.Series:
     risky = text.str.contains(_FORMULA) & ~text.str.contains(_SIGNED_NUMBER)
     return ("'" + text).zip_with(risky.fill_null(False), text).alias(text.name) if risky.any() else text
+
+
+def write_table(frame: pl.DataFrame, path: Path) -> None:
+    """As a workbook if the name ends in .xlsx, and else as CSV."""
+    if path.suffix.lower() != ".xlsx":
+        return write_csv(frame, path)
+    from xlsxwriter import Workbook
+
+    if frame.height >= WORKSHEET_ROWS:
+        raise InputError(f"{path}: {frame.height:,} rows do not fit a worksheet. Write a .csv file instead.")
+    image, as_text = (
+        io.BytesIO(),
+        {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True},
+    )
+    with Workbook(image, as_text | {"in_memory": True}) as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.add_write_handler(str, lambda own, line, place, text, *_: own.write_string(line, place, text))
+        for line, row in enumerate([frame.columns, *frame.iter_rows()]):
+            sheet.write_row(line, 0, row)
+        sheet.freeze_panes(1, 0)
+    with replacing(path) as temporary:
+        temporary.write_bytes(image.getbuffer())
+    return None
 
 
 def write_csv(frame: pl.DataFrame, path: Path) -> None:

@@ -120,7 +120,7 @@ class Pcm(Source):
         return samples.reshape(-1, len(self.channels)) if whole else None
 
 
-def _portaudio() -> Any:
+def portaudio() -> Any:
     try:
         import sounddevice
     except OSError as error:
@@ -129,7 +129,7 @@ def _portaudio() -> Any:
 
 
 def input_devices() -> list[str]:
-    return [device["name"] for device in _portaudio().query_devices() if device["max_input_channels"]]
+    return [device["name"] for device in portaudio().query_devices() if device["max_input_channels"]]
 
 
 class Device(Source):
@@ -137,8 +137,8 @@ class Device(Source):
 
     def __init__(self, name: str, sample_rate_hz: float | None = None, channels: int | None = None) -> None:
         try:
-            device = _portaudio().query_devices(name or None, "input")
-        except (ValueError, _portaudio().PortAudioError):
+            device = portaudio().query_devices(name or None, "input")
+        except (ValueError, portaudio().PortAudioError):
             known = ", ".join(input_devices()) or "none"
             raise InputError(
                 f"There is no one input device called '{name}'. The devices are: {known}."
@@ -153,7 +153,7 @@ class Device(Source):
         self._opened = False
 
     def open(self) -> None:
-        audio = _portaudio()
+        audio = portaudio()
         try:
             if self._opened:  # PortAudio lists the devices only when it starts
                 audio._terminate()

@@ -1,6 +1,6 @@
 """What one task holds while the user works: data, a model in service, and its results."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -9,6 +9,9 @@ from engine.files import home_folder
 from engine.progress import Progress
 from engine.tasks.model import Model
 from engine.tasks.task import Task
+from engine.workspace.records import key_of, source_record
+from engine.workspace.runs import Runs
+from engine.workspace.store import Store, default_store
 
 Purpose = Literal["train", "diagnose"]
 PURPOSES: tuple[Purpose, ...] = ("train", "diagnose")
@@ -23,6 +26,42 @@ class Bench:
     model: Model | None = None
     trained_on: tuple[Any, ...] = ()  # what the model's validation refers to, if it was trained here
     results: Any = None
+    store: Store = field(default_factory=default_store)
+    _stored: dict[Purpose, dict[str, Any]] = field(
+        default_factory=dict
+    )  # as this instance last saw each list
+
+    @property
+    def runs(self) -> Runs:
+        return Runs(self.store, self.task)
+
+    def stored(self, purpose: Purpose) -> list[dict[str, Any]]:
+        self._stored[purpose] = self.store.shelf(f"{purpose}/{self.task.name}")
+        return sorted(self._stored[purpose].values(), key=lambda record: record["position"])
+
+    def records(self, purpose: Purpose) -> Callable[[], list[dict[str, Any]]]:
+        """The list as it is now, to be turned into records on another thread."""
+        sources = list(self.sources(purpose))
+        return lambda: [{"source": source_record(source, self.store)} for source in sources]
+
+    def keeper(self, purpose: Purpose) -> Callable[[], None]:
+        """What saves the list. Only differences are written, so another instance's additions survive."""
+        records, roles = self.records(purpose), dict(self.roles)
+
+        def keep() -> None:
+            now = {
+                key_of(record["source"]): record | {"position": place}
+                for place, record in enumerate(records())
+            }
+            before = self._stored.get(purpose, {})
+            changes = dict.fromkeys(before.keys() - now.keys()) | {
+                key: own for key, own in now.items() if before.get(key) != own
+            }
+            self.store.put(f"{purpose}/{self.task.name}", changes)
+            self.store.put("roles", {self.task.name: roles})
+            self._stored[purpose] = now
+
+        return keep
 
     def sources(self, purpose: Purpose) -> Sequence[Any]:
         raise NotImplementedError

@@ -3,10 +3,14 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
+from typing import Any
 
 from engine.data.discovery import find_examples
 from engine.data.examples import Example
+from engine.data.options import ImportOptions
 from engine.data.recording import open_recording
 from engine.errors import ChoiceNeeded, InputError
 from engine.evaluation.metrics import Evaluation
@@ -15,12 +19,17 @@ from engine.evidence import counted
 from engine.progress import Progress
 from engine.tasks.model import Model
 from engine.tasks.recordings.dataset import learnable
-from engine.tasks.recordings.diagnosis import Diagnosis, Failure, diagnose_all
+from engine.tasks.recordings.diagnosis import Diagnosis, Failure
 from engine.tasks.recordings.scoring import evaluate_diagnoses, held_out_diagnosis
 from engine.tasks.task import Task
+from engine.workspace.batch import run_batch
 from engine.workspace.bench import Bench, Purpose
 from engine.workspace.inspection import Known
 from engine.workspace.memory import import_choices, remember_import
+from engine.workspace.records import source_from, source_record
+from engine.workspace.store import Store, default_store
+
+OPENED_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -60,8 +69,20 @@ class Results:
     evaluation: Evaluation | None
 
     @classmethod
-    def of(cls, model: Model, examples: Sequence[Example], progress: Progress) -> "Results":
-        results = cls(tuple(diagnose_all(model, examples, progress)), None)
+    def of(
+        cls,
+        model: Model,
+        examples: Sequence[Example],
+        store: Store,
+        show: Callable[[Any], None],
+        progress: Progress,
+    ) -> "Results":
+        """`show` gets each result as it comes."""
+        outcomes = []
+        for outcome in run_batch(model, examples, progress, store=store):
+            outcomes.append(outcome)
+            show(outcome)
+        results = cls(tuple(outcomes), None)
         if any(entry.example.label for entry in results.diagnoses):
             return replace(results, evaluation=evaluate_diagnoses(model, results.diagnoses))
         return results
@@ -101,6 +122,26 @@ class RecordingBench(Bench):
         if purpose == "diagnose":
             self.results = None
 
+    def records(self, purpose: Purpose) -> Callable[[], list[dict[str, Any]]]:
+        entries = self.entries[purpose]
+        return lambda: [
+            vars(entry) | {"example": None, "source": source_record(entry.example, self.store)}
+            for entry in entries
+        ]
+
+    def stored_entries(self, purpose: Purpose) -> list[Entry]:
+        """No file is opened, unless it had a problem or has gone."""
+        entries = []
+        for record in self.stored(purpose):
+            example = source_from(record["source"], self.task, self.store)
+            is_sound = not record["problem"] and example.path.exists()
+            entries.append(
+                Entry(example, tuple(record["channels"]), record["channel"], record["sample_rate_hz"])
+                if is_sound
+                else Entry.of(example)
+            )
+        return entries
+
     def empty(self, purpose: Purpose) -> None:
         self.replace_entries(purpose, [])
 
@@ -133,10 +174,43 @@ def revise_entries(
     return revised
 
 
-def load_entries(task: Task, paths: Sequence[Path], progress: Progress) -> list[Entry]:
+def relinked(entries: Sequence[Entry], folder: Path, progress: Progress) -> list[Entry]:
+    """Each missing file is replaced by its namesake under `folder`; of several, by the one whose folders agree best."""
+    wanted = {entry.example.path.name for entry in entries if not entry.example.path.exists()}
+    found: dict[str, list[Path]] = {}
+    for path in folder.rglob("*") if wanted else ():
+        progress.check()
+        if path.name in wanted:
+            found.setdefault(path.name, []).append(path)
+
+    def moved(entry: Entry) -> Entry:
+        old = entry.example.path
+        shared = {
+            path: sum(takewhile(bool, map(eq, old.parts[::-1], path.parts[::-1])))
+            for path in found.get(old.name, ())
+        }
+        best = [path for path, depth in shared.items() if depth == max(shared.values())]
+        return (
+            Entry.of(replace(entry.example, path=best[0])) if len(best) == 1 and not old.exists() else entry
+        )
+
+    return [moved(entry) for entry in entries]
+
+
+def load_entries(task: Task, paths: Sequence[Path], purpose: Purpose, progress: Progress) -> list[Entry]:
     """The examples in files, folders and manifests, read with the choices remembered for each."""
     examples = [e for path in paths for e in find_examples([path], import_choices(path), task.context())]
-    return [
-        Entry.of(replace(example, options=example.options.filled_from(import_choices(example.path))))
-        for example, _ in progress.each(examples)
-    ]
+    store = default_store()
+    remembered = store.shelf("imports")
+    for index, example in enumerate(examples if remembered else ()):
+        examples[index] = replace(
+            example,
+            options=example.options.filled_from(
+                ImportOptions.parse(remembered.get(store.reference(example.path), {}))
+            ),
+        )
+    if (
+        purpose == "diagnose" and len(examples) > OPENED_AT_ONCE
+    ):  # the batch itself opens them, and reports on each
+        return [Entry(example) for example in examples]
+    return [Entry.of(example) for example, _ in progress.each(examples)]

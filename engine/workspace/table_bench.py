@@ -1,6 +1,6 @@
 """One table task's two tables, its model and its results."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -18,6 +18,7 @@ from engine.tasks.tables.schema import Schema, plan_schema
 from engine.tasks.tables.source import TableSource
 from engine.tasks.task import Task
 from engine.workspace.bench import Bench, Purpose
+from engine.workspace.records import source_from
 
 LISTED_LABELS = 200
 
@@ -61,6 +62,13 @@ class LoadedTable:
             else self.row_labels.drop_nulls().unique(maintain_order=True).head(LISTED_LABELS)
         )
         return [label for label in found if label != UNKNOWN]
+
+    def labelled(self, rows: Sequence[int], label: str | None) -> "LoadedTable":
+        assert self.row_labels is not None
+        source = replace(
+            self.source, labels=tuple((dict(self.source.labels) | dict.fromkeys(rows, label)).items())
+        )
+        return replace(self, source=source, row_labels=self.row_labels.clone().scatter(list(rows), label))
 
     def listing(self) -> list[tuple[str, bool, str]]:
         """Each column that could be a feature, whether it is one, and why not. Those left out come first."""
@@ -123,11 +131,18 @@ class TableBench(Bench):
     def empty(self, purpose: Purpose) -> None:
         self.put(purpose, None)
 
+    def remembered(self, purpose: Purpose) -> list[TableSource]:
+        return [source_from(record["source"], self.task, self.store) for record in self.stored(purpose)]
+
+    def _label_of(self, row: int) -> Cell:
+        labels = self.tables["train"].row_labels
+        return None if labels is None else labels.item(row)
+
     def leading_columns(self, purpose: Purpose) -> dict[str, Callable[[int], Cell]]:
         """What to show before a table's own columns: its labels, or the model's answers."""
         labels = self.tables[purpose].row_labels
         if purpose == "train" or not self.results:
-            return {} if labels is None else {"Label": labels.item}
+            return {} if labels is None else {"Label": self._label_of}
         answers = self.results.outcome.answers
         if not isinstance(answers, Verdicts):
             numbers = {name.title(): values.item for name, values in answers.columns().items()}

@@ -37,6 +37,10 @@ class Tab(QWidget):
     def load_example(self) -> None:
         raise NotImplementedError
 
+    def offer_example(self) -> None:
+        """Load the example, unless the tab has something to show already."""
+        self.load_example()
+
     def shut_down(self) -> None:
         """Stop whatever runs outside the lanes."""
 

@@ -8,7 +8,7 @@ from navdiag_gui.preferences import recall, remember
 
 ANY_FILE = "All files (*)"
 MODELS = "NavDiag models (*.h5)"
-CSV = "CSV (*.csv)"
+CSV, WORKBOOK = "CSV (*.csv)", "Excel workbook (*.xlsx)"
 
 
 def _ask(dialog: QFileDialog) -> list[Path]:

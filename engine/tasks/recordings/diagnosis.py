@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -30,8 +31,9 @@ class Diagnosis:
     overall: Verdicts  # one row
     notes: tuple[str, ...] = ()
     stranger_margins: np.ndarray = field(default_factory=lambda: np.empty(0))  # from validation only
+    rms: float = 0.0  # less the mean
 
-    @property
+    @cached_property
     def prediction(self) -> str:
         return str(self.overall.prediction[0])
 
@@ -90,8 +92,10 @@ def diagnose(model: Model, example: Example, progress: Progress, signal: Signal 
     """`signal` stands in for the example's own, where that was changed on purpose."""
     signal = signal or example.open()
     stream = open_stream(model.front_end, example, signal)
-    spans_s, verdicts = [], []
+    spans_s, verdicts, squares = [], [], 0.0
     for block in signal.blocks(progress):
+        with np.errstate(all="ignore"):
+            squares += float(np.nan_to_num(block.var(), posinf=0)) * len(block) if len(block) else 0
         for windows in stream.push(block):
             spans_s.append(windows.spans_s)
             verdicts.append(judge(model.classifier, model.classes, windows.features, windows.live))
@@ -100,7 +104,13 @@ def diagnose(model: Model, example: Example, progress: Progress, signal: Signal 
     joined = Verdicts.joined(verdicts)
     overall = summarise(joined, model.healthy, model.front_end, get_task(model.task).sustained_windows)
     return Diagnosis(
-        example, (signal.start_s, signal.end_s), np.concatenate(spans_s), joined, overall, signal.notes
+        example,
+        (signal.start_s, signal.end_s),
+        np.concatenate(spans_s),
+        joined,
+        overall,
+        signal.notes,
+        rms=(squares / (signal.stop - signal.start)) ** 0.5,
     )
 
 

@@ -1,7 +1,9 @@
 """Evidence that any recording can give."""
 
+import numpy as np
+
 from engine.data.examples import Signal
-from engine.evidence import Chart, Evidence
+from engine.evidence import Axis, Chart, Evidence, Series
 from engine.progress import Progress
 from engine.views import ChannelView
 
@@ -13,3 +15,19 @@ NO_SIGNAL_EVIDENCE = Evidence(
 def spectrum_chart(signal: Signal, progress: Progress, resolution_hz: float | None = None) -> Chart:
     view = ChannelView(signal.channel, signal.sample_rate_hz)
     return view.spectrum_figures(signal.start, signal.stop, resolution_hz, "Spectrum", progress.silent())[0]
+
+
+def waveform_chart(signal: Signal, progress: Progress, columns: int = 1200) -> Chart:
+    view = ChannelView(signal.channel, signal.sample_rate_hz)
+    if signal.stop - signal.start < 1 << 22:
+        trace = view.fine_trace(signal.start_s, signal.end_s, columns)
+    else:
+        trace = view.coarse_trace(view.pyramid(progress), signal.start_s, signal.end_s, columns)[0]
+    outline = Series("", np.tile(trace.time_s, 2), np.append(trace.low, trace.high), "outline")
+    low, high = trace.limits or (-1, 1)
+    return Chart(
+        "Waveform",
+        Axis("Time", "s"),
+        Axis("Amplitude", signal.channel.unit, (low, high + 0.15 * (high - low))),
+        (outline,),
+    )

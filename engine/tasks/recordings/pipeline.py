@@ -1,6 +1,6 @@
 """The functions through which the API reaches recordings. `tables.pipeline` has the same."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -27,7 +27,11 @@ __all__ = ["Dataset", "compare", "evaluate", "find", "predict", "train"]
 @dataclass(frozen=True)
 class Predictions:
     diagnoses: tuple[Diagnosis, ...]
-    problems: tuple[str, ...]  # of the examples that could not be read
+    failures: tuple[Failure, ...]
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        return tuple(failure.message for failure in self.failures)
 
     def table(self, per: Per = "window") -> "pl.DataFrame":
         return prediction_table(self.diagnoses, per)
@@ -45,13 +49,16 @@ def find(
     return [example if example.label or not label else replace(example, label=label) for example in found]
 
 
-def predict(model: Model, examples: Sequence[Example], progress: Progress) -> Predictions:
-    results = list(diagnose_all(model, examples, progress))
-    problems = tuple(result.message for result in results if isinstance(result, Failure))
+def predict(
+    model: Model, examples: Sequence[Example], progress: Progress, run: Callable = diagnose_all
+) -> Predictions:
+    results = list(run(model, examples, progress))
+    failures = tuple(result for result in results if isinstance(result, Failure))
+    problems = [failure.message for failure in failures]
     if len(problems) == len(results):
         more = f" ({len(problems) - 1} more failed too.)" if len(problems) > 1 else ""
         raise InputError(problems[0] + more if problems else "There is nothing to diagnose.")
-    return Predictions(tuple(result for result in results if isinstance(result, Diagnosis)), problems)
+    return Predictions(tuple(result for result in results if isinstance(result, Diagnosis)), failures)
 
 
 def evaluate(model: Model, examples: Sequence[Example], progress: Progress) -> Evaluation:

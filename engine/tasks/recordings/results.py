@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 Per = Literal["window", "recording"]
 FAILED = "not read"
-COLUMNS = ("File", "Verdict", "Label", "Best match", "Confidence %", "Novelty", "Share of the time")
+COLUMNS = ("File", "Verdict", "Label", "Best match", "Confidence %", "Novelty", "RMS", "Share of the time")
 
 
 def results_grid(results: Sequence[Diagnosis | Failure], *, short: bool = False) -> Grid:
@@ -35,10 +35,11 @@ def _cells(result: Diagnosis | Failure) -> tuple[Cell, ...]:
             None,
             None,
             None,
+            None,
             result.message.removeprefix(f"{example.path}: "),
         )
     overall = result.overall
-    figures = percent(overall.confidence[0]), round(float(overall.novelty[0]), 2)
+    figures = percent(overall.confidence[0]), round(float(overall.novelty[0]), 2), result.rms
     return (
         result.prediction,
         example.label,
@@ -66,6 +67,7 @@ def prediction_table(diagnoses: Sequence[Diagnosis], per: Per) -> "pl.DataFrame"
         **verdicts.columns(runners_up=True),
     }
     if per == "recording":
+        columns["rms"] = [entry.rms for entry in diagnoses]
         columns["shares"] = repeated([entry.shares_text for entry in diagnoses])
     if any(entry.example.simulated for entry in diagnoses):
         columns["simulated"] = repeated([entry.example.simulated for entry in diagnoses])

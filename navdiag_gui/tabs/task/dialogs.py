@@ -28,6 +28,32 @@ class FormDialog(Dialog):
         self._done(self.form.value())
 
 
+class NameDialog(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        verb: str,
+        hint: str,
+        names: list[str],
+        done: Callable[[str], None],
+        *,
+        editable: bool = False,
+    ) -> None:
+        super().__init__(parent, title, verb)
+        self.name, self._done = chooser("Name", names), done
+        self.name.setEditable(editable)
+        self.name.clearEditText()
+        self.set_body(column(label(hint, "muted", wrap=True), self.name))
+        self.setMinimumWidth(420)
+        self.name.setFocus()
+
+    def apply(self) -> None:
+        if not self.name.currentText().strip():
+            raise InputError("Type a name first.")
+        self._done(self.name.currentText().strip())
+
+
 class MachineDialog(FormDialog):
     """A task's context, which can be saved and recalled as a named profile."""
 

@@ -59,6 +59,10 @@ class EvaluationPage(QStackedWidget):
         return self._evaluation.levels[self.level.currentIndex()]
 
     @property
+    def shown(self) -> Evaluation | None:
+        return self._evaluations.get(self.source.currentText())
+
+    @property
     def _evaluation(self) -> Evaluation:
         return self._evaluations[self.source.currentText()]
 

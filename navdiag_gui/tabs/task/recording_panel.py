@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Signal
@@ -16,6 +17,7 @@ from engine.workspace.bench import PURPOSES, Purpose
 from engine.workspace.recording_bench import Entry, RecordingBench, revise_entries
 from navdiag_gui.jobs import Lane
 from navdiag_gui.tabs.task.dialogs import FormDialog, MachineDialog, RolesDialog
+from navdiag_gui.tabs.task.label_bar import LabelBar
 from navdiag_gui.tabs.task.recording_list import RecordingList
 from navdiag_gui.widgets import file_dialogs
 from navdiag_gui.widgets.basics import STRETCH, Card, button, column, row, shortcut
@@ -26,12 +28,15 @@ TITLES = {"train": "To train on", "diagnose": "To diagnose"}
 class RecordingPanel(Card):
     selected = Signal(object)  # an entry, or None
     wanted = Signal(list, str)  # paths to add, and for what
-    changed = Signal()
+    changed = Signal(str)  # which list
     failed = Signal(InputError)
 
-    def __init__(self, bench: RecordingBench, lane: Lane) -> None:
+    def __init__(
+        self, bench: RecordingBench, lane: Lane, labelling: LabelBar, more: dict[str, Callable[[], object]]
+    ) -> None:
+        """`more` are further entries for the Edit menu."""
         super().__init__()
-        self._bench, self._lane = bench, lane
+        self._bench, self._lane, self._labelling = bench, lane, labelling
         self.lists = {purpose: RecordingList() for purpose in PURPOSES}
         self._tabs = QTabWidget()
         for view in self.lists.values():
@@ -58,6 +63,7 @@ class RecordingPanel(Card):
                 "What the labels mean…": self._ask_roles,
                 "Remove selected\tDel": self._remove,
                 "Remove all": lambda: self.set_entries(self.purpose, []),
+                **more,
             },
         )
         self.machine_button = button(
@@ -108,12 +114,27 @@ class RecordingPanel(Card):
         self.blockSignals(False)
         self._announce()
 
-    def set_entries(self, purpose: Purpose, entries: Sequence[Entry], rows: Sequence[int] = (0,)) -> None:
+    def set_entries(
+        self, purpose: Purpose, entries: Sequence[Entry], rows: Sequence[int] | None = (0,)
+    ) -> None:
+        """Change a list in a way that can be undone, and select `rows` of it. None leaves the selection as it is."""
+        self._labelling.change(
+            partial(self.show_entries, purpose, entries, rows),
+            partial(self.show_entries, purpose, self._bench.entries[purpose], rows),
+        )
+
+    def show_entries(self, purpose: Purpose, entries: Sequence[Entry], rows: Sequence[int] | None) -> None:
+        current = self.current
         self._lane.cancel()
         self._bench.replace_entries(purpose, entries)
         self.refresh()
-        self.changed.emit()
-        self.select(purpose, rows)
+        self.changed.emit(purpose)
+        if rows is not None:
+            self.select(purpose, rows)
+        elif current in (shown := self._bench.entries[self.purpose]):
+            self.blockSignals(True)
+            self.lists[self.purpose].selectRow(shown.index(current))
+            self.blockSignals(False)
 
     def ask_labelling(self) -> None:
         if rows := self.chosen_rows:
@@ -160,9 +181,11 @@ class RecordingPanel(Card):
             ImportPreview(self, entry.example.path, apply, "recording", entry.example.options).open()
 
     def _ask_roles(self) -> None:
-        RolesDialog(
-            self, self._bench.task, self._bench.labels, self._bench.roles, self._bench.roles.update
-        ).open()
+        RolesDialog(self, self._bench.task, self._bench.labels, self._bench.roles, self._set_roles).open()
+
+    def _set_roles(self, roles: dict[str, str]) -> None:
+        self._bench.roles |= roles
+        self.changed.emit("train")
 
     def _edit_cells(self, rows: list[int], field: str, text: str) -> None:
         self._revise(rows, lambda example: example.edited(**{field: text.strip() or None}))

@@ -4,29 +4,30 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QStackedWidget
-
 from engine.data.examples import Example
 from engine.errors import ChoiceNeeded, InputError
 from engine.evaluation.metrics import Scores
 from engine.evidence import Evidence, counted
+from engine.progress import Progress
 from engine.tasks.model import Model
 from engine.tasks.recordings.diagnosis import Failure
-from engine.tasks.recordings.results import prediction_table, results_grid
+from engine.tasks.recordings.pipeline import Predictions
+from engine.tasks.recordings.results import prediction_table
 from engine.tasks.task import HEALTHY, Task
 from engine.workspace.bench import Purpose
 from engine.workspace.inspection import Inspection, inspect
 from engine.workspace.recording_bench import Entry, RecordingBench, Results, load_entries
 from navdiag_gui.jobs import Lane
-from navdiag_gui.plots.figure_view import FigureView
 from navdiag_gui.plots.waveform import Waveform
 from navdiag_gui.tabs.task.evaluation_page import VALIDATION
 from navdiag_gui.tabs.task.evidence_view import EvidenceView
+from navdiag_gui.tabs.task.label_actions import LabelActions
+from navdiag_gui.tabs.task.label_bar import LabelBar
 from navdiag_gui.tabs.task.recording_panel import RecordingPanel
+from navdiag_gui.tabs.task.results_page import ResultsPage
 from navdiag_gui.tabs.task.tab import TaskTab
 from navdiag_gui.widgets import file_dialogs
-from navdiag_gui.widgets.basics import STRETCH, chooser, column, holding, label, row, split
-from navdiag_gui.widgets.messages import Invitation
+from navdiag_gui.widgets.basics import button, column, holding, split
 
 ZOOMED_WINDOWS = 5  # the view around a window that was picked from the confusion matrix
 
@@ -36,23 +37,17 @@ class RecordingTab(TaskTab):
 
     def __init__(self, task: Task) -> None:
         super().__init__(RecordingBench(task))
-        self.data = RecordingPanel(self.bench, self.lane)
-        self.waveform, self.evidence = Waveform(), EvidenceView()
-        self.signal_page = split((self.waveform, 2), (self.evidence, 3), vertical=True, name="signal")
-        self.results, self.per = FigureView(), chooser("Rows to export")
-        self.per.addItems(["recording", "window"])
-        self.results_page = QStackedWidget()
-        self.results_page.addWidget(
-            Invitation("No verdicts yet", "With a model open, press Diagnose or drop recordings here.")
+        self.label_actions = actions = LabelActions(self)
+        self.labelling = LabelBar(
+            self, button("Listen", actions.listen, "Play the selected region, or what is in view")
         )
-        tools = row(
-            label("Double-click a row to see its evidence.", "muted"),
-            STRETCH,
-            label("A row for each"),
-            self.per,
-            self.buttons["export"],
-        )
-        self.results_page.addWidget(holding(column(self.results, tools, grow=self.results)))
+        self.data = RecordingPanel(self.bench, self.lane, self.labelling, actions.menu)
+        self.waveform, self.evidence = Waveform("Waveform: Shift and drag to select"), EvidenceView()
+        plots = split((self.waveform, 2), (self.evidence, 3), vertical=True, name="signal")
+        self.signal_page = holding(column(self.labelling, plots, grow=plots))
+        self.results_page = ResultsPage(self.buttons["export"])
+        self.labelling.labelled.connect(actions.label)
+        self.labelling.corrected.connect(actions.correct)
         self.inspected: Example | None = None
         self._inspector = Lane(self)
         self._inspector.failed.connect(self._show_unreadable)
@@ -60,8 +55,8 @@ class RecordingTab(TaskTab):
         self.data.wanted.connect(self.add_data)
         self.data.changed.connect(self._data_changed)
         self.evaluation.opened.connect(self._open_scored)
-        self.results.table.row_selected.connect(lambda line: self.data.select("diagnose", [line]))
-        self.results.table.row_opened.connect(lambda: self.show_page(self.signal_page))
+        self.results_page.selected.connect(lambda place: self.data.select("diagnose", [place]))
+        self.results_page.opened.connect(lambda: self.show_page(self.signal_page))
         pages = {
             "Signal": self.signal_page,
             "Training": self.training,
@@ -74,8 +69,14 @@ class RecordingTab(TaskTab):
         super().refresh()
         self.data.refresh()
         results = self.bench.results
-        self.results.show_figure(results_grid(results.outcomes, short=True) if results else None)
-        self.results_page.setCurrentIndex(int(results is not None))
+        self.results_page.show_results(results.outcomes if results else (), self.bench.model)
+        self.labelling.offer(
+            [
+                *self.bench.labels,
+                *(self.bench.model.classes if self.bench.model else ()),
+                *(role.name for role in self.task.roles),
+            ]
+        )
 
     def use(self, model: Model, trained_on: Sequence[Example] | None = None) -> None:
         super().use(model, trained_on)
@@ -97,7 +98,7 @@ class RecordingTab(TaskTab):
                 self.diagnose()
 
         if paths:
-            self.lane.run(lambda progress: load_entries(self.task, paths, progress), add, "Opening")
+            self.lane.run(lambda progress: load_entries(self.task, paths, purpose, progress), add, "Opening")
 
     def ready_data(self, purpose: Purpose) -> list[Example] | None:
         """Diagnosis carries on past broken files; training needs all of its files."""
@@ -128,19 +129,67 @@ class RecordingTab(TaskTab):
 
     def run_diagnosis(self, model: Model, data: list[Example]) -> None:
         self.messages.hide()
-        self.lane.run(lambda progress: Results.of(model, data, progress), self._diagnosed, "Diagnosing")
+        self.bench.results, store, show = None, self.bench.store, self.lane.reporter(self.results_page.add)
+        self.results_page.show_results((), model)
+        if len(data) > 1 and self.bench.holds_real_data:
+            self.show_page(self.results_page)
+        self.lane.run(
+            lambda progress: Results.of(model, data, store, show, progress), self._diagnosed, "Diagnosing"
+        )
+
+    def stored_data(self, purpose: Purpose, progress: Progress) -> list[Entry]:
+        return self.bench.stored_entries(purpose)
+
+    def restore_data(self, purpose: Purpose, stored: list[Entry]) -> None:
+        self.bench.replace_entries(
+            purpose,
+            list({entry.example: entry for entry in (*stored, *self.bench.entries[purpose])}.values()),
+        )
+        self.refresh()
+        self.data.select(purpose, [0])
+        self.report_missing()
+
+    def report_missing(self) -> None:
+        missing = [
+            own.example.path
+            for entries in self.bench.entries.values()
+            for own in entries
+            if own.problem and not own.example.path.exists()
+        ]
+        if missing:
+            self.messages.error(
+                f"{counted(len(missing), 'recording')} cannot be found, such as {missing[0]}.",
+                ("Find them…", self.label_actions.relink),
+            )
+
+    def report_subject(self) -> Predictions | None:
+        """The recording on show, or from the other pages the whole batch."""
+        results, known = self.bench.results, self.inspected and self.bench.known_diagnosis(self.inspected)
+        if self.signal_page.isVisible() and known and not known.held_out:
+            return Predictions((known.diagnosis,), ())
+        return (
+            Predictions(
+                tuple(results.diagnoses), tuple(own for own in results.outcomes if isinstance(own, Failure))
+            )
+            if results
+            else None
+        )
 
     def export(self) -> None:
-        from engine.data.writing import write_csv
+        from engine.data.writing import write_table
 
         diagnoses = self.bench.results.diagnoses if self.bench.results else []
         if diagnoses and (
-            path := file_dialogs.ask_destination(self, "Export the results", "verdicts", file_dialogs.CSV)
+            path := file_dialogs.ask_destination(
+                self, "Export the results", "verdicts", file_dialogs.CSV, file_dialogs.WORKBOOK
+            )
         ):
-            by_window = self.per.currentText() == "window"
+            by_window = self.results_page.per.currentText() == "window"
             self.write(
                 path,
-                lambda: write_csv(prediction_table(diagnoses, "window" if by_window else "recording"), path),
+                lambda: write_table(
+                    prediction_table(diagnoses, "window" if by_window else "recording"), path
+                ),
             )
 
     def show_error(self, error: InputError) -> None:
@@ -183,7 +232,8 @@ class RecordingTab(TaskTab):
     def _show_unreadable(self, error: InputError) -> None:
         self.banner.show_text("⚠ No verdict", error.for_window)
 
-    def _data_changed(self) -> None:
+    def _data_changed(self, purpose: Purpose) -> None:
+        self.keep(purpose)
         self.messages.hide()
         self.refresh()
 

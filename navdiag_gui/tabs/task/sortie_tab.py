@@ -29,6 +29,7 @@ class SortieTab(TableTab):
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         self.buttons["baseline"].hide()
+        self.labelling.hide()
         self.buttons["diagnose"].setText("Predict")
         self.what_if, self.scores, self.source = WhatIfPage(), FigureBoard(), chooser("Scores of")
         self.headline, self._conditions = ElidedLabel(style="heading"), label(style="muted", wrap=True)
@@ -102,6 +103,10 @@ class SortieTab(TableTab):
         self.source.addItems(list(self._evaluations))
         self.source.setVisible(bool(self._evaluations))
         self._show_source()
+
+    def scored(self) -> tuple[Evaluation, Sequence[Any]] | None:
+        shown = self._evaluations.get(self.source.currentText())
+        return (shown, self.sources_behind(shown)) if shown and self.scores_page.isVisible() else None
 
     def show_results(self, results: TableResults) -> None:
         super().show_results(results)

@@ -1,6 +1,7 @@
 """The frame of every task's tab: data and model on the left, the verdict and its pages on the right."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +18,15 @@ from engine.tasks.model import Model
 from engine.tasks.registry import TITLES
 from engine.tasks.roles import suggest_role
 from engine.tasks.task import HEALTHY
-from engine.workspace.bench import Bench, Purpose, example_folder
+from engine.workspace.bench import PURPOSES, Bench, Purpose, example_folder
 from engine.workspace.opening import is_model
+from navdiag_gui.jobs import Lane
 from navdiag_gui.preferences import note_recent
 from navdiag_gui.tabs.tab import Tab
 from navdiag_gui.tabs.task.evaluation_page import EvaluationPage
 from navdiag_gui.tabs.task.lazy_page import LazyPage
 from navdiag_gui.tabs.task.model_panel import ModelPanel
+from navdiag_gui.tabs.task.models_dialog import ModelsDialog
 from navdiag_gui.tabs.task.training_page import TrainingPage
 from navdiag_gui.theme import THEME
 from navdiag_gui.widgets import file_dialogs
@@ -48,6 +51,12 @@ class TaskTab(Tab):
             "live": button(
                 "Go live", lambda: self.live_wanted.emit(self.bench.model), "Watch a source with this model"
             ),
+            "models": button(
+                "All…", self._show_models, "Every model of this task: choose, compare or export one"
+            ),
+            "report": button(
+                "Report…", self.report, "Write a PDF or HTML report on the page that is showing (Ctrl+R)"
+            ),
             "open": button("Open…", self._ask_model, "Open a model file"),
             "save": button("Save…", self.save_model, "Save the model as a file (Ctrl+S)"),
             "train": button(
@@ -62,7 +71,7 @@ class TaskTab(Tab):
             ),
             "export": button("Export results…", self.export, "Save the verdicts (Ctrl+E)"),
         }
-        lines = (("live", "open", "save"), ("train", "diagnose"), ("compare", "baseline"))
+        lines = (("models", "open", "save"), ("train", "diagnose", "live"), ("compare", "baseline"))
         self.model_panel = ModelPanel(self.task, *([self.buttons[name] for name in line] for line in lines))
         for name, keys in (
             ("train", "Ctrl+T"),
@@ -71,7 +80,12 @@ class TaskTab(Tab):
             ("export", "Ctrl+E"),
         ):
             shortcut(self, name, keys, self.buttons[name].click)
+        shortcut(self, "report", "Ctrl+R", self.buttons["report"].click)
+        self.buttons["report"].setStyleSheet("padding: 3px 11px")
+        self.pages.setCornerWidget(self.buttons["report"])
         self._right = QStackedWidget()
+        self._restorer = Lane(self)
+        self._restorer.failed.connect(self.show_error)
         self.lane.busy_changed.connect(self.update_buttons)
         self.lane.loss.connect(self.training.add_loss)
         self.research.lane.failed.connect(self.show_error)
@@ -93,6 +107,17 @@ class TaskTab(Tab):
         left = holding(column(data_panel, self.model_panel, grow=data_panel))
         self.set_body(split((left, 3), (self._right, 7), name="task"))
         self.refresh()
+        self._restorer.run(self._read_workspace, self._restore)
+
+    @property
+    def dropped_purpose(self) -> Purpose:
+        """A user's own data is never for a model that has seen only the simulated example."""
+        model = self.bench.model
+        return (
+            "diagnose"
+            if model and not (model.simulated and self.bench.trained_on and not self.bench.holds_real_data)
+            else "train"
+        )
 
     def show_page(self, page: QWidget) -> None:
         self.pages.setCurrentWidget(page.parentWidget() or page)
@@ -118,7 +143,95 @@ class TaskTab(Tab):
     def export(self) -> None:
         raise NotImplementedError
 
+    def stored_data(self, purpose: Purpose, progress: Progress) -> Any:
+        """What the workspace holds for this purpose. It is called off the GUI thread."""
+        raise NotImplementedError
+
+    def restore_data(self, purpose: Purpose, stored: Any) -> None:
+        raise NotImplementedError
+
+    def report_subject(self) -> Any:
+        """The results to report on, as `api.predict` gives them; or None."""
+        raise NotImplementedError
+
+    def scored(self) -> tuple[Evaluation, Sequence[Any]] | None:
+        """The evaluation that is on show, if one is, and what it was made from."""
+        if not (self.evaluation.isVisible() and self.evaluation.shown):
+            return None
+        return self.evaluation.shown, self.sources_behind(self.evaluation.shown)
+
     # What every task does alike
+
+    def sources_behind(self, evaluation: Evaluation) -> Sequence[Any]:
+        is_validation = self.bench.model and evaluation is self.bench.model.validation
+        return self.bench.trained_on if is_validation else self.bench.sources("diagnose")
+
+    def keep(self, purpose: Purpose) -> None:
+        """Save a list to the workspace, at once and in the background."""
+        keeper = self.bench.keeper(purpose)
+        self.saving.run_to_end(lambda _: keeper(), lambda _: None)
+
+    def adopt(self, model: Model, trained_on: Any) -> None:
+        """Put a new model in service, and add it to the workspace's list."""
+        self.use(model, trained_on)
+        runs, sources = self.bench.runs, self.bench.trained_on
+        self.saving.run_to_end(lambda _: runs.add(model, sources), lambda _: None)
+
+    def offer_example(self) -> None:
+        if not self.bench.runs.in_service and not any(map(self.bench.stored, PURPOSES)):
+            self.load_example()
+
+    def report(self) -> None:
+        model = self.bench.model
+        if model and (
+            path := file_dialogs.ask_destination(
+                self, "Write a report", "report", "PDF (*.pdf)", "HTML (*.html)"
+            )
+        ):
+            subject, sources = self.scored() or (
+                self.report_subject() or model.validation,
+                self.bench.trained_on,
+            )
+            self.strip.say("Writing the report…")
+            self.write(path, lambda: api.report(model, subject, path, sources))
+
+    def _read_workspace(self, progress: Progress) -> tuple[Any, dict[Purpose, Any], Any]:
+        """Whatever cannot be read is returned as its error, so that the rest is still restored."""
+
+        def attempt(read: Callable[[], Any]) -> Any:
+            try:
+                return read()
+            except InputError as error:
+                return error
+
+        runs = self.bench.runs
+        data = {purpose: attempt(partial(self.stored_data, purpose, progress)) for purpose in PURPOSES}
+        return (
+            runs.store.get("roles", self.task.name, {}),
+            data,
+            attempt(lambda: (name := runs.in_service) and runs.load(name)),
+        )
+
+    def _restore(self, stored: tuple[Any, dict[Purpose, Any], Any]) -> None:
+        roles, data, run = stored
+        self.bench.roles |= roles
+        if isinstance(run, tuple) and self.bench.model is None:
+            self.use(*run)
+        for purpose, own in data.items():
+            if own and not isinstance(own, InputError):
+                self.restore_data(purpose, own)
+        for error in (own for own in (run, *data.values()) if isinstance(own, InputError)):
+            self.show_error(error)
+        if self.bench.model and self.bench.has("diagnose") and not (self.lane.busy or self.messages.text):
+            self.diagnose()  # the workspace holds the results, so this only finishes what was left
+
+    def _show_models(self) -> None:
+        def serve(model: Model, trained_on: list[Any]) -> None:
+            self.use(model, trained_on)
+            if self.bench.has("diagnose"):
+                self.diagnose()
+
+        ModelsDialog(self, self.bench.runs, serve).open()
 
     def refresh(self) -> None:
         """Show the bench as it now is."""
@@ -144,6 +257,8 @@ class TaskTab(Tab):
         enabled = dict.fromkeys(("train", "compare"), idle and bench.has("train")) | {
             "open": idle,
             "save": bench.model is not None,
+            "models": idle and bench.model is not None,
+            "report": bench.model is not None,
             "live": bench.model is not None,
             "diagnose": idle and bench.model is not None,
             "baseline": idle and (bench.has("train") or bench.has("diagnose")),
@@ -164,8 +279,8 @@ class TaskTab(Tab):
         def add(opened: tuple[Model | None, list[Path]]) -> None:
             note_recent(paths[0])
             if opened[0]:
-                self.use(opened[0])
-            self.add_data(opened[1], "diagnose" if self.bench.model else "train")
+                self.adopt(opened[0], None)
+            self.add_data(opened[1], "diagnose" if opened[0] else self.dropped_purpose)
 
         if paths:
             self.messages.hide()
@@ -183,7 +298,7 @@ class TaskTab(Tab):
                 "This tab holds your own data.", ("Replace it with the example", self._replace_with_example)
             )
         else:
-            self.bench.clear()
+            self._clear()
             self.lane.run(lambda progress: example_folder(self.task, progress), add, "Simulating an example")
 
     def train(self) -> None:
@@ -267,7 +382,7 @@ class TaskTab(Tab):
         self.lane.run(work, done, title, abandoned=lambda: self.training.show_model(self.bench.model))
 
     def _trained(self, model: Model, data: Any) -> None:
-        self.use(model, data)
+        self.adopt(model, data)
         self.strip.say(
             f"Trained. Validation: {presentation.headline(model.validation)}; {model.validation.split}."
         )
@@ -287,10 +402,15 @@ class TaskTab(Tab):
             note_recent(path)
 
     def _opened(self, model: Model) -> None:
-        self.use(model)
+        self.adopt(model, None)
         self.strip.say("The model is open. Press Diagnose, or drop data here.")
 
     def _replace_with_example(self) -> None:
-        self.bench.clear()
-        self.refresh()
+        self._clear()
         self.load_example()
+
+    def _clear(self) -> None:
+        self.bench.clear()
+        for purpose in PURPOSES:
+            self.keep(purpose)
+        self.refresh()

@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from engine.data.writing import write_csv
+from engine.data.writing import write_table
 from engine.errors import ChoiceNeeded, InputError
 from engine.evidence import Cell
+from engine.progress import Progress
 from engine.tasks.model import Model
-from engine.tasks.tables.outcome import Outcome
+from engine.tasks.tables.outcome import Outcome, TablePredictions
 from engine.tasks.tables.source import TableSource
 from engine.tasks.task import HEALTHY, Task
 from engine.workspace.bench import Purpose
 from engine.workspace.memory import import_choices
 from engine.workspace.table_bench import LoadedTable, TableBench, TableResults
+from navdiag_gui.tabs.task.label_bar import LabelBar
 from navdiag_gui.tabs.task.tab import TaskTab
 from navdiag_gui.tabs.task.table_panel import TablePanel
 from navdiag_gui.widgets import file_dialogs
@@ -29,11 +32,14 @@ class TableTab(TaskTab):
         self.data, self.rows = TablePanel(self.bench), GridView()
         self.rows.verticalHeader().show()
         self.shown = chooser("Table shown", ["The table to train on", "The table to diagnose"])
+        self.labelling = LabelBar(self)
         self.row_tools = row(self.shown, STRETCH, self.buttons["export"])
         rows = Card(column(self.rows, margin=4))
-        self.rows_page = holding(column(self.row_tools, rows, grow=rows))
+        self.rows_page = holding(column(self.row_tools, self.labelling, rows, grow=rows))
         self.data.wanted.connect(self.add_data)
         self.data.chosen.connect(lambda source: self.load(source, "train"))
+        self.labelling.labelled.connect(self._label)
+        self.labelling.corrected.connect(lambda name: self._label(name, self.train))
         self.shown.currentIndexChanged.connect(self._show_rows)
 
     @property
@@ -47,6 +53,7 @@ class TableTab(TaskTab):
     def refresh(self) -> None:
         super().refresh()
         self.data.refresh()
+        self.labelling.offer([*self.bench.labels, HEALTHY])
         self._show_rows()
         if not self.outcome:
             steps = (
@@ -66,12 +73,21 @@ class TableTab(TaskTab):
     ) -> None:
         if paths:
             self.messages.notice(f"One table at a time: {paths[0].name} is opened." * (len(paths) > 1))
-            self.load(TableSource(paths[0], import_choices(paths[0])), purpose, then)
+            known = [
+                own
+                for own in self.bench.remembered(purpose)
+                if own.path.name == paths[0].name and (own.path == paths[0] or not own.path.exists())
+            ]
+            source = (
+                replace(known[0], path=paths[0]) if known else TableSource(paths[0])
+            )  # it keeps its labels
+            self.load(replace(source, options=import_choices(paths[0])), purpose, then)
 
     def load(self, source: TableSource, purpose: Purpose, then: Callable[[], None] | None = None) -> None:
         def show(loaded: LoadedTable) -> None:
             fresh = source.path not in self.bench.input_paths
             self.bench.put(purpose, loaded)
+            self.keep(purpose)
             self.shown.setCurrentIndex(int(purpose == "diagnose"))
             self.refresh()
             if fresh:
@@ -128,15 +144,53 @@ class TableTab(TaskTab):
     def export(self) -> None:
         outcome = self.outcome
         if outcome and (
-            path := file_dialogs.ask_destination(self, "Export the results", "predictions", file_dialogs.CSV)
+            path := file_dialogs.ask_destination(
+                self, "Export the results", "predictions", file_dialogs.CSV, file_dialogs.WORKBOOK
+            )
         ):
-            self.write(path, lambda: write_csv(outcome.frame(), path))
+            self.write(path, lambda: write_table(outcome.frame(), path))
 
     def show_error(self, error: InputError) -> None:
         if isinstance(error, ChoiceNeeded):
             self.offer_import_options(error, lambda: self.open_paths([error.path]))
         else:
             super().show_error(error)
+
+    def stored_data(self, purpose: Purpose, progress: Progress) -> LoadedTable | None:
+        sources = self.bench.remembered(purpose)
+        if sources and not sources[-1].path.exists():
+            raise InputError(
+                f"{sources[-1].path}: this table has moved. Choose it again, and its labels and columns come back."
+            )
+        return LoadedTable.of(self.task, sources[-1], purpose, progress) if sources else None
+
+    def restore_data(self, purpose: Purpose, stored: LoadedTable) -> None:
+        if not self.bench.has(purpose):
+            self.bench.put(purpose, stored)
+            self.refresh()
+
+    def report_subject(self) -> TablePredictions | None:
+        return TablePredictions((self.outcome,), ()) if self.outcome else None
+
+    def _label(self, name: str | None, then: Callable[[], None] | None = None) -> None:
+        """Labels belong to the table to train on. They are kept in the workspace; the file is never changed."""
+        before, shown, rows = (
+            self.bench.tables.get("train"),
+            self.bench.tables.get(self.purpose),
+            self.rows.selected_rows(),
+        )
+        if not (before and shown and shown.source.path == before.source.path):
+            self.messages.notice("Rows are labelled in the table to train on. Choose this table there first.")
+        elif rows:
+
+            def put(loaded: LoadedTable) -> None:
+                self.bench.put("train", loaded)
+                self.keep("train")
+                self.rows.viewport().update()
+
+            self.labelling.change(partial(put, before.labelled(rows, name)), partial(put, before))
+            if then:
+                then()
 
     def _show_rows(self) -> None:
         """The table's own columns, after the label and any answers."""

@@ -8,34 +8,17 @@ from PySide6.QtWidgets import QWidget
 
 from engine import api
 from engine.data.examples import Example
-from engine.errors import InputError
 from engine.evidence import Chart
 from engine.progress import Progress
 from engine.tasks.model import Model
 from engine.tasks.task import Task
 from engine.tasks.vessel.research import interference_chart
 from engine.workspace.memory import import_choices
+from navdiag_gui.tabs.task.dialogs import NameDialog
 from navdiag_gui.tabs.task.recording_tab import RecordingTab
 from navdiag_gui.tabs.task.threshold_page import ThresholdPage
 from navdiag_gui.widgets import file_dialogs
-from navdiag_gui.widgets.basics import button, chooser, column, label
-from navdiag_gui.widgets.dialog import Dialog
-
-
-class NameDialog(Dialog):
-    def __init__(
-        self, parent: QWidget, verb: str, hint: str, names: list[str], done: Callable[[str], None]
-    ) -> None:
-        super().__init__(parent, f"{verb} a vessel", verb)
-        self.name, self._done = chooser("Vessel", names), done
-        self.set_body(column(label(hint, "muted", wrap=True), self.name))
-        self.setMinimumWidth(420)
-        self.name.setFocus()
-
-    def apply(self) -> None:
-        if not self.name.currentText().strip():
-            raise InputError("Type the vessel's name first.")
-        self._done(self.name.currentText().strip())
+from navdiag_gui.widgets.basics import button
 
 
 class VesselTab(RecordingTab):
@@ -86,10 +69,15 @@ class VesselTab(RecordingTab):
         what = examples[0].name if len(examples) == 1 else f"{len(examples)} recordings"
         hint = f"Name the vessel in {what}, or choose background. To use a part, Shift and drag on the waveform first."
         known = self.bench.model.classes if self.bench.model else ()
-        dialog = NameDialog(self, "Enrol", hint, list(dict.fromkeys(["background", *known])), enrol)
-        dialog.name.setEditable(True)
-        dialog.name.setCurrentText("")
-        dialog.open()
+        NameDialog(
+            self,
+            "Enrol a vessel",
+            "Enrol",
+            hint,
+            list(dict.fromkeys(["background", *known])),
+            enrol,
+            editable=True,
+        ).open()
 
     def _ask_remove(self) -> None:
         def remove(name: str) -> None:
@@ -97,12 +85,17 @@ class VesselTab(RecordingTab):
 
         if model := self.bench.model:
             NameDialog(
-                self, "Remove", "The model will call this vessel unknown.", list(model.classes), remove
+                self,
+                "Remove a vessel",
+                "Remove",
+                "The model will call this vessel unknown.",
+                list(model.classes),
+                remove,
             ).open()
 
     def _revise(self, change: Callable[[Model, Progress], Model]) -> None:
         def use(revised: Model) -> None:
-            self.use(revised, None)
+            self.adopt(revised, None)
             self.strip.say(f"Revision {revised.revision} is in service.")
             if self.bench.has("diagnose"):
                 self.diagnose()

@@ -1,0 +1,57 @@
+"""Colours, shared by the window and the reports so that a class looks the same in both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+HEALTHY_SLOT = -1
+
+
+@dataclass(frozen=True)
+class Colours:
+    window: str
+    panel: str
+    raised: str
+    line: str
+    text: str
+    muted: str
+    disabled: str
+    accent: str
+    on_accent: str
+    selection: str
+    error: str
+    error_fill: str
+    healthy: str
+    classes: tuple[str, ...]
+
+    def of_class(self, label: str, slots: dict[str, int]) -> str:
+        """A label that has no slot yet is given the next."""
+        if label in ("unknown", "no_signal", "unlabelled", "not read"):
+            return self.muted if label == "unknown" else self.disabled
+        slot = slots.setdefault(label, len(slots) - 1)
+        return self.healthy if slot == HEALTHY_SLOT else self.classes[slot % len(self.classes)]
+
+
+# The class colours start from Okabe and Ito's colour-blind-safe set, darkened for the light theme.
+THEMES = {
+    "dark": Colours(
+        window="#12171e", panel="#1a212b", raised="#252e3b", line="#323d4d", text="#e4e9f0", muted="#9aa7b8",
+        disabled="#5c6878", accent="#56b4e9", on_accent="#0b1620", selection="#28475f", error="#f0805a",
+        error_fill="#3a2420", healthy="#19b88a",
+        classes=("#d98bb8", "#56b4e9", "#e69f00", "#f0e442", "#e8643a", "#6f8fff", "#a6dcc8", "#b388ff",
+                 "#c9a27a", "#ff9da7", "#a3c940", "#4fd6e0", "#ffffff", "#9c8f3a"),
+    ),
+    "light": Colours(
+        window="#eef1f5", panel="#ffffff", raised="#e3e8ef", line="#c9d1dc", text="#18212c", muted="#556273",
+        disabled="#9aa5b3", accent="#0072b2", on_accent="#ffffff", selection="#c9e3f5", error="#b8400f",
+        error_fill="#fde8df", healthy="#00805c",
+        classes=("#b0508a", "#0072b2", "#b57600", "#6b6b00", "#c43a00", "#3d4fd0", "#4d8f7c", "#7a45d6",
+                 "#8a5a2b", "#d4506a", "#5c8000", "#00909c", "#222222", "#7a2f3f"),
+    ),
+}  # fmt: skip
+PRINT = THEMES["light"]
+
+
+def slots_of(labels: Sequence[str], healthy: Sequence[str]) -> dict[str, int]:
+    """Distinct colours for one task's classes. The first healthy class is green."""
+    others = sorted(set(labels) - set(healthy[:1]))
+    return {label: slot for slot, label in enumerate(others)} | dict.fromkeys(healthy[:1], HEALTHY_SLOT)

@@ -1,0 +1,165 @@
+"""What each kind of report says."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engine.evaluation import presentation
+from engine.evaluation.estimates import Estimates
+from engine.evaluation.metrics import Evaluation
+from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
+from engine.evidence import Figure, Grid, counted, findings_grid, percent
+from engine.progress import Progress
+from engine.tasks.model import Model, model_grid
+from engine.tasks.recordings.diagnosis import Diagnosis, Failure
+from engine.tasks.recordings.pictures import waveform_chart
+from engine.tasks.recordings.results import results_grid
+from engine.tasks.recordings.trends import by_asset, trend_chart, worst_first
+from engine.tasks.registry import TITLES, get_task
+
+LISTED_ROWS, TRENDS = 500, 12
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    verdict: str
+    paragraphs: tuple[str, ...]
+    figures: tuple[Figure, ...]
+    model: Model
+
+
+def diagnosis_report(model: Model, diagnosis: Diagnosis, progress: Progress) -> Report:
+    example = diagnosis.example
+    evidence = get_task(model.task).explain(example, model, diagnosis, progress.part(0, 0.5))
+    sure = f", {min(percent(diagnosis.overall.confidence[0]), 99.9):g}% confidence" * (
+        diagnosis.prediction not in (UNKNOWN, NO_SIGNAL)
+    )
+    waveform = replace(
+        waveform_chart(example.open(), progress.silent()), stretches=tuple(diagnosis.stretches())
+    )
+    words = (
+        evidence.summary,
+        f"Recording: {example.name}. Share of the time: {diagnosis.shares_text}.",
+        *diagnosis.notes,
+    )
+    figures = (waveform, *evidence.figures[:3], findings_grid(evidence))
+    return _report("diagnosis", diagnosis.prediction + sure, words, figures, model, [example], progress)
+
+
+def batch_report(model: Model, results: Sequence[Diagnosis | Failure], progress: Progress) -> Report:
+    """A batch of one recording gets that recording's own report."""
+    ranked = [results[index] for index in worst_first(results, model)]
+    diagnoses = [result for result in ranked if isinstance(result, Diagnosis)]
+    if len(results) == len(diagnoses) == 1:
+        return diagnosis_report(model, diagnoses[0], progress)
+    alarming = sum(not model.is_healthy(own.prediction) for own in diagnoses)
+    tally = ", ".join(
+        f"{count:,} {name}" for name, count in Counter(own.prediction for own in diagnoses).items()
+    )
+    unread = f" {counted(len(results) - len(diagnoses), 'file')} could not be read." * (
+        len(diagnoses) < len(results)
+    )
+    trends = [trend_chart(*asset) for asset in by_asset(diagnoses).items() if len(asset[1]) > 1][:TRENDS]
+    figures: list[Figure] = [
+        replace(results_grid(ranked, short=True), title="Verdicts, the worst first"),
+        *trends,
+    ]
+    words = [f"Verdicts: {tally}.{unread}"]
+    if alarming:
+        evidence = get_task(model.task).explain(diagnoses[0].example, model, diagnoses[0], progress.silent())
+        words.append(f"The worst is {diagnoses[0].example.name}. {evidence.summary}")
+        figures += [
+            replace(figure, title=f"{diagnoses[0].example.name}: {figure.title}")
+            for figure in evidence.figures[:1]
+        ]
+    verdict = f"{alarming:,} of {counted(len(diagnoses), 'recording')} need attention"
+    return _report("batch", verdict, words, figures, model, [result.example for result in results], progress)
+
+
+def table_report(outcome: Any, progress: Progress) -> Report:
+    from engine.tasks.network import views
+    from engine.tasks.sortie.views import course_chart, rate_text
+    from engine.tasks.tables.influence import importance_chart
+
+    model, answers, rows = outcome.model, outcome.answers, counted(len(outcome.answers), "row")
+    figures: list[Figure] = [importance_chart(outcome, progress.part(0, 0.5))]
+    if isinstance(answers, Estimates):
+        verdict = "Last row: " + rate_text(answers.prediction[-1], answers.lower[-1], answers.upper[-1])
+        words = f"{rows} predicted, each with a 90% interval. "
+        words += f"{outcome.outside.count():,} have inputs outside the training range."
+        figures.insert(
+            0,
+            course_chart(
+                answers, np.arange(len(answers)), outcome.truth, model.preprocessing.choices["target"]
+            ),
+        )
+    else:
+        incidents = views.incident_grid(outcome)[0]
+        verdict, words = counted(len(incidents.rows), "incident"), f"{rows} diagnosed."
+        figures = [views.timeline_chart(outcome), *figures, incidents]
+    return _report("diagnosis", verdict, [words], figures, model, [outcome.source], progress)
+
+
+def evaluation_report(
+    model: Model, evaluation: Evaluation, sources: Sequence[Any], progress: Progress
+) -> Report:
+    figures: list[Figure] = []
+    if evaluation.errors:
+        from engine.tasks.sortie.views import error_figures
+
+        figures += error_figures(evaluation.errors, model.preprocessing.choices["target"])
+    if evaluation.levels:
+        finest = evaluation.levels[-1]
+        charts = (presentation.roc_chart(finest), presentation.precision_recall_chart(finest))
+        figures += [
+            *presentation.grids(evaluation.levels[0]),
+            *(replace(own, title=f"{own.title}, by {finest.unit}") for own in charts),
+        ]
+    words = presentation.conditions(evaluation), presentation.measures_text(evaluation)
+    return _report("evaluation", presentation.headline(evaluation), words, figures, model, sources, progress)
+
+
+def _report(
+    kind: str,
+    verdict: str,
+    words: Iterable[str],
+    figures: Iterable[Figure],
+    model: Model,
+    sources: Sequence[Any],
+    progress: Progress,
+) -> Report:
+    """Every report ends with the model, and with the hashes of its input files."""
+    caution = "SIMULATED: the data, or the model's training data, is not a measurement."
+    words = [caution * (model.simulated or any(source.simulated for source in sources)), *words]
+    paths = list(dict.fromkeys(source.path for source in sources))
+    hashes = tuple((path.name, _sha256(path)) for path, _ in progress.part(0.5, 1).each(paths))
+    shown = [
+        *map(_shortened, figures),
+        model_grid(model),
+        *([Grid("Input files", ("File", "SHA-256"), hashes)] if hashes else []),
+    ]
+    return Report(f"{TITLES[model.task]} {kind}", verdict, tuple(filter(None, words)), tuple(shown), model)
+
+
+def _shortened(figure: Figure) -> Figure:
+    if isinstance(figure, Grid) and len(figure.rows) > LISTED_ROWS:
+        return replace(
+            figure,
+            title=f"{figure.title}: the first {LISTED_ROWS} of {len(figure.rows):,}",
+            rows=figure.rows[:LISTED_ROWS],
+        )
+    return figure
+
+
+def _sha256(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        return f"not read: {error.strerror}"

@@ -1,0 +1,85 @@
+"""A batch by asset and by time: what is worst, and how each asset has changed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
+
+import numpy as np
+
+from engine.data.examples import Example
+from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
+from engine.evidence import Axis, Chart, Series
+from engine.tasks.model import Model
+from engine.tasks.recordings.diagnosis import Diagnosis, Failure
+
+_STAMP = re.compile(r"((?:19|20)\d\d)[-._]?(\d\d)[-._]?(\d\d)(?:[-._T ]?(\d\d)[-._:]?(\d\d)[-._:]?(\d\d)?)?")
+
+
+def asset_of(example: Example) -> str:
+    return example.asset or example.path.absolute().parent.name
+
+
+def time_of(example: Example) -> datetime | None:
+    """From the manifest, else from a stamp in the file's name, else from when the file was last changed."""
+    if example.recorded_at:
+        return example.recorded_at
+    if stamp := _STAMP.search(example.path.name):
+        with suppress(ValueError):
+            year, month, day, hour, minute, second = (int(part or 0) for part in stamp.groups())
+            return datetime(year, month, day, hour, minute, second)
+    with suppress(OSError):
+        return datetime.fromtimestamp(example.path.stat().st_mtime)
+    return None
+
+
+def worst_first(results: Sequence[Diagnosis | Failure], model: Model) -> list[int]:
+    """Named faults, then unknown, then no signal, then unread files, then healthy; the louder first within each."""
+
+    def rank(index: int) -> tuple[int, float]:
+        result = results[index]
+        if isinstance(result, Failure):
+            return 3, 0
+        return 4 if model.is_healthy(result.prediction) else {UNKNOWN: 1, NO_SIGNAL: 2}.get(
+            result.prediction, 0
+        ), -result.rms
+
+    return sorted(range(len(results)), key=rank)
+
+
+def by_asset(diagnoses: Sequence[Diagnosis]) -> dict[str, list[Diagnosis]]:
+    assets = defaultdict(list)
+    for diagnosis in diagnoses:
+        assets[asset_of(diagnosis.example)].append(diagnosis)
+    return assets
+
+
+def trend_chart(asset: str, diagnoses: Sequence[Diagnosis]) -> Chart:
+    """The asset's RMS over recording time, each point in its verdict's colour."""
+    timed = sorted(
+        ((when, own) for own in diagnoses if (when := time_of(own.example))), key=lambda pair: pair[0]
+    )
+    if not timed:
+        return Chart(f"Trend of {asset}", Axis("Time"), Axis("RMS"), ())
+    elapsed_s = np.array([(when - timed[0][0]).total_seconds() for when, _ in timed])
+    unit, size = (
+        ("days", 86_400)
+        if elapsed_s[-1] > 2 * 86_400
+        else ("hours", 3600)
+        if elapsed_s[-1] > 600
+        else ("seconds", 1)
+    )
+    x, rms, verdicts = (
+        elapsed_s / size,
+        np.array([own.rms for _, own in timed]),
+        np.array([own.prediction for _, own in timed], object),
+    )
+    points = (
+        Series(name, x[verdicts == name], rms[verdicts == name], "points", name)
+        for name in dict.fromkeys(verdicts)
+    )
+    axis = Axis(f"From {timed[0][0]:%Y-%m-%d %H:%M}", unit)
+    return Chart(
+        f"Trend of {asset}", axis, Axis("RMS"), (Series("", x, rms, "faint"), *points), legend="top left"
+    )

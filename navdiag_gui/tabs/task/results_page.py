@@ -1,0 +1,129 @@
+"""A batch's verdicts as they come, the worst first, with the trend of the selected recording's asset."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QLineEdit, QPushButton, QStackedWidget
+
+from engine.evidence import Grid, cell_text
+from engine.tasks.model import Model
+from engine.tasks.recordings.diagnosis import Diagnosis, Failure
+from engine.tasks.recordings.results import results_grid
+from engine.tasks.recordings.trends import asset_of, by_asset, trend_chart, worst_first
+from navdiag_gui.jobs import LatestLane
+from navdiag_gui.plots.figure_view import FigureView
+from navdiag_gui.widgets.basics import chooser, column, holding, label, row, split
+from navdiag_gui.widgets.messages import Invitation
+
+
+class ResultsPage(QStackedWidget):
+    selected = Signal(int)  # a place in the batch
+    opened = Signal()
+
+    def __init__(self, *tools: QPushButton) -> None:
+        super().__init__()
+        self.listing, self.trend, self.per = (
+            FigureView(),
+            FigureView("Trend"),
+            chooser("Rows to export", ["recording", "window"]),
+        )
+        self.filter = QLineEdit(placeholderText="Filter by any text", clearButtonEnabled=True)
+        views = split((self.listing, 3), (self.trend, 2), vertical=True, name="results")
+        self.addWidget(
+            Invitation(
+                "No verdicts yet", "With a model open, press Diagnose, or drop recordings or a folder here."
+            )
+        )
+        self.addWidget(
+            holding(
+                column(
+                    row(self.filter, label("Export by"), self.per, *tools, grow=self.filter),
+                    views,
+                    grow=views,
+                )
+            )
+        )
+        self._results: list[Diagnosis | Failure] = []
+        self._model: Model | None = None
+        self._places: list[int] = []
+        self._sorting: tuple[int, bool] | None = None
+        self._lane, self._trends = LatestLane(self), LatestLane(self)
+        self._soon = QTimer(self, singleShot=True, interval=400)
+        self._soon.timeout.connect(self._arrange)
+        self.filter.textChanged.connect(self._arrange)
+        self.listing.table.horizontalHeader().sectionClicked.connect(self._sort_by)
+        self.listing.table.row_selected.connect(self._select)
+        self.listing.table.row_opened.connect(self.opened)
+
+    def show_results(self, results: Sequence[Diagnosis | Failure], model: Model | None) -> None:
+        self._results, self._model, self._places = list(results), model, []
+        self._lane.cancel()
+        self._trends.cancel()
+        self.listing.show_figure(None)
+        self.trend.show_figure(None)
+        self.setCurrentIndex(int(bool(results)))
+        self._arrange()
+
+    def add(self, result: Diagnosis | Failure) -> None:
+        self._results.append(result)
+        if not self._soon.isActive():
+            self._soon.start()
+
+    def _sort_by(self, place: int) -> None:
+        """Up, then down, then back to the worst first."""
+        self._sorting = {(place, False): (place, True), (place, True): None}.get(
+            self._sorting or (-1, False), (place, False)
+        )
+        header = self.listing.table.horizontalHeader()
+        header.setSortIndicatorShown(self._sorting is not None)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        results, model, wanted, sorting = (
+            list(self._results),
+            self._model,
+            self.filter.text().casefold(),
+            self._sorting,
+        )
+
+        def arrange(_: object) -> tuple[Grid, list[int]]:
+            assert model
+            grid = results_grid(results, short=True)
+            places = [
+                at
+                for at in worst_first(results, model)
+                if not wanted or wanted in " ".join(map(cell_text, grid.rows[at])).casefold()
+            ]
+            if sorting:
+                cells = [own[sorting[0]] for own in grid.rows]
+                places.sort(
+                    key=lambda at: (isinstance(cells[at], float), cells[at] if cells[at] is not None else ""),
+                    reverse=sorting[1],
+                )
+            title = f"{grid.title}: {len(places):,} of {len(results):,}" + ", the worst first" * (
+                sorting is None
+            )
+            return Grid(
+                title, grid.columns, tuple(grid.rows[at] for at in places), grid.class_columns
+            ), places
+
+        if results and model:
+            self._lane.request(arrange, self._show)
+
+    def _show(self, arranged: tuple[Grid, list[int]]) -> None:
+        self._places = arranged[1]
+        self.listing.show_figure(arranged[0])
+        self.setCurrentIndex(1)
+        if self._places and self.trend.figure() is None:
+            self._show_trend(self._places[0])
+
+    def _select(self, line: int) -> None:
+        self._show_trend(self._places[line])
+        self.selected.emit(self._places[line])
+
+    def _show_trend(self, place: int) -> None:
+        asset, diagnoses = (
+            asset_of(self._results[place].example),
+            [own for own in self._results if isinstance(own, Diagnosis)],
+        )
+        self._trends.request(lambda _: trend_chart(asset, by_asset(diagnoses)[asset]), self.trend.show_figure)

@@ -1,0 +1,103 @@
+"""From unlabelled recordings to a report, then a kill, a move and a restart."""
+
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog
+
+from engine.workspace.store import default_store
+
+
+@pytest.mark.skipif(
+    "NAVDIAG_DAY" not in os.environ,
+    reason="it ends in a kill, so the next test runs it in a process of its own",
+)
+def test_the_day_itself(user, qtbot, monkeypatch):
+    folder = Path(os.environ["NAVDIAG_DAY"])
+    monkeypatch.setenv("NAVDIAG_WORKSPACE", str(folder / "workspace"))
+    tab = user.drop("bearing", *sorted((folder / "recordings").glob("train-[no]*")))
+    for key in "1134":
+        qtbot.keyClick(tab.waveform, key)
+        user.wait()
+    qtbot.keyClick(tab.waveform, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    tab.waveform.select((1, 4))
+    user.press("New…")
+    qtbot.keyClicks(tab.findChild(QDialog).name, "=1+1")
+    user.press("Add", within=tab.findChild(QDialog))
+    user.press("Train")
+    user.drop("bearing", folder / "archive")
+    user.press("Report…", folder / "report.pdf")
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def test_everything_is_there_after_a_kill_and_a_move(user, simulated, tmp_path, monkeypatch):
+    day = tmp_path / "day"
+    shutil.copytree(simulated("bearing") / "recordings", day / "recordings")
+    shutil.copytree(day / "recordings", day / "archive", ignore=shutil.ignore_patterns("train-*"))
+    (day / "archive" / "broken.wav").write_text("oops")
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-p",
+        "no:cacheprovider",
+        f"{__file__}::test_the_day_itself",
+    ]
+    result = subprocess.run(
+        command, env=os.environ | {"NAVDIAG_DAY": str(day)}, capture_output=True, text=True
+    )
+    assert result.returncode == -signal.SIGKILL, result.stdout
+    assert (day / "report.pdf").read_bytes().startswith(b"%PDF")
+
+    moved = day.rename(tmp_path / "moved")
+    monkeypatch.setenv("NAVDIAG_WORKSPACE", str(moved / "workspace"))
+    assert len(default_store().shelf("results/bearing")) == 4
+    tab = user.drop("bearing")
+    assert [example.label for example in tab.bench.sources("train")] == [
+        "normal",
+        "normal",
+        "outer",
+        None,
+        "=1+1",
+    ]
+    assert set(tab.bench.model.classes) == {"normal", "outer", "=1+1"}
+    user.press("Find them…", moved)
+    user.press("Diagnose")
+    verdicts = [row[1] for row in tab.results_page.listing.figure().rows]
+    assert verdicts[-2:] == ["not read", "normal"]
+    tab.results_page.filter.setText("BROKEN")
+    user.wait()
+    assert len(tab.results_page.listing.figure().rows) == 1
+
+    user.click_cell(tab.data.lists["diagnose"], 2)
+    tab.show_page(tab.signal_page)
+    tab.labelling.choice.setCurrentIndex(tab.labelling.labels.index("ball"))
+    user.press("Correct and retrain")
+    assert "BALL" in tab.banner.verdict.text()
+    user.press("All…")
+    dialog = tab.findChild(QDialog)
+    dialog.listing.table.selectAll()
+    user.wait()
+    assert "different data" in dialog.comparison.title.text()
+    user.click_cell(dialog.listing.table, 1)
+    user.press("Put in service", within=dialog)
+    assert "ball" not in tab.bench.model.classes
+
+
+def test_rows_of_a_log_are_labelled_by_key_undone_and_kept(user, simulated, qtbot):
+    tab = user.drop("network", simulated("network") / "train.csv")
+    user.click_cell(tab.rows, 3)
+    before, key = tab.rows.cells.cell(3, 0), str(tab.labelling.labels.index("line") + 1)
+    qtbot.keyClick(tab.rows, key)
+    user.press("Undo")
+    assert tab.rows.cells.cell(3, 0) == before != "line"
+    user.press("Redo")
+    user.restart()
+    assert user.drop("network").rows.cells.cell(3, 0) == "line"
