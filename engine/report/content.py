@@ -65,7 +65,8 @@ def batch_report(model: Model, results: Sequence[Diagnosis | Failure], progress:
     unread = f" {counted(len(results) - len(diagnoses), 'file')} could not be read." * (
         len(diagnoses) < len(results)
     )
-    trends = [trend_chart(*asset) for asset in by_asset(diagnoses).items() if len(asset[1]) > 1][:TRENDS]
+    charts = (trend_chart(*asset) for asset in by_asset(diagnoses).items())
+    trends = [chart for chart in charts if chart.series][:TRENDS]
     figures: list[Figure] = [
         replace(results_grid(ranked, short=True), title="Verdicts, the worst first"),
         *trends,

@@ -18,6 +18,7 @@ from engine.palette import PRINT
 from engine.report.content import Report
 from engine.report.drawing import SIZE_INCHES, cjk_font, draw
 
+LETTER_EM, NARROWEST = 0.6, 12
 _CJK = re.compile("[\u2e80-\ud7ff\uf900-\uffef]+")
 
 
@@ -90,6 +91,8 @@ def _table(grid: Grid, width: float) -> Any:
     ]
     style = [("LINEBELOW", (0, 0), (-1, -1), 0.3, PRINT.line), ("VALIGN", (0, 0), (-1, -1), "TOP")]
     style += [(f"{side}PADDING", (0, 0), (-1, -1), 2.5) for side in ("LEFT", "RIGHT", "TOP", "BOTTOM")]
+    while sum(wanted) * LETTER_EM * size > width and max(wanted) > NARROWEST:  # words wrap, numbers do not
+        wanted[wanted.index(max(wanted))] -= 1
     scale = min(width / sum(wanted), 7)
     return Table(
         cells, [scale * own for own in wanted], style=style, repeatRows=int(any(grid.columns)), hAlign="LEFT"

@@ -26,6 +26,7 @@ def test_the_day_itself(user, qtbot, monkeypatch):
         qtbot.keyClick(tab.waveform, key)
         user.wait()
     qtbot.keyClick(tab.waveform, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    user.wait()
     tab.waveform.select((1, 4))
     user.press("New…")
     qtbot.keyClicks(tab.findChild(QDialog).name, "=1+1")
@@ -38,7 +39,9 @@ def test_the_day_itself(user, qtbot, monkeypatch):
 
 def test_everything_is_there_after_a_kill_and_a_move(user, simulated, tmp_path, monkeypatch):
     day = tmp_path / "day"
-    shutil.copytree(simulated("bearing") / "recordings", day / "recordings")
+    shutil.copytree(
+        simulated("bearing") / "recordings", day / "recordings", ignore=shutil.ignore_patterns("*.txt")
+    )
     shutil.copytree(day / "recordings", day / "archive", ignore=shutil.ignore_patterns("train-*"))
     (day / "archive" / "broken.wav").write_text("oops")
     command = [

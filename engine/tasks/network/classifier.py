@@ -13,9 +13,8 @@ from engine.tasks.network.strangeness import Strangeness
 from engine.tasks.task import HEALTHY, TrainingSet
 
 Learner = Forest | Network
-ENOUGH_NORMAL = (
-    200  # with more, unlabelled rows stay out of "normal": they may hide a fault that nobody has named
-)
+# With more normal rows than this, unlabelled ones stay out: they may hide a fault that nobody has named.
+ENOUGH_NORMAL = 200
 DEFAULT_BUDGET = 0.02
 STRANGE_SHARE = 0.25  # of the budget goes to rows that look like no known fault, yet not normal either
 

@@ -60,9 +60,11 @@ def trend_chart(asset: str, diagnoses: Sequence[Diagnosis]) -> Chart:
     timed = sorted(
         ((when, own) for own in diagnoses if (when := time_of(own.example))), key=lambda pair: pair[0]
     )
-    if not timed:
-        return Chart(f"Trend of {asset}", Axis("Time"), Axis("RMS"), ())
     elapsed_s = np.array([(when - timed[0][0]).total_seconds() for when, _ in timed])
+    if not timed or elapsed_s[-1] < 1:  # files copied together all bear the time of the copy
+        return Chart(
+            f"No trend for {asset}: its recordings have no distinct times", Axis("Time"), Axis("RMS"), ()
+        )
     unit, size = (
         ("days", 86_400)
         if elapsed_s[-1] > 2 * 86_400

@@ -69,8 +69,8 @@ class RecordingPanel(Card):
         self.machine_button = button(
             "Machine…", self.ask_machine, "Shaft speed, bearing and sensor of the selected files"
         )
-        self.machine_button.setVisible(bool(bench.task.context.model_fields))
         self.setLayout(column(self._tabs, row(add, self.edit_button, self.machine_button, STRETCH), margin=8))
+        self.machine_button.setVisible(bool(bench.task.context.model_fields))
         shortcut(self, "Remove", "Del", self._remove)
         self.refresh()
 

@@ -94,8 +94,10 @@ class RecordingTab(TaskTab):
             self.strip.say(f"Added {counted(len(found), 'recording')}.")
             if then:
                 then()
-            elif not self._report_problems(purpose, found) and purpose == "diagnose" and self.bench.model:
+            elif purpose == "diagnose" and self.bench.model:
                 self.diagnose()
+            else:
+                self._report_problems(purpose, found)
 
         if paths:
             self.lane.run(lambda progress: load_entries(self.task, paths, purpose, progress), add, "Opening")

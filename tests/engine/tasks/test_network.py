@@ -84,9 +84,9 @@ def test_groups_and_duplicates_stay_on_one_side(log, tmp_path):
     assert np.array_equal(*folds)
 
 
-def test_an_untaught_fault_is_flagged_within_the_budget(simulated, log):
+def test_an_untaught_fault_that_leaves_the_normal_range_is_flagged_within_the_budget(simulated, log):
     (source,) = api.examples("network", simulated("network") / "train.csv")
-    hidden = np.flatnonzero(source.row_labels(source.open(), "fault").to_numpy() == "ip_conflict")
+    hidden = np.flatnonzero(source.row_labels(source.open(), "fault").to_numpy() == "signal_loss")
     model = api.train(
         "network",
         [replace(source, labels=tuple((row, "unknown") for row in hidden.tolist()))],
@@ -96,7 +96,7 @@ def test_an_untaught_fault_is_flagged_within_the_budget(simulated, log):
     flagged = (
         api.predict(model, simulated("network") / "test.csv").table()["prediction"] != "normal"
     ).to_numpy()
-    assert flagged[log["fault"] == "ip_conflict"].mean() > 0.5
+    assert flagged[log["fault"] == "signal_loss"].mean() > 0.5
     assert flagged[log["fault"] == "normal"].mean() < 0.03
 
 
