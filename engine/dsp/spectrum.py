@@ -9,10 +9,11 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.dsp.fourier import power, rfft
-from engine.threads import in_parallel
+from engine.threads import CORES, in_parallel
 
 Taper = Literal["hann", "hamming"]
 _TAPER_MEANS = {"hann": 0.5, "hamming": 0.54}
+WORTH_THREADS = 1 << 21  # samples
 CACHE_SAMPLES = 1 << 18  # frames are transformed in batches that fit the processor's cache
 TINY_POWER = 1e-30
 
@@ -66,8 +67,14 @@ def welch(
 ) -> np.ndarray:
     """Welch's estimate (n, bins) for each of `windows` (n, samples), from frames of `length`."""
     step = max(1, CACHE_SAMPLES // (2 * windows.shape[1]))
-    batches = (frames_of(windows[at : at + step], length) for at in range(0, len(windows), step))
-    return np.concatenate([periodograms(batch, sample_rate_hz, kind, bins).mean(1) for batch in batches])
+
+    def averaged(share: np.ndarray) -> np.ndarray:
+        batches = (frames_of(share[at : at + step], length) for at in range(0, len(share), step))
+        return np.concatenate([periodograms(batch, sample_rate_hz, kind, bins).mean(1) for batch in batches])
+
+    if windows.size < WORTH_THREADS or len(windows) < CORES:
+        return averaged(windows)
+    return np.concatenate([*in_parallel(averaged, np.array_split(windows, CORES))])
 
 
 def welch_of_blocks(blocks: Iterable[np.ndarray], sample_rate_hz: float, length: int) -> Spectrum:

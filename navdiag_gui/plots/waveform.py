@@ -216,6 +216,7 @@ class Waveform(Panel):
 
     def _range_moved(self) -> None:
         self._refresh()
+        self.view.updateMatrix()  # left until painting, this asks for the frame to be painted again
         self.range_changed.emit()
 
     def _refresh(self) -> None:

@@ -175,6 +175,7 @@ class RecordingView(QWidget):
 
     def _view_moved(self) -> None:
         self.spectrogram.canvas.view.setXRange(*self.waveform.visible_s, padding=0)
+        self.spectrogram.canvas.view.updateMatrix()
         if not self.playing:
             self._settle.start()
 

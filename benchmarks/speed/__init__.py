@@ -1,0 +1,1 @@
+"""Every feature beside its peer, in one run: `python -m benchmarks.speed [GROUP...]`."""
