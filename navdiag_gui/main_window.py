@@ -7,8 +7,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
 
-from PySide6.QtCore import QProcess, QSize, QTimer
-from PySide6.QtGui import QActionGroup, QCloseEvent
+from PySide6.QtCore import QProcess, QSize, QTimer, QUrl
+from PySide6.QtGui import QActionGroup, QCloseEvent, QDesktopServices
 from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QTabWidget
 
 from engine import __version__
@@ -170,6 +170,9 @@ class MainWindow(QMainWindow):
             action.setChecked(name == THEME.name)
             themes.addAction(action)
         about = self.menuBar().addMenu("&Help")
+        manual = Path(sys.executable).parent / "manual" / "README.html"  # the installer puts it there
+        if manual.exists():
+            about.addAction("&Manual", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(manual)))
         about.addAction("&Keyboard", lambda: QMessageBox.information(self, "Keyboard", KEYS))
         about.addAction(
             "&About",

@@ -10,6 +10,7 @@ import typer
 from engine import __version__
 from engine.cli import files, models
 from engine.cli.monitor import monitor
+from engine.cli.selftest import selftest
 from engine.errors import InputError
 
 app = typer.Typer(
@@ -29,6 +30,7 @@ for command in (
     models.inspect,
     models.methods,
     files.profile,
+    selftest,
 ):
     app.command()(command)
 
