@@ -12,9 +12,9 @@ from navdiag_gui.app import prepare
 from navdiag_gui.main_window import MainWindow
 
 
-def settle(window: MainWindow) -> None:
+def settle(window: MainWindow, tenths: int) -> None:
     idle = 0
-    while idle < 6:
+    while idle < tenths:
         loop = QEventLoop()
         QTimer.singleShot(100, loop.quit)
         loop.exec()
@@ -30,7 +30,7 @@ def main() -> None:
     window.show()
     for name in sys.argv[1:] or window.tab_names:
         window.show_tab(name).load_example()
-        settle(window)
+        settle(window, 200 if name == "live" else 6)  # the waterfall takes 20 s to fill
         window.grab().save(str(Path(__file__).parent / "images" / f"{name}.png"))
     window.close()
 
