@@ -139,7 +139,10 @@ def _report(
     caution = "SIMULATED: the data, or the model's training data, is not a measurement."
     words = [caution * (model.simulated or any(source.simulated for source in sources)), *words]
     paths = list(dict.fromkeys(source.path for source in sources))
-    hashes = tuple((path.name, _sha256(path)) for path, _ in progress.part(0.5, 1).each(paths))
+    hashes = tuple(
+        (f"{path.absolute().parent.name}/{path.name}", _sha256(path))
+        for path, _ in progress.part(0.5, 1).each(paths)
+    )
     shown = [
         *map(_shortened, figures),
         model_grid(model),

@@ -8,6 +8,7 @@ import numpy as np
 from engine.evaluation.verdicts import Verdicts
 from engine.evidence import Cell, Grid, percent
 from engine.tasks.recordings.diagnosis import Diagnosis, Failure
+from engine.tasks.recordings.trends import asset_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -18,10 +19,14 @@ COLUMNS = ("File", "Verdict", "Label", "Best match", "Confidence %", "Novelty", 
 
 
 def results_grid(results: Sequence[Diagnosis | Failure], *, short: bool = False) -> Grid:
-    """With `short`, files go by their names alone."""
+    """With `short`, files go by their asset and name, without the rest of their path."""
     simulated = any(result.example.simulated for result in results)
     rows = tuple(
-        (result.example.name if short else result.example.file, *_cells(result)) for result in results
+        (
+            f"{asset_of(result.example)}/{result.example.name}" if short else result.example.file,
+            *_cells(result),
+        )
+        for result in results
     )
     return Grid("Verdicts" + " on simulated data" * simulated, COLUMNS, rows, (1,))
 
