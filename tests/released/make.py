@@ -13,8 +13,11 @@ from engine.tasks.registry import TITLES, get_task
 from engine.workspace.batch import run_batch
 from engine.workspace.recording_bench import Entry, RecordingBench
 from engine.workspace.store import Store
+from engine.workspace.table_bench import LoadedTable, TableBench
 
 HERE = Path(__file__).parent
+# Further fixtures of the default method, each named for the version of a part that it was the first to hold.
+LATER_VERSIONS = {"bearing": ["auto.v2"], "network": ["auto.v2"], "sortie": ["auto.v2"]}
 
 
 def keep_input(data, folder):
@@ -31,8 +34,9 @@ def add(task, data):
     if not folder.exists():
         folder.mkdir()
         keep_input(data, folder)
-    for method in get_task(task).methods:
-        if not (path := folder / f"{method.name}.h5").exists():
+    for fixture in [method.name for method in get_task(task).methods] + LATER_VERSIONS.get(task, []):
+        if not (path := folder / f"{fixture}.h5").exists():
+            method = get_task(task).method(fixture.partition(".")[0])
             names = method.settings.model_fields
             small = {
                 name: 60 if name.endswith("steps") else 5
@@ -58,9 +62,22 @@ def add_workspace(folder):
     list(run_batch(model, examples, Progress(), store=store))
 
 
+def add_log_workspace(folder):
+    """A log to train on, with two rows relabelled, one unlabelled and a column left out."""
+    store, task = Store(folder), get_task("network")
+    folder.mkdir()
+    (source,) = api.examples("network", shutil.copy(HERE / "network" / "input.csv", folder), ignore="fan_rpm")
+    table = LoadedTable.of(task, source, "train", Progress()).labelled([3, 4], "断线").labelled([7], None)
+    bench = TableBench(task, store=store)
+    bench.put("train", table)
+    bench.keeper("train")()
+
+
 if __name__ == "__main__":
     for name in TITLES:
         with TemporaryDirectory() as scratch:
             add(name, Path(scratch))
     if not (HERE / "workspace-1").exists():
         add_workspace(HERE / "workspace-1")
+    if not (HERE / "workspace-1-log").exists():
+        add_log_workspace(HERE / "workspace-1-log")

@@ -12,13 +12,17 @@ from engine.progress import Progress
 from engine.tasks.registry import TITLES, get_task
 from engine.workspace.recording_bench import RecordingBench
 from engine.workspace.store import Store
+from engine.workspace.table_bench import TableBench
 
 HERE = Path(__file__).parent
+FIXTURES = [(task, path.stem) for task in TITLES for path in sorted((HERE / task).glob("*.h5"))]
 
 
-@pytest.mark.parametrize(
-    ("task", "method"), [(task, own.name) for task in TITLES for own in get_task(task).methods]
-)
+def test_every_method_has_a_fixture():
+    assert {(task, method.name) for task in TITLES for method in get_task(task).methods} <= set(FIXTURES)
+
+
+@pytest.mark.parametrize(("task", "method"), FIXTURES)
 def test_a_released_model_gives_its_verdicts(task, method):
     expected = pl.read_csv(HERE / task / f"{method}.csv")
     found = api.predict(
@@ -38,3 +42,18 @@ def test_a_released_workspace_opens_whole(tmp_path):
     assert len(store.shelf("results/bearing")) == 1
     verdicts = api.predict(model, entry.example.path).table()["prediction"]
     assert verdicts.to_list() == pl.read_csv(HERE / "bearing" / "auto.csv")["prediction"].to_list()
+
+
+def test_a_released_log_keeps_its_row_labels_and_columns(tmp_path):
+    store = Store(shutil.copytree(HERE / "workspace-1-log", tmp_path / "moved"))
+    table = TableBench(get_task("network"), store=store).stored_data("train", Progress())
+    assert table.row_labels[2:8].to_list() == ["normal", "断线", "断线", "normal", "normal", None]
+    assert table.schema.choices.ignore == ("fan_rpm",)
+
+
+def test_a_version_2_encoder_still_reads_day_numbers_as_dates(tmp_path):
+    log = pl.read_csv(HERE / "network" / "input.csv", try_parse_dates=True)
+    log.with_columns(pl.col("time").dt.epoch("s") / 86_400 + 25_569).write_csv(tmp_path / "days.csv")
+    found = api.predict(api.load_model(HERE / "network" / "auto.v2.h5"), tmp_path / "days.csv").table()
+    expected = pl.read_csv(HERE / "network" / "auto.v2.csv")
+    assert found["novelty"].to_list() == pytest.approx(expected["novelty"].to_list(), abs=1e-3)
