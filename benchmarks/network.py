@@ -8,7 +8,8 @@ import numpy as np
 
 from benchmarks.reporting import print_table, real_data
 from engine import api
-from engine.evaluation.incidents import incident_measures
+from engine.condition.incidents import incident_measures
+from engine.tasks.registry import get_task
 from engine.tasks.tables.source import TableSource
 
 LOGS: dict[str, dict[str, Any]] = {
@@ -68,7 +69,8 @@ def faults_left_out(log: str) -> Iterator[list[object]]:
         (outcome,) = api.predict(api.train("network", [taught], validate=False), test).outcomes
         own = outcome.table.text("fault").to_numpy()
         truth = np.select([own == "normal", own == fault], [0, 1], -1)
-        return incident_measures(truth, outcome.answers, outcome.model.healthy, outcome.rows.timeline)
+        rule = get_task("network").event_rule
+        return incident_measures(rule, truth, outcome.answers, outcome.model.healthy, outcome.rows.timeline)
 
     for fault in sorted(set(labels) - {"normal"}):
         taught = measures(source, fault)

@@ -30,7 +30,8 @@ from engine.evidence import Evidence
 from engine.progress import Progress
 from engine.tasks.comparison import Trial, share_settings
 from engine.tasks.model import Model
-from engine.tasks.recordings.diagnosis import Diagnosis, diagnose
+from engine.tasks.recordings.diagnosing import diagnose
+from engine.tasks.recordings.diagnosis import Diagnosis
 from engine.tasks.registry import get_task
 from engine.views import ChannelView
 from engine.workspace.memory import profile_values
@@ -220,7 +221,7 @@ def report(
     if isinstance(subject, Evaluation):
         made = content.evaluation_report(model, subject, sources, progress)
     elif get_task(model.task).input == "tables":
-        made = content.table_report(subject.outcomes[0], progress)
+        made = content.table_report(subject, progress)
     else:
         made = content.batch_report(model, [*subject.diagnoses, *subject.failures], progress)
     writers.write_report(made, Path(path))
@@ -260,7 +261,8 @@ def explain(
     """The evidence in one example and, given a model, the verdict that rests on it."""
     progress = progress or Progress()
     diagnosis = diagnose(model, example, progress.part(0, 0.8)) if model else None
-    return diagnosis, get_task(task).explain(example, model, diagnosis, progress.part(0.8, 1))
+    shown = diagnosis.reported_example if diagnosis else example
+    return diagnosis, get_task(task).explain(shown, model, diagnosis, progress.part(0.8, 1))
 
 
 def save_model(model: Model, path: str | Path) -> None:

@@ -46,10 +46,13 @@ def monitor(
     from engine.live import sources
     from engine.live.devices import Device
     from engine.live.monitor import Monitor, Watch
+    from engine.tasks.recordings.diagnosing import usable_signals
     from engine.tasks.registry import get_task
     from engine.workspace.store import default_store
 
     opened, store = api.load_model(model), default_store()
+    if below is not None and opened.classes:
+        raise InputError(f"--below is a limit on the sortie rate, and this is a {opened.task} model.")
     is_file = source != "-" and not source.startswith("device:")
     given = api.examples(opened.task, source, **choices)
     if len(given) != 1:
@@ -60,9 +63,18 @@ def monitor(
     if get_task(opened.task).input == "tables":
         if not is_file:
             raise InputError(f"A {opened.task} model watches a CSV file.")
+        if record:
+            raise InputError(
+                f"{source}: a log is a file already, so there is nothing to record. Leave out --record."
+            )
         stream = sources.GrowingLog(Path(source), follow=not fast)
     elif is_file:
-        stream = sources.Replay(example, fast=fast)
+        stream = sources.Replay(example, usable_signals(opened, example)[0][0], fast=fast)
+        if stream.left_out and example.options.channel is None:
+            tell(
+                f"Note: these channels have another rate or length, and are not watched: "
+                f"{', '.join(stream.left_out)}. Name one to watch it (--channel NAME)."
+            )
     elif source != "-":
         stream = Device(source.removeprefix("device:"), rate_hz, channels)
     elif rate_hz:
@@ -83,11 +95,13 @@ def monitor(
     watch = Watch(opened, options=example.options, lowest_rate=below, on_alarm=report)
     watch.on_reading = lambda reading: print(json.dumps(reading.columns), flush=True)
     if stream.sample_rate_hz:
-        name = example.open().channel.name if is_file else example.options.channel
-        watch.channel, watch.context = channel_index(stream.channels, name, Path(source)), example.context
+        if example.options.channel is not None:
+            name = example.open().channel.name if is_file else example.options.channel
+            watch.channel = channel_index(stream.channels, name, Path(source))
+        watch.context = example.context
         watch.clips = None if fast else record or store.folder / "clips"
     running = Monitor(stream, watch)
-    running.record_to(record if stream.sample_rate_hz else None)
+    running.record_to(record)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     running.start()
     try:

@@ -1,4 +1,4 @@
-"""An example: a span of one channel of a recording, with its label and its context."""
+"""An example: a span of a recording, or of one of its channels, with its label and its context."""
 
 import math
 from collections.abc import Iterator
@@ -78,6 +78,12 @@ class Example:
         """With some of `Labelling`'s fields changed, given as values or as text."""
         reading = {name: changes.pop(name) for name in ImportOptions.model_fields if name in changes}
         return replace(self, options=self.options.changed(**reading), **changes)
+
+    def each_channel(self) -> list["Example"]:
+        """This example if it names its channel, and else one like it for each channel of the recording."""
+        if self.options.channel is not None:
+            return [self]
+        return [self.edited(channel=each.name) for each in open_recording(self.path, self.options).channels]
 
     def open(self) -> Signal:
         recording = open_recording(self.path, self.options)

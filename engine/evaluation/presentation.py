@@ -184,7 +184,8 @@ def precision_recall_chart(scores: Scores) -> Chart:
 def reliability(scores: Scores) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The mean confidence, the share right and the count in each tenth of confidence that has any rows."""
     known = (scores.truth < len(scores.verdicts.classes)) & ~np.isnan(scores.verdicts.novelty)
-    confidence, right = scores.verdicts.confidence[known], (scores.verdicts.best_codes == scores.truth)[known]
+    confidence = scores.verdicts.best_match_probability[known]
+    right = (scores.verdicts.best_codes == scores.truth)[known]
     bins = np.minimum(confidence * RELIABILITY_BINS, RELIABILITY_BINS - 1).astype(int)
     sizes = np.bincount(bins)
     said, found = (np.bincount(bins, values)[sizes > 0] / sizes[sizes > 0] for values in (confidence, right))

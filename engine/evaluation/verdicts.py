@@ -51,6 +51,22 @@ class Verdicts:
         return np.where(self.novelty > self.threshold, len(self.classes), self.best_codes)
 
     @property
+    def is_unknown(self) -> np.ndarray:
+        return self.codes == len(self.classes)
+
+    @property
+    def is_silent(self) -> np.ndarray:
+        return self.codes == len(self.classes) + 1
+
+    def is_among(self, classes: np.ndarray) -> np.ndarray:
+        """Whether each row's verdict is one of the classes in this mask."""
+        return np.append(classes, [False, False])[self.codes]
+
+    def concern(self, healthy: np.ndarray) -> np.ndarray:
+        """Each row's rank: 3 for a named fault, 2 for `unknown`, 1 for no signal and 0 for health."""
+        return np.append(np.where(healthy, 0, 3), [2, 1])[self.codes]
+
+    @property
     def prediction(self) -> np.ndarray:
         return np.array(self.answers, object)[self.codes]
 
@@ -60,15 +76,20 @@ class Verdicts:
 
     @property
     def confidence(self) -> np.ndarray:
-        """The probability of the best match."""
-        return np.where(np.isnan(self.novelty), np.nan, self.probabilities[np.arange(len(self)), self._best])
+        """The probability of the verdict. `unknown` has none: a choice among classes that all fail says nothing."""
+        return np.where(self.is_unknown | self.is_silent, np.nan, self.best_match_probability)
+
+    @property
+    def best_match_probability(self) -> np.ndarray:
+        """Among the trained classes, however novel the input."""
+        return self.probabilities[np.arange(len(self)), self._best]
 
     def blanked(self, rows: np.ndarray) -> "Verdicts":
         """With no signal in the rows of this mask."""
         return replace(self, novelty=np.where(rows, np.nan, self.novelty))
 
-    def columns(self, *, runners_up: bool = False) -> dict[str, Any]:
-        """For export."""
+    def columns(self, states: Sequence[str], *, runners_up: bool = False) -> dict[str, Any]:
+        """For export. `states` has the state that each of the answers stands for."""
         import polars as pl
 
         columns = {
@@ -82,7 +103,7 @@ class Verdicts:
             columns[name] = pl.Series([*self.classes, None]).gather(
                 np.where(np.isnan(self.novelty), -1, codes)
             )
-        return columns
+        return columns | {"state": pl.Series([*map(str, states)]).gather(self.codes)}
 
     @classmethod
     def joined(cls, parts: Sequence["Verdicts"]) -> "Verdicts":

@@ -1,14 +1,13 @@
-"""When to raise an alarm: late enough not to chatter, and once for each episode."""
+"""Alarms, and their words. When a classifier raises one is decided in `engine.condition.events`."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from engine.evaluation.verdicts import NO_SIGNAL
+from engine.condition.state import State
+from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
 from engine.evidence import number_text
-from engine.live.judges import Reading
 from engine.tasks.model import Model
-from engine.tasks.registry import get_task
 
 SILENCE = "The source has gone silent"
 RECOVERY = 0.02  # a rate must climb this far past its limit before it can alarm again
@@ -23,52 +22,40 @@ class Alarm:
     time: datetime = field(default_factory=lambda: datetime.now().astimezone())
 
 
-@dataclass
-class _Episode:
-    verdicts: list[str] = field(default_factory=list)  # the last few
-    raised: set[str] = field(default_factory=set)
+def event_text(model: Model, code: int, place: str) -> str:
+    """The alarm for an event whose verdict has this code. `place` is its device or channel, if there are several."""
+    verdict = (*model.classes, UNKNOWN, NO_SIGNAL)[code]
+    if verdict == NO_SIGNAL:
+        return _placed(SILENCE, place)
+    return _placed(f"Vessel: {verdict}" if model.task == "vessel" else verdict, place)
 
 
-class AlarmRule:
-    """Each device in a log is followed by itself."""
+class RateLimit:
+    """The lowest acceptable sortie rate. Each asset alarms once when it falls below, until it has recovered."""
 
-    def __init__(self, model: Model, lowest_rate: float | None = None) -> None:
-        self._model, self.lowest_rate = model, lowest_rate
-        self._needed = get_task(model.task).sustained_windows
-        self._episodes: dict[str, _Episode] = {}
+    def __init__(self, lowest: float | None = None) -> None:
+        self.lowest = lowest
+        self._low_assets: set[str] = set()
 
-    def hear(self, reading: Reading) -> str | None:
-        """The text of the alarm that this reading raises, if any."""
-        episode = self._episodes.setdefault(reading.asset, _Episode())
-        text = (
-            self._of_verdict(episode, reading.prediction)
-            if self._model.classes
-            else self._of_rate(episode, reading.prediction)
-        )
-        return text and text + f" on {reading.asset}" * bool(reading.asset)
+    def state_of(self, rate: float | None) -> State:
+        if rate is None:
+            return State.NO_SIGNAL
+        if self.lowest is None:
+            return State.UNRATED
+        return State.ALERT if rate < self.lowest else State.GOOD
 
-    def _of_verdict(self, episode: _Episode, verdict: str) -> str | None:
-        episode.verdicts = recent = [*episode.verdicts, verdict][-self._needed :]
-        healthy = [self._model.is_healthy(own) for own in recent]
-        if len(recent) < self._needed or any(healthy):
-            if all(healthy):
-                episode.raised.clear()
+    def hear(self, rate: float | None, asset: str) -> str | None:
+        """The text of the alarm that this rate raises, if any."""
+        lowest = self.lowest
+        if lowest is None or rate is None:
             return None
-        # Verdicts that waver between faults still alarm once; a further alarm needs a steady new verdict.
-        named = max(recent, key=recent.count)
-        if named in episode.raised or (episode.raised and len(set(recent)) > 1):
+        if rate >= lowest + RECOVERY * abs(lowest):
+            self._low_assets.discard(asset)
+        if rate >= lowest or asset in self._low_assets:
             return None
-        episode.raised.add(named)
-        if named == NO_SIGNAL:
-            return SILENCE
-        return f"Vessel: {named}" if self._model.task == "vessel" else named
+        self._low_assets.add(asset)
+        return _placed(f"The rate, {number_text(rate)}, is below {number_text(lowest)}", asset)
 
-    def _of_rate(self, episode: _Episode, rate: float | None) -> str | None:
-        if self.lowest_rate is None or rate is None:
-            return None
-        if rate >= self.lowest_rate + RECOVERY * abs(self.lowest_rate):
-            episode.raised.clear()
-        if rate >= self.lowest_rate or episode.raised:
-            return None
-        episode.raised.add("low")
-        return f"The rate, {number_text(rate)}, is below {number_text(self.lowest_rate)}"
+
+def _placed(text: str, place: str) -> str:
+    return f"{text} on {place}" if place else text

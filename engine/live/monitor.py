@@ -13,9 +13,11 @@ import numpy as np
 
 from engine.data.options import ImportOptions
 from engine.errors import InputError
-from engine.live.alarms import SILENCE, Alarm, AlarmRule
-from engine.live.judges import LogJudge, Reading, SignalJudge
+from engine.live.alarms import SILENCE, Alarm, RateLimit
+from engine.live.log_judge import LogJudge
+from engine.live.readings import Judged, Reading
 from engine.live.recorder import Recorder, Ring, stamped, write_wav
+from engine.live.signal_judge import SignalJudge
 from engine.live.sources import Source, SourceLost
 from engine.settings import Settings
 from engine.tasks.model import Model
@@ -23,6 +25,10 @@ from engine.tasks.registry import get_task
 
 BEFORE_S, AFTER_S = 10, 5  # of an alarm, in its clip
 LONGEST_LAG_S, RETRY_S, SILENT_S = 2.0, 1.0, 3.0
+# A source that can wait runs at most this far ahead of inference, in blocks of this length. The ring holds a
+# clip and that lead, so that a clip's samples are still there when its alarm is raised.
+LEAD_BLOCKS, LEAD_BLOCK_S = 4, 0.5
+RING_S = BEFORE_S + AFTER_S + 5
 WAITING, RUNNING, STALLED, LOST, ENDED = "waiting", "running", "stalled", "lost", "ended"
 
 
@@ -31,7 +37,7 @@ class Watch:
     """What to do with a source. `on_reading` and `on_alarm` are called on the monitor's threads."""
 
     model: Model | None = None
-    channel: int = 0
+    channel: int | None = None  # None for all that hold the model's kind of signal
     context: Settings = field(default_factory=Settings)
     options: ImportOptions = field(default_factory=ImportOptions)
     lowest_rate: float | None = None
@@ -47,11 +53,10 @@ class Monitor:
         self.latest: Reading | None = None  # None whenever it would not be current
         self.delay_s = 0.0  # from the arrival of a window's last sample to its verdict
         self.error: BaseException | None = None
-        self.ring = Ring(
-            round((BEFORE_S + AFTER_S + 5) * source.sample_rate_hz), max(1, len(source.channels))
-        )
-        self.rule = AlarmRule(watch.model, watch.lowest_rate) if watch.model else None
-        self._judge = _judge_for(source, watch)
+        self.ring = Ring(round(RING_S * source.sample_rate_hz), max(1, len(source.channels)))
+        self.rate_limit = RateLimit(watch.lowest_rate)
+        self._judge = _judge_for(source, watch, self.rate_limit)
+        self._has_ended = False  # whether the source itself did
         self._recorder: Recorder | None = None
         self._clips: list[tuple[int, Path]] = []
         self._inbox: SimpleQueue[tuple[Any, int, float] | None] = SimpleQueue()
@@ -114,7 +119,8 @@ class Monitor:
                 opened = time.monotonic()
                 while not self._stopping.is_set():
                     if (arrived := self.source.read()) is not None:
-                        self._take(arrived)
+                        for block in self._in_blocks(arrived):
+                            self._take(block)
                     elif (
                         not self.source.patient
                         and time.monotonic() - max(opened, self._heard) > 2 * self.source.stall_s
@@ -123,10 +129,17 @@ class Monitor:
             except SourceLost as loss:
                 self._fall_to(LOST, f"The source is lost: {loss}")
             except EOFError:
+                self._has_ended = True
                 return
             finally:
                 self.source.close()
             self._stopping.wait(RETRY_S)
+
+    def _in_blocks(self, arrived: Any) -> list[Any]:
+        if not (self.source.patient and self.source.sample_rate_hz and self.watch.clips):
+            return [arrived]
+        frames = max(1, round(LEAD_BLOCK_S * self.source.sample_rate_hz))
+        return np.split(arrived, range(frames, len(arrived), frames))
 
     def _take(self, arrived: Any) -> None:
         first = self.ring.end
@@ -138,11 +151,10 @@ class Monitor:
             self.ring.write(arrived)
             if self._recorder:
                 self._disk.submit(self._record, self._recorder, arrived)
-            arrived = arrived[:, self.watch.channel]
-            self._listen_for_silence(arrived)
+            self._listen_for_silence(arrived[:, self.watch.channel or 0])
         self.state, self._heard = RUNNING, time.monotonic()
         self._inbox.put((arrived, first, self._heard))
-        while self.source.patient and self._inbox.qsize() > 4 and not self._stopping.wait(0.002):
+        while self.source.patient and self._inbox.qsize() > LEAD_BLOCKS and not self._stopping.wait(0.002):
             self._heard = time.monotonic()
 
     def _listen_for_silence(self, samples: np.ndarray) -> None:
@@ -163,21 +175,24 @@ class Monitor:
                     self._fall_to(STALLED, f"The source has stalled: nothing for {self.source.stall_s:g} s")
                 continue
             if item is None:
+                if self._judge and self._has_ended:
+                    self._pass_on(self._judge.finish(), self.ring.end)
                 return
             arrived, first, heard = item
-            if (
-                self._judge
-                and self.rule
-                and (self.source.patient or time.monotonic() - heard < LONGEST_LAG_S)
-            ):
-                for reading in self._judge.push(arrived, first):
-                    self.latest = reading if self.state == RUNNING else None
+            if self._judge and (self.source.patient or time.monotonic() - heard < LONGEST_LAG_S):
+                judged = self._judge.push(arrived, first)
+                if judged.readings:
                     self.delay_s = time.monotonic() - heard
-                    self.watch.on_reading(reading)
-                    if text := self.rule.hear(reading):
-                        self._raise(text, first + len(arrived))
+                self._pass_on(judged, first + len(arrived))
             else:
                 self.latest = None
+
+    def _pass_on(self, judged: Judged, frame: int) -> None:
+        for reading in judged.readings:
+            self.latest = reading if self.state == RUNNING else None
+            self.watch.on_reading(reading)
+        for text in judged.alarms:
+            self._raise(text, frame)
 
     def _fall_to(self, state: str, text: str) -> None:
         was, self.state, self.latest = self.state, state, None
@@ -199,11 +214,12 @@ class Monitor:
         ):
             frame, path = self._clips.pop(0)
             samples = self.ring.read(frame - round(BEFORE_S * rate_hz), frame + round(AFTER_S * rate_hz))
-            if len(samples):
-                self._disk.submit(self._write_clip, path, samples)
+            self._disk.submit(self._write_clip, path, samples)
 
     def _write_clip(self, path: Path, samples: np.ndarray) -> None:
         try:
+            if not len(samples):
+                raise InputError(f"{path}: its samples were no longer in memory.")
             write_wav(path, samples, self.source.sample_rate_hz)
         except InputError as error:
             self.watch.on_alarm(Alarm(f"A clip was lost: {error}", self.source.name, "none"))
@@ -218,7 +234,7 @@ class Monitor:
                 self.watch.on_alarm(Alarm(f"Recording has stopped: {error}", self.source.name, "none"))
 
 
-def _judge_for(source: Source, watch: Watch) -> SignalJudge | LogJudge | None:
+def _judge_for(source: Source, watch: Watch, rate_limit: RateLimit) -> SignalJudge | LogJudge | None:
     if watch.model is None:
         if not source.sample_rate_hz:
             raise InputError("Watching a log needs a model. Open one first.")
@@ -228,7 +244,7 @@ def _judge_for(source: Source, watch: Watch) -> SignalJudge | LogJudge | None:
             f"A {watch.model.task} model cannot watch {'a signal' if source.sample_rate_hz else 'a log'}."
         )
     return (
-        SignalJudge(watch.model, source, watch.context)
+        SignalJudge(watch.model, source, watch.context, watch.channel)
         if source.sample_rate_hz
-        else LogJudge(watch.model, source, watch.options)
+        else LogJudge(watch.model, source, watch.options, rate_limit)
     )

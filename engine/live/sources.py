@@ -3,15 +3,18 @@
 import os
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from engine.data import limits
-from engine.data.examples import Example
+from engine.data.examples import Example, Signal
 from engine.data.recording import open_recording
 from engine.errors import InputError
+from engine.tasks.recordings.results import identity_columns
 
 POLL_S = 0.02
 FAST_FRAMES, LOG_BYTES = 1 << 17, 1 << 20
@@ -26,6 +29,8 @@ class Source(ABC):
     name: str
     sample_rate_hz = 0.0  # 0 for a log
     channels: tuple[str, ...] = ()
+    units: Mapping[int, str] = MappingProxyType({})  # by the channel's position, where they are known
+    identity: Mapping[str, str | None] = MappingProxyType({"asset": None, "recorded_at": None})
     start_s = 0.0
     patient = False  # whether it can wait for inference without losing anything
     stall_s = 3.0
@@ -62,8 +67,10 @@ class _Paced(Source):
 
 
 class Replay(_Paced):
-    def __init__(self, example: Example, *, fast: bool = False) -> None:
-        self._signal = signal = example.open()
+    """A recording's channels that share the clock of `signal`, which by default is the example's own."""
+
+    def __init__(self, example: Example, signal: Signal | None = None, *, fast: bool = False) -> None:
+        self._signal = signal = signal or example.open()
         self.name, self.sample_rate_hz, self.start_s = example.file, signal.sample_rate_hz, signal.start_s
         self.patient, self.simulated, self._position = fast, example.simulated, signal.start
         others = open_recording(example.path, example.options).channels
@@ -74,6 +81,10 @@ class Replay(_Paced):
         )
         self._channels = list(alike)
         self.channels = tuple(channel.name for channel in self._channels)
+        self.units = {at: channel.unit for at, channel in enumerate(self._channels)}
+        self.identity = identity_columns(example)
+        # Channels on another clock, which cannot share the blocks of these.
+        self.left_out = tuple(channel.name for channel in others if channel.name not in self.channels)
 
     def read(self) -> np.ndarray | None:
         start, self._position = self._position, min(self._signal.stop, self._position + self.due())

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,6 +23,9 @@ from engine.tasks.recordings.results import results_grid
 from engine.tasks.recordings.trends import asset_of, by_asset, trend_chart, worst_first
 from engine.tasks.registry import TITLES, get_task
 
+if TYPE_CHECKING:
+    from engine.tasks.tables.outcome import Outcome, TablePredictions
+
 LISTED_ROWS, TRENDS = 500, 12
 
 
@@ -36,7 +39,7 @@ class Report:
 
 
 def diagnosis_report(model: Model, diagnosis: Diagnosis, progress: Progress) -> Report:
-    example = diagnosis.example
+    example = diagnosis.reported_example
     evidence = get_task(model.task).explain(example, model, diagnosis, progress.part(0, 0.5))
     sure = f", {min(percent(diagnosis.overall.confidence[0]), 99.9):g}% confidence" * (
         diagnosis.prediction not in (UNKNOWN, NO_SIGNAL)
@@ -46,7 +49,8 @@ def diagnosis_report(model: Model, diagnosis: Diagnosis, progress: Progress) -> 
     )
     words = (
         evidence.summary,
-        f"Recording: {example.name}. Share of the time: {diagnosis.shares_text}.",
+        f"Recording: {example.name}, channel {diagnosis.channel}. State: {diagnosis.state}.",
+        f"Share of the time: {diagnosis.shares_text}.",
         *diagnosis.notes,
     )
     figures = (waveform, *evidence.figures[:3], findings_grid(evidence))
@@ -55,7 +59,7 @@ def diagnosis_report(model: Model, diagnosis: Diagnosis, progress: Progress) -> 
 
 def batch_report(model: Model, results: Sequence[Diagnosis | Failure], progress: Progress) -> Report:
     """A batch of one recording gets that recording's own report."""
-    ranked = [results[index] for index in worst_first(results, model)]
+    ranked = [results[index] for index in worst_first(results)]
     diagnoses = [result for result in ranked if isinstance(result, Diagnosis)]
     if len(results) == len(diagnoses) == 1:
         return diagnosis_report(model, diagnoses[0], progress)
@@ -74,36 +78,74 @@ def batch_report(model: Model, results: Sequence[Diagnosis | Failure], progress:
     ]
     words = [f"Verdicts: {tally}.{unread}"]
     if alarming:
-        evidence = get_task(model.task).explain(diagnoses[0].example, model, diagnoses[0], progress.silent())
-        words.append(f"The worst is {diagnoses[0].example.name}. {evidence.summary}")
+        worst = diagnoses[0]
+        evidence = get_task(model.task).explain(worst.reported_example, model, worst, progress.silent())
+        words.append(f"The worst is {worst.example.name}, channel {worst.channel}. {evidence.summary}")
         figures += [
-            replace(figure, title=f"{diagnoses[0].example.name}: {figure.title}")
-            for figure in evidence.figures[:1]
+            replace(figure, title=f"{worst.example.name}: {figure.title}") for figure in evidence.figures[:1]
         ]
     verdict = f"{alarming:,} of {counted(len(diagnoses), 'recording')} need attention"
+    if unread:
+        verdict += f"; {len(results) - len(diagnoses):,} not read"
     return _report("batch", verdict, words, figures, model, [result.example for result in results], progress)
 
 
-def table_report(outcome: Any, progress: Progress) -> Report:
+def table_report(predictions: "TablePredictions", progress: Progress) -> Report:
+    """On every table, and on those that could not be read."""
+    outcomes, problems = predictions.outcomes, predictions.problems
+    model, sources = outcomes[0].model, [outcome.source for outcome in outcomes]
+    sections = [_table_section(outcome, step) for outcome, step in progress.part(0, 0.5).each(outcomes)]
+    if len(sections) == 1 and not problems:
+        (only,) = sections
+        return _report("diagnosis", only.verdict, [only.words], only.figures, model, sources, progress)
+    tables = counted(len(outcomes), "table")
+    verdict = f"{tables} predicted"
+    if model.classes:
+        verdict = f"{counted(sum(len(outcome.incidents) for outcome in outcomes), 'incident')} in {tables}"
+    if problems:
+        verdict += f"; {len(problems):,} not read"
+    words, figures = [], []
+    for name, section in zip(_short_names([source.path for source in sources]), sections, strict=True):
+        words.append(f"{name}: {section.verdict}. {section.words}")
+        figures += [replace(figure, title=f"{name}: {figure.title}") for figure in section.figures]
+    return _report("batch", verdict, [*words, *problems], figures, model, sources, progress)
+
+
+@dataclass(frozen=True)
+class _Section:
+    """What a report says of one table."""
+
+    verdict: str
+    words: str
+    figures: list[Figure]
+
+
+def _table_section(outcome: "Outcome", progress: Progress) -> _Section:
     from engine.tasks.network import views
     from engine.tasks.sortie.views import course_chart, rate_text
     from engine.tasks.tables.influence import importance_chart
 
-    model, answers, rows = outcome.model, outcome.answers, counted(len(outcome.answers), "row")
-    figures: list[Figure] = [importance_chart(outcome, progress.part(0, 0.5))]
+    answers, rows = outcome.answers, counted(len(outcome.answers), "row")
+    importance = importance_chart(outcome, progress)
     if isinstance(answers, Estimates):
-        verdict = "Last row: " + rate_text(answers.prediction[-1], answers.lower[-1], answers.upper[-1])
-        words = f"{rows} predicted, each with a 90% interval. "
-        words += f"{outcome.outside.count():,} have inputs outside the training range."
-        figures.insert(
-            0,
-            course_chart(answers, np.arange(len(answers)), outcome.truth, model.target),
+        outside = outcome.outside.count()
+        return _Section(
+            "Last row: " + rate_text(answers.prediction[-1], answers.lower[-1], answers.upper[-1]),
+            f"{rows} predicted, each with a 90% interval. {outside:,} have inputs outside the training range.",
+            [course_chart(answers, np.arange(len(answers)), outcome.truth, outcome.model.target), importance],
         )
-    else:
-        incidents = views.incident_grid(outcome)[0]
-        verdict, words = counted(len(incidents.rows), "incident"), f"{rows} diagnosed."
-        figures = [views.timeline_chart(outcome), *figures, incidents]
-    return _report("diagnosis", verdict, [words], figures, model, [outcome.source], progress)
+    flagged = np.sum(~answers.is_among(outcome.model.healthy))
+    return _Section(
+        counted(len(outcome.incidents), "incident"),
+        f"{rows} diagnosed, of which {flagged:,} are not healthy. A lone, doubtful row makes no incident.",
+        [views.timeline_chart(outcome), importance, views.incident_grid(outcome)[0]],
+    )
+
+
+def _short_names(paths: Sequence[Path]) -> list[str]:
+    """Each file's name, or its whole path where several share a name."""
+    uses = Counter(path.name for path in paths)
+    return [path.name if uses[path.name] == 1 else str(path) for path in paths]
 
 
 def evaluation_report(

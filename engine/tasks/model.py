@@ -15,7 +15,7 @@ from engine.tasks.comparison import Trial
 from engine.tasks.task import HEALTHY, Classifier, FrontEnd, healthy_mask
 
 
-@part("model")
+@part("model", 2)
 class Model:
     task: str
     method: str
@@ -33,6 +33,7 @@ class Model:
     digests: tuple[str, ...]  # of the training files, to tell when a score comes from one of them
     simulated: bool
     revision: int = 0
+    channels: tuple[str, ...] = ()  # the names of those that it was trained on; version 1 does not say
 
     @classmethod
     def trained(

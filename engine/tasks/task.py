@@ -1,15 +1,18 @@
 """What a task and a method must provide. A new task is one module that fills these in."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import numpy as np
 
+from engine.condition.events import EventRule
+from engine.condition.state import State
 from engine.data.examples import Example
 from engine.data.options import fold
 from engine.errors import InputError
+from engine.evaluation.verdicts import Verdicts
 from engine.evidence import Evidence, Figure
 from engine.progress import Progress
 from engine.settings import Settings
@@ -85,6 +88,10 @@ class TrainingSet:
         )
 
 
+def _is_named(features: np.ndarray, verdicts: Verdicts) -> np.ndarray:
+    return ~verdicts.is_unknown
+
+
 @dataclass(frozen=True)
 class Method:
     name: str
@@ -98,6 +105,8 @@ class Method:
     measure: Callable[[Any, np.ndarray], Mapping[str, np.ndarray]] = lambda classifier, features: {}
     # The novelty that rows of one class would have if that class were not known, where a method can tell.
     as_stranger: Callable[[Any, np.ndarray, int], np.ndarray] | None = None
+    # A mask of the rows whose abnormal verdict is to be believed on a sensor that the model was not trained on.
+    holds_on_any_sensor: Callable[[np.ndarray, Verdicts], np.ndarray] = _is_named
 
 
 @dataclass(frozen=True)
@@ -127,7 +136,10 @@ class Task:
     simulator: Any = None  # an endless source for live input, made from a state and a seed
     simulation: type[Settings] = Settings
     context: type[Settings] = Settings
-    sustained_windows: int = 5  # an alarm in so many windows running decides a recording's verdict
+    event_rule: EventRule = field(default_factory=EventRule)
+    named_state: State = State.ALERT  # what a class that is not healthy stands for
+    # Whether a channel's first window shows a timing reference, such as a tachometer, which is not judged.
+    is_reference_signal: Callable[[np.ndarray], bool] = lambda samples: False
     lone_class_is_healthy: bool = True  # a model of one class is a baseline, whatever the class is called
     healthy_label: str = HEALTHY
 
@@ -135,6 +147,11 @@ class Task:
     def usual_labels(self) -> list[str]:
         """Those to offer before the user has given any."""
         return [self.healthy_label if role.name == HEALTHY else role.name for role in self.roles]
+
+    def states(self, roles: Sequence[str | None]) -> tuple[State, ...]:
+        """The state of each of `Verdicts.answers`, for classes with these roles."""
+        of_classes = (State.GOOD if role == HEALTHY else self.named_state for role in roles)
+        return (*of_classes, State.WATCH, State.NO_SIGNAL)
 
     def method(self, name: str | None) -> Method:
         for method in self.methods:

@@ -3,18 +3,21 @@
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 
 from engine.data.examples import Example
 from engine.progress import Progress
 from engine.tasks.model import Model
-from engine.tasks.recordings.diagnosis import Diagnosis, Failure, diagnose_all
+from engine.tasks.recordings.diagnosing import diagnose_all
+from engine.tasks.recordings.diagnosis import Diagnosis, Failure
 from engine.workspace.cluster import diagnose_on_cluster
 from engine.workspace.records import key_of, packed, source_record, unpacked
 from engine.workspace.store import Store
 
 SAVE_EVERY_S = 0.5
-_KEPT = ("span_s", "spans_s", "windows", "overall", "notes", "rms")
+# Part of every result's key. Raise it when the same model and file may give another diagnosis than before.
+JUDGING_VERSION = 2
+_KEPT = [field.name for field in fields(Diagnosis) if field.name != "example"]
 
 
 def run_batch(
@@ -29,7 +32,7 @@ def run_batch(
     if store is None:
         yield from _diagnose(model, examples, progress, scheduler)
         return
-    shelf, identity = f"results/{model.task}", key_of(packed(model))
+    shelf, identity = f"results/{model.task}", key_of(JUDGING_VERSION, packed(model))
     keys = [
         key_of(identity, _revision(example), source_record(replace(example, label=None), store))
         for example in examples

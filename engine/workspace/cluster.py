@@ -7,7 +7,8 @@ from engine.data.examples import Example
 from engine.errors import InputError
 from engine.progress import Progress
 from engine.tasks.model import Model
-from engine.tasks.recordings.diagnosis import Diagnosis, Failure, diagnose_all
+from engine.tasks.recordings.diagnosing import diagnose_all
+from engine.tasks.recordings.diagnosis import Diagnosis, Failure
 
 FILES_A_TASK, TASKS_AHEAD = 8, 256
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from engine.data.examples import Example
+from engine.data.examples import Example, Signal
 from engine.evidence import Evidence
 from engine.files import quick_digest
 from engine.progress import Progress
 from engine.tasks.model import Model
-from engine.tasks.recordings.diagnosis import Diagnosis, diagnose
+from engine.tasks.recordings.diagnosing import diagnose
+from engine.tasks.recordings.diagnosis import Diagnosis
 from engine.tasks.task import Task
 from engine.views import ChannelView
 
@@ -36,13 +37,26 @@ def inspect(
     show_signal: Callable[[ChannelView], None],
     progress: Progress,
 ) -> Inspection:
-    """`show_signal` gets the channel as soon as the file is open."""
-    signal = example.open()
-    show_signal(ChannelView(signal.channel, signal.sample_rate_hz))
+    """`show_signal` gets a channel as soon as the file is open, and then the worst one if that is another."""
+
+    def show(shown: Example) -> Signal:
+        signal = shown.open()
+        show_signal(ChannelView(signal.channel, signal.sample_rate_hz))
+        return signal
+
     held_out = bool(known and known.held_out)
-    diagnosis = known.diagnosis if known else diagnose(model, example, progress) if model else None
+    diagnosis = known.diagnosis if known else None
+    signal = show(diagnosis.reported_example if diagnosis else example)
+    if model and not diagnosis:
+        diagnosis = diagnose(model, example, progress)
+        if diagnosis.channel != signal.channel.name:
+            show(diagnosis.reported_example)
+    if diagnosis:
+        example = diagnosis.reported_example
     facts = (
-        example.name,
+        f"{example.name}, channel {diagnosis.channel}"
+        if diagnosis and diagnosis.has_other_channels
+        else example.name,
         "simulated" * example.simulated,
         "model trained on simulated data" * bool(model and model.simulated and not example.simulated),
         f"labelled {example.label}" * bool(example.label),
@@ -50,7 +64,7 @@ def inspect(
         "the model was trained on this same recording"
         * bool(model and not held_out and quick_digest(example.path) in model.digests),
         diagnosis.shares_text if diagnosis and len(diagnosis.shares) > 1 else "",
-        *signal.notes,
+        *dict.fromkeys((*signal.notes, *(diagnosis.notes if diagnosis else ()))),
     )
     evidence = task.explain(example, None if held_out else model, diagnosis, progress)
     return Inspection(diagnosis, evidence, "  ·  ".join(filter(None, facts)))

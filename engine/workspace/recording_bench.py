@@ -150,7 +150,7 @@ class RecordingBench(Bench):
             if diagnosis.example is example:
                 return Known(diagnosis, held_out=False)
         if self.model and example in self.trained_on:
-            found = held_out_diagnosis(self.model.validation, self.trained_on.index(example), example)
+            found = held_out_diagnosis(self.model, self.trained_on.index(example), example)
             return Known(found, held_out=True) if found else None
         return None
 

@@ -25,6 +25,8 @@ def test_every_method_has_a_fixture():
 @pytest.mark.parametrize(("task", "method"), FIXTURES)
 def test_a_released_model_gives_its_verdicts(task, method):
     expected = pl.read_csv(HERE / task / f"{method}.csv")
+    if "confidence" in expected:  # the release gave one beside `unknown` too
+        expected = expected.with_columns(pl.when(pl.col("prediction") != "unknown").then("confidence"))
     found = api.predict(
         api.load_model(HERE / task / f"{method}.h5"), next((HERE / task).glob("input.*"))
     ).table()

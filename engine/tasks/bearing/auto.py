@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.data.examples import Signal
 from engine.dsp.envelope import TINY
+from engine.evaluation.verdicts import Verdicts
 from engine.methods.forest import Forest, grow_classifier
 from engine.methods.geometry import squared_distances
 from engine.methods.network import softmax
@@ -21,12 +22,14 @@ from engine.tasks.bearing.features import (
     LEARNED,
     LEVEL,
     SHAPE,
+    STUCK,
     TILT,
     TURNING,
     EvidenceFeatures,
 )
 from engine.tasks.bearing.indicators import (
     EXPLAINED_SHARE,
+    MAX_STUCK,
     examined,
     indicators,
     loudness,
@@ -58,6 +61,8 @@ FAMILIAR_ALLOWANCE = np.array([0.0, 15.0, 12.0], np.float32)
 SEVERAL_MACHINES = 3
 # Gaussian vibration has 3, and sound machines somewhat more.
 USUAL_KURTOSIS = 3.5
+# Three times that is a knock, on any machine.
+SHOCK_KURTOSIS = 3 * USUAL_KURTOSIS
 # Accelerometers on machines keep their treble; airborne and underwater sound falls more steeply.
 STEEPEST_TILT_DB = -15.0
 # In nats. The forest can oppose a class by at most 4, which evidence outweighs at twice its floor.
@@ -265,6 +270,19 @@ def _front_end(settings: AutoSettings, signals: Sequence[Signal]) -> EvidenceFea
     return EvidenceFeatures(settings.window_s, settings.band_for(signals))
 
 
+def _holds_on_any_sensor(features: np.ndarray, verdicts: Verdicts) -> np.ndarray:
+    """A clear comb or a shock. The spectrum's shape, on which the forest rests, belongs to one sensor's place."""
+    has_fault_comb = indicators(features)[:, 2] >= needed_evidence(features)
+    has_other_comb = features[:, ASYNCHRONOUS] > FAMILIAR_ALLOWANCE[1]
+    has_shock = (np.exp(features[:, KURTOSIS]) > SHOCK_KURTOSIS) & (features[:, STUCK] <= MAX_STUCK)
+    return has_fault_comb | has_other_comb | has_shock
+
+
 METHOD = Method(
-    "auto", "Envelope evidence joined to a forest. Needs no tuning.", AutoSettings, _front_end, fit
+    "auto",
+    "Envelope evidence joined to a forest. Needs no tuning.",
+    AutoSettings,
+    _front_end,
+    fit,
+    holds_on_any_sensor=_holds_on_any_sensor,
 )

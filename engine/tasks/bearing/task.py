@@ -3,6 +3,7 @@ from engine.tasks.bearing import auto, paper
 from engine.tasks.bearing.explanation import explain
 from engine.tasks.bearing.machine import Machine
 from engine.tasks.bearing.research import research
+from engine.tasks.bearing.tachometer import is_tachometer
 from engine.tasks.roles import HEALTHY_ROLE
 from engine.tasks.task import Role, Task
 
@@ -25,4 +26,5 @@ TASK = Task(
     research=research,
     simulator=BearingSimulator,
     context=Machine,
+    is_reference_signal=is_tachometer,
 )

@@ -1,3 +1,4 @@
+from engine.condition.events import EventRule
 from engine.simulate.network import LogSettings, LogSimulator, simulate
 from engine.tasks.network import auto, paper
 from engine.tasks.network.research import research
@@ -13,7 +14,8 @@ TASK = Task(
     smallest_example=2400,
     research=research,
     simulator=LogSimulator,
-    sustained_windows=3,
+    # Up to 2% of healthy rows are flagged by design, so they are soon forgotten. The next row may be long in coming.
+    event_rule=EventRule(needed=3, patience=4, naming_windows=1),
     input="tables",
     simulation=LogSettings,
 )

@@ -4,7 +4,6 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from engine.evaluation.incidents import Incidents
 from engine.evaluation.verdicts import Verdicts
 from engine.evidence import Axis, Cell, Chart, Grid, Series, percent
 from engine.tasks.tables.outcome import Outcome
@@ -20,7 +19,7 @@ def _verdicts(outcome: Outcome) -> Verdicts:
 def incident_grid(outcome: Outcome) -> tuple[Grid, np.ndarray]:
     """The incidents in order of their start, and a row of each that has its verdict."""
     verdicts, timeline = _verdicts(outcome), outcome.rows.timeline
-    found = Incidents.of(verdicts, outcome.model.healthy, timeline)
+    found = outcome.incidents
     chosen = np.argsort(
         timeline.order[found.starts] if timeline.time_s is None else timeline.time_s[found.starts],
         kind="stable",
@@ -33,14 +32,15 @@ def incident_grid(outcome: Outcome) -> tuple[Grid, np.ndarray]:
             return f"row {timeline.order[place] + 1:,}"
         return datetime.fromtimestamp(timeline.time_s[place], UTC).strftime("%Y-%m-%d %H:%M:%S")
 
-    lines, rows = [], []
+    lines, rows, confidence = [], [], verdicts.confidence
     for index in chosen:
         start, end, code = found.starts[index], found.ends[index], found.codes[index]
         own = timeline.order[start : end + 1]
-        rows.append(own[(verdicts.codes[own] == code).argmax()])
+        agreeing = own[verdicts.codes[own] == code]
+        rows.append(agreeing[0])
         began, ended = str(moment(start)), str(moment(end))
         ended = ended[11:] if ended[:11] == began[:11] and len(ended) == 19 else ended  # the same day
-        named = percent(found.confidence[index]) if code < len(verdicts.classes) else None
+        named = percent(confidence[agreeing].mean()) if code < len(verdicts.classes) else None
         lines.append(
             (
                 verdicts.answers[code],
@@ -53,6 +53,12 @@ def incident_grid(outcome: Outcome) -> tuple[Grid, np.ndarray]:
         )
     columns = ("Fault", "Start", "End", "Rows", "Confidence %", *["Device"] * bool(devices))
     return Grid(f"Incidents ({len(lines):,})", columns, tuple(lines), (0,)), np.array(rows, int)
+
+
+def worst_incident(outcome: Outcome, rows: np.ndarray) -> int:
+    """Of the incidents that `incident_grid` gave these rows for, the latest of the gravest kind."""
+    concern = _verdicts(outcome)[rows].concern(outcome.model.healthy)
+    return int(np.flatnonzero(concern == concern.max())[-1])
 
 
 def positions(outcome: Outcome) -> tuple[np.ndarray, Axis]:

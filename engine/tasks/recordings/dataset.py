@@ -1,8 +1,10 @@
 """Labelled examples made ready for training: classes, groups, and features computed once."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from engine.errors import InputError
 from engine.evaluation.verdicts import UNKNOWN
 from engine.files import quick_digest
 from engine.progress import Progress
+from engine.tasks.recordings.likeness import end_spectra, same_recordings
 from engine.tasks.recordings.stream import Windows, windows_of
 from engine.tasks.roles import ordered_classes
 from engine.tasks.task import FrontEnd, Task, TrainingSet
@@ -32,7 +35,13 @@ class Dataset:
             task, list({str(example.label) for example in self.examples}), roles
         )
         self.labels = np.array([self.classes.index(str(example.label)) for example in self.examples])
-        self.signals = [_outline(example.open()) for example, _ in progress.each(self.examples)]
+        self.signals: list[Signal] = []
+        self._end_spectra: dict[int, np.ndarray] = {}  # of the examples that could be pieces of another
+        for index, (example, _) in enumerate(progress.each(self.examples)):
+            signal = example.open()
+            self.signals.append(_outline(signal))
+            if not (example.group or example.simulated) and (spectra := end_spectra(signal)) is not None:
+                self._end_spectra[index] = spectra
         self.digests = [quick_digest(example.path) for example in self.examples]
         self.groups = _join_groups(self.examples, self.digests)
         self._windows: dict[tuple[FrontEnd, Example], Windows] = {}
@@ -40,6 +49,44 @@ class Dataset:
     @property
     def simulated(self) -> bool:
         return any(example.simulated for example in self.examples)
+
+    @cached_property
+    def validation_groups(self) -> np.ndarray:
+        """The groups, with those joined whose files seem to be pieces of one recording."""
+        comparable: dict[tuple[int, float, int], list[int]] = defaultdict(list)
+        for index, spectra in self._end_spectra.items():
+            comparable[self.labels[index], self.signals[index].sample_rate_hz, spectra.size].append(index)
+        groups = self.groups.copy()
+        for members in (indices for indices in comparable.values() if len(indices) > 1):
+            firsts = same_recordings([self._end_spectra[index] for index in members])
+            for index, first in zip(members, firsts, strict=True):
+                groups[groups == groups[index]] = groups[members[first]]
+        return groups
+
+    @property
+    def grouping_notes(self) -> list[str]:
+        """What a score must say if the files' groups were not stated."""
+        notes = []
+        before, after = (len(np.unique(groups)) for groups in (self.groups, self.validation_groups))
+        if after < before:
+            notes.append(
+                f"Some files cannot be told apart, like pieces of one recording, so {before} count as {after}."
+            )
+        unstated = {
+            digest
+            for digest, e in zip(self.digests, self.examples, strict=True)
+            if not (e.group or e.simulated)
+        }
+        if len(unstated) > len(self.classes):
+            notes.append(
+                "No groups were given. If files come from the same recording or machine, this score is too "
+                "high: give them one group."
+            )
+        return notes
+
+    @property
+    def channel_names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(signal.channel.name for signal in self.signals))
 
     @property
     def group_counts(self) -> tuple[int, ...]:

@@ -12,7 +12,8 @@ from engine.evaluation.metrics import Evaluation
 from engine.progress import Progress
 from engine.tasks.model import Model
 from engine.tasks.recordings.dataset import Dataset
-from engine.tasks.recordings.diagnosis import Diagnosis, Failure, diagnose_all
+from engine.tasks.recordings.diagnosing import diagnose_all
+from engine.tasks.recordings.diagnosis import Diagnosis, Failure
 from engine.tasks.recordings.results import Per, prediction_table
 from engine.tasks.recordings.scoring import evaluate_diagnoses, require_labels
 from engine.tasks.recordings.training import compare, train

@@ -13,6 +13,7 @@ from engine.evidence import counted
 from engine.files import quick_digest
 from engine.tasks.model import Model
 from engine.tasks.recordings.diagnosis import Diagnosis
+from engine.tasks.registry import get_task
 
 
 def score_levels(diagnoses: Sequence[Diagnosis], sources: Sequence[int]) -> tuple[Scores, ...]:
@@ -41,15 +42,22 @@ def score_levels(diagnoses: Sequence[Diagnosis], sources: Sequence[int]) -> tupl
     )
 
 
-def held_out_diagnosis(validation: Evaluation, source: int, example: Example) -> Diagnosis | None:
+def held_out_diagnosis(model: Model, source: int, example: Example) -> Diagnosis | None:
     """The verdicts that a training example got while it was held out, if it ever was."""
+    validation = model.validation
     if not validation.levels or source not in validation.levels[0].sources:
         return None
     recordings, windows = validation.levels
     whole, own = recordings.sources == source, windows.sources == source
     start_s, end_s = recordings.spans_s[whole][0]
     return Diagnosis(
-        example, (start_s, end_s), windows.spans_s[own], windows.verdicts[own], recordings.verdicts[whole]
+        example,
+        example.options.channel or "",
+        (start_s, end_s),
+        windows.spans_s[own],
+        windows.verdicts[own],
+        recordings.verdicts[whole],
+        get_task(model.task).states(model.roles),
     )
 
 

@@ -8,15 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from engine.condition.events import find_events
 from engine.errors import InputError
 from engine.evaluation.metrics import Evaluation
+from engine.evaluation.verdicts import Verdicts
 from engine.evidence import counted
 from engine.progress import Progress
 from engine.settings import Settings
 from engine.tasks.comparison import Trial
 from engine.tasks.model import Model, judge
 from engine.tasks.recordings.dataset import Dataset
-from engine.tasks.recordings.diagnosis import Diagnosis, summarise
+from engine.tasks.recordings.diagnosis import Diagnosis, overall_verdict
 from engine.tasks.recordings.folds import Folds, plan_folds
 from engine.tasks.recordings.scoring import score_levels
 from engine.tasks.recordings.stream import Windows
@@ -37,6 +39,15 @@ class _Recipe:
         return cls(method, settings, method.front_end(settings, dataset.signals))
 
 
+@dataclass(frozen=True, eq=False)
+class _HeldOutBlock:
+    """The windows of a recording, or of a block of its time, judged by a model that had not seen them."""
+
+    spans_s: np.ndarray
+    verdicts: Verdicts
+    stranger_margins: np.ndarray
+
+
 def train(
     dataset: Dataset,
     method: Method,
@@ -55,7 +66,8 @@ def train(
     final, curves = progress.part(validated, 1, "final model").recording()
     examples = dataset.training_set(windows, range(len(windows)))
     fitted = recipe.front_end, method.fit(examples, recipe.settings, np.random.default_rng(seed), final)
-    return Model.trained(dataset, method.name, recipe.settings, seed, fitted, trial, curves)
+    model = Model.trained(dataset, method.name, recipe.settings, seed, fitted, trial, curves)
+    return replace(model, channels=dataset.channel_names)
 
 
 def compare(
@@ -81,7 +93,9 @@ def compare(
 def _plan(dataset: Dataset, recipes: Sequence[_Recipe], seed: int) -> Folds:
     window_s = max(recipe.front_end.window_s for recipe in recipes)
     rng = np.random.default_rng(seed)
-    return plan_folds(dataset.examples, dataset.signals, dataset.labels, dataset.groups, window_s, rng)
+    groups = dataset.validation_groups
+    folds = plan_folds(dataset.examples, dataset.signals, dataset.labels, groups, window_s, rng)
+    return replace(folds, notes=(*folds.notes, *dataset.grouping_notes))
 
 
 def _validate(dataset: Dataset, recipe: _Recipe, folds: Folds, seed: int, progress: Progress) -> Trial:
@@ -89,7 +103,7 @@ def _validate(dataset: Dataset, recipe: _Recipe, folds: Folds, seed: int, progre
     pieces = folds.pieces
     windows = dataset.windows(recipe.front_end, [piece.example for piece in pieces], progress.silent())
     healthy = healthy_mask(dataset.roles)
-    held: dict[int, list[Diagnosis]] = defaultdict(list)
+    held: dict[int, list[_HeldOutBlock]] = defaultdict(list)
     measures: dict[str, list[np.ndarray]] = defaultdict(list)
     curves: dict[str, list[float]] = {}
     for (number, fold), step in progress.each(list(enumerate(folds.numbers, 1))):
@@ -103,12 +117,8 @@ def _validate(dataset: Dataset, recipe: _Recipe, folds: Folds, seed: int, progre
             if piece.fold != fold:
                 continue
             verdicts = judge(classifier, dataset.classes, own.features, own.live)
-            overall = summarise(verdicts, healthy, recipe.front_end, dataset.task.sustained_windows)
-            span_s = (own.spans_s[0, 0], own.spans_s[-1, 1])
             margins = _stranger_margins(recipe, classifier, own, dataset.labels[piece.source], healthy)
-            held[piece.source].append(
-                Diagnosis(piece.example, span_s, own.spans_s, verdicts, overall, (), margins)
-            )
+            held[piece.source].append(_HeldOutBlock(own.spans_s, verdicts, margins))
             for name, values in (
                 recipe.method.measure(classifier, own.features).items() if own.live.any() else ()
             ):
@@ -119,7 +129,7 @@ def _validate(dataset: Dataset, recipe: _Recipe, folds: Folds, seed: int, progre
     )
     evaluation = Evaluation(
         folds.split,
-        score_levels([_rejoined(held[source], healthy, recipe, dataset) for source in sources], sources),
+        score_levels([_rejoined(dataset, source, held[source]) for source in sources], sources),
         (*folds.notes, *skipped),
         tuple(example.path.name for example in dataset.examples),
         dataset.simulated,
@@ -142,17 +152,19 @@ def _stranger_margins(
     return margins
 
 
-def _rejoined(blocks: list[Diagnosis], healthy: np.ndarray, recipe: _Recipe, dataset: Dataset) -> Diagnosis:
+def _rejoined(dataset: Dataset, source: int, blocks: list[_HeldOutBlock]) -> Diagnosis:
     """One diagnosis from the held-out blocks of a recording, so that it counts once."""
-    if len(blocks) == 1:
-        return blocks[0]
-    blocks = sorted(blocks, key=lambda block: block.span_s)
-    windows = blocks[0].windows.joined([block.windows for block in blocks])
-    return replace(
-        blocks[0],
-        span_s=(blocks[0].span_s[0], blocks[-1].span_s[1]),
-        spans_s=np.concatenate([block.spans_s for block in blocks]),
-        windows=windows,
+    blocks = sorted(blocks, key=lambda block: block.spans_s[0, 0])
+    spans_s = np.concatenate([block.spans_s for block in blocks])
+    windows = Verdicts.joined([block.verdicts for block in blocks])
+    healthy = healthy_mask(dataset.roles)
+    return Diagnosis(
+        dataset.examples[source],
+        dataset.signals[source].channel.name,
+        (spans_s[0, 0], spans_s[-1, 1]),
+        spans_s,
+        windows,
+        overall_verdict(windows, healthy, find_events(dataset.task.event_rule, windows, healthy)),
+        dataset.task.states(dataset.roles),
         stranger_margins=np.concatenate([block.stranger_margins for block in blocks]),
-        overall=summarise(windows, healthy, recipe.front_end, dataset.task.sustained_windows),
     )

@@ -8,10 +8,10 @@ from datetime import datetime
 
 import numpy as np
 
+from engine.condition.state import State
 from engine.data.examples import Example
 from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
 from engine.evidence import Axis, Chart, Series
-from engine.tasks.model import Model
 from engine.tasks.recordings.diagnosis import Diagnosis, Failure
 
 # Each unit, its length in seconds, and the span that calls for it.
@@ -27,29 +27,39 @@ def asset_of(example: Example) -> str:
     return example.asset or example.path.absolute().parent.name
 
 
-def time_of(example: Example) -> datetime | None:
-    """From the manifest, else from a stamp in the file's name, else from when the file was last changed."""
+def stated_time(example: Example) -> datetime | None:
+    """From the manifest, else from a stamp in the file's name."""
     if example.recorded_at:
         return example.recorded_at
     if stamp := _STAMP.search(example.path.name):
         with suppress(ValueError):
             year, month, day, hour, minute, second = (int(part or 0) for part in stamp.groups())
             return datetime(year, month, day, hour, minute, second)
-    with suppress(OSError):
-        return datetime.fromtimestamp(example.path.stat().st_mtime)
     return None
 
 
-def worst_first(results: Sequence[Diagnosis | Failure], model: Model) -> list[int]:
-    """Named faults, then unknown, then no signal, then unread files, then healthy; the louder first within each."""
+def time_of(example: Example) -> datetime | None:
+    """The stated time, or else when the file was last changed."""
+    with suppress(OSError):
+        return stated_time(example) or datetime.fromtimestamp(example.path.stat().st_mtime)
+    return None
+
+
+def gravity(result: Diagnosis | Failure) -> int:
+    """From 4 down to 0: a named fault, unknown, no signal, a file that was not read, health."""
+    if isinstance(result, Failure):
+        return 1
+    if result.state == State.GOOD:
+        return 0
+    return {UNKNOWN: 3, NO_SIGNAL: 2}.get(result.prediction, 4)
+
+
+def worst_first(results: Sequence[Diagnosis | Failure]) -> list[int]:
+    """The results' positions by gravity, and the louder first among equals."""
 
     def rank(index: int) -> tuple[int, float]:
         result = results[index]
-        if isinstance(result, Failure):
-            return 3, 0
-        if model.is_healthy(result.prediction):
-            return 4, -result.rms
-        return {UNKNOWN: 1, NO_SIGNAL: 2}.get(result.prediction, 0), -result.rms
+        return -gravity(result), -result.rms if isinstance(result, Diagnosis) else 0
 
     return sorted(range(len(results)), key=rank)
 

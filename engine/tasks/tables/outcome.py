@@ -8,20 +8,23 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from engine.condition.incidents import Incidents, incident_measures
 from engine.data.table import Columns
-from engine.data.writing import as_frame
 from engine.errors import InputError
 from engine.evaluation.estimates import Estimates
-from engine.evaluation.incidents import Timeline, incident_measures
+from engine.evaluation.incidents import Timeline
 from engine.evaluation.metrics import Errors, Evaluation, Scores
 from engine.evaluation.verdicts import UNKNOWN, Verdicts
 from engine.files import quick_digest
 from engine.progress import Progress
 from engine.tasks.model import Model, judge
+from engine.tasks.registry import get_task
 from engine.tasks.tables.dataset import class_codes
 from engine.tasks.tables.encoder import Encoder
+from engine.tasks.tables.export import answer_columns, identifying_columns, with_identity
 from engine.tasks.tables.rows import Rows
 from engine.tasks.tables.source import TableSource
+from engine.tasks.task import Task
 
 Answers = Verdicts | Estimates
 
@@ -86,12 +89,21 @@ class Outcome:
     def evaluation(self) -> Evaluation | None:
         seen = quick_digest(self.source.path) in self.model.digests
         split = "same table as in training" if seen else "a separate table"
-        evaluation = evaluate_rows(self.answers, self.truth, self.model.healthy, self.rows.timeline, split)
+        evaluation = evaluate_rows(
+            get_task(self.model.task), self.answers, self.truth, self.model.healthy, self.rows.timeline, split
+        )
         strangers = (f"Labels that the model never learnt count as {UNKNOWN}.",) * any(
             level.has_strangers for level in evaluation.levels
         )
         simulated = self.model.simulated or self.source.simulated
         return replace(evaluation, notes=strangers, simulated=simulated) if evaluation.is_scored else None
+
+    @cached_property
+    def incidents(self) -> Incidents:
+        """Of a classifier's verdicts: the events that a live watch of this log would alarm on."""
+        assert isinstance(self.answers, Verdicts)
+        rule = get_task(self.model.task).event_rule
+        return Incidents.of(rule, self.answers, self.model.healthy, self.rows.timeline)
 
     def inputs(self, row: int) -> dict[str, float | str]:
         """A row's values by the model's column names, without its blanks."""
@@ -125,14 +137,19 @@ class Outcome:
         )
 
     def frame(self) -> pl.DataFrame:
-        columns = {"row": np.arange(1, self.table.height + 1), **self.answers.columns()}
+        """The export. Columns that scripts may know by position come first."""
+        frame = answer_columns(self.model, np.arange(1, self.table.height + 1), self.answers)
+        state = frame.drop_in_place("state")
         if not self.model.classes:
-            columns["outside_training_range"] = self.outside
-        return as_frame(columns).with_columns(simulated=True) if self.source.simulated else as_frame(columns)
+            frame = frame.with_columns(outside_training_range=self.outside)
+        if self.source.simulated:
+            frame = frame.with_columns(simulated=True)
+        identity = identifying_columns(self.model, self.table, self.source.choices)
+        return with_identity(frame.with_columns(state), identity)
 
 
 def evaluate_rows(
-    answers: Answers, truth: np.ndarray, healthy: np.ndarray, timeline: Timeline, split: str
+    task: Task, answers: Answers, truth: np.ndarray, healthy: np.ndarray, timeline: Timeline, split: str
 ) -> Evaluation:
     """Over the rows that have both a truth and an answer. Both are in the table's order."""
     if isinstance(answers, Estimates):
@@ -140,7 +157,9 @@ def evaluate_rows(
         return Evaluation(split, (), errors=Errors(truth[rows], answers[rows], rows) if len(rows) else None)
     rows = np.flatnonzero(truth >= 0)
     levels = (Scores("row", truth[rows], answers[rows], rows, np.empty((0, 2))),) if len(rows) else ()
-    return Evaluation(split, levels, measures=incident_measures(truth, answers, healthy, timeline))
+    return Evaluation(
+        split, levels, measures=incident_measures(task.event_rule, truth, answers, healthy, timeline)
+    )
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,12 @@ def _validate(
         truth[order[places]], where[order[places]] = dataset.targets[places], np.arange(len(places))
         healthy = healthy_mask(dataset.roles)
         evaluation = evaluate_rows(
-            type(answers[0]).joined(answers)[where], truth, healthy, dataset.rows.timeline, folds.split
+            dataset.task,
+            type(answers[0]).joined(answers)[where],
+            truth,
+            healthy,
+            dataset.rows.timeline,
+            folds.split,
         )
     evaluation = replace(evaluation, notes=(*folds.notes, *dataset.schema.notes), simulated=dataset.simulated)
     return Trial(method.name, seed, evaluation, {}, curves, perf_counter() - started), fitted

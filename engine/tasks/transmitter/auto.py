@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.data.examples import Signal
+from engine.evaluation.verdicts import Verdicts
 from engine.methods.forest import Forest, grow_classifier
 from engine.methods.ranges import Ranges
 from engine.parts import part
@@ -82,4 +83,16 @@ def _front_end(settings: AutoSettings, signals: Sequence[Signal]) -> DistortionF
     return DistortionFeatures(*window_for(signals, settings.window))
 
 
-METHOD = Method("auto", "Distortion measures, whatever the tone or gain.", AutoSettings, _front_end, _fit)
+def _holds_on_any_sensor(features: np.ndarray, verdicts: Verdicts) -> np.ndarray:
+    """Gain, phase and frequency are ignored, so a carrier that is unfamiliar on any input is a distorted one."""
+    return ~verdicts.is_unknown | (features[:, columns("tone_share")][:, 0] > TONAL_SHARE)
+
+
+METHOD = Method(
+    "auto",
+    "Distortion measures, whatever the tone or gain.",
+    AutoSettings,
+    _front_end,
+    _fit,
+    holds_on_any_sensor=_holds_on_any_sensor,
+)

@@ -1,3 +1,4 @@
+from engine.condition.events import EventRule
 from engine.simulate.transmitter import Conditions, TransmitterSimulator, simulate
 from engine.tasks.roles import HEALTHY_WORDS
 from engine.tasks.task import HEALTHY, Role, Task
@@ -16,4 +17,5 @@ TASK = Task(
     research=research,
     simulator=TransmitterSimulator,
     simulation=Conditions,
+    event_rule=EventRule(silence_weight=5),  # a lost carrier is the fault, however brief
 )

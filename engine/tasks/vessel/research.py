@@ -13,7 +13,7 @@ from engine.evidence import Axis, Chart, Figure, HeatMap, Series, scatter
 from engine.methods.geometry import principal_components, unit_rows
 from engine.progress import Progress
 from engine.tasks.model import Model
-from engine.tasks.recordings.diagnosis import diagnose
+from engine.tasks.recordings.diagnosing import diagnose
 from engine.tasks.recordings.scoring import require_labels, score_levels
 from engine.tasks.recordings.stream import sampled_features
 from engine.tasks.vessel.embedders import STARTS_HZ, WIDTHS_HZ, SpectrumNetwork

@@ -1,3 +1,5 @@
+from engine.condition.events import EventRule
+from engine.condition.state import State
 from engine.simulate.vessel import VesselSimulator, simulate
 from engine.tasks.task import HEALTHY, Role, Task
 from engine.tasks.vessel import auto, paper
@@ -23,7 +25,8 @@ TASK = Task(
     explain=explain,
     research=research,
     simulator=VesselSimulator,
-    sustained_windows=3,
+    event_rule=EventRule(needed=3, naming_windows=3),
+    named_state=State.WATCH,
     lone_class_is_healthy=False,
     healthy_label="background",
 )

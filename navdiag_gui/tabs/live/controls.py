@@ -57,15 +57,17 @@ class Controls(QWidget):
         self.source.insertItem(place := self.source.count() - 1, path.name, path)
         self.source.setCurrentIndex(place)
 
-    def show_running(self, source: Source | None, model: Model | None, channel: int = 0) -> None:
+    def show_running(self, source: Source | None, model: Model | None, channel: int | None = None) -> None:
         """Only the controls that mean something for this source, which is None when stopped."""
         self._start.setText("Stop" if source else "Start")
         self.state.clear()
         if source:
             self.state.addItems(source.generator.states if source.generator else ())
             self.channel.clear()
-            self.channel.addItems([f"Channel {name}" for name in source.channels])
-            self.channel.setCurrentIndex(channel)
+            self.channel.addItem("All channels", None)
+            for position, name in enumerate(source.channels):
+                self.channel.addItem(f"Channel {name}", position)
+            self.channel.setCurrentIndex(0 if channel is None else channel + 1)
         self.state.setVisible(self.state.count() > 0)
         self.channel.setVisible(bool(source and len(source.channels) > 1))
         self._machine.setVisible(bool(model and get_task(model.task).context.model_fields))

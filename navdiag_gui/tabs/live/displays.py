@@ -68,7 +68,8 @@ class Displays(QWidget):
         self._frame, self._height, self._top_db = 0, 0.0, np.inf
         self.show_scope(None, 48_000)
 
-    def show_scope(self, scope: Scope | None, sample_rate_hz: float) -> None:
+    def show_scope(self, scope: Scope | None, sample_rate_hz: float, channel_name: str = "") -> None:
+        """`channel_name` is for a source that has several."""
         self.scope, self._height, self._top_db = scope, 0.0, np.inf
         self._trace.set_trace(None)
         for item in (self._mean, self._peak, self._image):
@@ -78,7 +79,8 @@ class Displays(QWidget):
         self._across = across
         level = Axis("PSD", "dB", (-120, 0))
         time = Axis("Before now", "s", (-SPAN_S, 0))
-        self.waveform.show_figure(Chart("Waveform", time, Axis("Amplitude", limits=(-1, 1)), ()))
+        title = f"Waveform of channel {channel_name}" if channel_name else "Waveform"
+        self.waveform.show_figure(Chart(title, time, Axis("Amplitude", limits=(-1, 1)), ()))
         self.spectrum.show_figure(Chart("Spectrum", across, level, ()))
         self.waterfall.show_figure(Chart("Waterfall", across, self._before, ()))
         if scope:

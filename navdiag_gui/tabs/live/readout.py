@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from engine.live.judges import Reading
 from engine.live.monitor import LOST, RUNNING, STALLED, WAITING, Monitor
+from engine.live.readings import Reading
 from engine.tasks.model import Model
 from engine.tasks.sortie.views import rate_text
 from navdiag_gui.tabs.live.displays import RecentVerdicts
@@ -38,10 +38,8 @@ class Readout(QWidget):
             self.recent.update()
 
     def list_in(self, table: GridView, model: Model) -> None:
-        newest, rows = self._readings[0], [[*own.columns.values(), own.asset] for own in self._readings]
-        names = [name.replace("_", " ").capitalize() for name in newest.columns] + ["Device"] * bool(
-            newest.asset
-        )
+        newest, rows = self._readings[0], [[*own.columns.values()] for own in self._readings]
+        names = [name.replace("_", " ").capitalize() for name in newest.columns]
         table.show_cells(
             names, len(rows), lambda line, place: rows[line][place], (1,) if model.classes else ()
         )
@@ -72,10 +70,11 @@ class Readout(QWidget):
             self.banner.show_text("…", "Listening.", subject)
         elif model.classes:
             # Of several devices in a log, the one in trouble is shown.
-            newest = {own.asset: own for own in reversed(self._readings)}.values()
+            devices = () if source.sample_rate_hz else reversed(self._readings)
+            newest = {own.place: own for own in devices}.values()
             shown = next((own for own in newest if not model.is_healthy(own.prediction)), latest)
             healthy, confidence = model.is_healthy(shown.prediction), shown.columns["confidence"] or 0
-            self.banner.show_verdict(shown.prediction, healthy, confidence, shown.asset, subject)
+            self.banner.show_verdict(shown.prediction, healthy, confidence, shown.place, subject)
         else:
             rate = rate_text(latest.prediction, latest.columns["lower"], latest.columns["upper"])
             self.banner.show_text(rate, "With its 90% interval.", subject)

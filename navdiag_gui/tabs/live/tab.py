@@ -8,12 +8,13 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QStackedWidget
 
 from engine import api
+from engine.condition.state import State
 from engine.data.options import ImportOptions
 from engine.errors import InputError
 from engine.live.devices import input_devices, look_again
-from engine.live.judges import Reading
 from engine.live.monitor import Monitor, Watch
 from engine.live.opening import SIMULATOR, open_source
+from engine.live.readings import Reading
 from engine.live.scope import Scope
 from engine.progress import Progress
 from engine.settings import Settings
@@ -114,15 +115,15 @@ class LiveTab(Tab):
 
     def start(self) -> None:
         choice, model = self.controls.source.currentData(), self.model
-        wanted = max(0, self.controls.channel.currentIndex())
+        wanted = self.controls.channel.currentData()
         self.shut_down()
         self.messages.hide()
 
         def prepare(_: Progress) -> Monitor:
             options = import_choices(choice) if isinstance(choice, Path) else ImportOptions()
             source, context = open_source(choice, model, options, self.context)
-            channel, clips = wanted if wanted < len(source.channels) else 0, default_store().folder / "clips"
-            watch = Watch(model, channel, context, options, clips=clips)
+            channel = wanted if wanted in range(len(source.channels)) else None
+            watch = Watch(model, channel, context, options, clips=default_store().folder / "clips")
             watch.on_reading, watch.on_alarm = self._arrived.append, self.alarms.log
             return Monitor(source, watch)
 
@@ -147,9 +148,27 @@ class LiveTab(Tab):
         self._levels.setVisible(bool(rate_hz))
         self._pictures.setCurrentIndex(0 if rate_hz else 1)
         if rate_hz:
-            self.displays.show_scope(Scope(monitor.ring, rate_hz, monitor.watch.channel), rate_hz)
+            self._show_channel(monitor, monitor.watch.channel or 0)
         monitor.start()
         self._timer.start()
+
+    def _show_channel(self, monitor: Monitor, channel: int) -> None:
+        rate_hz, names = monitor.source.sample_rate_hz, monitor.source.channels
+        scope = Scope(monitor.ring, rate_hz, channel)
+        self.displays.show_scope(scope, rate_hz, names[channel] if len(names) > 1 else "")
+
+    def _follow_trouble(self, monitor: Monitor) -> None:
+        """The plots move to a channel that is in trouble."""
+        latest, scope = monitor.latest, self.displays.scope
+        if (
+            latest
+            and scope
+            and latest.columns["state"] != State.GOOD
+            and not self.controls.freeze.isChecked()
+        ):
+            channel = monitor.source.channels.index(latest.columns["channel"])
+            if channel != scope.channel:
+                self._show_channel(monitor, channel)
 
     def _tick(self) -> None:
         monitor, self._ticks = self.monitor, self._ticks + 1
@@ -159,6 +178,7 @@ class LiveTab(Tab):
         if monitor.source.sample_rate_hz and self.displays.scope:
             self.displays.advance(self.controls.freeze.isChecked())
             if self._ticks % TEXT_EVERY == TEXT_EVERY // 2:
+                self._follow_trouble(monitor)
                 self.meters.show_levels(*self.displays.scope.levels())
                 self.controls.record.setChecked(monitor.recording)
         if monitor.wait(0):
@@ -198,8 +218,8 @@ class LiveTab(Tab):
             generator.state = self.controls.state.currentText()
 
     def _set_limit(self) -> None:
-        if self.monitor and self.monitor.rule:
-            self.monitor.rule.lowest_rate = self.controls.limit.value() or None
+        if self.monitor:
+            self.monitor.rate_limit.lowest = self.controls.limit.value() or None
 
     def _set_recording(self) -> None:
         folder = default_store().folder / "recordings" if self.controls.record.isChecked() else None

@@ -12,6 +12,7 @@ from engine.tasks.model import Model
 from engine.tasks.recordings.diagnosis import Failure
 from engine.tasks.recordings.pipeline import Predictions
 from engine.tasks.recordings.results import Per, prediction_table
+from engine.tasks.recordings.trends import gravity, worst_first
 from engine.tasks.task import Task
 from engine.workspace.bench import PURPOSES, Purpose
 from engine.workspace.inspection import Inspection, inspect
@@ -70,7 +71,7 @@ class RecordingTab(TaskTab):
         super().refresh()
         self.data.refresh()
         results = self.bench.results
-        self.results_page.show_results(results.outcomes if results else (), self.bench.model)
+        self.results_page.show_results(results.outcomes if results else ())
         self.labelling.offer(
             [
                 *self.bench.labels,
@@ -259,12 +260,19 @@ class RecordingTab(TaskTab):
                 f"{counted(len(failures), 'file')} got no verdict. {InputError(failures[0].message).for_window}"
             )
         self.strip.say(results.summary)
-        self.data.select("diagnose", [max(0, self.data.lists["diagnose"].currentIndex().row())])
+        self.data.select("diagnose", [self._row_to_show(results)])
         self.show_page(
             self.results_page
             if len(results.outcomes) > 1 and self.bench.holds_real_data
             else self.signal_page
         )
+
+    def _row_to_show(self, results: Results) -> int:
+        """The worst recording of a batch, for the banner. The selected one stays if it is as bad."""
+        outcomes, selected = results.outcomes, self.data.lists["diagnose"].currentIndex().row()
+        worst = worst_first(outcomes)[0]
+        is_as_bad = 0 <= selected < len(outcomes) and gravity(outcomes[selected]) == gravity(outcomes[worst])
+        return selected if is_as_bad else worst
 
     def _open_scored(self, evaluation: str, scores: Scores, line: int) -> None:
         results = self.bench.results

@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QPushButton, QStackedWidget
 
 from engine.evidence import Chart, Grid, cell_text
-from engine.tasks.model import Model
 from engine.tasks.recordings.diagnosis import Diagnosis, Failure
 from engine.tasks.recordings.results import COLUMNS, results_grid
 from engine.tasks.recordings.trends import asset_of, by_asset, trend_chart, worst_first
@@ -42,7 +41,6 @@ class ResultsPage(QStackedWidget):
             )
         )
         self._results: list[Diagnosis | Failure] = []
-        self._model: Model | None = None
         self._places: list[int] = []
         self._sorting: tuple[int, bool] | None = None
         self._lane, self._trends = LatestLane(self), LatestLane(self)
@@ -55,8 +53,8 @@ class ResultsPage(QStackedWidget):
         self.listing.table.row_selected.connect(self._select)
         self.listing.table.row_opened.connect(self.opened)
 
-    def show_results(self, results: Sequence[Diagnosis | Failure], model: Model | None) -> None:
-        self._results, self._model, self._places = list(results), model, []
+    def show_results(self, results: Sequence[Diagnosis | Failure]) -> None:
+        self._results, self._places = list(results), []
         self._lane.cancel()
         self._trends.cancel()
         self.listing.show_figure(None)
@@ -86,16 +84,14 @@ class ResultsPage(QStackedWidget):
 
     def _arrange(self) -> None:
         results = list(self._results)
-        model = self._model
         wanted = self.filter.text().casefold()
         sorting = self._sorting
 
         def arrange(_: object) -> tuple[Grid, list[int]]:
-            assert model
             grid = results_grid(results, short=True)
             places = [
                 at
-                for at in worst_first(results, model)
+                for at in worst_first(results)
                 if not wanted or wanted in " ".join(map(cell_text, grid.rows[at])).casefold()
             ]
             if sorting:
@@ -111,7 +107,7 @@ class ResultsPage(QStackedWidget):
                 title, grid.columns, tuple(grid.rows[at] for at in places), grid.class_columns
             ), places
 
-        if results and model:
+        if results:
             self._lane.request(arrange, self._show)
 
     def _show(self, arranged: tuple[Grid, list[int]]) -> None:

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from engine import api
 from engine.data.options import ImportOptions
 from engine.live import monitor as pipeline
-from engine.live.alarms import AlarmRule
-from engine.live.judges import LogJudge, Reading
+from engine.live.alarms import RateLimit
+from engine.live.log_judge import LogJudge
 from engine.live.monitor import Monitor, Watch
 from engine.live.sources import GrowingLog, Replay
 from engine.workspace.store import default_store
@@ -60,12 +60,12 @@ def test_the_command_prints_what_predict_gives(navdiag, saved, trained, simulate
 def test_a_log_in_any_batches_gives_the_verdicts_of_predict(trained, simulated, tmp_path, cuts):
     lines = (simulated("network") / "test.csv").read_bytes().splitlines(keepends=True)[:161]
     (tmp_path / "log.csv").write_bytes(b"".join(lines))
-    judge = LogJudge(trained("network"), GrowingLog(tmp_path / "log.csv"), ImportOptions())
+    judge = LogJudge(trained("network"), GrowingLog(tmp_path / "log.csv"), ImportOptions(), RateLimit())
     edges = [0, *sorted(cuts), 161]
     found = [
         own.columns
         for at in range(len(edges) - 1)
-        for own in judge.push((b"".join(lines[edges[at] : edges[at + 1]]), at == 0), 0)
+        for own in judge.push((b"".join(lines[edges[at] : edges[at + 1]]), at == 0), 0).readings
     ]
     assert_same(found, api.predict(trained("network"), tmp_path / "log.csv").table().to_dicts())
 
@@ -111,21 +111,32 @@ def test_raw_samples_on_stdin_raise_one_logged_alarm_with_a_clip(saved, simulate
     assert soundfile.info(alarm.clip).duration > 5
 
 
-def test_alarms_neither_chatter_nor_miss(trained):
-    def raised(model, values, limit=None):
-        rule = AlarmRule(model, limit)
-        return [text for value in values if (text := rule.hear(Reading({"prediction": value})))]
+def test_a_clip_holds_its_alarm_however_fast_the_samples_come(saved, simulated, tmp_path):
+    examples = {e.label: e for e in api.examples("bearing", simulated("bearing") / "train.csv")}
+    healthy, faulty = (soundfile.read(examples[name].path, dtype="int16")[0] for name in ("normal", "outer"))
+    (tmp_path / "samples.raw").write_bytes(np.concatenate([faulty, *[healthy] * 20]).tobytes())
+    with (tmp_path / "samples.raw").open("rb") as samples:
+        arguments = ["--source", "-", "--sample-rate", "12000", "--record", tmp_path / "arc"]
+        subprocess.run(
+            [*COMMAND, saved("bearing"), *arguments], stdin=samples, capture_output=True, check=True
+        )
+    alarms = default_store().alarms()
+    assert all(alarm.clip.exists() for alarm in alarms)
+    assert np.array_equal(np.rint(32_768 * soundfile.read(alarms[-1].clip)[0][: len(faulty)]), faulty)
 
-    words = {"n": "normal", "o": "outer", "i": "inner", "?": "unknown", "-": "no_signal"}
-    for marks, expected in {
-        "nnoooonnnnn": [],
-        "ooooonooooonooooo": ["outer"],
-        "ooooonnnnnooooo": ["outer", "outer"],
-        "o?o?o?o?iiiii-----": ["outer", "inner", "The source has gone silent"],
-    }.items():
-        assert raised(trained("bearing"), map(words.get, marks)) == expected
-    assert raised(trained("vessel"), ["background"] * 9 + ["Oak"] * 9) == ["Vessel: Oak"]
-    assert len(raised(trained("sortie"), [90, 79, 80.5, 79, 95, 70], 80)) == 2
+
+@pytest.mark.parametrize("option", [("--record", "archive"), ("--below", "80")])
+def test_an_option_that_cannot_apply_is_refused(navdiag, saved, simulated, option):
+    log = simulated("network") / "test.csv"
+    status, out, err = navdiag("monitor", saved("network"), "--source", log, "--fast", *option)
+    assert (status, out, option[0] in err) == (2, "", True)
+
+
+def test_a_rate_alarms_once_until_it_has_recovered():
+    limit = RateLimit(80)
+    raised = [bool(limit.hear(rate, "")) for rate in (90, 79, 80.5, 79, 95, 70)]
+    assert raised == [False, True, False, False, False, True]
+    assert [limit.state_of(rate) for rate in (90, 79, None)] == ["good", "alert", "no_signal"]
 
 
 def test_slow_inference_skips_windows_but_the_recording_is_whole(trained, simulated, tmp_path, monkeypatch):

@@ -8,8 +8,6 @@ import pytest
 from engine import api
 from engine.evaluation import presentation
 from engine.evaluation.decisions import Calibration
-from engine.evaluation.incidents import Incidents, Timeline, incident_measures
-from engine.evaluation.verdicts import Verdicts
 from engine.methods.network import softmax
 from engine.progress import Progress
 from engine.tasks.network.views import worth_labelling
@@ -152,21 +150,6 @@ def test_a_rows_drivers_are_its_symptoms_and_suggestions_are_unlabelled(trained,
     rows = worth_labelling(training)[1]
     assert len(rows) > 5
     assert (training.truth[rows] == -1).all()
-
-
-def test_incidents_are_merged_and_counted():
-    truth, given = (
-        np.array([int(mark) for mark in marks]) for marks in ("0011100000220000", "0001010000000010")
-    )
-    verdicts = Verdicts(("ok", "a", "b"), np.eye(3)[given], np.zeros(16), 1.0)
-    healthy = np.array([True, False, False])
-    timeline = Timeline(np.arange(16), np.zeros(16, int), np.arange(16) * 5760.0)
-    found = Incidents.of(verdicts, healthy, timeline)
-    assert (found.starts.tolist(), found.ends.tolist()) == ([3, 14], [5, 14])
-    assert incident_measures(truth, verdicts, healthy, timeline) == {
-        "Normal rows flagged %": 18.18, "Incidents": 2, "Incidents caught %": 50,
-        "Mean detection delay (s)": 5760, "False alarms a day": 1,
-    }  # fmt: skip
 
 
 def test_calibration_undoes_overconfidence():

@@ -5,11 +5,8 @@ import numpy as np
 import pytest
 
 from engine import api
-from engine.evaluation.verdicts import Verdicts
 from engine.progress import Progress
-from engine.tasks.bearing.paper import LogSpectrum
 from engine.tasks.recordings.dataset import Dataset
-from engine.tasks.recordings.diagnosis import summarise
 from engine.tasks.recordings.folds import plan_folds
 from engine.tasks.registry import get_task
 
@@ -63,25 +60,3 @@ def test_the_label_unknown_is_not_learnt_and_letter_case_does_not_count(examples
 
 def test_scores_on_training_files_are_marked(trained, examples):
     assert api.evaluate(trained("bearing"), examples[:2]).split == "same recording"
-
-
-@pytest.mark.parametrize(
-    ("windows", "expected"),
-    [
-        ("n" * 50 + "f" * 6 + "n" * 50, "fault"),
-        ("n" * 50 + "ff" + "n" * 50, "normal"),
-        ("n" * 50 + "?" * 9, "unknown"),
-        ("?" * 50 + "f" * 6, "unknown"),
-        ("nnn" + "-" * 20, "no_signal"),
-        ("-" * 50 + "f" * 6, "fault"),
-        ("nf", "fault"),
-        ("n", "normal"),
-    ],
-)
-def test_a_sustained_alarm_decides_a_recording(windows, expected):
-    probabilities = np.array([[0.1, 0.9] if mark == "f" else [0.9, 0.1] for mark in windows])
-    novelty = np.array([{"?": 2, "-": np.nan}.get(mark, 0.5) for mark in windows])
-    verdicts = Verdicts(("normal", "fault"), probabilities, novelty, 1.0)
-    assert (
-        summarise(verdicts, np.array([True, False]), LogSpectrum(1.0, 5000, 8), 5).prediction[0] == expected
-    )

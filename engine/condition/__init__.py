@@ -1,0 +1,1 @@
+"""From verdicts to what an operator acts on: states, events and incidents."""

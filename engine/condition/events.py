@@ -1,0 +1,189 @@
+"""The one rule that turns verdicts into events: for a recording's verdict, live alarms and a log's incidents.
+
+It is Page's cumulative sum. Each abnormal window adds its weight to a score, each healthy one drains the
+score a little, and an event begins when the score reaches `EventRule.needed`. So a fault is caught whether it
+lasts, keeps coming back, or is brief but beyond doubt. Here "window" also stands for a row of a log.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from engine.evaluation.verdicts import Verdicts
+
+# No classifier's zero is to be believed: health counts as at least this likely, so a named fault weighs 3 at most.
+LEAST_PROBABILITY = 1e-3
+# A name must be given to this share of the abnormal windows to outrank `unknown`.
+NAMED_SHARE = 0.25
+# Input that ends too soon for the score is still an event if more than this share of it is abnormal.
+SHORT_INPUT_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class EventRule:
+    """One task's constants."""
+
+    needed: int = 5  # the score that makes an event: so many borderline windows running
+    patience: int = 10  # so many healthy windows cancel one borderline window
+    naming_windows: int = 5  # heard from an event's start before it is announced, so that it is named once
+    silence_weight: float = 1.0  # of a window with no signal
+
+    def weights(self, verdicts: Verdicts, healthy: np.ndarray) -> np.ndarray:
+        """What each window adds to the score: 0 if it is healthy, and else at least 1.
+
+        An `unknown` weighs its novelty as a multiple of the threshold. A named fault weighs a point for each
+        factor of ten by which health is unlikely. `healthy` is a mask over the classes.
+        """
+        health = verdicts.probabilities[:, healthy].sum(axis=1, dtype=float)
+        as_named = -np.log10(np.maximum(health, LEAST_PROBABILITY))
+        as_unknown = verdicts.novelty / verdicts.threshold if verdicts.threshold > 0 else 1.0
+        weights = np.select(
+            [verdicts.is_silent, verdicts.is_unknown], [self.silence_weight, as_unknown], as_named
+        )
+        return np.where(verdicts.is_among(healthy), 0.0, np.maximum(weights, 1.0))
+
+
+@dataclass
+class Event:
+    """A stretch of windows that belong together. Positions count from the first window heard."""
+
+    first: int
+    last: int  # its last abnormal window
+    code: int  # its name, as an index into `Verdicts.answers`
+    counts: Counter[int] = field(default_factory=Counter)  # of its abnormal windows, by verdict
+    announced_at: int | None = None  # None while the evidence is not yet enough
+
+
+@dataclass(frozen=True)
+class Announcement:
+    """The moment at which a live watch would raise an alarm."""
+
+    position: int
+    code: int
+
+
+@dataclass
+class _Run:
+    """The latest windows running that have one abnormal verdict."""
+
+    code: int
+    first: int
+    before: int  # the abnormal window before it
+    weight: float = 0.0
+
+
+class EventFinder:
+    """Follows one channel or one device. The sizes of the batches that it is given make no difference.
+
+    An episode lasts until the score has drained away. It may hold several events, where one steady verdict
+    gives way to another, and each name is announced once in it.
+    """
+
+    def __init__(self, rule: EventRule, class_count: int) -> None:
+        self.events: list[Event] = []
+        self.announcements: list[Announcement] = []
+        self.heard = 0  # windows
+        self._rule, self._unknown_code = rule, class_count
+        self._score = 0.0
+        self._is_proven = False  # whether the score has reached what is needed, in this episode
+        self._announced: set[int] = set()  # in this episode
+        self._current: Event | None = None
+        self._run: _Run | None = None
+        self._everything: Event | None = None  # all abnormal windows, in case the input ends early
+
+    def push(self, codes: np.ndarray, weights: np.ndarray) -> None:
+        """Hear the next windows: their `Verdicts.codes`, and their `EventRule.weights`."""
+        abnormal = np.flatnonzero(weights)
+        positions = (self.heard + abnormal).tolist()
+        for position, code, weight in zip(
+            positions, codes[abnormal].tolist(), weights[abnormal].tolist(), strict=True
+        ):
+            self._announce_if_due(position - 1)
+            self._hear(position, code, weight)
+            self._announce_if_due(position)
+        self.heard += len(codes)
+        self._announce_if_due(self.heard - 1)
+
+    def finish(self) -> None:
+        """The input has ended, so nothing may wait for more evidence."""
+        if self._current and self._is_proven:
+            self._announce(self._current, self.heard - 1)
+        everything = self._everything
+        if not self.events and everything and everything.counts.total() > SHORT_INPUT_SHARE * self.heard:
+            everything.code = self._name(everything.counts)
+            self._announce(everything, self.heard - 1)
+
+    def verdict(self) -> int | None:
+        """The one name for all the events so far, or None if there were none."""
+        counts: Counter[int] = Counter()
+        for event in self.events:
+            counts[event.code] += event.counts[event.code]
+        if len(counts) > 1:
+            del counts[self._unknown_code + 1]  # silence never hides a fault
+        return self._name(counts) if counts else None
+
+    def _hear(self, position: int, code: int, weight: float) -> None:
+        event = self._current
+        healthy_between = position - event.last - 1 if event else 0
+        self._score -= healthy_between / self._rule.patience
+        if event is None or self._score <= 0:
+            self._score, self._is_proven, self._announced = 0.0, False, set()
+            event = Event(position, position, code)
+        self._score = min(self._score + weight, self._rule.needed)
+        self._is_proven |= self._score >= self._rule.needed
+
+        if self._run is None or healthy_between or code != self._run.code:
+            self._run = _Run(code, position, before=event.last)
+        self._run.weight += weight
+
+        self._everything = self._everything or Event(position, position, code)
+        for stretch in (event, self._everything):
+            stretch.last = position
+            stretch.counts[code] += 1
+        self._current = self._renamed_or_succeeded(event, self._run) if code != event.code else event
+
+    def _renamed_or_succeeded(self, event: Event, run: _Run) -> Event:
+        """The event that the latest window belongs to, given that its verdict is not the event's name."""
+        length = event.last - run.first + 1
+        stands_apart = run.first > run.before + 1 and run.weight >= self._rule.needed
+        is_steady = length >= (self._rule.naming_windows if stands_apart else self._rule.needed)
+        if is_steady and event.announced_at is not None:
+            successor = Event(run.first, event.last, run.code, Counter({run.code: length}))
+            event.last = run.before
+            event.counts -= successor.counts
+            return successor
+        event.code = self._name(event.counts)
+        return event
+
+    def _name(self, counts: Counter[int]) -> int:
+        """Silence if that is most of it; else the commonest class, unless it is rare beside `unknown`."""
+        unknown, silent = self._unknown_code, self._unknown_code + 1
+        if 2 * counts[silent] > counts.total():
+            return silent
+        named = next((code for code, _ in counts.most_common() if code < unknown), unknown)
+        enough = max(self._rule.needed, NAMED_SHARE * counts.total())
+        return named if counts[named] >= min(enough, counts[unknown]) else unknown
+
+    def _announce_if_due(self, position: int) -> None:
+        event = self._current
+        if event and self._is_proven:
+            due = max(event.last, event.first + self._rule.naming_windows - 1)
+            if due <= position:
+                self._announce(event, due)
+
+    def _announce(self, event: Event, position: int) -> None:
+        if event.announced_at is None:
+            event.announced_at = position
+            self.events.append(event)
+        if event.code not in self._announced:
+            self._announced.add(event.code)
+            self.announcements.append(Announcement(position, event.code))
+
+
+def find_events(rule: EventRule, verdicts: Verdicts, healthy: np.ndarray) -> EventFinder:
+    """A finder that has heard all of these verdicts, and their end."""
+    finder = EventFinder(rule, len(healthy))
+    finder.push(verdicts.codes, rule.weights(verdicts, healthy))
+    finder.finish()
+    return finder

@@ -1,0 +1,104 @@
+"""From a live signal's blocks to verdicts and alarms, along the same path as `predict`."""
+
+import numpy as np
+
+from engine.data.writing import as_frame
+from engine.errors import InputError
+from engine.live.alarms import event_text
+from engine.live.readings import Judged, Reading
+from engine.live.sources import Source
+from engine.settings import Settings
+from engine.tasks.model import Model
+from engine.tasks.recordings.channel_judge import ChannelJudge, JudgedWindows, worst_of_each_window
+from engine.tasks.recordings.channels import Candidate, choose_channels
+from engine.tasks.recordings.results import verdict_columns
+from engine.tasks.recordings.stream import WindowStream
+from engine.tasks.registry import get_task
+
+
+class SignalJudge:
+    """Judges one channel of a source or, if `channel` is None, all that hold the model's kind of signal."""
+
+    def __init__(self, model: Model, source: Source, context: Settings, channel: int | None) -> None:
+        self.skipped = 0  # windows
+        self._model, self._source, self._context = model, source, context
+        self._offered = range(len(source.channels)) if channel is None else [channel]
+        self._states = get_task(model.task).states(model.roles)
+        self._next_frame = 0
+        self._window_frames = self._fresh_stream().length
+        self._opening: list[
+            np.ndarray
+        ] = []  # the blocks of the first window, by which the channels are chosen
+        self._judges: dict[int, ChannelJudge] = {}
+        self._streams: dict[int, WindowStream] = {}
+
+    def push(self, block: np.ndarray, first_frame: int) -> Judged:
+        """Judge a block (frames, channels). After a gap the windows start anew, and those lost are counted."""
+        if first_frame != self._next_frame:
+            self._skip_to(first_frame)
+        if not self._judges:
+            self._opening.append(block)
+            self._next_frame += len(block)
+            if sum(map(len, self._opening)) < self._window_frames:
+                return Judged()
+            block, self._opening = np.concatenate(self._opening), []
+            self._next_frame -= len(block)
+            self._choose_channels(block[: self._window_frames])
+        self._next_frame += len(block)
+        heard = [
+            [judge.hear(windows) for windows in self._streams[at].push(block[:, at])]
+            for at, judge in self._judges.items()
+        ]
+        readings = self._readings([*map(JudgedWindows.joined, heard)]) if heard[0] else []
+        return Judged(readings, self._new_alarms())
+
+    def finish(self) -> Judged:
+        """The source has ended."""
+        for judge in self._judges.values():
+            judge.finish()
+        return Judged([], self._new_alarms())
+
+    def _choose_channels(self, opening: np.ndarray) -> None:
+        names, units = self._source.channels, self._source.units
+        candidates = [Candidate(names[at], units.get(at, ""), opening[:, at]) for at in self._offered]
+        for place, is_trained_sensor in choose_channels(self._model, candidates).items():
+            at = self._offered[place]
+            self._judges[at] = ChannelJudge(self._model, names[at], is_trained_sensor=is_trained_sensor)
+            self._streams[at] = self._fresh_stream()
+
+    def _skip_to(self, frame: int) -> None:
+        front_end = self._model.front_end
+        gap_s = (frame - self._next_frame) / self._source.sample_rate_hz
+        self.skipped += round((gap_s + front_end.window_s - front_end.hop_s) / front_end.hop_s)
+        self._next_frame, self._opening = frame, []
+        self._streams = {at: self._fresh_stream() for at in self._streams}
+
+    def _fresh_stream(self) -> WindowStream:
+        rate_hz = self._source.sample_rate_hz
+        start_s = self._source.start_s + self._next_frame / rate_hz
+        try:
+            return WindowStream(self._model.front_end, rate_hz, self._context, start_s)
+        except InputError as error:
+            raise InputError(f"{self._source.name}: {error}") from None
+
+    def _readings(self, heard: list[JudgedWindows]) -> list[Reading]:
+        judges = list(self._judges.values())
+        spans_s, verdicts, worst = worst_of_each_window(judges, heard, self._model.healthy)
+        rows = as_frame(verdict_columns(spans_s, verdicts, self._states)).iter_rows(named=True)
+        return [
+            Reading(
+                {"file": self._source.name, **row, "channel": judges[at].name, **self._source.identity},
+                self._place_of(judges[at]),
+            )
+            for row, at in zip(rows, worst, strict=True)
+        ]
+
+    def _new_alarms(self) -> list[str]:
+        return [
+            event_text(self._model, announcement.code, self._place_of(judge))
+            for judge in self._judges.values()
+            for announcement in judge.new_announcements()
+        ]
+
+    def _place_of(self, judge: ChannelJudge) -> str:
+        return f"channel {judge.name}" if len(self._source.channels) > 1 else ""
