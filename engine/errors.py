@@ -12,7 +12,7 @@ class InputError(Exception):
     @property
     def for_window(self) -> str:
         """The message without its hints on command-line options."""
-        return re.sub(r" \(--[^()]*\)", "", str(self))
+        return re.sub(r" \(--(?:[^()]|\([^()]*\))*\)", "", str(self))
 
 
 class ChoiceNeeded(InputError):
@@ -21,6 +21,16 @@ class ChoiceNeeded(InputError):
     def __init__(self, message: str, path: Path) -> None:
         super().__init__(message)
         self.path = path
+
+
+class LoneLabel(InputError):
+    """Training can go on once the user has said what the data's only label, or the lack of one, means."""
+
+    def __init__(self, message: str, label: str, fault_role: str, unlabelled: int) -> None:
+        super().__init__(message)
+        self.label = label
+        self.fault_role = fault_role  # the role to give the label if it is not healthy
+        self.unlabelled = unlabelled  # how many rows or recordings have no label
 
 
 @contextmanager

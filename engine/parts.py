@@ -1,6 +1,6 @@
 """A model is a tree of registered parts, each made of arrays, plain values and further parts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar, dataclass_transform
 
@@ -8,8 +8,11 @@ import numpy as np
 
 T = TypeVar("T")
 
+Migration = Callable[[dict[str, Any]], dict[str, Any]]  # from one version's fields to the next one's
+
 _KINDS: dict[str, tuple[type, int]] = {}
 _NAMES: dict[type, str] = {}
+_MIGRATIONS: dict[str, Mapping[int, Migration]] = {}
 
 
 class NewerPart(Exception):
@@ -17,16 +20,20 @@ class NewerPart(Exception):
 
 
 @dataclass_transform(frozen_default=True)
-def part(kind: str, version: int = 1, *, by_value: bool = False) -> Callable[[type[T]], type[T]]:
+def part(
+    kind: str, version: int = 1, *, by_value: bool = False, migrations: Mapping[int, Migration] | None = None
+) -> Callable[[type[T]], type[T]]:
     """Make a class a frozen dataclass that is stored under the name `kind`.
 
-    Parts that hold no arrays can be compared and hashed `by_value`.
+    Parts that hold no arrays can be compared and hashed `by_value`. `migrations` holds, for an earlier version,
+    what turns its fields into those of the next. An added field with a default needs none.
     """
 
     def register(cls: type[T]) -> type[T]:
         cls = dataclass(frozen=True, eq=by_value)(cls)
         _KINDS[kind] = (cls, version)
         _NAMES[cls] = kind
+        _MIGRATIONS[kind] = migrations or {}
         return cls
 
     return register
@@ -62,4 +69,8 @@ def rebuild(tree: Any, arrays: Sequence[np.ndarray]) -> Any:
     cls, version = _KINDS.get(tree["kind"], (None, 0))
     if cls is None or tree["version"] > version:
         raise NewerPart(tree["kind"])
-    return cls(**{name: rebuild(item, arrays) for name, item in tree["fields"].items()})
+    values = {name: rebuild(item, arrays) for name, item in tree["fields"].items()}
+    for old_version, migrate in sorted(_MIGRATIONS[tree["kind"]].items()):
+        if tree["version"] <= old_version:
+            values = migrate(values)
+    return cls(**values)

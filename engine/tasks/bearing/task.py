@@ -4,6 +4,7 @@ from engine.tasks.bearing.explanation import explain
 from engine.tasks.bearing.machine import Machine
 from engine.tasks.bearing.research import research
 from engine.tasks.roles import HEALTHY_ROLE
+from engine.tasks.spellings import bearing_fault
 from engine.tasks.task import Role, Task
 
 TASK = Task(
@@ -12,12 +13,19 @@ TASK = Task(
     methods=(auto.METHOD, *paper.METHODS),
     roles=(
         HEALTHY_ROLE,
-        Role("inner", "Inner race", r"\b(inner\w*|irf?|bpfi|ib)\b|内圈|内环"),
-        Role("outer", "Outer race", r"\b(outer\w*|orf?|bpfo|ob)\b|外圈|外环"),
         Role(
-            "ball", "Ball or roller", r"\b(ball|roller|rolling|element|bsf|bf)\b|^b( \d+)*$|滚动体|滚珠|滚子"
+            "inner", "Inner race", bearing_fault("inner, innerrace, innerring, ir, irf, bpfi, ib, 内圈, 内环")
         ),
-        Role("cage", "Cage", r"\b(cage|ftf|retainer)\b|保持架"),
+        Role(
+            "outer", "Outer race", bearing_fault("outer, outerrace, outerring, or, orf, bpfo, ob, 外圈, 外环")
+        ),
+        Role(
+            "ball",
+            "Ball or roller",
+            bearing_fault("ball, balls, roller, rolling, element, bsf, bf, 滚动体, 滚珠, 滚子")
+            + "|b( [0-9]+)*",
+        ),
+        Role("cage", "Cage", bearing_fault("cage, ftf, retainer, 保持架")),
     ),
     simulate=simulate,
     smallest_example=3,

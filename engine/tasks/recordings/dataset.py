@@ -29,7 +29,10 @@ class Dataset:
         if not self.examples:
             _refuse_unlabelled(examples)
         self.classes, self.roles = ordered_classes(
-            task, list({str(example.label) for example in self.examples}), roles
+            task,
+            list({str(example.label) for example in self.examples}),
+            roles,
+            unlabelled=sum(not example.label for example in examples),
         )
         self.labels = np.array([self.classes.index(str(example.label)) for example in self.examples])
         self.signals = [_outline(example.open()) for example, _ in progress.each(self.examples)]

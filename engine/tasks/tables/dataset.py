@@ -151,7 +151,7 @@ class TableDataset:
             raise InputError(
                 f"{table.path}: no row has a label. Fill in some, or learn all rows as normal (--label normal)."
             )
-        self.classes, self.roles = ordered_classes(self.task, names, roles)
+        self.classes, self.roles = ordered_classes(self.task, names, roles, labels.null_count())
         return class_codes(labels, self.classes, -2)
 
     def _units(self, table: Columns) -> np.ndarray:

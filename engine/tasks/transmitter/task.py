@@ -1,5 +1,5 @@
 from engine.simulate.transmitter import Conditions, TransmitterSimulator, simulate
-from engine.tasks.roles import HEALTHY_WORDS
+from engine.tasks.spellings import healthy
 from engine.tasks.task import HEALTHY, Role, Task
 from engine.tasks.transmitter import auto, paper
 from engine.tasks.transmitter.explanation import explain
@@ -9,7 +9,7 @@ TASK = Task(
     name="transmitter",
     invitation="Drop waveform captures here: oscilloscope exports, I/Q files, a folder for each state, or a manifest.",
     methods=(auto.METHOD, *paper.METHODS),
-    roles=(Role(HEALTHY, "Healthy", HEALTHY_WORDS + r"|^(clean|linear|(pure )?sine|undistorted)$"),),
+    roles=(Role(HEALTHY, "Healthy", healthy("clean, linear, sine, pure sine, undistorted, 无失真")),),
     simulate=simulate,
     smallest_example=3,
     explain=explain,

@@ -1,23 +1,26 @@
 from engine.simulate.vessel import VesselSimulator, simulate
+from engine.tasks.spellings import whole_label
 from engine.tasks.task import HEALTHY, Role, Task
 from engine.tasks.vessel import auto, paper
 from engine.tasks.vessel.explanation import explain
 from engine.tasks.vessel.research import research
 
-# The whole label must be made of these, so that a ship called Sea Wind Star stays a ship.
-_WEATHER = "background|ambient|noise|empty|calm|sea|state|light|heavy|rain|wind|waves?|quiet|normal|no (vessel|ship)s?"
+_BACKGROUND = whole_label(
+    "background, ambient, no vessel, no vessels, no ship, no ships, no boat, no boats, "
+    "背景, 环境噪声, 海况, 无目标, 无船",
+    "noise, sound, only, data, recording, site, day, night, sea, ocean, harbour, harbor, port, river, lake, state, "
+    "empty, calm, quiet, normal, light, heavy, rain, wind, wave, waves, snow, 噪声, 噪音, 声, 海洋, 级, 雨, 风, 浪",
+)
+# Weather takes few other words, so that ships called Sea Wind, Ocean Wave or Morning Calm stay ships.
+_WEATHER = "(?!sea wind|[0-9])" + whole_label(
+    "noise, empty, calm, sea, rain, wind, wave, waves, quiet, normal, 正常", "state, light, heavy, 状态"
+)
 
 TASK = Task(
     name="vessel",
     invitation="Drop hydrophone recordings here: a folder with a subfolder for each vessel, a manifest, or files.",
     methods=(auto.METHOD, *paper.METHODS),
-    roles=(
-        Role(
-            HEALTHY,
-            "Background",
-            rf"^(?!\d|sea wind)(({_WEATHER}|\d+) ?)+$|^(background|ambient)\b|背景|环境噪声|海况|无目标|^正常$",
-        ),
-    ),
+    roles=(Role(HEALTHY, "Background", f"{_BACKGROUND}|{_WEATHER}"),),
     simulate=simulate,
     smallest_example=2,
     explain=explain,
