@@ -12,10 +12,11 @@ from engine.evidence import Grid, counted, number_text
 from engine.parts import part
 from engine.settings import Settings
 from engine.tasks.comparison import Trial
+from engine.tasks.role_migration import with_corrected_roles
 from engine.tasks.task import HEALTHY, Classifier, FrontEnd, healthy_mask
 
 
-@part("model")
+@part("model", 2, migrations={1: with_corrected_roles})
 class Model:
     task: str
     method: str

@@ -128,7 +128,9 @@ class Task:
     simulation: type[Settings] = Settings
     context: type[Settings] = Settings
     sustained_windows: int = 5  # an alarm in so many windows running decides a recording's verdict
-    lone_class_is_healthy: bool = True  # a model of one class is a baseline, whatever the class is called
+    lone_class_is_healthy: bool = (
+        True  # a model of one class is meant as a baseline, so its label must say so
+    )
     healthy_label: str = HEALTHY
 
     @property
