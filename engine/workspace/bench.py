@@ -1,5 +1,6 @@
 """What one task holds while the user works: data, a model in service, and its results."""
 
+import json
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -10,8 +11,9 @@ from engine.errors import InputError
 from engine.files import home_folder
 from engine.progress import Progress
 from engine.tasks.model import Model
+from engine.tasks.roles import suggest_role
 from engine.tasks.task import Task
-from engine.workspace.records import key_of, source_record
+from engine.workspace.merging import Record, by_identity, merged_list
 from engine.workspace.runs import Runs
 from engine.workspace.store import Store, default_store
 
@@ -40,43 +42,61 @@ class Bench:
     trained_on: tuple[Any, ...] = ()  # what the model's validation refers to, if it was trained here
     results: Any = None
     store: Store = field(default_factory=default_store)
-    # As this instance last saw each list.
-    _stored: dict[Purpose, dict[str, Any]] = field(default_factory=dict)
+    # As this console last read or saved them, to tell its own changes from another console's.
+    _seen_lists: dict[Purpose, dict[str, Record]] = field(default_factory=dict)
+    _seen_roles: dict[str, dict[str, str]] = field(default_factory=dict)  # by `_roles_key`
 
     @property
     def runs(self) -> Runs:
         return Runs(self.store, self.task)
 
-    def stored(self, purpose: Purpose) -> list[dict[str, Any]]:
-        self._stored[purpose] = self.store.shelf(f"{purpose}/{self.task.name}")
-        return sorted(self._stored[purpose].values(), key=lambda record: record["position"])
+    @property
+    def _roles_key(self) -> str:
+        """What the chosen roles hold for, and are stored under."""
+        return self.task.name
 
-    def records(self, purpose: Purpose) -> Callable[[], list[dict[str, Any]]]:
+    def stored(self, purpose: Purpose) -> list[Record]:
+        records = self.store.shelf(f"{purpose}/{self.task.name}").values()
+        return sorted(records, key=lambda record: record["position"])
+
+    def take_up(self, purpose: Purpose) -> list[Record]:
+        """The stored list, which this console's later changes are then measured from."""
+        records = self.stored(purpose)
+        self._seen_lists[purpose] = by_identity(records)
+        return records
+
+    def records(self, purpose: Purpose) -> Callable[[], list[Record]]:
         """The list as it is now, to be turned into records on another thread."""
-        sources = list(self.sources(purpose))
-        return lambda: [{"source": source_record(source, self.store)} for source in sources]
+        raise NotImplementedError
 
     def keeper(self, purpose: Purpose) -> Callable[[], None]:
-        """What saves the list. Only differences are written, so another instance's additions survive."""
-        records, roles = self.records(purpose), dict(self.roles)
+        """What saves the list and the roles. Only this console's changes are written, so another's survive."""
+        records, roles_key, roles = self.records(purpose), self._roles_key, dict(self.roles)
 
         def keep() -> None:
-            now = {
-                key_of(record["source"]): record | {"position": place}
-                for place, record in enumerate(records())
-            }
-            before = self._stored.get(purpose, {})
-            changes = dict.fromkeys(before.keys() - now.keys()) | {
-                key: own for key, own in now.items() if before.get(key) != own
-            }
-            self.store.put(f"{purpose}/{self.task.name}", changes)
-            self.store.put("roles", {self.task.name: roles})
-            self._stored[purpose] = now
+            placed = [record | {"position": place} for place, record in enumerate(records())]
+            now = by_identity(json.loads(json.dumps(placed)))  # as they will be read back: lists, not tuples
+            self._save_list(purpose, self._seen_lists.get(purpose, {}), now)
+            self._seen_lists[purpose] = now
+            self._save_roles(roles_key, roles)
 
         return keep
 
+    def _save_list(self, purpose: Purpose, before: dict[str, Record], after: dict[str, Record]) -> None:
+        self.store.revise(
+            f"{purpose}/{self.task.name}",
+            lambda stored: merged_list(by_identity(stored.values()), before, after),
+        )
+
+    def _save_roles(self, key: str, roles: dict[str, str]) -> None:
+        seen = self._seen_roles.get(key, {})
+        if changed := dict(roles.items() - seen.items()):
+            self.store.revise("roles", lambda stored: stored | {key: stored.get(key, {}) | changed})
+            self._seen_roles[key] = seen | changed
+
     def read_workspace(self, progress: Progress) -> Restored:
-        found = Restored(self.store.get("roles", self.task.name, {}))
+        self._seen_roles = self.store.shelf("roles")
+        found = Restored(dict(self._seen_roles.get(self.task.name, {})))
         for purpose in PURPOSES:
             try:
                 found.data[purpose] = self.stored_data(purpose, progress)
@@ -116,6 +136,10 @@ class Bench:
     @property
     def chosen_roles(self) -> dict[str, str]:
         return {label: role for label, role in self.roles.items() if label in self.labels}
+
+    def role_of(self, label: str) -> str | None:
+        """The role that the next training gives a label: the chosen one, or else the suggested one."""
+        return self.roles.get(label) or suggest_role(self.task, label)
 
     def use(self, model: Model, trained_on: Sequence[Any] | None) -> None:
         """Put a model in service. Results of the one before it no longer hold."""

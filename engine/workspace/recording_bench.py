@@ -25,7 +25,9 @@ from engine.tasks.task import Task
 from engine.workspace.batch import run_batch
 from engine.workspace.bench import Bench, Purpose
 from engine.workspace.inspection import Known
+from engine.workspace.machines import following_machines, remember_machines, with_remembered_machines
 from engine.workspace.memory import import_choices, remember_import
+from engine.workspace.merging import Record
 from engine.workspace.records import source_from, source_record
 from engine.workspace.store import Store, default_store
 
@@ -122,7 +124,21 @@ class RecordingBench(Bench):
         if purpose == "diagnose":
             self.results = None
 
-    def records(self, purpose: Purpose) -> Callable[[], list[dict[str, Any]]]:
+    def following(self, purpose: Purpose, entries: Sequence[Entry]) -> dict[Purpose, list[Entry]]:
+        """The other list, if it changes when `entries` replace this one: a file's machine data is shared."""
+        other: Purpose = "diagnose" if purpose == "train" else "train"
+        examples = self.sources(other)
+        followed = following_machines(examples, self.sources(purpose), [entry.example for entry in entries])
+        if followed == examples:
+            return {}
+        pairs = zip(self.entries[other], followed, strict=True)
+        return {other: [replace(entry, example=example) for entry, example in pairs]}
+
+    def _save_list(self, purpose: Purpose, before: dict[str, Record], after: dict[str, Record]) -> None:
+        super()._save_list(purpose, before, after)
+        remember_machines(self.store, self.task, before.values(), after.values())
+
+    def records(self, purpose: Purpose) -> Callable[[], list[Record]]:
         entries = self.entries[purpose]
         return lambda: [
             vars(entry) | {"example": None, "source": source_record(entry.example, self.store)}
@@ -132,7 +148,7 @@ class RecordingBench(Bench):
     def stored_data(self, purpose: Purpose, progress: Progress) -> list[Entry]:
         """No file is opened, unless it had a problem or has gone."""
         entries = []
-        for record, _ in progress.each(self.stored(purpose)):
+        for record, _ in progress.each(self.take_up(purpose)):
             example = source_from(record["source"], self.task, self.store)
             is_sound = not record["problem"] and example.path.exists()
             entries.append(
@@ -195,9 +211,10 @@ def relinked(entries: Sequence[Entry], folder: Path, progress: Progress) -> list
 
 
 def load_entries(task: Task, paths: Sequence[Path], purpose: Purpose, progress: Progress) -> list[Entry]:
-    """The examples in files, folders and manifests, read with the choices remembered for each."""
+    """The examples in files, folders and manifests, read with the choices and machine remembered for each."""
     examples = [e for path in paths for e in find_examples([path], import_choices(path), task.context())]
     store = default_store()
+    examples = with_remembered_machines(store, task, examples)
     remembered = store.shelf("imports")
     for index, example in enumerate(examples if remembered else ()):
         examples[index] = replace(

@@ -21,6 +21,8 @@ def source_record(source: Any, store: Store) -> dict[str, Any]:
     """Of an `Example` or a `TableSource`."""
     record = {field.name: getattr(source, field.name) for field in fields(source)}
     record = {name: value.given() if isinstance(value, Settings) else value for name, value in record.items()}
+    if record.get("labelled_rows") is None:  # earlier releases refuse a field that they do not know
+        record.pop("labelled_rows", None)
     stamp = record.get("recorded_at")
     return (
         record
@@ -44,6 +46,8 @@ def source_from(record: dict[str, Any], task: Task, store: Store) -> Any:
         "choices": TableChoices.parse(record["choices"]),
         "labels": tuple(map(tuple, record["labels"])),
     }
+    if "labelled_rows" in record:
+        values["labelled_rows"] = tuple(record["labelled_rows"])
     return TableSource(**values)
 
 

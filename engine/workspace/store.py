@@ -7,7 +7,7 @@ the folder are stored relative to it, so that it can be moved.
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -73,26 +73,21 @@ class Store:
         if not (self.folder / DATABASE).exists():
             return {}
         with self._transaction() as database:
-            query = (
-                "SELECT key, value FROM entries WHERE shelf = ?"
-                + " AND key = ?" * (key is not None)
-                + " ORDER BY rowid"
-            )
-            return {
-                name: json.loads(value)
-                for name, value in database.execute(query, [shelf, key][: 1 + (key is not None)])
-            }
+            return _read(database, shelf, key)
 
     def put(self, shelf: str, values: Mapping[str, Any]) -> None:
         """None removes a key. All of the changes are made, or none."""
         with self._transaction() as database:
-            kept = [(shelf, key, json.dumps(value)) for key, value in values.items() if value is not None]
-            database.executemany(
-                "INSERT INTO entries VALUES (?, ?, ?) ON CONFLICT (shelf, key) DO UPDATE SET value = excluded.value",
-                kept,
-            )
-            gone = [(shelf, key) for key, value in values.items() if value is None]
-            database.executemany("DELETE FROM entries WHERE shelf = ? AND key = ?", gone)
+            _write(database, shelf, values)
+
+    def revise(self, shelf: str, change: Callable[[dict[str, Any]], Mapping[str, Any]]) -> None:
+        """Replace a shelf by what `change` makes of it. No other console can write between the two."""
+        with self._transaction() as database:
+            database.execute("BEGIN IMMEDIATE")
+            before = _read(database, shelf)
+            after = change(dict(before))
+            changed = {key: value for key, value in after.items() if value != before.get(key)}
+            _write(database, shelf, dict.fromkeys(before.keys() - after.keys()) | changed)
 
     def reference(self, path: Path) -> str:
         path = Path(os.path.abspath(path))  # noqa: PTH100 - links are the user's to follow
@@ -128,6 +123,24 @@ class Store:
             database.executemany(
                 "UPDATE alarms SET acknowledged = ? WHERE number = ?", [(now, number) for number in numbers]
             )
+
+
+def _read(database: sqlite3.Connection, shelf: str, key: str | None = None) -> dict[str, Any]:
+    if key is None:
+        rows = database.execute("SELECT key, value FROM entries WHERE shelf = ? ORDER BY rowid", [shelf])
+    else:
+        rows = database.execute("SELECT key, value FROM entries WHERE shelf = ? AND key = ?", [shelf, key])
+    return {name: json.loads(value) for name, value in rows}
+
+
+def _write(database: sqlite3.Connection, shelf: str, values: Mapping[str, Any]) -> None:
+    kept = [(shelf, key, json.dumps(value)) for key, value in values.items() if value is not None]
+    database.executemany(
+        "INSERT INTO entries VALUES (?, ?, ?) ON CONFLICT (shelf, key) DO UPDATE SET value = excluded.value",
+        kept,
+    )
+    gone = [(shelf, key) for key, value in values.items() if value is None]
+    database.executemany("DELETE FROM entries WHERE shelf = ? AND key = ?", gone)
 
 
 def default_store() -> Store:

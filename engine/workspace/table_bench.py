@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +16,15 @@ from engine.evidence import Cell, counted, percent
 from engine.progress import Progress
 from engine.tasks.model import Model
 from engine.tasks.tables.outcome import Outcome
+from engine.tasks.tables.row_keys import log_key, row_keys
 from engine.tasks.tables.schema import Schema, plan_schema
-from engine.tasks.tables.source import TableSource
+from engine.tasks.tables.source import TableChoices, TableSource
 from engine.tasks.task import Task
 from engine.workspace.bench import Bench, Purpose
 from engine.workspace.memory import import_choices
+from engine.workspace.merging import Record
 from engine.workspace.records import source_from, source_record
+from engine.workspace.table_memory import TableMemory
 
 LISTED_LABELS = 200
 
@@ -30,7 +34,10 @@ class LoadedTable:
     source: TableSource
     table: Table
     schema: Schema | None  # only a table to train on has one
-    row_labels: pl.Series | None
+    opened_as: TableSource  # the source before any label was changed here
+    # Only a table of classes to train on has these.
+    given_labels: pl.Series | None = None  # by the file or by the user; blank where neither gave one
+    keys: np.ndarray | None = None  # of the rows
 
     @classmethod
     def of(cls, task: Task, source: TableSource, purpose: Purpose, progress: Progress) -> "LoadedTable":
@@ -44,10 +51,20 @@ class LoadedTable:
                 return columns.text(name)
 
         frame = pl.DataFrame([shown(name) for name, _ in progress.each(columns.names)])
-        labels = (
-            source.row_labels(columns, schema.choices.target) if schema and task.answer == "class" else None
-        )
-        return cls(source, Table(source.path, frame, columns.named.understood), schema, labels)
+        table = Table(source.path, frame, columns.named.understood)
+        if schema is None or task.answer != "class":
+            return cls(source, table, schema, source)
+        labels = replace(source, label=None).row_labels(columns, schema.choices.target)
+        keys = row_keys(columns)
+        source = source.tied_to(keys)
+        return cls(source, table, schema, source, labels, keys)
+
+    @cached_property
+    def row_labels(self) -> pl.Series | None:
+        """As training takes them: blank rows have the source's label, if it has one."""
+        if self.given_labels is None or not self.source.label:
+            return self.given_labels
+        return self.given_labels.fill_null(self.source.label)
 
     @property
     def caption(self) -> str:
@@ -66,11 +83,14 @@ class LoadedTable:
         return [label for label in found if label != UNKNOWN]
 
     def labelled(self, rows: Sequence[int], label: str | None) -> "LoadedTable":
-        assert self.row_labels is not None
+        assert self.given_labels is not None
         source = replace(
             self.source, labels=tuple((dict(self.source.labels) | dict.fromkeys(rows, label)).items())
         )
-        return replace(self, source=source, row_labels=self.row_labels.clone().scatter(list(rows), label))
+        return replace(self, source=source, given_labels=self.given_labels.clone().scatter(list(rows), label))
+
+    def with_blanks_labelled(self, label: str | None) -> "LoadedTable":
+        return replace(self, source=replace(self.source, label=label))
 
     def listing(self) -> list[tuple[str, bool, str]]:
         """Each column that could be a feature, whether it is one, and why not. Those left out come first."""
@@ -125,8 +145,23 @@ class TableBench(Bench):
     def labels(self) -> list[str]:
         return self.tables["train"].labels if self.has("train") else []
 
+    @cached_property
+    def _memory(self) -> TableMemory:
+        return TableMemory(self.store, self.task)
+
+    @property
+    def _roles_key(self) -> str:
+        """Roles hold for one log: the label 1 may mean "up" in this one, and "failed" in the next."""
+        keys = self.tables["train"].keys if self.has("train") else None
+        return self.task.name if keys is None else f"{self.task.name}/{log_key(keys)}"
+
     def put(self, purpose: Purpose, loaded: LoadedTable | None) -> None:
+        if purpose == "train" and loaded:
+            self._note_changes(self.tables.get("train"), loaded)
+        roles_key = self._roles_key
         self.tables = {own: table for own, table in (self.tables | {purpose: loaded}).items() if table}
+        if self._roles_key != roles_key:
+            self.roles = dict(self._seen_roles.get(self._roles_key, {}))
         if purpose == "diagnose":
             self.results = None
 
@@ -135,39 +170,51 @@ class TableBench(Bench):
         """The table to train on, or else the one to diagnose."""
         return self.tables.get("train") or self.tables.get("diagnose")
 
-    def keeper(self, purpose: Purpose) -> Callable[[], None]:
-        """A training table's labels and columns are also kept by its path, for when another has taken its place."""
-        keep_list, sources = super().keeper(purpose), self.sources(purpose)
-
-        def keep() -> None:
-            records = [source_record(own, self.store) for own in (*self._listed(purpose), *sources)]
-            self.store.put(self._shelf, {record["path"]: record for record in records})
-            keep_list()
-
-        return keep if purpose == "train" else keep_list
+    def records(self, purpose: Purpose) -> Callable[[], list[Record]]:
+        sources = self.sources(purpose)
+        return lambda: [{"source": source_record(source.without_labels(), self.store)} for source in sources]
 
     def source_for(self, path: Path, purpose: Purpose) -> TableSource:
-        """With the labels and columns that it had: here, or before it was moved."""
-        records = self.store.shelf(self._shelf).values() if purpose == "train" else ()
-        known = [*(source_from(record, self.task, self.store) for record in records), *self._listed(purpose)]
-        same = [own for own in known if self.store.reference(own.path) == self.store.reference(path)]
-        moved = [own for own in known if own.path.name == path.name and not own.path.exists()]
-        return replace([TableSource(path), *moved, *same][-1], path=path, options=import_choices(path))
+        """With the labels and columns that it had. It reads the file, so it is no job for the window's thread."""
+        source = TableSource(path, import_choices(path))
+        return self._recalled(source) if purpose == "train" else source
+
+    def with_labels(self, source: TableSource) -> TableSource:
+        """With the labels that any console has given to the rows which the file holds now."""
+        return self._memory.with_labels(source) if self.task.answer == "class" else source
 
     def stored_data(self, purpose: Purpose, progress: Progress) -> LoadedTable | None:
-        sources = self._listed(purpose)
-        if sources and not sources[-1].path.exists():
+        records = self.take_up(purpose)
+        if not records:
+            return None
+        source = source_from(records[-1]["source"], self.task, self.store)
+        if not source.path.exists():
             raise InputError(
-                f"{sources[-1].path}: this table has moved. Choose it again, and its labels and columns come back."
+                f"{source.path}: this table has moved. Choose it again, and its labels and columns come back."
             )
-        return LoadedTable.of(self.task, sources[-1], purpose, progress) if sources else None
+        return LoadedTable.of(
+            self.task, self._recalled(source) if purpose == "train" else source, purpose, progress
+        )
 
-    @property
-    def _shelf(self) -> str:
-        return f"tables/{self.task.name}"
+    def _recalled(self, source: TableSource) -> TableSource:
+        self._memory.keep_listed([record["source"] for record in self.stored("train")])
+        return self.with_labels(self._memory.with_choices(source))
 
-    def _listed(self, purpose: Purpose) -> list[TableSource]:
-        return [source_from(record["source"], self.task, self.store) for record in self.stored(purpose)]
+    def _note_changes(self, before: LoadedTable | None, after: LoadedTable) -> None:
+        if before and before.opened_as is after.opened_as:
+            labelled_as = before.source
+        else:
+            labelled_as = after.opened_as
+            same_file = before and before.source.path == after.source.path
+            self._memory.note_choices(
+                before.source.choices if before and same_file else TableChoices(), after.source
+            )
+        if after.keys is not None:
+            self._memory.note_labels(after.keys, labelled_as, after.source)
+
+    def _save_list(self, purpose: Purpose, before: dict[str, Record], after: dict[str, Record]) -> None:
+        self._memory.save()
+        super()._save_list(purpose, before, after)
 
     def _label_of(self, row: int) -> Cell:
         labels = self.tables["train"].row_labels

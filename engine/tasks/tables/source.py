@@ -1,8 +1,9 @@
 """A table as the user gave it: the file, how to read it, and what its columns are for."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from engine.data.options import ImportOptions
@@ -10,6 +11,7 @@ from engine.data.provenance import is_simulated
 from engine.data.table import Columns, open_columns
 from engine.errors import InputError
 from engine.settings import Settings, setting
+from engine.tasks.tables.row_keys import digest_of_rows, row_keys
 
 
 class TableChoices(Settings):
@@ -34,6 +36,9 @@ class TableSource:
     choices: TableChoices = field(default_factory=TableChoices)
     label: str | None = None  # for every row that has none
     labels: tuple[tuple[int, str | None], ...] = ()  # by position, in place of the file's
+    labelled_rows: tuple[int, str] | None = (
+        None  # the count and digest of the rows that the labels were given to
+    )
 
     @property
     def simulated(self) -> bool:
@@ -44,7 +49,22 @@ class TableSource:
             raise InputError(f"{self.path}: this is a folder, and this task needs one table.")
         return open_columns(self.path, self.options)
 
+    def tied_to(self, keys: np.ndarray) -> "TableSource":
+        """This source, whose labels hold only while the file begins with the rows that have these keys."""
+        count = len(keys) - 1  # the last row may have been half written
+        return replace(self, labelled_rows=(count, digest_of_rows(keys, count)))
+
+    def without_labels(self) -> "TableSource":
+        return TableSource(self.path, self.options, self.choices)
+
     def row_labels(self, table: Columns, target: str | None) -> pl.Series:
+        if self.labelled_rows and (self.labels or self.label):
+            count, digest = self.labelled_rows
+            if digest_of_rows(row_keys(table), count) != digest:
+                raise InputError(
+                    f"{self.path}: the file has changed since its rows were labelled. Choose it again as the "
+                    "table to train on, and the rows that are still in it keep their labels."
+                )
         labels = table.text(target) if target else pl.repeat(None, table.height, dtype=pl.String, eager=True)
         if edits := [(row, label) for row, label in self.labels if row < table.height]:
             labels = labels.clone().scatter(
