@@ -1,6 +1,6 @@
 """Inline messages, the strip that shows a running job, and the invitation on an empty tab."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from time import monotonic
 
 from PySide6.QtCore import Qt, QTimer
@@ -21,9 +21,11 @@ class MessageBar(QFrame):
         self._remedy: Callable[[], object] = self.hide
         self._dismiss = button("Dismiss", self.hide)
         self.remedy_button = button("", self._apply_remedy)
+        self._answers = row()
         layout = row(
             self._sign,
             self._text,
+            self._answers,
             self.remedy_button,
             self._dismiss,
             margin=6,
@@ -43,7 +45,18 @@ class MessageBar(QFrame):
     def notice(self, text: str, remedy: Remedy | None = None) -> None:
         self._show("notice", "ⓘ", text, remedy)
 
+    def ask(self, text: str, answers: Sequence[Remedy]) -> None:
+        """A question, with a button for each answer."""
+        self._show("notice", "?", text, None)
+        for words, action in answers:
+            answer = button(words, self.hide)
+            answer.clicked.connect(lambda _=False, action=action: action())
+            self._answers.addWidget(answer)
+
     def _show(self, kind: str, sign: str, text: str, remedy: Remedy | None) -> None:
+        while (item := self._answers.takeAt(0)) and (answer := item.widget()):
+            answer.hide()
+            answer.deleteLater()
         self.setObjectName(kind)
         self.style().polish(self)
         self._sign.setText(sign)
