@@ -1,15 +1,15 @@
 """The small dialogs of a task tab."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 
-from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QWidget
 
 from engine.errors import InputError
 from engine.settings import Settings
-from engine.tasks.roles import NO_ROLE, suggest_role
-from engine.tasks.task import Task
+from engine.tasks.roles import NO_ROLE
+from engine.tasks.task import HEALTHY, Task
 from engine.workspace import memory
-from navdiag_gui.widgets.basics import button, chooser, column, label, row
+from navdiag_gui.widgets.basics import button, chooser, column, holding, label, row
 from navdiag_gui.widgets.dialog import Dialog
 from navdiag_gui.widgets.settings_form import SettingsForm
 
@@ -86,28 +86,35 @@ class MachineDialog(FormDialog):
 
 
 class RolesDialog(Dialog):
+    """`roles` holds each label's present role. `done` gets those that the user changed."""
+
     def __init__(
         self,
         parent: QWidget,
         task: Task,
-        labels: Sequence[str],
-        chosen: Mapping[str, str],
+        roles: Mapping[str, str | None],
         done: Callable[[dict[str, str]], None],
     ) -> None:
         super().__init__(parent, "What the labels mean")
         self._done = done
+        self._before = {name: role or NO_ROLE for name, role in roles.items()}
         self.boxes: dict[str, QComboBox] = {}
         form = QFormLayout()
-        for name in labels[:24]:
+        for name, present in self._before.items():
             box = self.boxes[name] = chooser(name)
-            box.addItem("Another class", NO_ROLE)
+            box.addItem("Another class: raises an alarm", NO_ROLE)
             for role in task.roles:
-                box.addItem(role.title, role.name)
-            box.setCurrentIndex(box.findData(chosen.get(name) or suggest_role(task, name) or NO_ROLE))
+                box.addItem(f"{role.title}: no alarm" if role.name == HEALTHY else role.title, role.name)
+            box.setCurrentIndex(box.findData(present))
             form.addRow(label(name), box)
+        content = holding(form)
+        content.setObjectName("form")
+        scrolled = QScrollArea(widgetResizable=True)
+        scrolled.setWidget(content)
         hint = "The next training uses these to tell which classes raise no alarm, and to match evidence to a class."
-        self.set_body(column(label(hint, "muted", wrap=True), form))
-        self.setMinimumWidth(400)
+        self.set_body(column(label(hint, "muted", wrap=True), scrolled, grow=scrolled))
+        self.setMinimumWidth(440)
 
     def apply(self) -> None:
-        self._done({name: box.currentData() for name, box in self.boxes.items()})
+        chosen = {name: box.currentData() for name, box in self.boxes.items()}
+        self._done({name: role for name, role in chosen.items() if role != self._before[name]})

@@ -5,9 +5,11 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
+from engine.evidence import counted
 from engine.live.playback import listen
 from engine.workspace import label_files
 from engine.workspace.recording_bench import Entry, relinked
+from navdiag_gui.tabs.task.role_actions import RoleActions
 from navdiag_gui.widgets import file_dialogs
 
 if TYPE_CHECKING:
@@ -19,10 +21,12 @@ TRACKS = {False: "Audacity label track (*.txt)", True: "Raven selection table (*
 class LabelActions:
     def __init__(self, tab: "RecordingTab") -> None:
         self._tab = tab
+        self._roles = RoleActions(tab, self._label_blanks_healthy)
 
     @property
     def menu(self) -> dict[str, Callable[[], object]]:
         return {
+            "What the labels mean…": self._roles.edit,
             "Export labels as a manifest…": self.export_manifest,
             "Export this recording's labels for Audacity…": lambda: self.export_track(raven=False),
             "Export this recording's labels for Raven…": lambda: self.export_track(raven=True),
@@ -45,11 +49,21 @@ class LabelActions:
             tab.data.set_entries(
                 purpose, changed, rows if len(rows) > 1 else [min(rows[0] + 1, len(entries) - 1)]
             )
+            subject = entries[rows[0]].example.name if len(rows) == 1 else counted(len(rows), "recording")
+            tab.labelling.announce(tab.messages, subject, [entries[row].example.label for row in rows], name)
 
     def correct(self, name: str) -> None:
         if self._tab.data.current:
             self._teach(name)
             self._tab.learning.train()
+
+    def _label_blanks_healthy(self) -> None:
+        tab, healthy = self._tab, self._tab.task.healthy_label
+        entries = [
+            entry if entry.example.label else replace(entry, example=replace(entry.example, label=healthy))
+            for entry in tab.bench.entries["train"]
+        ]
+        tab.data.set_entries("train", entries, None)
 
     def _teach(self, name: str) -> None:
         """Put the selection in the training list, in place of any earlier label for the same span."""
@@ -58,11 +72,16 @@ class LabelActions:
             example = replace(entry.example, label=name)
             if region:
                 example = replace(example, start_s=region[0], end_s=region[1])
-            others = [
-                own for own in tab.bench.entries["train"] if replace(own.example, label=name) != example
-            ]
+            others: list[Entry] = []
+            replaced: list[str | None] = []
+            for own in tab.bench.entries["train"]:
+                if replace(own.example, label=name) == example:
+                    replaced.append(own.example.label)
+                else:
+                    others.append(own)
             tab.data.set_entries("train", [*others, replace(entry, example=example)], None)
             tab.waveform.select(None)
+            tab.labelling.announce(tab.messages, example.name, replaced or [None], name)
             tab.strip.say(f"{example.name} is labelled {name}, and is in the list to train on.")
 
     def listen(self) -> None:

@@ -1,6 +1,6 @@
 """Labelling by key, with undo and redo."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from navdiag_gui.tabs.task.dialogs import NameDialog
 from navdiag_gui.widgets.basics import STRETCH, button, chooser, label, row, shortcut
+from navdiag_gui.widgets.messages import MessageBar
 
 KEYS = 9
 UNDO_STEPS = 200
+NAMED_LABELS = 3  # of those that a change replaced
 
 
 class _Change(QUndoCommand):
@@ -35,6 +37,7 @@ class LabelBar(QWidget):
     def __init__(self, tab: QWidget, *tools: QPushButton) -> None:
         super().__init__()
         self.labels: list[str] = []
+        self._announcement = ""
         self.choice = chooser("Label")
         self.choice.setMaximumWidth(190)
         self._history = QUndoStack(self, undoLimit=UNDO_STEPS)
@@ -82,6 +85,22 @@ class LabelBar(QWidget):
     def change(self, forwards: Callable[[], None], backwards: Callable[[], None]) -> None:
         """Make a change that can be undone."""
         self._history.push(_Change(forwards, backwards))
+
+    def announce(
+        self, messages: MessageBar, subject: str, before: Collection[str | None], after: str | None
+    ) -> None:
+        """Say what the last change did and offer to undo it, since a label's key is easily pressed by accident.
+
+        `before` holds the labels that `subject` had.
+        """
+        old = [f"'{name}'" if name else "no label" for name in dict.fromkeys(before)]
+        previous = ", ".join(old) if len(old) <= NAMED_LABELS else f"{len(old)} different labels"
+        change = f"Labelled {subject} '{after}'" if after else f"Took the label off {subject}"
+        self._announcement = f"{change} (before: {previous}). Ctrl+Z undoes this."
+        messages.notice(self._announcement, ("Undo this", self._history.undo))
+
+    def is_announcement(self, message: str) -> bool:
+        return message == self._announcement
 
     def forget(self) -> None:
         """Nothing that was done so far can be undone any more."""

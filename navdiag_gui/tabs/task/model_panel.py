@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QScrollArea, QSpinBox
 
 from engine.tasks.model import Model
+from engine.tasks.roles import describe_roles
 from engine.tasks.task import Method, Task
 from navdiag_gui.widgets.basics import (
     STRETCH,
@@ -20,8 +22,12 @@ from navdiag_gui.widgets.basics import (
 )
 from navdiag_gui.widgets.settings_form import SettingsForm
 
+ROLES_TIP = "Say which labels are healthy, and which are faults"
+
 
 class ModelPanel(Card):
+    roles_wanted = Signal()
+
     def __init__(self, task: Task, *buttons: list[QPushButton]) -> None:
         """`buttons` are rows of them; the first stands beside the heading."""
         super().__init__()
@@ -29,6 +35,11 @@ class ModelPanel(Card):
         self.methods = chooser("Method")
         self.methods.addItems([method.name for method in task.methods])
         self._summary, self.state = label(style="muted", wrap=True), ElidedLabel("No model yet.")
+        self.roles = label(wrap=True)
+        change = button("Roles…", self.roles_wanted.emit, ROLES_TIP)
+        self._roles_row = holding(row(self.roles, change, grow=self.roles))
+        self._roles_row.setObjectName("form")
+        self._roles_row.hide()
         self.settings_button = button("▸ Settings", lambda: self._unfold(self.settings_button.isChecked()))
         self.settings_button.setCheckable(True)
         self.seed, self.runs = QSpinBox(maximum=999_999), QSpinBox(minimum=1, maximum=100)
@@ -49,6 +60,7 @@ class ModelPanel(Card):
         self._column = column(
             row(label("Model", "heading"), STRETCH, *buttons[0]),
             self.state,
+            self._roles_row,
             row(label("Method"), self.methods, self.settings_button, grow=self.methods),
             self._summary,
             self._settings,
@@ -71,6 +83,10 @@ class ModelPanel(Card):
 
     def show_model(self, model: Model) -> None:
         self.state.setText(model.description)
+        self._roles_row.setVisible(bool(model.classes))
+        if model.classes:
+            sentence = describe_roles(self._task, model.classes, model.roles)
+            self.roles.setText(sentence if model.healthy.any() else f"⚠ {sentence}")
 
     def _show_method(self) -> None:
         self._summary.setText(self.method.summary)

@@ -1,6 +1,6 @@
 """The data panel of a task whose input is recordings: one list to train on, and one to diagnose."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -16,7 +16,7 @@ from engine.settings import Settings
 from engine.workspace.bench import PURPOSES, Purpose, title_of
 from engine.workspace.recording_bench import Entry, RecordingBench, revise_entries
 from navdiag_gui.jobs import Lane
-from navdiag_gui.tabs.task.dialogs import FormDialog, MachineDialog, RolesDialog
+from navdiag_gui.tabs.task.dialogs import FormDialog, MachineDialog
 from navdiag_gui.tabs.task.label_bar import LabelBar
 from navdiag_gui.tabs.task.recording_list import RecordingList
 from navdiag_gui.widgets import file_dialogs
@@ -58,7 +58,6 @@ class RecordingPanel(Card):
             {
                 "Label, group, rate and channel…": self.ask_labelling,
                 "Import options…": self.ask_import_options,
-                "What the labels mean…": self._ask_roles,
                 "Remove selected\tDel": self._remove,
                 "Remove all": lambda: self.set_entries(self.purpose, []),
                 **more,
@@ -114,17 +113,22 @@ class RecordingPanel(Card):
         self, purpose: Purpose, entries: Sequence[Entry], rows: Sequence[int] | None = (0,)
     ) -> None:
         """Change a list in a way that can be undone, and select `rows` of it. None leaves the selection as it is."""
+        after = {**self._bench.following(purpose, entries), purpose: list(entries)}
+        before = {changed: self._bench.entries[changed] for changed in after}
         self._labelling.change(
-            partial(self.show_entries, purpose, entries, rows),
-            partial(self.show_entries, purpose, self._bench.entries[purpose], rows),
+            partial(self._show_lists, after, purpose, rows), partial(self._show_lists, before, purpose, rows)
         )
 
-    def show_entries(self, purpose: Purpose, entries: Sequence[Entry], rows: Sequence[int] | None) -> None:
+    def _show_lists(
+        self, lists: Mapping[Purpose, Sequence[Entry]], purpose: Purpose, rows: Sequence[int] | None
+    ) -> None:
         current = self.current
         self._lane.cancel()
-        self._bench.replace_entries(purpose, entries)
+        for changed, entries in lists.items():
+            self._bench.replace_entries(changed, entries)
         self.refresh()
-        self.changed.emit(purpose)
+        for changed in lists:
+            self.changed.emit(changed)
         if rows is not None:
             self.select(purpose, rows)
         elif current in (shown := self._bench.entries[self.purpose]):
@@ -171,13 +175,6 @@ class RecordingPanel(Card):
                 revise(lambda example: replace(example, options=options))
 
             ImportPreview(self, entry.example.path, apply, "recording", entry.example.options).open()
-
-    def _ask_roles(self) -> None:
-        RolesDialog(self, self._bench.task, self._bench.labels, self._bench.roles, self._set_roles).open()
-
-    def _set_roles(self, roles: dict[str, str]) -> None:
-        self._bench.roles |= roles
-        self.changed.emit("train")
 
     def _edit_cells(self, rows: list[int], field: str, text: str) -> None:
         self._reviser(rows)(lambda example: example.edited(**{field: text.strip() or None}))

@@ -36,6 +36,7 @@ class TablePanel(Card):
             box.activated.connect(lambda _, role=entry.name: self._choose_role(role))
             form.addRow(entry.title, box)
         self.columns = QListWidget()
+        self.columns.setMinimumHeight(2 * self.fontMetrics().lineSpacing())  # to fit a small screen
         self.columns.setAccessibleName("Columns to learn from")
         self.columns.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.columns.itemChanged.connect(self._tick, Qt.ConnectionType.QueuedConnection)

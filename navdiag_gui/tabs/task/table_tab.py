@@ -5,9 +5,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtWidgets import QCheckBox
+
 from engine.data.writing import write_table
 from engine.errors import ChoiceNeeded, InputError
-from engine.evidence import Cell
+from engine.evidence import Cell, counted
 from engine.tasks.model import Model
 from engine.tasks.tables.outcome import Outcome, TablePredictions
 from engine.tasks.tables.source import TableSource
@@ -15,10 +17,12 @@ from engine.tasks.task import HEALTHY, Task
 from engine.workspace.bench import PURPOSES, Purpose, title_of, verb_of
 from engine.workspace.table_bench import LoadedTable, TableBench, TableResults
 from navdiag_gui.tabs.task.label_bar import LabelBar
+from navdiag_gui.tabs.task.model_panel import ROLES_TIP
+from navdiag_gui.tabs.task.role_actions import RoleActions
 from navdiag_gui.tabs.task.tab import TaskTab
 from navdiag_gui.tabs.task.table_panel import TablePanel
 from navdiag_gui.widgets import file_dialogs
-from navdiag_gui.widgets.basics import STRETCH, Card, chooser, column, holding, row
+from navdiag_gui.widgets.basics import STRETCH, Card, button, chooser, column, holding, row, tooltip
 from navdiag_gui.widgets.grid_view import GridView
 
 
@@ -30,8 +34,12 @@ class TableTab(TaskTab):
         self.data, self.rows = TablePanel(self.bench), GridView()
         self.rows.verticalHeader().show()
         self.shown = chooser("Table shown", [f"The table {title_of(own, task).lower()}" for own in PURPOSES])
-        self.labelling = LabelBar(self)
-        self.row_tools = row(self.shown, STRETCH, self.buttons["export"])
+        self._roles = RoleActions(self, partial(self._choose_blanks, True))
+        self.labelling = LabelBar(self, button("Roles…", self._roles.edit, ROLES_TIP))
+        self.blanks_normal = QCheckBox("Blank labels mean normal")
+        self.blanks_normal.setToolTip(tooltip("For a log to train on in which only the faults are labelled."))
+        self.blanks_normal.clicked.connect(self._choose_blanks)
+        self.row_tools = row(self.shown, self.blanks_normal, STRETCH, self.buttons["export"])
         rows = Card(column(self.rows, margin=4))
         self.rows_page = holding(column(self.row_tools, self.labelling, rows, grow=rows))
         self.data.wanted.connect(self.add_data)
@@ -52,6 +60,7 @@ class TableTab(TaskTab):
         super().refresh()
         self.data.refresh()
         self.labelling.offer([*self.bench.labels, *self.task.usual_labels])
+        self._show_blanks()
         self._show_rows()
         if not self.outcome:
             steps = (
@@ -71,13 +80,32 @@ class TableTab(TaskTab):
     ) -> None:
         if paths:
             self.messages.notice(f"One table at a time: {paths[0].name} is opened." * (len(paths) > 1))
-            self.load(self.bench.source_for(paths[0], purpose), purpose, then)
+            self._open(paths[0], partial(self.bench.source_for, paths[0], purpose), purpose, then)
 
     def load(self, source: TableSource, purpose: Purpose, then: Callable[[], None] | None = None) -> None:
+        """Open a table with these choices. One to train on gets the labels that its rows have been given."""
+        self._open(
+            source.path,
+            lambda: self.bench.with_labels(source) if purpose == "train" else source,
+            purpose,
+            then,
+        )
+
+    def _open(
+        self,
+        path: Path,
+        find_source: Callable[[], TableSource],
+        purpose: Purpose,
+        then: Callable[[], None] | None,
+    ) -> None:
+        """`find_source` reads the workspace and the file, so it is called on the lane's thread."""
+
         def show(loaded: LoadedTable) -> None:
-            fresh = source.path not in self.bench.input_paths
+            fresh = path not in self.bench.input_paths
             if purpose == "train":
                 self.labelling.forget()  # its steps hold the table as it was
+                if self.labelling.is_announcement(self.messages.text):
+                    self.messages.hide()
             self.bench.put(purpose, loaded)
             self.keep(purpose)
             self.shown.setCurrentIndex(int(purpose == "diagnose"))
@@ -90,9 +118,9 @@ class TableTab(TaskTab):
                 self.diagnose()
 
         self.lane.run(
-            lambda progress: LoadedTable.of(self.task, source, purpose, progress),
+            lambda progress: LoadedTable.of(self.task, find_source(), purpose, progress),
             show,
-            f"Opening {source.path.name}",
+            f"Opening {path.name}",
             self.data.refresh,
         )
 
@@ -115,12 +143,18 @@ class TableTab(TaskTab):
                     labels=tuple((line, HEALTHY) for line in selected),
                 )
             ]
-        if len(loaded.labels) > 1:
+        if self._marks_faults(loaded):
             self.messages.error(
                 "This table has rows labelled as faults. Select the healthy rows first, or press Train."
             )
             return None
         return [replace(loaded.source, choices=choices, label=HEALTHY)]
+
+    def _marks_faults(self, loaded: LoadedTable) -> bool:
+        """Whether labels set some rows apart: there are several, or one that is not healthy stands among blanks."""
+        if len(loaded.labels) != 1 or loaded.row_labels is None:
+            return len(loaded.labels) > 1
+        return loaded.row_labels.has_nulls() and self.bench.role_of(loaded.labels[0]) != HEALTHY
 
     def run_diagnosis(self, model: Model, data: list[TableSource]) -> None:
         self.lane.run(
@@ -170,16 +204,34 @@ class TableTab(TaskTab):
         rows = self.rows.selected_rows()
         if not (before and shown and shown.source.path == before.source.path):
             self.messages.notice("Rows are labelled in the table to train on. Choose this table there first.")
-        elif rows:
-
-            def put(loaded: LoadedTable) -> None:
-                self.bench.put("train", loaded)
-                self.keep("train")
-                self.rows.viewport().update()
-
-            self.labelling.change(partial(put, before.labelled(rows, name)), partial(put, before))
+        elif rows and before.row_labels is not None:
+            self._relabel(before.labelled(rows, name))
+            subject = f"row {rows[0] + 1:,}" if len(rows) == 1 else counted(len(rows), "row")
+            replaced = before.row_labels.gather(rows).unique(maintain_order=True).to_list()
+            self.labelling.announce(self.messages, subject, replaced, name)
             if then:
                 then()
+
+    def _choose_blanks(self, are_normal: bool) -> None:
+        if loaded := self.bench.tables.get("train"):
+            self._relabel(loaded.with_blanks_labelled(self.task.healthy_label if are_normal else None))
+
+    def _show_blanks(self) -> None:
+        loaded = self.bench.tables.get("train")
+        self.blanks_normal.setVisible(loaded is not None and loaded.given_labels is not None)
+        self.blanks_normal.setChecked(bool(loaded and loaded.source.label))
+
+    def _relabel(self, relabelled: LoadedTable) -> None:
+        """Change the labels of the table to train on, in a way that can be undone."""
+
+        def put(loaded: LoadedTable) -> None:
+            self.bench.put("train", loaded)
+            self.keep("train")
+            self.messages.hide()
+            self._show_blanks()
+            self.rows.viewport().update()
+
+        self.labelling.change(partial(put, relabelled), partial(put, self.bench.tables["train"]))
 
     def _show_rows(self) -> None:
         """The table's own columns, after the label and any answers."""
