@@ -140,7 +140,8 @@ class Task:
     named_state: State = State.ALERT  # what a class that is not healthy stands for
     # Whether a channel's first window shows a timing reference, such as a tachometer, which is not judged.
     is_reference_signal: Callable[[np.ndarray], bool] = lambda samples: False
-    lone_class_is_healthy: bool = True  # a model of one class is a baseline, whatever the class is called
+    # Whether a model of one class is meant as a baseline, so that its label must say healthy.
+    lone_class_is_healthy: bool = True
     healthy_label: str = HEALTHY
 
     @property
