@@ -1,9 +1,11 @@
 """Safe access to the disk: checked inputs, all-or-nothing outputs and the user's own folder."""
 
 import hashlib
+import json
 import os
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -12,6 +14,8 @@ from pathlib import Path
 from engine.errors import InputError, reading
 
 DIGEST_BYTES, TAIL_BYTES = 1 << 18, 4096
+SIGMF_METADATA, SIGMF_SAMPLES = ".sigmf-meta", ".sigmf-data"
+LOCK_WAIT_S = 30
 
 
 def input_size(path: Path) -> int:
@@ -25,30 +29,77 @@ def input_size(path: Path) -> int:
     return size
 
 
+def files_of(path: Path) -> tuple[Path, ...]:
+    """The files that one input is made of: `path`, and then those of its companions that exist.
+
+    A SigMF recording is its metadata and its samples, and a TDMS file may have an index. An HDF5 file
+    stands alone, because its links to other files are never followed.
+    """
+    suffix = path.suffix.lower()
+    if suffix in (SIGMF_METADATA, SIGMF_SAMPLES):
+        metadata = path.with_suffix(SIGMF_METADATA)
+        companions = [metadata, _sigmf_samples(metadata)]
+    elif suffix == ".tdms":
+        companions = [path.with_name(f"{path.name}_index")]
+    else:
+        companions = []
+    return (path, *(file for file in companions if file != path and file.is_file()))
+
+
+def _sigmf_samples(metadata: Path) -> Path:
+    """The file that the metadata names, or else its namesake. Damage is for the reader to report."""
+    with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
+        text = metadata.read_bytes()
+        if b"core:dataset" in text:  # spares parsing thousands of annotations
+            return metadata.parent / json.loads(text)["global"]["core:dataset"]
+    return metadata.with_suffix(SIGMF_SAMPLES)
+
+
 @dataclass(frozen=True)
-class Revision:
-    """A file as it was at one moment."""
+class FileState:
+    """One file as it was at one moment."""
 
     path: Path
     size: int
-    changed_ns: int
+    modified_ns: int
+    status_changed_ns: int  # a copy can be given the old size and modification time, but not this
     tail: bytes
 
     @classmethod
-    def of(cls, path: Path) -> "Revision":
-        size = input_size(path)
+    def of(cls, path: Path) -> "FileState":
         with reading(path, "a file"):
-            return cls(path, size, path.stat().st_mtime_ns, _bytes_before(path, size))
+            status = path.stat()
+            tail = _bytes_before(path, status.st_size)
+        return cls(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns, tail)
+
+    def is_intact(self) -> bool:
+        """Whether what the file held is still there. One that is being recorded may have grown."""
+        now = self.path.stat()
+        looks_unchanged = (now.st_size, now.st_mtime_ns) == (self.size, self.modified_ns)
+        if looks_unchanged and now.st_ctime_ns == self.status_changed_ns:
+            return True
+        return (looks_unchanged or now.st_size > self.size) and _bytes_before(self.path, self.size) == self.tail
+
+
+@dataclass(frozen=True)
+class Revision:
+    """An input, with all the files that it is made of, as it was at one moment."""
+
+    path: Path
+    files: tuple[FileState, ...]
+
+    @classmethod
+    def of(cls, path: Path) -> "Revision":
+        input_size(path)
+        return cls(path, tuple(map(FileState.of, files_of(path))))
 
     def check(self) -> None:
-        """Raises unless what the file held is still there. One that is being recorded may have grown."""
-        now = self.path.stat()
-        if (now.st_size, now.st_mtime_ns) == (self.size, self.changed_ns):
-            return
-        if now.st_size <= self.size or _bytes_before(self.path, self.size) != self.tail:
-            raise InputError(
-                f"{self.path}: the file changed while it was being read. Try again when it is finished."
-            )
+        """Raises unless what the input held is still there."""
+        for file in self.files:
+            if not file.is_intact():
+                raise InputError(
+                    f"{file.path}: the file changed while it was being read. Try again when it is finished."
+                )
 
 
 def _bytes_before(path: Path, end: int) -> bytes:
@@ -58,42 +109,91 @@ def _bytes_before(path: Path, end: int) -> bytes:
 
 
 def quick_digest(path: Path) -> str:
-    """Identifies a file by its size, start, middle and end, so that gigabytes cost no time."""
-    size = input_size(path)
-    digest = hashlib.sha256(str(size).encode())
-    with reading(path, "a file"), path.open("rb") as file:
-        for offset in (0, size // 2, max(0, size - DIGEST_BYTES)):
-            file.seek(offset)
-            digest.update(file.read(DIGEST_BYTES))
+    """Identifies an input by the size, start, middle and end of its files, so that gigabytes cost no time.
+
+    Models store these digests, so that of a single file must never change.
+    """
+    input_size(path)
+    digest = hashlib.sha256()
+    for member in sorted(files_of(path), key=lambda file: file.suffix):
+        with reading(member, "a file"), member.open("rb") as file:
+            size = member.stat().st_size
+            digest.update(str(size).encode())
+            for offset in (0, size // 2, max(0, size - DIGEST_BYTES)):
+                file.seek(offset)
+                digest.update(file.read(DIGEST_BYTES))
     return digest.hexdigest()[:16]
 
 
 def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+    """Raises if `output` is, under any name, one of the files that the inputs are made of."""
+    files = (file for path in inputs for file in files_of(path))
+    if output.exists() and any(file.exists() and output.samefile(file) for file in files):
         raise InputError(f"{output}: this is one of the input files. Choose another name for the output.")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure of the disk into an error that names the output."""
+    try:
+        yield
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else str(error)
+        raise InputError(f"{path}: could not be written ({cause}). Any earlier file is intact.") from error
+
+
+def check_writable(path: Path) -> None:
+    """Raises now, and not after the work, if no file can be written at `path`. Nothing is left behind."""
+    with writing(path):
+        _refuse_folder(path)
+        folder = next(parent for parent in path.resolve().parents if parent.exists())
+        with tempfile.TemporaryFile(dir=folder, prefix=".", buffering=0) as probe:
+            probe.write(b"0")  # a full disk still takes an empty file
+
+
+def _refuse_folder(path: Path) -> None:
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path}: this is a folder or a device. Give the name of a file to write.")
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A temporary path that takes the place of `path` once the block has finished without error."""
-    if path.exists() and not path.is_file():
-        raise InputError(f"{path}: this is a folder or a device. Give the name of a file to write.")
-    path = path.resolve()
-    temporary = path.with_name(f".{secrets.token_hex(4)}.part{path.suffix}")
+    with writing(path):
+        _refuse_folder(path)
+        target = path.resolve()
+        temporary = target.with_name(f".{secrets.token_hex(4)}.part{target.suffix}")
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            yield temporary
+            with temporary.open("rb+") as file:
+                os.fsync(file.fileno())
+            if target.exists():  # a private file stays private
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
+        finally:
+            with suppress(OSError):
+                temporary.unlink()
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Take turns with other threads and processes that change `path`. A thread may nest its turns."""
+    from filelock import FileLock, Timeout
+
+    target = path.resolve()
+    lock = FileLock(target.with_name(f".{target.name}.lock"), is_singleton=True)
+    with writing(path):
+        try:
+            lock.acquire(timeout=LOCK_WAIT_S)
+        except Timeout:
+            raise InputError(
+                f"{path}: another NavDiag is changing this. Try again when it has finished."
+            ) from None
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield temporary
-        with temporary.open("rb+") as file:
-            os.fsync(file.fileno())
-        if path.exists():  # a private file stays private
-            shutil.copymode(path, temporary)
-        temporary.replace(path)
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else str(error)
-        raise InputError(f"{path}: could not be written ({cause}). Any earlier file is intact.") from error
+        yield
     finally:
-        with suppress(OSError):
-            temporary.unlink()
+        lock.release()
 
 
 def home_folder() -> Path:

@@ -102,6 +102,7 @@ def open_recording(path: Path, options: ImportOptions) -> Recording:
 
 @lru_cache(maxsize=3)  # one file is often asked for by several views, or several manifest rows, in a row
 def _open(revision: Revision, options: ImportOptions) -> Recording:
+    """Readers open their files only while they read, so that what is cached here holds none open."""
     path = revision.path
     entry = format_of(path)
     reader = import_module(f"engine.data.formats.{entry.module}")

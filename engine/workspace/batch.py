@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from engine.data.examples import Example
+from engine.errors import InputError
+from engine.files import Revision, quick_digest
 from engine.progress import Progress
 from engine.tasks.model import Model
 from engine.tasks.recordings.diagnosis import Diagnosis, Failure, diagnose_all
@@ -32,7 +34,7 @@ def run_batch(
     shelf, identity = f"results/{model.task}", key_of(packed(model))
     keys = [
         key_of(identity, _revision(example), source_record(replace(example, label=None), store))
-        for example in examples
+        for example, _ in progress.silent().each(examples)
     ]
     held = store.shelf(shelf)
     fresh = _diagnose(
@@ -55,10 +57,15 @@ def run_batch(
         store.put(shelf, unsaved)
 
 
-def _revision(example: Example) -> tuple[int, int] | None:
-    with suppress(OSError):
-        status = example.path.stat()
-        return status.st_size, status.st_mtime_ns
+def _revision(example: Example) -> tuple[str, list[tuple[int, int]]] | None:
+    """What changes when any of the example's files does; None if one cannot be read.
+
+    The times catch a change that the digest's samples miss. The digest catches a copy that keeps the
+    times, as one can on Windows.
+    """
+    with suppress(InputError):
+        files = Revision.of(example.path).files
+        return quick_digest(example.path), [(file.modified_ns, file.status_changed_ns) for file in files]
     return None
 
 

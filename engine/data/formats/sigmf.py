@@ -21,6 +21,8 @@ def read(path: Path, options: ImportOptions) -> Contents:
         recording = sigmffile.fromfile(str(path), skip_checksum=True)
     if recording.data_file is None and recording.data_buffer is None:
         raise InputError(f"{path}: the .sigmf-data file that holds the samples is missing.")
+    if recording.data_file is not None:
+        recording._memmap = None  # it would hold the file open, and `read_samples` does not use it
     count = recording.get_global_field("core:num_channels", 1)
     limits.CHANNELS.enforce(count, path)
     rate_hz = recording.get_global_field("core:sample_rate")

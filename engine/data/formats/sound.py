@@ -5,6 +5,8 @@ import re
 import struct
 import threading
 import weakref
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -12,11 +14,13 @@ import numpy as np
 import soundfile
 
 from engine.data.channel import Channel, Contents
+from engine.data.formats.reopening import ReopeningFile
 from engine.data.options import ImportOptions
 
 PAGE_SAMPLES = 1 << 21  # of all channels together, so that a wide file needs no more memory
 MP3_RUN_IN = 16 * 1152  # an MP3 frame borrows bits from those before it
 RAW_SUBTYPES = ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE", "ULAW", "ALAW")
+EXACT_SUBTYPES = (*RAW_SUBTYPES, "PCM_S8")  # FLAC's are among them
 
 
 class _Sound(soundfile.SoundFile):
@@ -43,42 +47,67 @@ class _Tail(io.FileIO):
         return super().tell() - self._offset
 
 
-class _Pager:
-    def __init__(self, sound: _Sound) -> None:
-        self._sound = sound
-        weakref.finalize(self, sound.close)  # also at exit, while soundfile can still do it
-        self._position = 0
-        self._lock = threading.Lock()
-        self._dtype = np.float64 if sound.subtype == "DOUBLE" else np.float32
+class _ExactPager:
+    """Opens the file anew for each read, where seeking is exact and quick."""
+
+    def __init__(self, open_sound: Callable[[], AbstractContextManager[_Sound]]) -> None:
+        self._open_sound = open_sound
 
     def read(self, channel: int, start: int, stop: int) -> np.ndarray:
-        step = max(1, PAGE_SAMPLES // self._sound.channels)
-        with self._lock:
+        with self._open_sound() as sound:
+            if start:
+                sound.seek(start)
+            return _samples(sound, channel, start, stop)
+
+
+class _StreamPager:
+    """Keeps a lossy format's decoder from read to read, since it is slow to find its place. The file closes."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = ReopeningFile(path)
+        with self._file.opened():
+            self._sound = _Sound(self._file)
+        weakref.finalize(self, self._sound.close)  # also at exit, while soundfile can still do it
+        self._position = 0
+        self._lock = threading.Lock()
+
+    def read(self, channel: int, start: int, stop: int) -> np.ndarray:
+        with self._lock, self._file.opened():
             self._move_to(start)
             self._position = -1  # unknown, should a read fail
-            pages = [self._page(min(step, stop - at), channel) for at in range(start, stop, step)]
-            samples = pages[0] if len(pages) == 1 else np.concatenate(pages)
+            samples = _samples(self._sound, channel, start, stop)
             self._position = start + len(samples)
-        if len(samples) < stop - start and self._sound.format != "MP3":  # an MP3's length is an estimate
-            raise EOFError(f"it ends after {self._position:,} of {self._sound.frames:,} samples")
         return samples
-
-    def _page(self, frames: int, channel: int) -> np.ndarray:
-        return np.ascontiguousarray(self._sound.read(frames, self._dtype, always_2d=True)[:, channel])
 
     def _move_to(self, start: int) -> None:
         if start != self._position:
             run_in = min(start, MP3_RUN_IN) if self._sound.format == "MP3" else 0
             self._sound.seek(start - run_in)
-            self._sound.read(run_in, self._dtype)
+            self._sound.read(run_in, np.float32)
+
+
+def _samples(sound: _Sound, channel: int, start: int, stop: int) -> np.ndarray:
+    """Frames `start` to `stop` of one channel, from a sound that stands at `start`."""
+    step = max(1, PAGE_SAMPLES // sound.channels)
+    dtype = np.float64 if sound.subtype == "DOUBLE" else np.float32
+    pages = [
+        np.ascontiguousarray(sound.read(min(step, stop - at), dtype, always_2d=True)[:, channel])
+        for at in range(start, stop, step)
+    ]
+    samples = pages[0] if len(pages) == 1 else np.concatenate(pages)
+    if len(samples) < stop - start and sound.format != "MP3":  # an MP3's length is an estimate
+        raise EOFError(f"it ends after {start + len(samples):,} of {sound.frames:,} samples")
+    return samples
 
 
 def read(path: Path, options: ImportOptions) -> Contents:
+    open_sound: Callable[[], AbstractContextManager[_Sound]] = partial(_Sound, path)
     try:
         sound = _Sound(path)
     except soundfile.LibsndfileError as error:
         raise ValueError(error.error_string) from None
-    notes = []
+    sound.close()  # what its header says stays at hand
+    frames, notes = sound.frames, []
     if sound.format in ("WAV", "WAVEX", "RF64") and sound.subtype in RAW_SUBTYPES:
         offset, endian, declared = _data_chunk(path, sound)
         held = path.stat().st_size - offset
@@ -87,15 +116,22 @@ def read(path: Path, options: ImportOptions) -> Contents:
         elif not _chunk_follows(path, offset + declared):
             notes.append("The header is unfinished or too short for the file. All of the samples are read.")
         if notes:
-            with sound:
-                layout = (sound.samplerate, sound.channels, sound.subtype, endian, "RAW")
-            sound = _Sound(_Tail(path, offset), "r", *layout)
-    pager = _Pager(sound)
+            open_sound = partial(_without_header, path, offset, sound, endian)
+            with open_sound() as samples:
+                frames = samples.frames
+    pager = _ExactPager(open_sound) if sound.subtype in EXACT_SUBTYPES else _StreamPager(path)
     channels = [
-        Channel("", "", sound.frames, sound.samplerate, partial(pager.read, index))
-        for index in range(sound.channels)
+        Channel("", "", frames, sound.samplerate, partial(pager.read, index)) for index in range(sound.channels)
     ]
     return Contents(channels, tuple(notes))
+
+
+@contextmanager
+def _without_header(path: Path, offset: int, header: _Sound, endian: str) -> Iterator[_Sound]:
+    """All the samples from `offset` on, however many the header declares."""
+    layout = (header.samplerate, header.channels, header.subtype, endian, "RAW")
+    with _Tail(path, offset) as file, _Sound(file, "r", *layout) as sound:
+        yield sound
 
 
 def _data_chunk(path: Path, sound: _Sound) -> tuple[int, str, int]:

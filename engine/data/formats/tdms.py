@@ -12,6 +12,7 @@ from nptdms.log import log_manager
 
 from engine.data.channel import Channel, Contents, real_channels
 from engine.data.columns import distinct_names
+from engine.data.formats.reopening import ReopeningFile
 from engine.data.options import ImportOptions
 from engine.data.timebase import Timebase, agreed_rate, as_timebase, is_time_name, stated_rate
 
@@ -20,11 +21,20 @@ log_manager.set_level(logging.ERROR)  # a cut-off file is reported in our own no
 
 
 def read(path: Path, options: ImportOptions) -> Contents:
+    handle = ReopeningFile(path)
     file = TdmsFile.open(path)
+    # npTDMS uses the index only if it opens the file itself, and has no public way to let go of it after.
+    file._reader._file.close()
+    file._reader._file = handle
+    with handle.opened():
+        return _contents(file, handle)
+
+
+def _contents(file: TdmsFile, handle: ReopeningFile) -> Contents:
     lock = threading.Lock()
 
     def page(source: Any, start: int, stop: int) -> np.ndarray:
-        with lock:
+        with lock, handle.opened():
             return source.read_data(start, stop - start)
 
     sources = [source for group in file.groups() for source in group.channels() if len(source)]
