@@ -2,17 +2,15 @@
 
 import io
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from engine.data.provenance import is_simulated, mark_simulated
-from engine.errors import InputError
-from engine.files import replacing
 from engine.progress import Progress
+from engine.simulate.destination import TABLES, simulating_into
 
 RECORDINGS = "recordings"
 
@@ -58,14 +56,9 @@ class Take:
     generator: Generator
     frames: int
 
-
-def claim(folder: Path, names: Iterable[str]) -> None:
-    """Mark files as simulated before they are written. A user's own file is never replaced."""
-    names = list(names)
-    for path in (folder / name for name in names):
-        if path.exists() and not is_simulated(path):
-            raise InputError(f"{path}: this file exists and was not simulated. Choose another folder.")
-    mark_simulated(folder, names)
+    @property
+    def file(self) -> str:
+        return f"{RECORDINGS}/{self.name}.wav"
 
 
 def write_takes(folder: Path, takes: Sequence[Take], progress: Progress) -> None:
@@ -74,19 +67,19 @@ def write_takes(folder: Path, takes: Sequence[Take], progress: Progress) -> None
 
     from engine.data.writing import as_frame, write_csv
 
-    claim(folder, ("train.csv", "test.csv"))
-    claim(folder / RECORDINGS, (f"{take.name}.wav" for take in takes))
-    for take, _ in progress.each(takes):
-        path, image = folder / RECORDINGS / f"{take.name}.wav", io.BytesIO()
-        samples = np.clip(take.generator.read(take.frames), -1, 1)
-        soundfile.write(image, samples, take.generator.sample_rate_hz, "PCM_24", format="WAV")
-        if not (path.is_file() and path.read_bytes() == image.getvalue()):  # it may be open in a tab
-            with replacing(path) as temporary:
-                temporary.write_bytes(image.getvalue())
-    for part in ("train", "test"):
-        rows = [
-            {"file": f"{RECORDINGS}/{take.name}.wav", "label": take.label, **take.generator.context}
-            for take in takes
-            if take.part == part
-        ]
-        write_csv(as_frame({name: [row[name] for row in rows] for name in rows[0]}), folder / f"{part}.csv")
+    with simulating_into(folder, [*TABLES, *(take.file for take in takes)]) as scratch:
+        (scratch / RECORDINGS).mkdir()
+        for take, _ in progress.each(takes):
+            image = io.BytesIO()
+            samples = np.clip(take.generator.read(take.frames), -1, 1)
+            soundfile.write(image, samples, take.generator.sample_rate_hz, "PCM_24", format="WAV")
+            (scratch / take.file).write_bytes(image.getvalue())
+        for part in ("train", "test"):
+            rows = [
+                {"file": take.file, "label": take.label, **take.generator.context}
+                for take in takes
+                if take.part == part
+            ]
+            write_csv(
+                as_frame({name: [row[name] for row in rows] for name in rows[0]}), scratch / f"{part}.csv"
+            )

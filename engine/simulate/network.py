@@ -8,7 +8,7 @@ import polars as pl
 from engine.data.writing import write_csv
 from engine.progress import Progress
 from engine.settings import Settings, setting
-from engine.simulate.generator import claim
+from engine.simulate.destination import TABLES, simulating_into
 
 STATES = ("normal", "router", "network_card", "ip_conflict", "line", "port", "signal_loss")
 DEVICES, START = 4, np.datetime64("2026-01-05T00:00", "ms")
@@ -133,7 +133,7 @@ class LogSimulator:
 
 def simulate(folder: Path, seed: int, size: int | None, settings: LogSettings, progress: Progress) -> None:
     """`size` rows (default 8,000) to train on, and as many that follow them, all labelled, to test."""
-    claim(folder, ("train.csv", "test.csv"))
     simulator, size = LogSimulator(None, seed), size or 8000
-    for (name, labelled), _ in progress.each([("train", settings.labelled), ("test", 1.0)]):
-        write_csv(simulator.read(-(-size // DEVICES), labelled).head(size), folder / f"{name}.csv")
+    with simulating_into(folder, TABLES) as scratch:
+        for (name, labelled), _ in progress.each([("train", settings.labelled), ("test", 1.0)]):
+            write_csv(simulator.read(-(-size // DEVICES), labelled).head(size), scratch / f"{name}.csv")

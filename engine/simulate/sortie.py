@@ -10,7 +10,7 @@ import polars as pl
 from engine.data.writing import write_csv
 from engine.progress import Progress
 from engine.settings import Settings
-from engine.simulate.generator import claim
+from engine.simulate.destination import TABLES, simulating_into
 
 START = np.datetime64("2025-01-01", "D")
 OWN_SCATTER = 0.4  # of an indicator, beside what it shares with its group
@@ -118,9 +118,9 @@ class DaySimulator:
 
 def simulate(folder: Path, seed: int, size: int | None, settings: Settings, progress: Progress) -> None:
     """`size` days (default 365) to train on, and a third as many that follow them to test."""
-    claim(folder, ("train.csv", "test.csv"))
     size = size or 365
-    days = DaySimulator(None, seed).read(size + max(40, size // 3))
-    progress.update(0.8)
-    write_csv(days.head(size), folder / "train.csv")
-    write_csv(days.slice(size), folder / "test.csv")
+    with simulating_into(folder, TABLES) as scratch:
+        days = DaySimulator(None, seed).read(size + max(40, size // 3))
+        progress.update(0.8)
+        write_csv(days.head(size), scratch / "train.csv")
+        write_csv(days.slice(size), scratch / "test.csv")

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from engine.errors import InputError
 from engine.files import home_folder
 from engine.progress import Progress
+from engine.simulate.destination import FolderTaken
 from engine.tasks.model import Model
 from engine.tasks.task import Task
 from engine.workspace.records import key_of, source_record
@@ -132,8 +133,14 @@ def title_of(purpose: Purpose, task: Task) -> str:
 
 
 def example_folder(task: Task, progress: Progress) -> Path:
-    """The task's simulated example, written anew."""
-    folder = home_folder() / "examples" / task.name
+    """The task's simulated example, written anew. A folder in which the user has edited it is left alone."""
+    folder, number = home_folder() / "examples" / task.name, 1
     with _SIMULATING:  # two tabs may ask for the same one
-        task.simulate(folder, 0, None, task.simulation(), progress)
-    return folder
+        while True:
+            try:
+                task.simulate(folder, 0, None, task.simulation(), progress)
+            except FolderTaken:
+                number += 1
+                folder = folder.with_name(f"{task.name}-{number}")
+            else:
+                return folder
