@@ -21,6 +21,7 @@ from typing import TYPE_CHECKING, Any
 
 from engine.data.examples import Example
 from engine.data.options import ImportOptions
+from engine.data.outputs import OutputKind, check_output
 from engine.data.recording import Recording
 from engine.data.summary import Kind, channel_rms, open_file, summarise_column
 from engine.dsp.spectrum import Spectrum
@@ -139,19 +140,37 @@ def train(
     seed: int = 0,
     validate: bool = True,
     roles: Mapping[str, str] | None = None,
+    keep: Model | None = None,
+    out: str | Path | None = None,
     progress: Progress | None = None,
     **choices: Any,
 ) -> Model:
-    """Validate a method by group, then fit it to all the data. One class alone gives a baseline model."""
-    progress = progress or Progress()
-    chosen = get_task(task).method(method)
+    """Validate a method by group, then fit it to all the data. One class alone gives a baseline model.
+
+    `out` is a file to save the model to, which is checked before the work. A vessel model also gets the vessels
+    that are enrolled in `keep`, or else in the model that `out` holds; if it cannot, `InputError` is raised.
+    """
+    progress, definition = progress or Progress(), get_task(task)
+    chosen = definition.method(method)
     chosen.settings.parse(settings or {})
-    dataset = _pipeline(task).Dataset(
-        get_task(task), examples(task, data, **choices), roles or {}, progress.part(0, 0.08, "opening")
-    )
-    return _pipeline(task).train(
-        dataset, chosen, settings or {}, seed, progress.part(0.08, 1), validate=validate
-    )
+    found, path = examples(task, data, **choices), Path(out) if out else None
+    if path:
+        check_output(path, OutputKind.MODEL, [example.path for example in found])
+
+    def fit() -> Model:
+        dataset = _pipeline(task).Dataset(definition, found, roles or {}, progress.part(0, 0.08, "opening"))
+        return _pipeline(task).train(
+            dataset, chosen, settings or {}, seed, progress.part(0.08, 1), validate=validate
+        )
+
+    if definition.name == "vessel":
+        from engine.tasks.vessel.retraining import retrain
+
+        return retrain(fit, found, chosen.name, keep, path, progress)
+    model = fit()
+    if path:
+        save_model(model, path)
+    return model
 
 
 def compare(
@@ -213,9 +232,13 @@ def report(
     *,
     progress: Progress | None = None,
 ) -> None:
-    """Write a .pdf or .html report on what `predict` returned, or on an `Evaluation` of `sources`."""
-    from engine.report import content, writers
+    """Write a .pdf or .html report on what `predict` returned, or on an `Evaluation` of `sources`.
 
+    It replaces an earlier report, and no other file.
+    """
+    from engine.report import check_destination, content, writers
+
+    check_destination(Path(path))
     progress = progress or Progress()
     if isinstance(subject, Evaluation):
         made = content.evaluation_report(model, subject, sources, progress)
@@ -242,16 +265,14 @@ def enrol(
     progress: Progress | None = None,
     **choices: Any,
 ) -> Model:
-    """A new revision of a vessel model, with the labelled `data` added and then the named vessels removed."""
+    """A new revision of a vessel model, without the vessels to `remove` and with the labelled `data`.
+
+    A vessel that is both removed and in `data` is known by the new recordings alone.
+    """
     from engine.tasks.vessel import enrolment
 
-    if data:
-        model = enrolment.enrol(
-            model, examples(model.task, data, **choices), roles or {}, progress or Progress()
-        )
-    for name in remove:
-        model = enrolment.remove(model, name)
-    return model
+    added = examples(model.task, data, **choices) if data else []
+    return enrolment.revise(model, added, remove, roles or {}, progress or Progress())
 
 
 def explain(
@@ -264,6 +285,10 @@ def explain(
 
 
 def save_model(model: Model, path: str | Path) -> None:
+    """Write a model file. It replaces an earlier model, and no other file.
+
+    A revision of a model that was opened from `path` is refused if somebody has changed that file meanwhile.
+    """
     from engine.tasks import model_file
 
     model_file.save_model(model, Path(path))

@@ -78,7 +78,9 @@ class FileState:
         looks_unchanged = (now.st_size, now.st_mtime_ns) == (self.size, self.modified_ns)
         if looks_unchanged and now.st_ctime_ns == self.status_changed_ns:
             return True
-        return (looks_unchanged or now.st_size > self.size) and _bytes_before(self.path, self.size) == self.tail
+        return (looks_unchanged or now.st_size > self.size) and _bytes_before(
+            self.path, self.size
+        ) == self.tail
 
 
 @dataclass(frozen=True)

@@ -60,10 +60,10 @@ def spectrum(
 ) -> None:
     """Write a recording's Welch spectrum (Hann window, half overlap)."""
     from engine import api
+    from engine.data.outputs import OutputKind, check_output
     from engine.data.writing import as_frame, write_table
-    from engine.files import refuse_overwriting
 
-    refuse_overwriting(out, [file])
+    check_output(out, OutputKind.SPECTRUM, [file])
     with progress_bar("Spectrum") as progress:
         result = api.spectrum(file, resolution, progress=progress, **choices)
     write_table(as_frame({"frequency_hz": result.frequency_hz, "psd": result.psd}), out)
@@ -86,10 +86,10 @@ def associate(
 ) -> None:
     """Write the maximal information coefficient of every pair of number columns."""
     from engine import api
+    from engine.data.outputs import OutputKind, check_output
     from engine.data.writing import write_table
-    from engine.files import refuse_overwriting
 
-    refuse_overwriting(out, [table])
+    check_output(out, OutputKind.ASSOCIATIONS, [table])
     with progress_bar("Associating") as progress:
         found = api.associate(table, search, progress=progress, **choices)
     write_table(found.frame(), out)

@@ -2,7 +2,7 @@
 
 import shutil
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
@@ -10,7 +10,11 @@ from engine.cli import options
 from engine.cli.options import AsJson, DataPath, ModelPath, Roles, Seed, Sets, TaskName, pairs, with_choices
 from engine.cli.terminal import print_evaluation, print_grid, print_json, progress_bar, say, tell, tell_notes
 from engine.errors import InputError
+from engine.report import check_destination
 from engine.tasks.registry import get_task
+
+if TYPE_CHECKING:
+    from engine.tasks.model import Model
 
 LISTED_VERDICTS, RESUMED_ABOVE = 50, 20
 takes_data = with_choices(options.READING, options.MACHINE, options.COLUMNS, options.LABELLING)
@@ -31,13 +35,16 @@ def train(
     """Validate a method on labelled data, and save a model trained on all of it."""
     from engine import api
     from engine.evaluation.presentation import as_json as evaluation_json
-    from engine.files import refuse_overwriting
 
     found = api.examples(task, data, **choices)
-    refuse_overwriting(out, [Path(data), *(example.path for example in found)])
     with progress_bar("Training") as progress:
-        model = api.train(task, found, method, pairs(sets), seed=seed, roles=pairs(roles), progress=progress)
-    api.save_model(model, out)
+        model = api.train(
+            task, found, method, pairs(sets), seed=seed, roles=pairs(roles), out=out, progress=progress
+        )
+    if model.revision:
+        from engine.tasks.vessel.retraining import kept_names
+
+        tell_notes([f"Kept from the model that {out} held: {', '.join(kept_names(model))}."])
     if as_json:
         facts = {
             name: getattr(model, name)
@@ -45,7 +52,26 @@ def train(
         }
         return print_json(facts | model.measures | {"validation": evaluation_json(model.validation)})
     say(f"Saved {out}. {model.description}.")
+    if model.classes:
+        _print_roles(model)
     return print_evaluation(model.validation)
+
+
+def _print_roles(model: "Model") -> None:
+    """Which labels raise no alarm is the first thing to check after training."""
+    from engine.evidence import Grid
+
+    titles = {role.name: role.title for role in get_task(model.task).roles}
+    rows = tuple(
+        (
+            label,
+            titles[role] if role else "None",
+            "raises no alarm" if model.is_healthy(label) else "raises an alarm",
+        )
+        for label, role in zip(model.classes, model.roles, strict=True)
+    )
+    print_grid(Grid("What each label means", ("Label", "Role", "When it is found"), rows))
+    say("To change a role, train again with --role LABEL=ROLE.")
 
 
 @takes_data
@@ -100,6 +126,8 @@ def evaluate(
 
     opened = api.load_model(model)
     found = api.examples(opened.task, data, **choices)
+    if report:
+        check_destination(report, [model, Path(data), *(example.path for example in found)])
     with progress_bar("Evaluating") as progress:
         evaluation = api.evaluate(opened, found, progress=progress)
         if report:
@@ -121,14 +149,21 @@ def predict(
 ) -> None:
     """Diagnose new data. A large batch that was interrupted resumes when it is run again."""
     from engine import api
+    from engine.data.outputs import OutputKind, check_output
     from engine.data.writing import write_table
     from engine.evidence import Grid
-    from engine.files import refuse_overwriting
     from engine.tasks.recordings.results import results_grid
 
     opened = api.load_model(model)
     found = api.examples(opened.task, data, **choices)
-    refuse_overwriting(out, [model, *map(Path, data), *(example.path for example in found)])
+    inputs = [model, *map(Path, data), *(example.path for example in found)]
+    check_output(out, OutputKind.PREDICTIONS, inputs)
+    if report:
+        if report.resolve() == out.resolve():
+            raise InputError(
+                f"{report}: the report would replace the predictions. Give each a name of its own."
+            )
+        check_destination(report, inputs)
     journal = out.with_name(f".{out.name}.resume") if len(found) > RESUMED_ABOVE else None
     with progress_bar("Diagnosing") as progress:
         predictions = api.predict(opened, found, journal=journal, scheduler=scheduler, progress=progress)
@@ -169,16 +204,18 @@ def enrol(
 ) -> None:
     """Add vessels to a model, or remove them, without its training data."""
     from engine import api
-    from engine.files import refuse_overwriting
+    from engine.data.outputs import OutputKind, check_output
+    from engine.files import locked
 
     if not (data or remove):
         raise InputError("Give the recordings to enrol, or a vessel to --remove.")
-    opened = api.load_model(model, "vessel")
     found = api.examples("vessel", data or (), **choices)
-    refuse_overwriting(out, [Path(data or ""), *(example.path for example in found)])
-    with progress_bar("Enrolling") as progress:
+    check_output(out, OutputKind.MODEL, [Path(data or ""), *(example.path for example in found)])
+    # The model is read in turn too, so that a second run builds on what the first one wrote.
+    with locked(out), progress_bar("Enrolling") as progress:
+        opened = api.load_model(model, "vessel")
         revised = api.enrol(opened, found, remove=remove or (), roles=pairs(roles), progress=progress)
-    api.save_model(revised, out)
+        api.save_model(revised, out)
     say(f"Saved {out}. {revised.description}.")
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from engine.data.examples import Example
 from engine.data.options import ImportOptions, fold
+from engine.data.outputs import is_model_file, kind_of
 from engine.data.provenance import is_simulated
 from engine.data.recording import FORMATS, TEXT, format_of
 from engine.errors import InputError
@@ -56,7 +57,7 @@ def _from_folder(folder: str, options: ImportOptions, context: Settings) -> list
     examples = []
     for path in sorted(Path(folder).rglob("*")):
         inside = path.relative_to(folder)
-        if not _is_recording(path, inside) or (path.stat().st_size and _lists_files(path, options)):
+        if not _is_recording(path, inside) or (path.stat().st_size and _is_bookkeeping(path, options)):
             continue
         label = inside.parts[0] if len(inside.parts) > 1 else None
         examples.append(Example(path, os.path.join(folder, inside), options, context, label))  # noqa: PTH118
@@ -73,8 +74,11 @@ def _is_recording(path: Path, inside: Path) -> bool:
     return path.is_file() and known and not hidden and not _DOCUMENT.match(path.stem)
 
 
-def _lists_files(path: Path, options: ImportOptions) -> bool:
+def _is_bookkeeping(path: Path, options: ImportOptions) -> bool:
+    """Whether the file is a manifest, or a model, result or export that was saved among the recordings."""
     try:
-        return is_manifest(path, options)
+        if format_of(path) is not TEXT:
+            return is_model_file(path)
+        return is_manifest(path, options) or kind_of(path) is not None
     except InputError:
         return False  # reported when it is opened as a recording

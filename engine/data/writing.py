@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from engine.data.outputs import check_table_output, kind_of_table
 from engine.errors import InputError
 from engine.files import replacing
 
@@ -36,7 +37,8 @@ def guarded(text: pl.Series) -> pl.Series:
 
 
 def write_table(frame: pl.DataFrame, path: Path) -> None:
-    """As a workbook if the name ends in .xlsx, and else as CSV."""
+    """As a workbook if the name ends in .xlsx, and else as CSV. It replaces only a table of its own kind."""
+    check_table_output(path, frame.columns, kind_of_table([frame.columns, *frame.head(1).rows()]))
     if path.suffix.lower() != ".xlsx":
         return write_csv(frame, path)
     from xlsxwriter import Workbook

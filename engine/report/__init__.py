@@ -1,5 +1,6 @@
 """Reports, as PDF and as one self-contained HTML file, drawn from the same figures as the window's."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from engine.errors import InputError
@@ -9,3 +10,11 @@ def check_name(path: Path | None) -> Path | None:
     if path and path.suffix.lower() not in (".pdf", ".html", ".htm"):
         raise InputError(f"{path}: a report's name must end in .pdf or .html.")
     return path
+
+
+def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Raises unless a report can be written at `path` with nothing lost."""
+    from engine.data.outputs import OutputKind, check_output
+
+    check_name(path)
+    check_output(path, OutputKind.REPORT, inputs)

@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from engine import __version__
+from engine.data.outputs import PDF_CREATOR
 from engine.evidence import Grid, cell_text
 from engine.files import replacing
 from engine.palette import PRINT
-from engine.report import check_name
+from engine.report import check_destination
 from engine.report.content import Report
 from engine.report.drawing import SIZE_INCHES, cjk_font, draw
 
@@ -23,7 +24,7 @@ _CJK = re.compile("[\u2e80-\ud7ff\uf900-\uffef]+")
 
 
 def write_report(report: Report, path: Path) -> None:
-    check_name(path)
+    check_destination(path)
     writer = _as_pdf if path.suffix.lower() == ".pdf" else _as_html
     content = writer(report, f"NavDiag {__version__}, {datetime.now().astimezone():%Y-%m-%d %H:%M %Z}")
     with replacing(path) as temporary:
@@ -112,6 +113,7 @@ def _as_pdf(report: Report, byline: str) -> bytes:
         bottomMargin=52,
         title=report.title,
         author="",
+        creator=PDF_CREATOR,
     )
     width = document.width - 12
     story = [

@@ -9,29 +9,57 @@
 import hashlib
 import io
 import json
+from dataclasses import dataclass
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 import h5py
 import numpy as np
 
 from engine import __version__
+from engine.data.outputs import MODEL_FORMAT, OutputKind, check_output
 from engine.errors import InputError, reading
-from engine.files import input_size, replacing
+from engine.files import input_size, locked, replacing
 from engine.parts import NewerPart, flatten, rebuild
 from engine.tasks.model import Model
 from engine.tasks.registry import TITLES, get_task
 
-FORMAT, FORMAT_VERSION = b"navdiag-model", 1
+FORMAT_VERSION = 1
 LARGEST_BYTES = 1 << 30
 
 
+@dataclass(frozen=True)
+class _Opening:
+    """A model's file, as it was when the model was read from it."""
+
+    path: Path
+    checksum: bytes
+    revision: int
+
+
+_OPENED_FROM: WeakKeyDictionary[Model, _Opening] = WeakKeyDictionary()
+
+
 def save_model(model: Model, path: Path) -> None:
+    """Only a model is replaced. A revision goes back to its own file only if nobody else has changed that."""
+    check_output(path, OutputKind.MODEL)
+    opened = _OPENED_FROM.get(model)
+    if not (opened and opened.path == path.resolve() and model.revision > opened.revision):
+        _write(model, path)
+        return
+    with locked(path):
+        _refuse_undoing(opened)
+        _OPENED_FROM[model] = _Opening(opened.path, _write(model, path), model.revision)
+
+
+def _write(model: Model, path: Path) -> bytes:
+    """Returns the checksum."""
     arrays: list[np.ndarray] = []
     tree = {"written_by": __version__, "task": model.task, "model": flatten(model, arrays)}
     text = np.frombuffer(json.dumps(tree).encode(), np.uint8)
     image = io.BytesIO()  # built in memory, because HDF5 does not recover from a write that fails
     with h5py.File(image, "w", libver=("v110", "v110")) as file:  # this layout checksums its own structure
-        file.attrs["format"] = np.bytes_(FORMAT)
+        file.attrs["format"] = np.bytes_(MODEL_FORMAT)
         file.attrs["format_version"] = FORMAT_VERSION
         named = {"model": text, "checksum": _checksum([text, *arrays])}
         group = file.create_group("arrays")
@@ -41,12 +69,26 @@ def save_model(model: Model, path: Path) -> None:
             group.create_dataset(str(index), data=array, track_times=False)
     with replacing(path) as temporary:
         temporary.write_bytes(image.getbuffer())
+    return named["checksum"].tobytes()
 
 
-def is_model_file(path: Path) -> bool:
-    """Whether the file says that it is a model, be it damaged or whole."""
-    with reading(path, "a file"), path.open("rb") as file:
-        return FORMAT in file.read(4096)
+def note_revision(earlier: Model, revised: Model) -> None:
+    """Let a revision remember the file that its model was opened from."""
+    if earlier in _OPENED_FROM:
+        _OPENED_FROM[revised] = _OPENED_FROM[earlier]
+
+
+def _refuse_undoing(opened: _Opening) -> None:
+    try:
+        with reading(opened.path, "a NavDiag model"), h5py.File(opened.path, "r", locking=False) as file:
+            checksum = _member(file, "checksum")[()].tobytes()
+    except InputError:
+        return  # it is gone or damaged, so it holds no work to lose
+    if checksum != opened.checksum:
+        raise InputError(
+            f"{opened.path}: this model was changed after it was opened, and saving would undo that change. "
+            "Open it again and repeat your change, or save under another name."
+        )
 
 
 def load_model(path: Path, task: str | None = None) -> Model:
@@ -59,11 +101,11 @@ def load_model(path: Path, task: str | None = None) -> Model:
     newer = InputError(f"{path}: this model was saved by a newer release of NavDiag. Upgrade to open it.")
     with reading(path, "a NavDiag model"):
         with h5py.File(path, "r", locking=False) as file:
-            if file.attrs.get("format") != FORMAT:
+            if file.attrs.get("format") != MODEL_FORMAT:
                 raise InputError(f"{path}: this HDF5 file is not a NavDiag model.")
             if file.attrs["format_version"] > FORMAT_VERSION:
                 raise newer
-            text, *arrays = _read_arrays(file, size)
+            checksum, text, *arrays = _read_arrays(file, size)
         tree = json.loads(text.tobytes())
         if tree["task"] not in TITLES:
             raise newer
@@ -76,10 +118,12 @@ def load_model(path: Path, task: str | None = None) -> Model:
             raise newer from None
         if not isinstance(model, Model):
             raise TypeError("it holds no model")
+    _OPENED_FROM[model] = _Opening(path.resolve(), checksum.tobytes(), model.revision)
     return model
 
 
 def _read_arrays(file: h5py.File, size: int) -> list[np.ndarray]:
+    """The checksum, the JSON, and the arrays that it refers to."""
     group = _member(file, "arrays")
     datasets = [_member(file, "checksum"), _member(file, "model")]
     datasets += [_member(group, str(index)) for index in range(len(group))]
@@ -93,7 +137,7 @@ def _read_arrays(file: h5py.File, size: int) -> list[np.ndarray]:
     checksum, *arrays = (np.asarray(entry[()]) for entry in datasets)
     if not np.array_equal(checksum, _checksum(arrays)):
         raise ValueError("its checksum does not match")
-    return arrays
+    return [checksum, *arrays]
 
 
 def _member(group: h5py.Group, name: str) -> h5py.HLObject:

@@ -7,17 +7,27 @@ from pathlib import Path
 
 from engine.data.columns import numbers
 from engine.data.examples import Example
+from engine.data.manifest import read_manifest
 from engine.data.options import ImportOptions, fold
+from engine.data.outputs import OutputKind, check_output
+from engine.data.provenance import full_digest
 from engine.data.table import read_named
 from engine.data.writing import as_frame, write_csv
 from engine.errors import InputError, reading
 from engine.files import replacing
+from engine.settings import Settings
+from engine.workspace.store import default_store
 
+EXPORTED = "exported manifests"  # the shelf that holds the digest of each
 RAVEN_TIMES = ("Begin Time (s)", "End Time (s)")
 RAVEN_LABELS = ("annotation", "label", "species", "class", "type")
 
 
 def write_manifest(examples: Sequence[Example], path: Path) -> None:
+    """It replaces only a manifest, and never the one that the examples may have come from."""
+    check_output(path, OutputKind.MANIFEST)
+    _refuse_own_manifest(examples, path)
+
     def relative(example: Example) -> str:
         same_drive = example.path.absolute().anchor == path.absolute().anchor
         return Path(os.path.relpath(example.path, path.parent) if same_drive else example.path).as_posix()
@@ -31,10 +41,28 @@ def write_manifest(examples: Sequence[Example], path: Path) -> None:
     ]
     used = [name for name in rows[0] if name == "label" or any(row.get(name) is not None for row in rows)]
     write_csv(as_frame({name: [row.get(name) for row in rows] for name in used}), path)
+    store = default_store()
+    store.put(EXPORTED, {store.reference(path): full_digest(path)})
+
+
+def _refuse_own_manifest(examples: Sequence[Example], path: Path) -> None:
+    """A manifest of these recordings is the user's input, unless it is an export that nobody has edited."""
+    store = default_store()
+    if not (path.exists() and path.stat().st_size) or store.get(
+        EXPORTED, store.reference(path)
+    ) == full_digest(path):
+        return
+    listed = {example.path.resolve() for example in read_manifest(path, ImportOptions(), Settings())}
+    if any(example.path.resolve() in listed for example in examples):
+        raise InputError(
+            f"{path}: this manifest lists these recordings, and may hold more than the export would. "
+            "Choose another name for the output."
+        )
 
 
 def write_track(examples: Sequence[Example], path: Path, *, raven: bool) -> None:
-    """The labelled parts of one recording."""
+    """The labelled parts of one recording. They replace only a label track."""
+    check_output(path, OutputKind.LABEL_TRACK)
     parts = [(example.open(), " ".join(example.label.split())) for example in examples if example.label]
     lines = [[f"{signal.start_s:.9g}", f"{signal.end_s:.9g}", label] for signal, label in parts]
     if raven:

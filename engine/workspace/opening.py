@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from engine.data.discovery import is_manifest
 from engine.data.options import ImportOptions
+from engine.data.outputs import is_model_file
 from engine.data.provenance import is_simulated
 from engine.data.recording import TEXT, Recording, format_of
 from engine.data.summary import Kind, open_file
@@ -130,11 +131,7 @@ def _first_samples(recording: Recording) -> Grid:
 
 
 def is_model(path: Path) -> bool:
-    if path.suffix.lower() != ".h5" or not path.is_file():
-        return False
-    from engine.tasks.model_file import is_model_file
-
-    return is_model_file(path)
+    return path.is_file() and is_model_file(path)
 
 
 def task_for(paths: Sequence[Path], current: str | None) -> str | None:

@@ -32,8 +32,8 @@ class Runs:
     def in_service(self) -> str | None:
         return self.store.get("in service", self.task.name)
 
-    def add(self, model: Model, trained_on: Sequence[Any]) -> None:
-        """Keep a model, and put it in service. Its file is whole before the list names it."""
+    def add(self, model: Model, trained_on: Sequence[Any]) -> str:
+        """Keep a model, put it in service, and return its name. Its file is whole before the list names it."""
         now = datetime.now()
         name = f"{self.task.name}-{now:%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
         save_model(model, self.store.folder / "models" / f"{name}.h5")
@@ -50,14 +50,17 @@ class Runs:
         self.store.put("trained on", {name: [source_record(source, self.store) for source in trained_on]})
         self.store.put(self._shelf, {name: facts})
         self.serve(name)
+        return name
 
     def serve(self, name: str) -> None:
         self.store.put("in service", {self.task.name: name})
 
+    def model(self, name: str) -> Model:
+        return load_model(self.store.folder / "models" / f"{name}.h5", self.task.name)
+
     def load(self, name: str) -> tuple[Model, list[Any]]:
         """The model, and what it was trained on."""
-        model = load_model(self.store.folder / "models" / f"{name}.h5", self.task.name)
-        return model, [
+        return self.model(name), [
             source_from(record, self.task, self.store) for record in self.store.get("trained on", name, [])
         ]
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
-from engine.evidence import Figure
+from engine.data.outputs import OutputKind, check_output, check_table_output
+from engine.evidence import Chart, Figure
 from engine.files import replacing
 from navdiag_gui.widgets import file_dialogs
 from navdiag_gui.widgets.basics import STRETCH, Card, ElidedLabel, column, row
@@ -54,10 +55,16 @@ class Panel(Card):
         if path := file_dialogs.ask_destination(
             self, "Save as image", self._file_name(), "PNG image (*.png)"
         ):
+            check_output(path, OutputKind.IMAGE)
             self.save_image(path)
 
     def _ask_csv(self) -> None:
-        if path := file_dialogs.ask_destination(self, "Save as CSV", self._file_name(), file_dialogs.CSV):
+        from engine.export import figure_table
+
+        path = file_dialogs.ask_destination(self, "Save as CSV", self._file_name(), file_dialogs.CSV)
+        if path and (figure := self.figure()):
+            columns = figure_table(figure).columns
+            check_table_output(path, columns, OutputKind.CHART if isinstance(figure, Chart) else None)
             self.save_csv(path)
 
     def _file_name(self) -> str:

@@ -10,6 +10,8 @@ import numpy as np
 from engine.data.channel import Contents
 from engine.data.formats.arrays import from_arrays
 from engine.data.options import ImportOptions
+from engine.data.outputs import is_model_file
+from engine.errors import InputError
 
 LONGEST_TEXT = 256
 BEST_COMPRESSION = 10_000  # deflate reaches about 1,000; beyond this the samples were never written
@@ -31,6 +33,8 @@ class _Paged:
 
 
 def read(path: Path, options: ImportOptions) -> Contents:
+    if is_model_file(path):
+        raise InputError(f"{path}: this is a NavDiag model, and a recording is needed here.")
     with h5py.File(path, "r", locking=False) as file:
         return from_arrays(path, _entries(file, path))
 

@@ -121,7 +121,8 @@ def read(path: Path, options: ImportOptions) -> Contents:
                 frames = samples.frames
     pager = _ExactPager(open_sound) if sound.subtype in EXACT_SUBTYPES else _StreamPager(path)
     channels = [
-        Channel("", "", frames, sound.samplerate, partial(pager.read, index)) for index in range(sound.channels)
+        Channel("", "", frames, sound.samplerate, partial(pager.read, index))
+        for index in range(sound.channels)
     ]
     return Contents(channels, tuple(notes))
 

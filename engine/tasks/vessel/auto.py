@@ -12,6 +12,7 @@ from engine.parts import part
 from engine.progress import Progress
 from engine.settings import Settings, setting
 from engine.tasks.task import HEALTHY, Method, TrainingSet
+from engine.tasks.vessel.roster import Roster
 from engine.tasks.vessel.similarity import Matcher, as_stranger
 from engine.tasks.vessel.sound import AVERAGED, LINES, TIMBRE, LinesAndTimbre, line_frequencies_hz
 
@@ -68,11 +69,12 @@ class Passage:
         return replace(self, windows=self.windows + other.windows, probes=probes, **means)
 
 
-@part("vessel.fusion")
+@part("vessel.fusion", version=2)
 class Fusion(Matcher):
     passages: tuple[Passage, ...]
     background: tuple[bool, ...]  # of each class
     threshold: float = 1.0
+    roster: Roster | None = None
 
     def similarities(self, features: np.ndarray) -> np.ndarray:
         found = np.full((len(features), len(self.background)), -1, np.float32)
@@ -92,20 +94,25 @@ class Fusion(Matcher):
         return self._embed(*_stacked(self.passages)), np.array([passage.label for passage in self.passages])
 
     def enrolled(self, examples: TrainingSet) -> "Fusion":
-        passages = list(self.passages)
-        for label, group in dict.fromkeys(
-            zip(examples.labels.tolist(), examples.groups.tolist(), strict=True)
-        ):
-            new = Passage.of(
-                label, examples.features[(examples.labels == label) & (examples.groups == group)]
+        added = [
+            Passage.of(label, examples.features[(examples.labels == label) & (examples.groups == group)])
+            for label, group in dict.fromkeys(
+                zip(examples.labels.tolist(), examples.groups.tolist(), strict=True)
             )
-            own = [index for index, passage in enumerate(passages) if passage.label == label]
+        ]
+        return self.with_passages(added, [role == HEALTHY for role in examples.roles])
+
+    def with_passages(self, added: Sequence[Passage], background: Sequence[bool]) -> "Fusion":
+        """`background` lists the present classes and then the new ones. A full class merges its nearest."""
+        passages = list(self.passages)
+        for new in added:
+            own = [index for index, passage in enumerate(passages) if passage.label == new.label]
             if len(own) < MOST_PASSAGES:
                 passages.append(new)
             else:
                 nearest = max(own, key=lambda index: unit_rows(passages[index].lines) @ new.lines)
                 passages[nearest] = passages[nearest].merged(new)
-        return Fusion(tuple(passages), tuple(role == HEALTHY for role in examples.roles))._calibrated()
+        return Fusion(tuple(passages), tuple(background))._calibrated()
 
     def without(self, label: int) -> "Fusion":
         kept = (

@@ -9,11 +9,36 @@ import numpy as np
 from engine.data.examples import Example
 from engine.data.options import fold
 from engine.errors import InputError
+from engine.files import quick_digest
 from engine.progress import Progress
 from engine.tasks.model import Model
-from engine.tasks.recordings.dataset import Dataset
+from engine.tasks.model_file import note_revision
+from engine.tasks.recordings.dataset import Dataset, learnable
 from engine.tasks.registry import get_task
+from engine.tasks.vessel.roster import Enrolment, Origin, Roster
 from engine.tasks.vessel.similarity import Matcher
+
+
+def revise(
+    model: Model,
+    examples: Sequence[Example],
+    removed: Sequence[str],
+    roles: Mapping[str, str],
+    progress: Progress,
+) -> Model:
+    """Remove vessels and enrol others. One that is in both lists is known by its new examples alone."""
+    labels = {fold(example.label) for example in learnable(examples) if example.label}
+    replaced = [name for name in removed if fold(name) in labels]
+    revised = model
+    for name in replaced:
+        revised = _without(revised, name)
+    if examples:
+        revised = enrol(revised, examples, roles, progress)
+    for name in removed:
+        if name not in replaced:
+            revised = remove(revised, name)
+    note_revision(model, revised)
+    return revised
 
 
 def enrol(model: Model, examples: Sequence[Example], roles: Mapping[str, str], progress: Progress) -> Model:
@@ -38,7 +63,7 @@ def enrol(model: Model, examples: Sequence[Example], roles: Mapping[str, str], p
         max(1, count + len(np.unique(added.groups[unheard & (added.labels == code)])))
         for code, count in enumerate(before)
     )
-    return model.revised(
+    revised = model.revised(
         f"enrolling {', '.join(dataset.classes)}",
         classes=classes,
         roles=all_roles,
@@ -48,20 +73,80 @@ def enrol(model: Model, examples: Sequence[Example], roles: Mapping[str, str], p
         digests=tuple(dict.fromkeys([*model.digests, *dataset.digests])),
         simulated=model.simulated or dataset.simulated,
     )
+    return with_roster(revised, roster_of(model).with_added(_enrolments(revised, dataset.examples)))
 
 
 def remove(model: Model, name: str) -> Model:
+    revised = _without(model, name)
+    if not revised.classes:
+        raise InputError(f"'{name}' is all that the model knows, so it cannot be removed.")
+    return revised
+
+
+def _without(model: Model, name: str) -> Model:
+    """What is left may know no class at all, and is then fit only to enrol into."""
     matcher, folded = _matcher(model), [fold(label) for label in model.classes]
     if fold(name) not in folded:
         raise InputError(f"'{name}' is not enrolled. The model knows: {', '.join(model.classes)}.")
-    if len(folded) == 1:
-        raise InputError(f"'{name}' is all that the model knows, so it cannot be removed.")
     code = folded.index(fold(name))
     kept = {
         field: getattr(model, field)[:code] + getattr(model, field)[code + 1 :]
         for field in ("classes", "roles", "groups")
     }
-    return model.revised(f"removing {model.classes[code]}", predictor=matcher.without(code), **kept)
+    revised = model.revised(f"removing {model.classes[code]}", predictor=matcher.without(code), **kept)
+    return with_roster(revised, roster_of(model).without(model.classes[code]))
+
+
+def with_threshold(model: Model, threshold: float) -> Model:
+    revised = with_roster(model.with_threshold(threshold), roster_of(model))
+    note_revision(model, revised)
+    return revised
+
+
+def as_enrolled(model: Model, examples: Sequence[Example]) -> Model:
+    """A first model, with the examples that it was trained on recorded as enrolled."""
+    return with_roster(model, roster_of(model).with_added(_enrolments(model, examples)))
+
+
+def as_imported(model: Model) -> Model:
+    """A model from elsewhere, with all its classes recorded as enrolled: no list here could restore them."""
+    roster = roster_of(model)
+    recorded = {enrolment.label for enrolment in roster.enrolments}
+    others = [Enrolment(label, model.simulated) for label in model.classes if label not in recorded]
+    return with_roster(model, roster.with_added(others))
+
+
+def roster_of(model: Model) -> Roster:
+    """A model of the first release has none, but its validation still names the classes that it began with."""
+    if roster := _matcher(model).roster:
+        return roster
+    if not model.revision:
+        return Roster()
+    levels = model.validation.levels
+    trained = levels[0].verdicts.classes if levels else ()
+    return Roster(
+        tuple(Enrolment(label, simulated=False) for label in model.classes if label not in trained),
+        tuple(label for label in trained if label not in model.classes),
+    )
+
+
+def with_roster(model: Model, roster: Roster) -> Model:
+    recorded = replace(model, predictor=replace(model.predictor, roster=roster))
+    note_revision(model, recorded)
+    return recorded
+
+
+def _enrolments(model: Model, examples: Sequence[Example]) -> list[Enrolment]:
+    """Under the model's own spelling of each label."""
+    spelling = {fold(label): label for label in model.classes}
+    return [
+        Enrolment(
+            spelling[fold(str(example.label))],
+            example.simulated,
+            Origin.of(example, quick_digest(example.path)),
+        )
+        for example in examples
+    ]
 
 
 def _matcher(model: Model) -> Matcher:

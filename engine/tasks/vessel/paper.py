@@ -24,12 +24,13 @@ from engine.tasks.vessel.embedders import (
     fit_spectrum_network,
     search_band,
 )
+from engine.tasks.vessel.roster import Roster
 from engine.tasks.vessel.similarity import Matcher, as_stranger
 
 LEFT_OUT_SHARE = 0.25  # of the vessels, and of the others' rows, while the threshold is set
 
 
-@part("vessel.centres")
+@part("vessel.centres", version=2)
 class Centres(Matcher):
     embedder: SpectrumNetwork | FrameNetwork
     centres: np.ndarray
@@ -37,6 +38,7 @@ class Centres(Matcher):
     classes: int
     similarity: str
     threshold: float = 1.0
+    roster: Roster | None = None
 
     def similarities(self, features: np.ndarray) -> np.ndarray:
         found = similarity(self.similarity, self.embedder(features), self.centres)

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.methods.network import softmax
 from engine.tasks.task import TrainingSet
+from engine.tasks.vessel.roster import Roster
 
 SHARPNESS = 25  # turns similarities into probabilities
 
@@ -15,6 +16,7 @@ class Matcher(ABC):
     """A classifier whose novelty is one less the best similarity, and whose classes can come and go."""
 
     threshold: float
+    roster: Roster | None  # None until one is recorded, as in version 1 of each matcher
 
     @abstractmethod
     def similarities(self, features: np.ndarray) -> np.ndarray:

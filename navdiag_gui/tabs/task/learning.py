@@ -28,16 +28,22 @@ class Learning:
             self.train_on(data, {})
 
     def train_on(self, data: Any, roles: dict[str, str]) -> None:
+        def adopt(model: Model) -> None:
+            self._tab.adopt(model, data)
+            self._show_trained(model)
+
+        if fit := self._trainer():
+            self._start(lambda progress: fit(data, roles, progress), adopt, "Training")
+
+    def _trainer(self) -> Callable[[api.Data, dict[str, str], Progress], Model] | None:
+        """What trains with the method and the settings on show; None if a setting is not allowed."""
         task, panel = self._tab.task.name, self._tab.model_panel
         name, seed = panel.method.name, panel.seed.value()
-        if values := self._settings(panel.method):
-            self._start(
-                lambda progress: api.train(
-                    task, data, name, values[name], seed=seed, roles=roles, progress=progress
-                ),
-                lambda model: self._trained(model, data),
-                "Training",
-            )
+        if (values := self._settings(panel.method)) is None:
+            return None
+        return lambda data, roles, progress: api.train(
+            task, data, name, values[name], seed=seed, roles=roles, progress=progress
+        )
 
     def compare(self) -> None:
         tab, panel = self._tab, self._tab.model_panel
@@ -67,9 +73,8 @@ class Learning:
         tab.training.start()
         tab.show_page(tab.training)
 
-    def _trained(self, model: Model, data: Any) -> None:
+    def _show_trained(self, model: Model) -> None:
         tab, validation = self._tab, model.validation
-        tab.adopt(model, data)
         tab.strip.say(f"Trained. Validation: {presentation.headline(validation)}; {validation.split}.")
         if validation.levels and len(model.classes) != 1:
             tab.show_page(tab.evaluation)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QPushButton, QStackedWidget, QTabWidget, QWidget
 
 from engine import api
 from engine.evaluation.metrics import Evaluation
+from engine.evidence import Grid
 from engine.files import refuse_overwriting
 from engine.progress import Progress
 from engine.tasks.model import Model
@@ -17,6 +18,7 @@ from engine.tasks.roles import suggest_role
 from engine.tasks.task import HEALTHY
 from engine.workspace.bench import PURPOSES, Bench, Purpose, Restored, example_folder, verb_of
 from engine.workspace.opening import is_model
+from engine.workspace.service import Service
 from navdiag_gui.jobs import Lane
 from navdiag_gui.preferences import note_recent
 from navdiag_gui.tabs.tab import Tab
@@ -37,6 +39,8 @@ from navdiag_gui.widgets.verdict_banner import VerdictBanner
 class TaskTab(Tab):
     """Subclasses add what depends on the kind of input: the data panel, and the pages that show data."""
 
+    learning_type = Learning
+
     def __init__(self, bench: Bench) -> None:
         super().__init__()
         self.bench, self.task = bench, bench.task
@@ -46,7 +50,7 @@ class TaskTab(Tab):
             "Inside the method",
             f"Train with the paper's method, {self.task.methods[1].name}, to look inside it.",
         )
-        self.learning = Learning(self)
+        self.service, self.learning = Service(bench.runs), self.learning_type(self)
         self.buttons = commands.task_buttons(self)
         lines = (("models", "open", "save"), ("train", "diagnose", "live"), ("compare", "baseline"))
         self.model_panel = ModelPanel(self.task, *([self.buttons[name] for name in line] for line in lines))
@@ -78,7 +82,7 @@ class TaskTab(Tab):
         left = holding(column(data_panel, self.model_panel, grow=data_panel))
         self.set_body(split((left, 3), (self._right, 7), name="task"))
         self.refresh()
-        self._restorer.run(self.bench.read_workspace, self._restore)
+        self._restorer.run(self._read_workspace, self._restore)
 
     @property
     def dropped_purpose(self) -> Purpose:
@@ -149,8 +153,8 @@ class TaskTab(Tab):
     def adopt(self, model: Model, trained_on: Any) -> None:
         """Put a new model in service, and add it to the workspace's list."""
         self.use(model, trained_on)
-        runs, sources = self.bench.runs, self.bench.trained_on
-        self.saving.run_to_end(lambda _: runs.add(model, sources), lambda _: None)
+        sources = self.bench.trained_on
+        self.saving.run_to_end(lambda _: self.service.add(model, sources), lambda _: None)
 
     def offer_example(self) -> None:
         if not self.bench.runs.in_service and not any(map(self.bench.stored, PURPOSES)):
@@ -165,6 +169,10 @@ class TaskTab(Tab):
             writer = partial(api.report, model, subject, sources=sources)
             self.save_as("Write a report", "report", ("PDF (*.pdf)", "HTML (*.html)"), writer)
 
+    def _read_workspace(self, progress: Progress) -> Restored:
+        self.service.look()
+        return self.bench.read_workspace(progress)
+
     def _restore(self, found: Restored) -> None:
         self.bench.roles |= found.roles
         if found.run and self.bench.model is None:
@@ -178,11 +186,18 @@ class TaskTab(Tab):
             self.diagnose_again()  # the workspace holds the results, so this only finishes what was left
 
     def show_models(self) -> None:
-        def serve(model: Model, trained_on: list[Any]) -> None:
-            self.use(model, trained_on)
+        def show(listed: tuple[Grid, list[str]]) -> None:
+            ModelsDialog(self, self.bench.runs, listed, self.bench.input_paths, self._serve).open()
+
+        self.lane.run(lambda _: self.bench.runs.grid(), show, "Reading the list of models")
+
+    def _serve(self, name: str) -> None:
+        def use(run: tuple[Model, list[Any]]) -> None:
+            self.use(*run)
+            self.saving.run_to_end(lambda _: self.service.serve(name), lambda _: None)
             self.diagnose_again()
 
-        ModelsDialog(self, self.bench.runs, serve).open()
+        self.lane.run(lambda _: self.bench.runs.load(name), use, "Opening the model")
 
     def refresh(self) -> None:
         """Show the bench as it now is."""
@@ -266,7 +281,10 @@ class TaskTab(Tab):
     def save_as(
         self, title: str, name: str, kinds: Sequence[str], writer: Callable[[Path], None]
     ) -> Path | None:
-        """Ask where. Saving is never cancelled by other work, and never replaces an input."""
+        """Ask where. Saving is never cancelled by other work, and never replaces an input.
+
+        Each writer itself refuses to replace a file of another kind.
+        """
         path, inputs = file_dialogs.ask_destination(self, title, name, *kinds), self.bench.input_paths
         if path is None:
             return None

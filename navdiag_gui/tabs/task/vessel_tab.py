@@ -1,37 +1,46 @@
 """What the Vessel tab adds: enrolment, the threshold, and accuracy under interference."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from engine import api
 from engine.data.examples import Example
+from engine.errors import InputError
 from engine.evidence import Chart
 from engine.progress import Progress
 from engine.tasks.model import Model
 from engine.tasks.task import Task
+from engine.tasks.vessel import enrolment
 from engine.tasks.vessel.research import interference_chart
+from engine.tasks.vessel.retraining import VesselsWouldBeLost
 from engine.workspace.memory import import_choices
 from navdiag_gui.tabs.task.dialogs import NameDialog
 from navdiag_gui.tabs.task.recording_tab import RecordingTab
 from navdiag_gui.tabs.task.threshold_page import ThresholdPage
+from navdiag_gui.tabs.task.vessel_learning import VesselLearning
 from navdiag_gui.widgets import file_dialogs
 from navdiag_gui.widgets.basics import button
 
 
 class VesselTab(RecordingTab):
+    learning_type = VesselLearning
+    learning: VesselLearning
+
     def __init__(self, task: Task) -> None:
         super().__init__(task)
         self.threshold.chosen.connect(
-            lambda value: self._revise(lambda model, _: model.with_threshold(value))
+            lambda value: self.learning.revise(lambda model, _: enrolment.with_threshold(model, value))
         )
 
     def assemble(self, data_panel: QWidget, pages: Mapping[str, QWidget]) -> None:
         self.threshold = ThresholdPage()
         self.buttons["enrol"] = button(
             "Enrol…", self._ask_enrol, "Add the selected recordings, or the selected region, as a vessel"
+        )
+        self.buttons["baseline"].setToolTip(
+            "Add the selection to the model as background, which raises no alarm"
         )
         self.buttons["remove"] = button("Remove a vessel…", self._ask_remove)
         self.model_panel.add_buttons(self.buttons["enrol"], self.buttons["remove"])
@@ -55,16 +64,20 @@ class VesselTab(RecordingTab):
         self.buttons["enrol"].setEnabled(self.buttons["baseline"].isEnabled())
         self.buttons["remove"].setEnabled(self.buttons["diagnose"].isEnabled())
 
+    def adopt(self, model: Model, trained_on: Sequence[Example] | None) -> None:
+        super().adopt(model if trained_on else enrolment.as_imported(model), trained_on)
+
+    def show_error(self, error: InputError) -> None:
+        if isinstance(error, VesselsWouldBeLost):
+            self.messages.error(
+                error.for_window, ("Train on the list alone", lambda: self.learning.train(afresh=True))
+            )
+        else:
+            super().show_error(error)
+
     def _ask_enrol(self) -> None:
         if (examples := self.normal_data()) is None:
             return
-
-        def enrol(name: str) -> None:
-            named = [replace(example, label=name) for example in examples]
-            if self.bench.model:
-                self._revise(lambda model, progress: api.enrol(model, named, progress=progress))
-            else:
-                self.learning.train_on(named, {})
 
         what = examples[0].name if len(examples) == 1 else f"{len(examples)} recordings"
         hint = f"Name the vessel in {what}, or choose background. To use a part, Shift and drag on the waveform first."
@@ -75,13 +88,13 @@ class VesselTab(RecordingTab):
             "Enrol",
             hint,
             list(dict.fromkeys([*self.task.usual_labels, *known])),
-            enrol,
+            lambda name: self.learning.enrol(examples, name),
             editable=True,
         ).open()
 
     def _ask_remove(self) -> None:
         def remove(name: str) -> None:
-            self._revise(lambda model, _: api.enrol(model, remove=[name]))
+            self.learning.revise(lambda model, _: api.enrol(model, remove=[name]))
 
         if model := self.bench.model:
             NameDialog(
@@ -92,16 +105,6 @@ class VesselTab(RecordingTab):
                 list(model.classes),
                 remove,
             ).open()
-
-    def _revise(self, change: Callable[[Model, Progress], Model]) -> None:
-        def use(revised: Model) -> None:
-            self.adopt(revised, None)
-            self.strip.say(f"Revision {revised.revision} is in service.")
-            self.diagnose_again()
-
-        if model := self.bench.model:
-            self.messages.hide()
-            self.lane.run(lambda progress: change(model, progress), use, "Revising the model")
 
     def _ask_interferer(self) -> None:
         model, examples = self.bench.model, self.bench.sources("diagnose")

@@ -1,0 +1,179 @@
+"""Carrying enrolled vessels over to a newly trained model.
+
+A vessel is learnt again from its recordings, where they are still at hand. If they are not, the default
+method takes over the passages that the earlier model stored. Otherwise training is refused.
+"""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+
+from engine.data.examples import Example
+from engine.data.options import fold
+from engine.errors import InputError
+from engine.files import locked
+from engine.progress import Progress
+from engine.tasks.model import Model
+from engine.tasks.model_file import load_model, save_model
+from engine.tasks.recordings.dataset import learnable
+from engine.tasks.roles import NO_ROLE
+from engine.tasks.task import HEALTHY
+from engine.tasks.vessel import auto
+from engine.tasks.vessel.enrolment import enrol, roster_of, with_roster
+from engine.tasks.vessel.roster import Enrolment, Roster
+
+
+class VesselsWouldBeLost(InputError):
+    """The new model cannot be taught some of the vessels that the earlier one has enrolled."""
+
+    def __init__(self, names: Sequence[str], cause: str) -> None:
+        super().__init__(f"Training would lose what is enrolled as {', '.join(names)}. {cause}")
+
+
+def retrain(
+    fit: Callable[[], Model],
+    examples: Sequence[Example],
+    method: str,
+    keep: Model | None,
+    out: Path | None,
+    progress: Progress,
+) -> Model:
+    """The model that `fit` gives, with what is enrolled in `keep` or else in the file `out`, where it is saved."""
+    if earlier := keep or _stored_at(out):
+        check_keepable(earlier, examples, method)
+    model = fit()
+    with locked(out) if out else nullcontext():
+        if earlier := keep or _stored_at(out):  # read again, for what was enrolled during the training
+            model = keep_enrolled(model, earlier, examples, progress)
+        if out:
+            save_model(model, out)
+    return model
+
+
+def _stored_at(path: Path | None) -> Model | None:
+    try:
+        return load_model(path, "vessel") if path else None
+    except InputError:
+        return None  # no file yet, a damaged one, or another task's
+
+
+def check_keepable(earlier: Model, examples: Sequence[Example], method: str) -> None:
+    """Raises before the work of training, where it is plain that `keep_enrolled` would raise after it."""
+    if not earlier.method == method == auto.METHOD.name:
+        _refuse_unlearnable(_to_keep(earlier, examples), examples)
+
+
+def keep_enrolled(model: Model, earlier: Model, examples: Sequence[Example], progress: Progress) -> Model:
+    """`model`, which was trained on `examples`, with all that `earlier` has enrolled."""
+    wanted = _to_keep(earlier, examples)
+    can_copy = isinstance(model.classifier, auto.Fusion) and model.front_end == earlier.front_end
+    if not can_copy:
+        _refuse_unlearnable(wanted, examples)
+    for label, enrolments in wanted.items():
+        recordings = _recordings_at_hand(enrolments)
+        if can_copy and len(recordings) < len(enrolments):
+            model = _with_stored_passages(model, earlier, label, enrolments)
+        elif recordings:
+            model = _enrolled_again(model, earlier, recordings, progress)
+    known = set(map(fold, model.classes))
+    roster = Roster(
+        tuple(enrolment for enrolments in wanted.values() for enrolment in enrolments),
+        tuple(name for name in roster_of(earlier).removed if fold(name) not in known),
+    )
+    return with_roster(model, roster)
+
+
+def kept_names(model: Model) -> list[str]:
+    """The classes that a later training would keep."""
+    return list(dict.fromkeys(enrolment.label for enrolment in roster_of(model).enrolments))
+
+
+def without_removed(model: Model, examples: Sequence[Example]) -> list[Example]:
+    """The examples, apart from those of vessels that were removed from the model."""
+    removed = set(map(fold, roster_of(model).removed))
+    kept = [example for example in examples if fold(example.label or "") not in removed]
+    if learnable(examples) and not learnable(kept):
+        raise InputError(
+            "Every vessel in the list to train on was removed from the model. Enrol one again, or add others."
+        )
+    return kept
+
+
+def _to_keep(earlier: Model, examples: Sequence[Example]) -> dict[str, list[Enrolment]]:
+    """The enrolments by label, without those that the training data takes the place of."""
+    taught = learnable(examples)
+    labels = _labels(taught)
+    sounds = {(fold(str(example.label)), _sound(example)) for example in taught}
+    is_real = not any(example.simulated for example in taught)
+    wanted: dict[str, list[Enrolment]] = {}
+    for enrolment in roster_of(earlier).enrolments:
+        origin = enrolment.origin
+        if origin:
+            is_replaced = (fold(enrolment.label), _sound(origin.example())) in sounds and origin.is_at_hand()
+        else:
+            is_replaced = fold(enrolment.label) in labels
+        # The simulated example never slips into a model of real data.
+        if not (is_replaced or (enrolment.simulated and is_real)):
+            wanted.setdefault(enrolment.label, []).append(enrolment)
+    return wanted
+
+
+def _labels(examples: Sequence[Example]) -> set[str]:
+    return {fold(example.label) for example in examples if example.label}
+
+
+def _sound(example: Example) -> tuple[object, ...]:
+    return example.path.resolve(), example.options.channel, example.part_s
+
+
+def _recordings_at_hand(enrolments: Sequence[Enrolment]) -> list[Example]:
+    return [
+        replace(enrolment.origin.example(), label=enrolment.label, simulated=enrolment.simulated)
+        for enrolment in enrolments
+        if enrolment.origin and enrolment.origin.is_at_hand()
+    ]
+
+
+def _refuse_unlearnable(wanted: dict[str, list[Enrolment]], examples: Sequence[Example]) -> None:
+    labels = _labels(examples)
+    lost = [
+        label
+        for label, enrolments in wanted.items()
+        if fold(label) not in labels and not _recordings_at_hand(enrolments)
+    ]
+    if lost:
+        raise VesselsWouldBeLost(
+            lost,
+            "The recordings are not at hand, and this method and its settings cannot use what the model "
+            "stores. Add the recordings to the training data, or remove these vessels first.",
+        )
+
+
+def _enrolled_again(model: Model, earlier: Model, recordings: list[Example], progress: Progress) -> Model:
+    label = str(recordings[0].label)
+    role = earlier.roles[earlier.classes.index(label)]
+    try:
+        return enrol(model, recordings, {label: role or NO_ROLE}, progress.silent())
+    except InputError as error:
+        raise VesselsWouldBeLost([label], str(error)) from error
+
+
+def _with_stored_passages(model: Model, earlier: Model, label: str, enrolments: Sequence[Enrolment]) -> Model:
+    old_code = earlier.classes.index(label)
+    if fold(label) not in map(fold, model.classes):
+        model = replace(
+            model,
+            classes=(*model.classes, label),
+            roles=(*model.roles, earlier.roles[old_code]),
+            groups=(*model.groups, earlier.groups[old_code]),
+        )
+    code = [fold(name) for name in model.classes].index(fold(label))
+    passages = [replace(each, label=code) for each in earlier.predictor.passages if each.label == old_code]
+    digests = [enrolment.origin.digest for enrolment in enrolments if enrolment.origin]
+    return model.revised(
+        f"enrolling {label}",
+        predictor=model.predictor.with_passages(passages, [role == HEALTHY for role in model.roles]),
+        digests=tuple(dict.fromkeys([*model.digests, *digests])),
+        simulated=model.simulated or any(enrolment.simulated for enrolment in enrolments),
+    )

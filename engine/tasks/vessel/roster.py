@@ -1,0 +1,66 @@
+"""A model's record of what was enrolled and removed by hand, which a later training must respect."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from engine.data.examples import Example
+from engine.data.options import ImportOptions, fold
+from engine.errors import InputError
+from engine.files import quick_digest
+from engine.parts import part
+
+
+@part("vessel.origin", by_value=True)
+class Origin:
+    """Where an enrolled sound is to be found, so that another method can learn it too."""
+
+    path: str
+    digest: str
+    options: str  # `ImportOptions`, as JSON
+    start_s: float | None
+    end_s: float | None
+    group: str | None
+
+    @classmethod
+    def of(cls, example: Example, digest: str) -> "Origin":
+        options = example.options.model_dump_json(exclude_defaults=True)
+        return cls(
+            str(example.path.absolute()), digest, options, example.start_s, example.end_s, example.group
+        )
+
+    def example(self) -> Example:
+        options = ImportOptions.model_validate_json(self.options)
+        return Example(
+            Path(self.path), self.path, options, group=self.group, start_s=self.start_s, end_s=self.end_s
+        )
+
+    def is_at_hand(self) -> bool:
+        """Whether the recording is still where it was, and the same."""
+        try:
+            return quick_digest(Path(self.path)) == self.digest
+        except InputError:
+            return False
+
+
+@part("vessel.enrolment", by_value=True)
+class Enrolment:
+    label: str
+    simulated: bool
+    origin: Origin | None = None  # None where the model alone remembers the sound
+
+
+@part("vessel.roster", by_value=True)
+class Roster:
+    enrolments: tuple[Enrolment, ...] = ()
+    removed: tuple[str, ...] = ()
+
+    def with_added(self, enrolments: list[Enrolment]) -> "Roster":
+        names = {fold(enrolment.label) for enrolment in enrolments}
+        return Roster(
+            tuple(dict.fromkeys([*self.enrolments, *enrolments])),
+            tuple(name for name in self.removed if fold(name) not in names),
+        )
+
+    def without(self, label: str) -> "Roster":
+        kept = tuple(enrolment for enrolment in self.enrolments if fold(enrolment.label) != fold(label))
+        return replace(self, enrolments=kept, removed=(*self.removed, label))

@@ -1,0 +1,111 @@
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from engine import api
+from engine.cli import models
+from engine.errors import InputError
+from engine.progress import Progress
+from engine.tasks.vessel import enrolment
+from engine.tasks.vessel.roster import Roster
+
+
+@pytest.fixture
+def rowan(simulated, tmp_path):
+    return Path(shutil.copy(simulated("vessel") / "recordings/test-rowan-1.wav", tmp_path / "rowan.wav"))
+
+
+@pytest.fixture
+def two_vessels(simulated):
+    return [
+        each
+        for each in api.examples("vessel", simulated("vessel") / "train.csv")
+        if each.label in ("Alder", "Oak")
+    ]
+
+
+@pytest.fixture
+def model_file(trained, tmp_path):
+    api.save_model(trained("vessel"), tmp_path / "m.h5")
+    return tmp_path / "m.h5"
+
+
+def best_match(model, path):
+    return api.predict(model, path).table("recording")["best_match"][0]
+
+
+@pytest.mark.parametrize(("method", "is_moved"), [("auto", False), ("auto", True), ("dnn-kmeans", False)])
+def test_an_enrolled_vessel_survives_training_again_and_again(
+    trained, quick, rowan, two_vessels, method, is_moved
+):
+    model = api.enrol(trained("vessel"), rowan, label="Rowan")
+    heard = rowan.rename(rowan.with_name("moved.wav")) if is_moved else rowan
+    for name in (method, "auto"):
+        model = api.train("vessel", two_vessels, name, quick("vessel", name), validate=False, keep=model)
+        assert (model.classes, best_match(model, heard)) == (("Alder", "Oak", "Rowan"), "Rowan")
+    model = api.train("vessel", two_vessels, validate=False, keep=api.enrol(model, remove=["Rowan"]))
+    assert model.classes == ("Alder", "Oak")
+
+
+def test_training_over_a_model_file_keeps_its_vessels_or_is_refused_at_once(
+    navdiag, model_file, rowan, simulated, monkeypatch
+):
+    train = ("train", "vessel", simulated("vessel") / "train.csv", "--out", model_file)
+    navdiag("enrol", model_file, rowan, "--label", "Rowan", "--out", model_file)
+    status, _, notes = navdiag(*train)
+    assert (status, "Rowan" in notes, best_match(api.load_model(model_file), rowan)) == (0, True, "Rowan")
+    rowan.unlink()
+    before = model_file.read_bytes()
+    monkeypatch.setattr(Progress, "update", lambda *_: pytest.fail("the work has begun"))
+    status, _, message = navdiag(*train, "--method", "cnn")
+    assert (status, "enrolled as Rowan" in message, model_file.read_bytes()) == (2, True, before)
+
+
+def test_a_vessel_that_the_first_release_enrolled_survives_too(trained, rowan, two_vessels):
+    model = api.enrol(trained("vessel"), rowan, label="Rowan", remove=["Oak"])
+    released = replace(model, predictor=replace(model.predictor, roster=None))
+    assert enrolment.roster_of(released).removed == ("Oak",)
+    assert best_match(api.train("vessel", two_vessels, validate=False, keep=released), rowan) == "Rowan"
+
+
+def test_simulated_vessels_stay_out_of_a_model_of_real_data(trained, rowan):
+    imported = enrolment.as_imported(trained("vessel"))
+    model = api.train("vessel", rowan, label="Rowan", validate=False, keep=imported)
+    assert (model.classes, model.simulated, enrolment.roster_of(model)) == (("Rowan",), False, Roster())
+
+
+@pytest.mark.parametrize(("method", "is_alone"), [("auto", False), ("auto", True), ("dnn-kmeans", False)])
+def test_removing_and_enrolling_one_name_leaves_the_new_vessel_alone(
+    navdiag, trained, rowan, two_vessels, tmp_path, method, is_alone
+):
+    old = api.train("vessel", two_vessels[:1], validate=False) if is_alone else trained("vessel", method)
+    api.save_model(old, path := tmp_path / "m.h5")
+    assert navdiag("enrol", path, rowan, "--label", "Alder", "--remove", "Alder", "--out", path)[0] == 0
+    model = api.load_model(path)
+    assert (sorted(model.classes), best_match(model, rowan)) == (sorted(old.classes), "Alder")
+    assert list(model.classifier.landmarks()[1]).count(model.classes.index("Alder")) == 1
+
+
+def test_two_enrolments_at_once_are_both_kept(model_file, rowan):
+    together = threading.Barrier(2)
+
+    def enrol(name):
+        together.wait()
+        models.enrol.__wrapped__(model_file, {"label": name}, model_file, str(rowan))
+
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(enrol, ("Rowan", "Teak")))
+    assert {"Rowan", "Teak"} <= set(api.load_model(model_file).classes)
+
+
+def test_a_revision_is_not_saved_over_somebody_elses(model_file, rowan):
+    first, second = (api.enrol(api.load_model(model_file), rowan, label=name) for name in ("Rowan", "Teak"))
+    api.save_model(first, model_file)
+    with pytest.raises(InputError, match="changed after it was opened"):
+        api.save_model(second, model_file)
+    api.save_model(api.enrol(first, remove=["Oak"]), model_file)
+    assert {"Rowan", "Teak", "Oak"} & set(api.load_model(model_file).classes) == {"Rowan"}
