@@ -1,15 +1,19 @@
 """The frame around every plot and table: a title, a readout, and export as an image or as CSV."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from engine.data.outputs import OutputKind, check_output, check_table_output
+from engine.errors import InputError
 from engine.evidence import Chart, Figure
 from engine.files import replacing
 from navdiag_gui.widgets import file_dialogs
 from navdiag_gui.widgets.basics import STRETCH, Card, ElidedLabel, column, row
+from navdiag_gui.widgets.messages import MessageBar
 
 
 class Panel(Card):
@@ -55,8 +59,9 @@ class Panel(Card):
         if path := file_dialogs.ask_destination(
             self, "Save as image", self._file_name(), "PNG image (*.png)"
         ):
-            check_output(path, OutputKind.IMAGE)
-            self.save_image(path)
+            with self._showing_refusals():
+                check_output(path, OutputKind.IMAGE)
+                self.save_image(path)
 
     def _ask_csv(self) -> None:
         from engine.export import figure_table
@@ -64,8 +69,22 @@ class Panel(Card):
         path = file_dialogs.ask_destination(self, "Save as CSV", self._file_name(), file_dialogs.CSV)
         if path and (figure := self.figure()):
             columns = figure_table(figure).columns
-            check_table_output(path, columns, OutputKind.CHART if isinstance(figure, Chart) else None)
-            self.save_csv(path)
+            with self._showing_refusals():
+                check_table_output(path, columns, OutputKind.CHART if isinstance(figure, Chart) else None)
+                self.save_csv(path)
+
+    @contextmanager
+    def _showing_refusals(self) -> Iterator[None]:
+        """In the message bar of the tab or the dialog that holds this panel."""
+        try:
+            yield
+        except InputError as error:
+            holder = self.parentWidget()
+            while holder and not holder.findChild(MessageBar):
+                holder = holder.parentWidget()
+            if not (holder and (messages := holder.findChild(MessageBar))):
+                raise
+            messages.error(error.for_window)
 
     def _file_name(self) -> str:
         return re.sub(r"\W+", "-", self.title.text()).strip("-").lower()

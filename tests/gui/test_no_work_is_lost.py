@@ -86,20 +86,18 @@ def diagnosed(user, trained, simulated, tmp_path):
     return user.drop("bearing", folder / "m.h5", folder / "test.csv"), folder
 
 
-def test_no_export_replaces_an_input_or_a_file_of_another_kind(user, diagnosed, qtbot):
+def test_no_export_replaces_an_input_or_a_file_of_another_kind(user, diagnosed):
     tab, folder = diagnosed
     manifest, recording = folder / "test.csv", tab.bench.input_paths[0]
     before = manifest.read_bytes(), recording.read_bytes()
     for user.destination in (manifest, recording):
-        for export in (tab.export, tab.save_model, tab.label_actions.export_manifest):
+        plot_exports = [action.trigger for action in tab.waveform.findChild(QMenu).actions()]
+        for export in (tab.export, tab.save_model, tab.label_actions.export_manifest, *plot_exports):
             tab.messages.hide()
             export()
             user.wait()
+            assert tab.messages.isVisible()
             assert "Choose another name" in tab.messages.text
-        for action in tab.waveform.findChild(QMenu).actions():
-            with qtbot.captureExceptions() as refusals:  # the application's handler shows them in the tab
-                action.trigger()
-            assert "Choose another name" in str(refusals[0][1])
         user.press("All…")
         dialog = tab.findChild(QDialog)
         user.press("Export the model…", within=dialog)
