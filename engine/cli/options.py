@@ -38,7 +38,12 @@ READING: dict[str, Any] = {
         float | None,
         Option("--sample-rate", metavar="HZ", help="For files that do not state their sample rate."),
     ],
-    "channel": Annotated[str | None, Option(metavar="NAME|NUMBER", help="Default: the first.")],
+    "channel": Annotated[
+        str | None,
+        Option(
+            metavar="NAME|NUMBER", help="Default: a model judges them all; anything else takes the first."
+        ),
+    ],
     "read": Annotated[
         list[str] | None,
         Option(

@@ -15,6 +15,7 @@ from engine.evaluation.estimates import Estimates
 from engine.evaluation.metrics import Evaluation
 from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
 from engine.evidence import Figure, Grid, counted, findings_grid, percent
+from engine.files import files_of
 from engine.progress import Progress
 from engine.tasks.model import Model, model_grid
 from engine.tasks.recordings.diagnosis import Diagnosis, Failure
@@ -180,8 +181,9 @@ def _report(
     caution = "SIMULATED: the data, or the model's training data, is not a measurement."
     words = [caution * (model.simulated or any(source.simulated for source in sources)), *words]
     names = {
-        own.path: f"{asset_of(own)}/{own.path.name}" if isinstance(own, Example) else own.path.name
-        for own in sources
+        path: f"{asset_of(source)}/{path.name}" if isinstance(source, Example) else path.name
+        for source in sources
+        for path in files_of(source.path)
     }
     hashes = tuple((names[path], _sha256(path)) for path, _ in progress.part(0.5, 1).each(list(names)))
     shown = [

@@ -13,11 +13,11 @@ from engine.evaluation.estimates import Estimates
 from engine.evaluation.verdicts import Verdicts
 from engine.tasks.model import Model
 from engine.tasks.registry import get_task
+from engine.tasks.tables.rows import day_numbers_as_seconds, holds_day_numbers
 from engine.tasks.tables.source import TableChoices
 
 # Those of the export's own columns that come after the table's, which must not take their names.
 _LATER_COLUMNS = ("simulated", "file")
-LARGEST_WHOLE_NUMBER = 2.0**63
 
 
 def answer_columns(model: Model, numbers: np.ndarray, answers: Verdicts | Estimates) -> pl.DataFrame:
@@ -36,13 +36,12 @@ def answer_columns(model: Model, numbers: np.ndarray, answers: Verdicts | Estima
 
 
 def identifying_columns(model: Model, table: Columns, given: TableChoices) -> list[pl.Series]:
-    """The table's time, asset and group columns, as they stand in its file."""
-    wanted = (
-        given_name or model.preprocessing.choices[role]
-        for role, given_name in (("time", given.time), ("asset", given.asset), ("group", given.group))
-    )
-    names = dict.fromkeys(filter(None, map(table.find, wanted)))
-    return [_as_written(table.named.body.frame.get_column(name)) for name in names]
+    """Those of the time, asset and group columns that the table has, as text."""
+    learnt = model.preprocessing.choices
+    time = table.find(given.time or learnt["time"])
+    others = (table.find(given.asset or learnt["asset"]), table.find(given.group or learnt["group"]))
+    columns = {name: table.text(name) for name in others if name and name != time}
+    return ([_times(model, table, time)] if time else []) + list(columns.values())
 
 
 def with_identity(frame: pl.DataFrame, identity: Sequence[pl.Series]) -> pl.DataFrame:
@@ -52,9 +51,13 @@ def with_identity(frame: pl.DataFrame, identity: Sequence[pl.Series]) -> pl.Data
     return frame.hstack([column.alias(name) for column, name in zip(identity, names, strict=True)])
 
 
-def _as_written(column: pl.Series) -> pl.Series:
-    """Whole numbers without a decimal point, and dates as text."""
-    if column.dtype == pl.Float64:
-        is_whole = (column == column.round()) & (column.abs() < LARGEST_WHOLE_NUMBER)
-        return column.cast(pl.Int64) if is_whole.all() else column
-    return column.dt.to_string("%Y-%m-%d %H:%M:%S%.f") if column.dtype.is_temporal() else column
+def _times(model: Model, table: Columns, name: str) -> pl.Series:
+    """Dates in ISO form, however the file spells them. Other numbers stay as they are."""
+    times = table.typed(name)
+    if not times.dtype.is_temporal():
+        if not (model.preprocessing.dated and holds_day_numbers(table.numbers(name))):
+            return table.text(name)
+        times = (1000 * day_numbers_as_seconds(times)).round().cast(pl.Int64).cast(pl.Datetime("ms"))
+    # A log's row at midnight keeps its time of day, so that a live watch prints every row alike.
+    is_daily = not model.classes and (times == times.dt.truncate("1d")).all()
+    return times.dt.to_string("%Y-%m-%d" if is_daily else "%Y-%m-%d %H:%M:%S%.f")

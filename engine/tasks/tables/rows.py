@@ -57,8 +57,8 @@ def timeline_of(table: Columns, time: str | None, asset: str | None, *, dated: b
     if time:
         times = table.typed(time)
         seconds = times.dt.epoch("us") / 1e6 if times.dtype.is_temporal() else table.numbers(time)
-        if dated and seconds.is_between(*SPREADSHEET_DAYS).all():
-            seconds = ((seconds - SPREADSHEET_1970) * 86_400).round(3)
+        if dated and holds_day_numbers(seconds):
+            seconds = day_numbers_as_seconds(seconds)
         keys.append(seconds.forward_fill().backward_fill().fill_null(0).alias("time"))
     order, first = np.arange(table.height), np.zeros(table.height, int)
     if keys:
@@ -76,6 +76,16 @@ def timeline_of(table: Columns, time: str | None, asset: str | None, *, dated: b
     if time:
         time_s = keys[-1].to_numpy()[order]
     return Timeline(order, first, time_s)
+
+
+def holds_day_numbers(numbers: pl.Series) -> bool:
+    """Whether they could all be a spreadsheet's dates."""
+    return numbers.is_between(*SPREADSHEET_DAYS).all()
+
+
+def day_numbers_as_seconds(days: pl.Series) -> pl.Series:
+    """Since 1970, to the millisecond."""
+    return ((days - SPREADSHEET_1970) * 86_400).round(3)
 
 
 def _numbered(names: pl.Series) -> pl.Series:

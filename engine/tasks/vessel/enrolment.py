@@ -72,6 +72,8 @@ def enrol(model: Model, examples: Sequence[Example], roles: Mapping[str, str], p
         fingerprint=hashlib.sha256((model.fingerprint + dataset.fingerprint).encode()).hexdigest(),
         digests=tuple(dict.fromkeys([*model.digests, *dataset.digests])),
         simulated=model.simulated or dataset.simulated,
+        # A model that does not name its channels goes on taking the first for its own.
+        channels=model.channels and tuple(dict.fromkeys([*model.channels, *dataset.channel_names])),
     )
     return with_roster(revised, roster_of(model).with_added(_enrolments(revised, dataset.examples)))
 

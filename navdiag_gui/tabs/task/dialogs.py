@@ -5,10 +5,12 @@ from collections.abc import Callable, Mapping
 from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QWidget
 
 from engine.errors import InputError
+from engine.progress import Progress
 from engine.settings import Settings
 from engine.tasks.roles import NO_ROLE
 from engine.tasks.task import HEALTHY, Task
 from engine.workspace import memory
+from navdiag_gui.jobs import SavingLane
 from navdiag_gui.widgets.basics import button, chooser, column, holding, label, row
 from navdiag_gui.widgets.dialog import Dialog
 from navdiag_gui.widgets.settings_form import SettingsForm
@@ -64,25 +66,44 @@ class MachineDialog(FormDialog):
         self.profile = chooser("Profile")
         self.profile.setEditable(True)
         self.profile.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-        self.profile.addItems(list(memory.profiles()))
-        self.profile.setCurrentIndex(-1)
+        self._profiles: dict[str, dict[str, float]] = {}
+        self._workspace = SavingLane(self)
+        self._workspace.failed.connect(lambda error: self.messages.error(error.for_window))
+        self._workspace.run_to_end(lambda _: memory.profiles(), self._offer)
         self.profile.textActivated.connect(self._recall)
         self.save_button = button("Save profile", self._save, "Keep these values under the name typed here")
         self.body.addLayout(row(label("Profile"), self.profile, self.save_button, grow=self.profile))
 
+    def _offer(self, profiles: dict[str, dict[str, float]]) -> None:
+        typed, self._profiles = self.profile.currentText(), profiles
+        self.profile.clear()
+        self.profile.addItems(list(profiles))
+        self.profile.setCurrentIndex(-1)
+        self.profile.setEditText(typed)
+
     def _recall(self, name: str) -> None:
-        self.form.show_values(self._machine.parse(memory.saved_profile(name) or {}))
+        if name in self._profiles:
+            self.form.show_values(self._machine.parse(self._profiles[name]))
 
     def _save(self) -> None:
         name = self.profile.currentText().strip()
         try:
             if not name:
                 raise InputError("Type a name for the profile first.")
-            memory.save_profile(name, self.form.value())
+            machine = self.form.value()
         except InputError as error:
             self.messages.error(error.for_window)
-        else:
+            return
+
+        def save(_: Progress) -> dict[str, dict[str, float]]:
+            memory.save_profile(name, machine)
+            return memory.profiles()
+
+        def confirm(profiles: dict[str, dict[str, float]]) -> None:
+            self._offer(profiles)
             self.messages.notice(f"Saved the profile '{name}'.")
+
+        self._workspace.run_to_end(save, confirm)
 
 
 class RolesDialog(Dialog):

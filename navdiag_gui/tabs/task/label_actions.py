@@ -67,11 +67,10 @@ class LabelActions:
 
     def _teach(self, name: str) -> None:
         """Put the selection in the training list, in place of any earlier label for the same span."""
-        tab, entry, region = self._tab, self._tab.data.current, self._tab.waveform.region_s
+        tab, entry = self._tab, self._tab.data.current
         if entry:
-            example = replace(entry.example, label=name)
-            if region:
-                example = replace(example, start_s=region[0], end_s=region[1])
+            example = replace(tab.as_shown(entry.example), label=name)
+            taught = replace(entry, example=example, channel=example.options.channel or entry.channel)
             others: list[Entry] = []
             replaced: list[str | None] = []
             for own in tab.bench.entries["train"]:
@@ -79,7 +78,7 @@ class LabelActions:
                     replaced.append(own.example.label)
                 else:
                     others.append(own)
-            tab.data.set_entries("train", [*others, replace(entry, example=example)], None)
+            tab.data.set_entries("train", [*others, taught], None)
             tab.waveform.select(None)
             tab.labelling.announce(tab.messages, example.name, replaced or [None], name)
             tab.strip.say(f"{example.name} is labelled {name}, and is in the list to train on.")

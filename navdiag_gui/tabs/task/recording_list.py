@@ -12,6 +12,7 @@ from navdiag_gui.widgets.grid_view import CellModel, GridView, Index, Role
 
 COLUMNS = {"file": "File", "label": "Label", "sample_rate_hz": "Rate (Hz)", "channel": "Channel"}
 FIELDS = tuple(COLUMNS)
+ALL_CHANNELS = "(all)"
 
 
 class _Entries(CellModel):
@@ -47,7 +48,7 @@ class _Editors(QStyledItemDelegate):
             return super().createEditor(parent, option, index)
         box = QComboBox(parent, editable=field == "label")
         box.setCompleter(None)  # type: ignore[arg-type]  # it would turn "ball" into "ball 2" unasked
-        box.addItems(self._view.labels if field == "label" else self._view.entries[index.row()].channels)
+        box.addItems(self._view.labels if field == "label" else self._view.channel_choices(index.row()))
         box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + 30)
         box.activated.connect(lambda: self.commitData.emit(box))
         return box
@@ -58,8 +59,9 @@ class RecordingList(GridView):
 
     edited = Signal(list, str, str)
 
-    def __init__(self) -> None:
-        self._entries = _Entries()
+    def __init__(self, *, judges_all_channels: bool) -> None:
+        """With no channel named, diagnosis judges them all, and training takes the first."""
+        self._entries, self._judges_all_channels = _Entries(), judges_all_channels
         super().__init__(self._entries)
         self.labels: Sequence[str] = ()
         self.setItemDelegate(_Editors(self))
@@ -74,14 +76,21 @@ class RecordingList(GridView):
     def show_entries(self, entries: Sequence[Entry]) -> None:
         self._entries.entries = entries
         self.show_cells(
-            tuple(COLUMNS.values()), len(entries), lambda row, column: _cells(entries[row])[column], (1,)
+            tuple(COLUMNS.values()), len(entries), lambda row, column: self._cells(entries[row])[column], (1,)
         )
+
+    def channel_choices(self, row: int) -> list[str]:
+        channels = list(self.entries[row].channels)
+        return [ALL_CHANNELS, *channels] if self._judges_all_channels and len(channels) > 1 else channels
 
     def _spread(self, row: int, field: str, text: str) -> None:
         selected = self.selected_rows()
-        self.edited.emit(selected if row in selected else [row], field, text)
+        value = "" if (field, text) == ("channel", ALL_CHANNELS) else text
+        self.edited.emit(selected if row in selected else [row], field, value)
 
-
-def _cells(entry: Entry) -> tuple[str, ...]:
-    rate = f"{entry.sample_rate_hz:.10g}" if entry.sample_rate_hz else ""
-    return "⚠ " * bool(entry.problem) + entry.example.name, entry.example.label or "", rate, entry.channel
+    def _cells(self, entry: Entry) -> tuple[str, ...]:
+        example = entry.example
+        rate = f"{entry.sample_rate_hz:.10g}" if entry.sample_rate_hz else ""
+        on_all = self._judges_all_channels and len(entry.channels) > 1 and example.options.channel is None
+        name = f"⚠ {example.name}" if entry.problem else example.name
+        return name, example.label or "", rate, ALL_CHANNELS if on_all else entry.channel

@@ -35,7 +35,9 @@ class RecordingPanel(Card):
         """`more` are further entries for the Edit menu."""
         super().__init__()
         self._bench, self._lane, self._labelling = bench, lane, labelling
-        self.lists = {purpose: RecordingList() for purpose in PURPOSES}
+        self.lists = {
+            purpose: RecordingList(judges_all_channels=purpose == "diagnose") for purpose in PURPOSES
+        }
         self._tabs = QTabWidget()
         for view in self.lists.values():
             self._tabs.addTab(view, "")

@@ -9,11 +9,11 @@ from engine.errors import ChoiceNeeded, InputError
 from engine.evaluation.metrics import Scores
 from engine.evidence import Evidence, counted
 from engine.tasks.model import Model
-from engine.tasks.recordings.diagnosis import Failure
+from engine.tasks.recordings.diagnosis import Diagnosis, Failure
 from engine.tasks.recordings.pipeline import Predictions
 from engine.tasks.recordings.results import Per, prediction_table
 from engine.tasks.recordings.trends import gravity, worst_first
-from engine.tasks.task import Task
+from engine.tasks.task import HEALTHY, Task
 from engine.workspace.bench import PURPOSES, Purpose
 from engine.workspace.inspection import Inspection, inspect
 from engine.workspace.recording_bench import Entry, RecordingBench, Results, load_entries
@@ -50,6 +50,7 @@ class RecordingTab(TaskTab):
         self.labelling.labelled.connect(actions.label)
         self.labelling.corrected.connect(actions.correct)
         self.inspected: Example | None = None
+        self._diagnosis: Diagnosis | None = None  # of the inspected example, once it has come
         self._inspector = Lane(self)
         self._inspector.failed.connect(self._show_unreadable)
         self.waveform.failed.connect(self._show_unreadable)
@@ -120,16 +121,36 @@ class RecordingTab(TaskTab):
             return None
         return self.bench.sources(purpose)
 
-    def normal_data(self) -> list[Example] | None:
+    def selection(self) -> list[Example] | None:
+        """The selected recordings or, of a single one, what is on show. None once the user is told of a problem."""
         entries = [self.bench.entries[self.data.purpose][line] for line in self.data.chosen_rows]
         if not entries:
-            self.messages.error("Select the healthy recordings first.")
+            self.messages.error("Select the recordings first.")
         if not entries or self._report_problems(self.data.purpose, entries):
             return None
-        examples = [replace(entry.example, label=self.task.healthy_label) for entry in entries]
-        if len(examples) == 1 and (region := self.waveform.region_s):
-            return [replace(examples[0], start_s=region[0], end_s=region[1])]
-        return examples
+        return [self.as_shown(entries[0].example)] if len(entries) == 1 else [e.example for e in entries]
+
+    def as_shown(self, example: Example) -> Example:
+        """The example narrowed to the selected region, and to its worst channel if that is the one on show."""
+        if self._diagnosis and self._diagnosis.example == example:
+            example = self._diagnosis.reported_example
+        if region := self.waveform.region_s:
+            return replace(example, start_s=region[0], end_s=region[1])
+        return example
+
+    def normal_data(self) -> list[Example] | None:
+        if (examples := self.selection()) is None:
+            return None
+        labels = {example.label for example in examples if example.label}
+        faults = sorted(label for label in labels if self.bench.role_of(label) != HEALTHY)
+        # One label for all may be a folder's name, and then the user's word overrules it.
+        if faults and len(labels) > 1:
+            self.messages.error(
+                f"Some of these recordings are labelled '{faults[0]}', which is not healthy. "
+                "Select the healthy ones alone, or press Train."
+            )
+            return None
+        return [replace(example, label=self.task.healthy_label) for example in examples]
 
     def run_diagnosis(self, model: Model, data: list[Example]) -> None:
         self.messages.hide()
@@ -200,7 +221,7 @@ class RecordingTab(TaskTab):
 
     def inspect(self, example: Example | None, span_s: tuple[float, float] | None = None) -> None:
         """Show an example's signal, verdict and evidence."""
-        self.inspected = example
+        self.inspected, self._diagnosis = example, None
         self._inspector.cancel()
         self.waveform.show_channel(None)
         self.evidence.show_evidence(Evidence(""))
@@ -219,6 +240,7 @@ class RecordingTab(TaskTab):
 
     def _show_inspection(self, found: Inspection) -> None:
         self.evidence.show_evidence(found.evidence)
+        self._diagnosis = found.diagnosis
         if diagnosis := found.diagnosis:
             healthy = bool(self.bench.model and self.bench.model.is_healthy(diagnosis.prediction))
             confidence = float(diagnosis.overall.confidence[0])

@@ -76,7 +76,7 @@ class VesselTab(RecordingTab):
             super().show_error(error)
 
     def _ask_enrol(self) -> None:
-        if (examples := self.normal_data()) is None:
+        if (examples := self.selection()) is None:
             return
 
         what = examples[0].name if len(examples) == 1 else f"{len(examples)} recordings"

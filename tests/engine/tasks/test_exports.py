@@ -1,5 +1,7 @@
 """Every export says how things stand, and which row is which."""
 
+import hashlib
+import json
 from dataclasses import replace
 from datetime import datetime
 
@@ -27,7 +29,8 @@ def test_a_logs_rows_carry_state_time_device_and_group(trained, simulated, tmp_p
     log = log.sample(fraction=1, shuffle=True, seed=0)
     log.write_csv(tmp_path / "log.csv")
     table = api.predict(trained("network"), tmp_path / "log.csv", group="state").table()
-    assert table.select("time", "device", "state 2").rows() == log.select("time", "device", "state").rows()
+    expected = log.select("time", "device", pl.col("state").cast(pl.String))
+    assert table.select("time", "device", "state 2").rows() == expected.rows()
     states = dict(table.select("prediction", "state").unique().rows())
     assert (states["normal"], states["unknown"], states["router"]) == ("good", "watch", "alert")
 
@@ -64,3 +67,15 @@ def test_a_report_covers_every_table_and_names_those_not_read(trained, simulated
     total = sum(len(outcome.incidents) for outcome in predictions.outcomes)
     assert f"{total} incidents in 2 tables; 1 not read" in text
     assert all(words in text for words in ("monday.csv: Timeline", "tuesday.csv: Incidents", "broken.csv"))
+
+
+def test_a_report_hashes_a_sigmf_recordings_samples_too(trained, simulated, tmp_path):
+    samples = soundfile.read(api.examples("transmitter", simulated("transmitter") / "test.csv")[0].path)[0]
+    samples.astype("<f4").tofile(tmp_path / "capture.sigmf-data")
+    facts = {"core:datatype": "rf32_le", "core:sample_rate": 48_000, "core:version": "1.0.0"}
+    metadata = {"global": facts, "captures": [{"core:sample_start": 0}], "annotations": []}
+    (tmp_path / "capture.sigmf-meta").write_text(json.dumps(metadata))
+    model = trained("transmitter")
+    api.report(model, api.predict(model, tmp_path / "capture.sigmf-meta"), tmp_path / "report.html")
+    digest = hashlib.sha256((tmp_path / "capture.sigmf-data").read_bytes()).hexdigest()
+    assert digest in (tmp_path / "report.html").read_text()

@@ -10,7 +10,7 @@ import pytest
 from engine import api
 from engine.errors import InputError
 from engine.progress import Cancelled, Progress
-from engine.tasks.recordings import diagnosis
+from engine.tasks.recordings import diagnosing
 from engine.tasks.registry import TITLES
 from engine.workspace import label_files
 from engine.workspace.store import Store
@@ -27,8 +27,8 @@ def test_an_interrupted_batch_resumes_where_it_stopped(trained, examples, tmp_pa
     progress = Progress(lambda _, share: share > 0.6 and progress.cancel())
     with pytest.raises(Cancelled):
         api.predict(trained("bearing"), examples, journal=tmp_path / "journal", progress=progress)
-    whole, calls, real = api.predict(trained("bearing"), examples).table(), [], diagnosis.diagnose
-    monkeypatch.setattr(diagnosis, "diagnose", lambda *arguments: calls.append(1) or real(*arguments))
+    whole, calls, real = api.predict(trained("bearing"), examples).table(), [], diagnosing.diagnose
+    monkeypatch.setattr(diagnosing, "diagnose", lambda *arguments: calls.append(1) or real(*arguments))
     assert api.predict(trained("bearing"), examples, journal=tmp_path / "journal").table().equals(whole)
     assert len(calls) == 4
 

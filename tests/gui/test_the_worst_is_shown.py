@@ -1,0 +1,56 @@
+import shutil
+
+import numpy as np
+import pytest
+import soundfile
+
+from engine import api
+
+
+@pytest.fixture
+def recordings(simulated):
+    return {example.label: example for example in api.examples("bearing", simulated("bearing") / "train.csv")}
+
+
+@pytest.fixture
+def stereo(recordings, tmp_path):
+    """Healthy on its first channel, and with an outer-race fault on its second."""
+    channels = [soundfile.read(recordings[label].path)[0] for label in ("normal", "outer")]
+    soundfile.write(tmp_path / "stereo.wav", np.column_stack(channels), 12_000, "FLOAT")
+    return tmp_path / "stereo.wav"
+
+
+@pytest.fixture
+def model_file(trained, tmp_path):
+    api.save_model(trained("bearing"), tmp_path / "model.h5")
+    return tmp_path / "model.h5"
+
+
+def test_the_banner_of_a_batch_shows_its_worst_recording(user, model_file, recordings, tmp_path):
+    (batch := tmp_path / "batch").mkdir()
+    for name, label in (("a", "normal"), ("b", "normal"), ("c", "outer")):
+        shutil.copy(recordings[label].path, batch / f"{name}.wav")
+    tab = user.drop("bearing", model_file, batch)
+    assert ("OUTER" in tab.banner.verdict.text(), tab.inspected.name) == (True, "c.wav")
+
+
+def test_the_worst_channel_is_shown_named_and_taught(user, model_file, stereo):
+    tab = user.drop("bearing", model_file, stereo)
+    assert "OUTER" in tab.banner.verdict.text()
+    assert ("channel 2" in tab.banner.subject.text(), tab.waveform.source.channel.name) == (True, "2")
+    user.press("Correct and retrain")
+    assert [example.options.channel for example in tab.bench.sources("train")] == ["2"]
+
+
+def test_a_live_watch_alarms_on_the_second_channel(user, model_file, stereo, qtbot):
+    tab = user.drop("live", model_file)
+    user.drop("live", stereo)
+    qtbot.waitUntil(lambda: "outer on channel 2" in tab.alarms.bar.text, timeout=15_000)
+    assert (tab.controls.channel.currentText(), tab.displays.scope.channel) == ("All channels", 1)
+
+
+def test_labelled_faults_are_not_learnt_as_normal(user, simulated):
+    tab = user.drop("bearing", simulated("bearing") / "train.csv")
+    tab.data.lists["train"].selectAll()
+    user.press("Learn this as normal")
+    assert (tab.bench.model, "not healthy" in tab.messages.text) == (None, True)
