@@ -1,5 +1,8 @@
 """From a learner's held-out scores to honest probabilities, and to the line between the classes."""
 
+from dataclasses import dataclass
+from itertools import product
+
 import numpy as np
 
 from engine.methods.network import softmax
@@ -8,6 +11,7 @@ from engine.parts import part
 FLOOR = 2e-3  # added to a learner's probabilities, whose zeros are not to be believed
 MOST_ROWS = 60_000
 STEPS = (0.4, 0.6, 0.8, 1.25, 1.7, 2.5, 6)
+PASSES = 2  # over the classes, in each of which every step is tried on every class's weight
 
 
 @part("calibration")
@@ -51,6 +55,43 @@ def macro_f1(labels: np.ndarray, chosen: np.ndarray) -> float:
     return float(np.mean(2 * hits[true > 0] / (true + given)[true > 0]))
 
 
+@dataclass(frozen=True, eq=False)
+class _Leaders:
+    """Each row's best class among the healthy classes, or among the faults, and its weighted probability."""
+
+    codes: np.ndarray
+    scores: np.ndarray
+
+    @classmethod
+    def of(cls, probabilities: np.ndarray, weights: np.ndarray) -> "_Leaders":
+        """The classes that do not compete have a weight of zero."""
+        weighed = probabilities * weights
+        return cls(weighed.argmax(1), weighed.max(1))
+
+    def reweighed(self, probabilities: np.ndarray, weights: np.ndarray, label: int) -> "_Leaders":
+        """After a change to one class's weight. Only the rows that it led, or now leads, are looked at again."""
+        rows = np.flatnonzero(
+            (self.codes == label) | (probabilities[:, label] * weights[label] >= self.scores)
+        )
+        codes, scores, changed = self.codes.copy(), self.scores.copy(), self.of(probabilities[rows], weights)
+        codes[rows], scores[rows] = changed.codes, changed.scores
+        return _Leaders(codes, scores)
+
+
+@dataclass(frozen=True, eq=False)
+class _Weighing:
+    """Weights on the classes, whom they make lead in each row, and the macro-F1 of that."""
+
+    weights: np.ndarray
+    healthy: _Leaders
+    faults: _Leaders
+    score: float
+
+
+def _fault_odds(healthy: _Leaders, faults: _Leaders) -> np.ndarray:
+    return faults.scores / (healthy.scores + 1e-12)
+
+
 def best_preference(
     probabilities: np.ndarray,
     labels: np.ndarray,
@@ -66,27 +107,47 @@ def best_preference(
     probabilities, labels = probabilities[:MOST_ROWS], labels[:MOST_ROWS]
     sound = healthy[labels]
 
-    def odds(weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        weighed = probabilities[rows] * weights
-        return weighed[:, ~healthy].max(1) / (weighed[:, healthy].max(1) + 1e-12)
+    has_both = sound.any() and not sound.all()
 
-    def within_budget(weights: np.ndarray) -> tuple[np.ndarray, float]:
-        if sound.any() and not sound.all():
-            weights = weights * np.where(
-                healthy, max(1, np.quantile(odds(weights, sound), 1 - false_alarms)), 1
-            )
-        return weights, macro_f1(labels, (probabilities * weights).argmax(1))
+    def within_budget(weights: np.ndarray, best_healthy: _Leaders, best_faults: _Leaders) -> _Weighing:
+        if has_both:
+            boost = max(1, np.quantile(_fault_odds(best_healthy, best_faults)[sound], 1 - false_alarms))
+            weights = weights * np.where(healthy, boost, 1)
+            best_healthy = _Leaders(best_healthy.codes, best_healthy.scores * boost)
+        chosen = np.where(best_faults.scores > best_healthy.scores, best_faults.codes, best_healthy.codes)
+        return _Weighing(weights, best_healthy, best_faults, macro_f1(labels, chosen))
+
+    def afresh(weights: np.ndarray) -> _Weighing:
+        return within_budget(
+            weights,
+            _Leaders.of(probabilities, weights * healthy),
+            _Leaders.of(probabilities, weights * ~healthy),
+        )
+
+    def stepped(start: _Weighing, label: int, step: float) -> _Weighing:
+        weights = start.weights.copy()
+        weights[label] *= step
+        if healthy[label]:
+            leaders = start.healthy.reweighed(probabilities, weights * healthy, label)
+            return within_budget(weights, leaders, start.faults)
+        leaders = start.faults.reweighed(probabilities, weights * ~healthy, label)
+        return within_budget(weights, start.healthy, leaders)
 
     rarity = 1 / np.maximum(np.bincount(labels, minlength=len(healthy)), 1)
-    weights, score = max(
-        (within_budget(rarity**power) for power in (0, 0.25, 0.5, 1)), key=lambda trial: round(trial[1], 3)
+    best = max(
+        (afresh(rarity**power) for power in (0, 0.25, 0.5, 1)), key=lambda trial: round(trial.score, 3)
     )
-    for label in [*range(len(healthy))] * 2:
-        for step in STEPS:
-            trial = within_budget(weights * np.where(np.arange(len(healthy)) == label, step, 1))
-            if trial[1] > score + 1e-3:
-                weights, score = trial
-    if spend and sound.any() and not sound.all():
-        allowed, faults = np.quantile(odds(weights, sound), 1 - false_alarms), odds(weights, ~sound)
-        weights = weights * np.where(healthy, max(allowed, 0.99 * faults[faults > allowed].min(initial=1)), 1)
-    return weights, score
+    for _ in range(PASSES):
+        before = best
+        for label, step in product(range(len(healthy)), STEPS):
+            trial = stepped(best, label, step)
+            if trial.score > best.score + 1e-3:
+                best = trial
+        if best is before:
+            break
+    if not (spend and has_both):
+        return best.weights, best.score
+    odds = _fault_odds(best.healthy, best.faults)
+    allowed, faults = np.quantile(odds[sound], 1 - false_alarms), odds[~sound]
+    line = max(allowed, 0.99 * faults[faults > allowed].min(initial=1))
+    return best.weights * np.where(healthy, line, 1), best.score

@@ -1,11 +1,12 @@
 """Extremely randomised trees: grown by scikit-learn, then kept and run as plain arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from engine.methods.sampling import with_every_class
+from engine.methods.sparse_leaves import SparseLeaves
 from engine.parts import part
 from engine.progress import Progress
 from engine.threads import in_parallel
@@ -14,10 +15,11 @@ WALKERS = 1 << 17  # (row, tree) pairs that descend together
 PROBES, UNSEEN_SHARE = 500, 0.1
 SEEN_BLOCKS, ROWS_PER_CLASS = 0.7, 2500
 ROWS_PER_TREE = 12_000
+MOST_DENSE_OUTPUTS = 32  # with more, the leaves are kept without their zeros
 CURVE = "forest, on rows that a tree has not seen"
 
 
-@part("forest")
+@part("forest", 2)
 class Forest:
     """All trees' nodes end to end. A negative child or root `n` is the leaf `~n`."""
 
@@ -25,7 +27,7 @@ class Forest:
     columns: np.ndarray
     thresholds: np.ndarray
     children: np.ndarray  # (nodes, 2): at or below the threshold, and above it
-    leaves: np.ndarray  # (leaves, outputs)
+    leaves: np.ndarray | SparseLeaves  # (leaves, outputs); in version 1 always an array
     depth: int
 
     def __post_init__(self) -> None:
@@ -50,14 +52,16 @@ class Forest:
             if (arrived := nodes < 0).any():
                 ends[walking[arrived]] = nodes[arrived]
                 walking, nodes, offsets = (values[~arrived] for values in (walking, nodes, offsets))
-        leaves = self.leaves.take(~ends, axis=0).reshape(len(self.roots), len(rows), self.leaves.shape[1])
-        return leaves.mean(0, dtype=float)
+        reached = ~ends.reshape(len(self.roots), len(rows))
+        if isinstance(self.leaves, SparseLeaves):
+            return self.leaves.mean(reached)
+        return self.leaves.take(reached, axis=0).mean(0, dtype=float)
 
     @classmethod
-    def of(cls, trees: Sequence[Any]) -> "Forest":
-        """From scikit-learn's `tree_` objects."""
-        roots, columns, thresholds, children, leaves = [], [], [], [], []
-        nodes = ends = 0
+    def of(cls, trees: Iterable[Any]) -> "Forest":
+        """From scikit-learn's `tree_` objects. None is held on to: each has every class's share at every node."""
+        roots, columns, thresholds, children, dense, sparse = [], [], [], [], [], []
+        nodes = ends = depth = 0
         for tree in trees:
             splits = tree.children_left >= 0
             number = np.where(splits, nodes + np.cumsum(splits) - 1, ~(ends + np.cumsum(~splits) - 1))
@@ -67,7 +71,12 @@ class Forest:
             children.append(
                 number[np.stack([tree.children_left[splits], tree.children_right[splits]], axis=1)]
             )
-            leaves.append(tree.value[~splits, 0])
+            leaves = tree.value[~splits, 0].astype(np.float32)
+            if leaves.shape[1] > MOST_DENSE_OUTPUTS:
+                sparse.append(SparseLeaves.of(leaves))
+            else:
+                dense.append(leaves)
+            depth = max(depth, int(tree.max_depth))
             nodes, ends = nodes + splits.sum(), ends + (~splits).sum()
         exact = np.concatenate(thresholds)
         rounded = exact.astype(np.float32)  # rounded down, single precision makes the same comparisons
@@ -76,8 +85,8 @@ class Forest:
             np.concatenate(columns).astype(np.int32),
             np.where(rounded > exact, np.nextafter(rounded, np.float32(-np.inf)), rounded),
             np.concatenate(children).astype(np.int32),
-            np.concatenate(leaves).astype(np.float32),
-            max(int(tree.max_depth) for tree in trees),
+            SparseLeaves.joined(sparse) if sparse else np.concatenate(dense),
+            depth,
         )
 
 
@@ -112,14 +121,19 @@ def grow_in_blocks(
         )
         return tree, ~seen, tree.value[tree.apply(rows[~seen]), 0]
 
-    grown, votes = [], np.full((len(rows), len(counts)), 1e-3)
-    for tree, unseen, found in in_parallel(grow, rng.integers(2**31, size=trees).tolist()):
-        grown.append(tree)
-        votes[unseen] += found
-        if len(grown) % 4 == 0:
-            progress.loss(CURVE, _brier(votes, labels))
-        progress.update(len(grown) / trees)
-    return Forest.of(grown), votes / votes.sum(1, keepdims=True)
+    votes = np.full((len(rows), len(counts)), 1e-3)
+
+    def voting_trees() -> Iterator[Any]:
+        seeds = rng.integers(2**31, size=trees).tolist()
+        for grown, (tree, unseen, found) in enumerate(in_parallel(grow, seeds), 1):
+            votes[unseen] += found
+            if grown % 4 == 0:
+                progress.loss(CURVE, _brier(votes, labels))
+            progress.update(grown / trees)
+            yield tree
+
+    forest = Forest.of(voting_trees())
+    return forest, votes / votes.sum(1, keepdims=True)
 
 
 def grow_regressor(
@@ -140,9 +154,10 @@ def grow_regressor(
 
 
 def _brier(votes: np.ndarray, labels: np.ndarray) -> float:
-    return float(
-        np.square(votes / votes.sum(1, keepdims=True) - np.eye(votes.shape[1])[labels]).sum(1).mean()
-    )
+    """The mean squared distance of the rows' shares of the votes from the truth."""
+    totals = votes.sum(1)
+    squares = np.einsum("ij,ij->i", votes, votes) / totals**2
+    return float(np.mean(squares - 2 * votes[np.arange(len(labels)), labels] / totals + 1))
 
 
 def grow_classifier(
