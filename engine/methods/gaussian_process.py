@@ -1,29 +1,14 @@
-"""Ridge regression, and a Gaussian process with a Matérn 5/2 kernel of one length for each input, plus a linear one."""
+"""A Gaussian process with a Matérn 5/2 kernel of one length for each input, plus a linear one."""
 
 import numpy as np
 
 from engine.methods.geometry import squared_distances
-from engine.methods.network import Layer, Network
 from engine.parts import part
 from engine.progress import Progress
 
 TUNING_ROWS, FITTED_ROWS = 700, 2600
 LENGTH_PRIOR = 0.1  # pulls log lengths together, which matters only when rows are few
 LEAST_NOISE = 1e-9
-
-
-def fit_ridge(rows: np.ndarray, targets: np.ndarray) -> Network:
-    """The penalty is chosen by generalised cross-validation."""
-    centre, mean = rows.mean(0), targets.mean()
-    sizes, axes = np.linalg.eigh((rows - centre).T @ (rows - centre))
-    sizes, along = sizes.clip(0), axes.T @ ((rows - centre).T @ (targets - mean))
-    penalties = np.geomspace(1e-8, 1e4, 37)[:, None]
-    missed = np.sum((targets - mean) ** 2) - (
-        along**2 * (sizes + 2 * penalties) / (sizes + penalties) ** 2
-    ).sum(1)
-    spare = np.maximum(len(rows) - 1 - 1.2 * (sizes / (sizes + penalties)).sum(1), 1e-3)
-    weight = axes @ (along / (sizes + penalties[np.argmin((missed.clip(0) + 1e-9) / spare**2)]))
-    return Network((Layer(weight[:, None], np.array([mean - centre @ weight]), "linear"),))
 
 
 @part("kernel")

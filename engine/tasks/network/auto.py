@@ -10,6 +10,7 @@ from engine.evaluation.splits import block_folds
 from engine.methods.forest import grow_in_blocks
 from engine.methods.network import Network
 from engine.methods.sampling import balanced, with_every_class
+from engine.methods.screening import WIDE_COLUMNS, telling_of_classes
 from engine.progress import Progress
 from engine.settings import setting
 from engine.tasks import network_settings as common
@@ -35,6 +36,7 @@ WORTH_A_LEARNER = 0.005  # of macro-F1
 LASTING_ROWS, MEANS = 4, (3, 6, 12)
 ASSUMED_NORMAL, DOUBT = 300, 0.5
 Team = tuple[list[Learner], np.ndarray]  # learners, and their probabilities for held-out rows
+Voting = tuple[list[list[Learner]], Calibration, np.ndarray]  # teams, their calibration, and the preference
 
 
 class AutoSettings(BudgetSettings):
@@ -63,13 +65,32 @@ def _encoder(settings: AutoSettings, dataset: TableDataset, places: np.ndarray) 
 def _fit(
     examples: TrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
 ) -> LogClassifier:
-    classes, healthy = len(examples.roles), healthy_mask(examples.roles)
-    if classes == 1:
+    if len(examples.roles) == 1:
         progress.update(0)
         return watched(examples, (), unchanged(1), np.ones(1), settings.budget, rng)
-    known = examples if (examples.labels >= 0).all() else examples[examples.labels >= 0]
+    labelled = examples.labels >= 0
+    inputs, taught = None, examples
+    if len(examples.encoder.columns) > WIDE_COLUMNS:
+        inputs = telling_of_classes(_only(examples, labelled).features, examples.labels[labelled])
+        taught = replace(examples, features=examples.features.take(inputs, axis=1))
+    known = _only(taught, labelled)
     if np.median(np.bincount(known.labels)) < FEW_LABELS:
-        return _from_few(examples, known, settings, rng, progress)
+        voting = _from_few(taught, known, settings, rng, progress)
+    else:
+        voting = _from_many(known, settings, rng, progress)
+    return watched(examples, *voting, settings.budget, rng, inputs)
+
+
+def _only(examples: TrainingSet, mask: np.ndarray) -> TrainingSet:
+    """The rows of the mask, with no copy where that is all of them."""
+    return examples if mask.all() else examples[mask]
+
+
+def _from_many(
+    known: TrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
+) -> Voting:
+    """The team, or both together, that scores best on held-out blocks."""
+    healthy = healthy_mask(known.roles)
     blocks = block_folds(known.groups, known.labels, BLOCKS * (10 if len(known.labels) > LARGE_ROWS else 1))
     rows, teams = (_large_teams if len(blocks) > LARGE_ROWS else _small_teams)(
         known, blocks, settings, rng, progress
@@ -87,7 +108,7 @@ def _fit(
         if best is None or score > best[0] + WORTH_A_LEARNER:
             best = score, [learners for learners, _ in chosen], calibration, preference
     assert best
-    return watched(examples, *best[1:], settings.budget, rng)
+    return best[1:]
 
 
 def _small_teams(
@@ -176,7 +197,7 @@ def _from_few(
     settings: AutoSettings,
     rng: np.random.Generator,
     progress: Progress,
-) -> LogClassifier:
+) -> Voting:
     """Too few labels to choose or tune anything. The unlabelled rows that look most normal are taken as normal."""
     healthy, features, labels = healthy_mask(examples.roles), known.features, known.labels
     forest, held = grow_in_blocks(
@@ -195,7 +216,7 @@ def _from_few(
             features, labels, np.arange(len(labels)), settings.trees, rng, progress.part(0.5, 1)
         )[0]
         preference = np.where(healthy, DOUBT, 1.0)  # those rows make the forest too sure of what is normal
-    return watched(examples, [[forest]], calibration, preference**calibration.sharpness, settings.budget, rng)
+    return [[forest]], calibration, preference**calibration.sharpness
 
 
 METHOD = Method("auto", "Trees or a network, whichever validates better.", AutoSettings, _encoder, _fit)

@@ -39,7 +39,7 @@ def probabilities_of(learner: Learner, features: np.ndarray) -> np.ndarray:
     return softmax(learner(features)) if isinstance(learner, Network) else learner(features)
 
 
-@part("network.classifier")
+@part("network.classifier", 2)
 class LogClassifier:
     teams: tuple[tuple[Learner, ...], ...]  # each team's mean is one vote
     calibration: Calibration
@@ -48,10 +48,14 @@ class LogClassifier:
     normal: Strangeness | None  # for rows that are called healthy
     anything: Strangeness  # for the others
     threshold: float = 1.0
+    # The features that the teams vote on; None, as in version 1, for all. Strangeness is never confined to them.
+    inputs: np.ndarray | None = None
 
     def score(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         probabilities = (
-            self.calibration(vote(self.teams, features)) if self.teams else np.ones((len(features), 1))
+            self.calibration(vote(self.teams, features, self.inputs))
+            if self.teams
+            else np.ones((len(features), 1))
         )
         sound = self.healthy[(probabilities * self.preference).argmax(1)]
         novelty = np.empty(len(features), np.float32)
@@ -61,7 +65,8 @@ class LogClassifier:
         return probabilities, novelty
 
 
-def vote(teams: Sequence[Sequence[Learner]], features: np.ndarray) -> np.ndarray:
+def vote(teams: Sequence[Sequence[Learner]], features: np.ndarray, inputs: np.ndarray | None) -> np.ndarray:
+    features = features if inputs is None else features[:, inputs]
     return np.mean(
         [np.mean([probabilities_of(learner, features) for learner in team], axis=0) for team in teams], axis=0
     )
@@ -74,6 +79,7 @@ def watched(
     preference: np.ndarray,
     budget: float,
     rng: np.random.Generator,
+    inputs: np.ndarray | None = None,
 ) -> LogClassifier:
     """Add the watch for strange rows. Where labels are few, unlabelled rows that look normal show what normal is."""
     healthy, labels, encoder = healthy_mask(examples.roles), examples.labels, examples.encoder
@@ -84,7 +90,8 @@ def watched(
     sound, spare = (labels >= 0) & healthy[labels], np.flatnonzero(labels < 0)
     if healthy.any() and len(spare) and sound.sum() < ENOUGH_NORMAL and teams:
         spare = spare[:: 1 + len(spare) // 10_000]
-        sound[spare] = healthy[(calibration(vote(teams, examples.features[spare])) * preference).argmax(1)]
+        probabilities = calibration(vote(teams, examples.features[spare], inputs))
+        sound[spare] = healthy[(probabilities * preference).argmax(1)]
 
     def strangeness(rows: np.ndarray, flagged: float) -> Strangeness:
         return Strangeness.fit(
@@ -101,6 +108,7 @@ def watched(
         healthy,
         normal,
         strangeness(rng.permutation(familiar), 0),
+        inputs=inputs,
     )
 
 

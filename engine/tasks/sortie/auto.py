@@ -1,10 +1,14 @@
 """The default sortie method: a Gaussian process, trees, a linear model and a network, blended on held-out blocks."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.methods.forest import grow_regressor
-from engine.methods.gaussian_process import FITTED_ROWS, GaussianProcess, Kernel, fit_ridge
+from engine.methods.gaussian_process import FITTED_ROWS, GaussianProcess, Kernel
 from engine.methods.network import Network
+from engine.methods.ridge import fit_ridge, fit_wide_ridge, wide_penalty
+from engine.methods.screening import WIDE_COLUMNS, telling_of_numbers
 from engine.progress import Progress
 from engine.settings import Settings, setting
 from engine.tasks import network_settings as common
@@ -15,6 +19,9 @@ from engine.tasks.task import Method, TrainingSet
 FEW_ROWS, FINAL_ROWS = 2000, 5500
 SCORED_ROWS = 1000  # of each fold
 CLOSE, SHARING = 1.3, 0.8
+LEARNERS = ("Gaussian process", "trees", "linear", "linear and trees", "network")
+# Joins them on a wide table, in case very many columns each matter too little to be chosen.
+ON_ALL_COLUMNS = "linear, on all columns"
 
 
 class AutoSettings(Settings):
@@ -42,14 +49,23 @@ def _blended(
     from engine.methods.descent import Schedule
     from engine.methods.supervised import fit_values
 
-    rows = examples.features.astype(float)
-    targets = standard_targets(examples)
+    all_rows, targets = examples.features.astype(float, copy=False), standard_targets(examples)
     warp = Warp.fit(examples.features)
-    warped = warp(rows)
+    all_warped = warp(all_rows)
+    is_wide = len(examples.encoder.columns) > WIDE_COLUMNS
+    chosen = telling_of_numbers(all_warped, targets) if is_wide else None
+    rows, warped = (all_rows, all_warped) if chosen is None else (all_rows[:, chosen], all_warped[:, chosen])
     kernel = Kernel.tuned(warped, targets, settings.tuning_steps, rng, progress.part(0, 0.3))
+    folds = inner_folds(examples, 5 if len(rows) < FEW_ROWS else 3, rng)
+    penalty = wide_penalty(all_warped, targets, folds[-1]) if is_wide else 0.0
 
     def learn(name: str, taught: np.ndarray, trees: int, step: Progress) -> Member:
         step.check()
+        if name == ON_ALL_COLUMNS:
+            return Member(name, (fit_wide_ridge(all_warped[taught], targets[taught], penalty),), warped=True)
+        return replace(learn_from_chosen(name, taught, trees, step), inputs=chosen)
+
+    def learn_from_chosen(name: str, taught: np.ndarray, trees: int, step: Progress) -> Member:
         if name == "Gaussian process":
             # More rows for the final fit, unless they would shrink its errors well below the held-out ones.
             most = FINAL_ROWS if len(taught) == len(rows) and kernel.noise > 1e-3 else FITTED_ROWS
@@ -72,28 +88,29 @@ def _blended(
         left = targets[taught] - (line(rows[taught])[:, 0] if line else 0)
         return Member(name, (grow_regressor(rows[taught], left, trees, rng, step),), base=line)
 
-    names = ("Gaussian process", "trees", "linear", "linear and trees", "network")
+    names = (ON_ALL_COLUMNS, *LEARNERS) if is_wide else LEARNERS
     scored, held = [], []
     networks: list[Network] = []
-    for mask, step in progress.part(0.3, 0.85).each(
-        inner_folds(examples, 5 if len(rows) < FEW_ROWS else 3, rng)
-    ):
+    for mask, step in progress.part(0.3, 0.85).each(folds):
         members = [
             learn(name, np.flatnonzero(~mask), max(4, settings.trees // 4), step.silent()) for name in names
         ]
         scored.append(rng.permutation(np.flatnonzero(mask))[:SCORED_ROWS])
-        held.append(np.column_stack([member(rows[scored[-1]], warped[scored[-1]]) for member in members]))
+        scored_rows = all_rows[scored[-1]], all_warped[scored[-1]]
+        held.append(np.column_stack([member(*scored_rows) for member in members]))
         networks += members[-1].learners
     found, truth = np.vstack(held), targets[np.concatenate(scored)]
     weights = _blend(found, truth)
     used = [name for name, weight in zip(names, weights, strict=True) if weight]
     final = [
-        Member(name, tuple(networks), warped=True)
+        Member(name, tuple(networks), warped=True, inputs=chosen)
         if name == "network"
         else learn(name, np.arange(len(rows)), settings.trees, step)
         for name, step in progress.part(0.85, 1).each(used)
     ]
-    return Regressor.calibrated(examples, final, weights[weights > 0], warp, found @ weights - truth)
+    return Regressor.calibrated(
+        examples, final, weights[weights > 0], warp, found @ weights - truth, chosen=chosen
+    )
 
 
 def _blend(found: np.ndarray, truth: np.ndarray) -> np.ndarray:

@@ -12,9 +12,12 @@ from engine.tasks.tables.dataset import is_sorted
 from engine.tasks.task import TrainingSet
 
 SKEWED = 1.0
+# Among very many columns some are always a little past their range, by chance. Those that were not chosen
+# widen the interval only from this many deviations past it.
+UNCHOSEN_SLACK = 2.0
 
 
-@part("sortie.member")
+@part("sortie.member", 2)
 class Member:
     """Learners whose mean output is added to `base`'s, if there is one, in units of the target's deviation."""
 
@@ -22,8 +25,11 @@ class Member:
     learners: tuple[Any, ...]
     warped: bool = False
     base: Any = None
+    inputs: np.ndarray | None = None  # the features that it learnt from; None, as in version 1, for all
 
     def __call__(self, rows: np.ndarray, warped: np.ndarray) -> np.ndarray:
+        if self.inputs is not None:
+            rows, warped = rows[:, self.inputs], warped[:, self.inputs]
         own = np.mean([learner(warped if self.warped else rows)[:, 0] for learner in self.learners], axis=0)
         return own + self.base(rows)[:, 0] if self.base else own
 
@@ -40,7 +46,7 @@ class Warp:
     @classmethod
     def fit(cls, rows: np.ndarray) -> "Warp":
         standard = (rows - rows.mean(0)) / (rows.std(0) + 1e-12)
-        columns = np.flatnonzero(np.mean(standard**3, axis=0) > SKEWED)
+        columns = np.flatnonzero(np.mean(np.square(standard) * standard, axis=0) > SKEWED)
         origins = rows[:, columns].min(0)
         widths = np.maximum(np.median(rows[:, columns] - origins, axis=0), 0.2)
         return cls(columns, origins, widths, Scaler.fit(np.arcsinh((rows[:, columns] - origins) / widths)))
@@ -74,10 +80,18 @@ class Regressor:
         warp: Warp,
         misses: np.ndarray,
         structure: Any = None,
+        chosen: np.ndarray | None = None,
     ) -> "Regressor":
-        """Conformal: the margin is the held-out miss that 90% stay within, with one more row allowed for."""
+        """Conformal: the margin is the held-out miss that 90% stay within, with one more row allowed for.
+
+        `chosen` are the features that were found to matter, where the table was wide enough to be screened.
+        """
         margin = np.sort(np.abs(misses))[min(len(misses), int(np.ceil(COVERAGE * (len(misses) + 1)))) - 1]
         limits = np.array([examples.features.min(0), examples.features.max(0)])
+        if chosen is not None:
+            unchosen = np.setdiff1d(np.arange(limits.shape[1]), chosen)
+            limits[0, unchosen] -= UNCHOSEN_SLACK
+            limits[1, unchosen] += UNCHOSEN_SLACK
         floor = 0.0 if examples.labels.min() >= 0 else -1e300
         return cls(
             tuple(members), weights, warp, *target_scale(examples), float(margin), limits, floor, structure

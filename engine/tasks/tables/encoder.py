@@ -9,6 +9,7 @@ import polars as pl
 
 from engine.data.options import fold
 from engine.data.table import Columns
+from engine.methods.thin_covariance import MOST_EXACT_COLUMNS, ThinCovariance
 from engine.parts import part
 from engine.settings import Settings
 from engine.tasks.tables.rows import PAST_ROWS, Rows, read_rows, timeline_of
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 SURVEYED_ROWS = 30_000
 ONE_HOT, KNOWN_VALUES = 16, 5000
-BATCH_CELLS = 1 << 19
+BATCH_CELLS, FEWEST_BATCH_ROWS = 1 << 19, 64
 # Which of the sorted deviations of a row are kept: they describe a fault wherever in the network it strikes.
 EXTREMES = (0, 1, 2, 3, 5, 7, -8, -6, -4, -3, -2, -1)
 LARGEST = 1e30
@@ -73,7 +74,7 @@ class Category:
         return np.hstack(features, dtype=np.float32)
 
 
-@part("table.encoder", 2)
+@part("table.encoder", 3)
 class Encoder:
     """Features are each number's deviation; then, with history, its change and its trailing means; then the
     categories.
@@ -92,7 +93,8 @@ class Encoder:
     summarised: bool  # whether each row's extreme deviations are added
     history: bool
     means: tuple[int, ...]  # the lengths of the trailing means
-    guesses: np.ndarray | None = None  # each deviation as a ridge regression on the others, to fill blanks
+    # Each deviation as a ridge regression on the others, to fill blanks. Before version 3 it is always a matrix.
+    guesses: np.ndarray | ThinCovariance | None = None
     dated: bool = False  # whether its times were dates; version 1 does not say
 
     @classmethod
@@ -130,19 +132,23 @@ class Encoder:
             means,
             dated=rows.timeline.time_s is not None and bool(rows.timeline.time_s.min() > EARLIEST_DATE_S),
         )
-        centres, spreads = zip(*(_scale(view, squashed) for view in draft._views(rows, thinned)), strict=True)
+        # A batch at a time, because a row's past is many times the size of its views.
+        batches = np.array_split(thinned, 1 + len(thinned) // draft._batch_rows)
+        views = zip(*in_parallel(lambda batch: draft._views(rows, batch), batches), strict=True)
+        scales = in_parallel(lambda pieces: _scale(np.concatenate(pieces), squashed), views)
+        centres, spreads = zip(*scales, strict=True)
         fitted = replace(draft, centres=np.array(centres), spreads=np.array(spreads))
         if squashed or not schema.numbers:
             return fitted
-        sample = fitted._deviation(fitted._filled(rows, thinned), 0)
-        precision = np.linalg.inv(
-            sample.T @ sample / len(sample) + (0.05 + sample.shape[1] / len(sample)) * np.eye(sample.shape[1])
-        )
-        return replace(fitted, guesses=np.eye(len(precision)) - precision / precision.diagonal())
+        return replace(fitted, guesses=_guesses(fitted._deviation(fitted._filled(rows, thinned), 0)))
 
     @property
     def columns(self) -> tuple[str, ...]:
         return self.numbers + self.names
+
+    @property
+    def _batch_rows(self) -> int:
+        return max(FEWEST_BATCH_ROWS, BATCH_CELLS // (max(1, len(self.columns)) * (1 + 3 * self.history)))
 
     @property
     def feature_names(self) -> tuple[str, ...]:
@@ -189,7 +195,7 @@ class Encoder:
             (own.table(), own.codes(column))
             for own, column in zip(self.categories, rows.categories, strict=True)
         ]
-        step = max(64, BATCH_CELLS // (max(1, len(self.columns)) * (1 + 3 * self.history)))
+        step = self._batch_rows
 
         def work(start: int) -> Any:
             batch = places[start : start + step]
@@ -206,7 +212,7 @@ class Encoder:
         deviations = [self._deviation(view, index) for index, view in enumerate(self._views(rows, places))]
         if self.guesses is not None and (blank := np.isnan(rows.numbers[places])).any():
             for _ in range(3):
-                deviations[0] = np.where(blank, deviations[0] @ self.guesses, deviations[0])
+                deviations[0] = np.where(blank, _guessed(deviations[0], self.guesses), deviations[0])
         features = list(deviations)
         for deviation in deviations[:3] if self.summarised else ():
             features += [
@@ -223,7 +229,7 @@ class Encoder:
         if not self.history:
             return [self._filled(rows, places)]
         past = self._filled(rows, rows.past(places))
-        now, baseline = past[:, 0], np.sort(past[:, 1:], axis=1)[:, PAST_ROWS // 2]
+        now, baseline = past[:, 0].copy(), np.sort(past[:, 1:], axis=1)[:, PAST_ROWS // 2]
         return [now, now - past[:, 1], now - baseline, *(past[:, :length].mean(1) for length in self.means)]
 
     def _filled(self, rows: Rows, places: np.ndarray) -> np.ndarray:
@@ -239,6 +245,19 @@ class Encoder:
 def plain_encoder(settings: Settings, dataset: "TableDataset", places: np.ndarray) -> Encoder:
     """The front end of a method that wants neither history nor summaries."""
     return Encoder.fit(dataset, places)
+
+
+def _guesses(deviations: np.ndarray) -> np.ndarray | ThinCovariance:
+    rows, columns = deviations.shape
+    ridge = 0.05 + columns / rows
+    if columns > MOST_EXACT_COLUMNS:
+        return ThinCovariance.fit(deviations, ridge)
+    precision = np.linalg.inv(deviations.T @ deviations / rows + ridge * np.eye(columns))
+    return np.eye(columns) - precision / precision.diagonal()
+
+
+def _guessed(deviations: np.ndarray, guesses: np.ndarray | ThinCovariance) -> np.ndarray:
+    return guesses.guess(deviations) if isinstance(guesses, ThinCovariance) else deviations @ guesses
 
 
 def _quantiles(values: np.ndarray, shares: list[float]) -> np.ndarray:

@@ -1,28 +1,48 @@
 """Which columns move a model's answers: for one row, and overall."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from engine.evaluation.verdicts import Verdicts
 from engine.evidence import Axis, Cell, Chart, Grid, Series, number_text
 from engine.progress import Progress
 from engine.tasks.tables.outcome import Answers, Outcome, answer
+from engine.tasks.tables.rows import Rows
 
 SAMPLED_ROWS, SHOWN = 400, 14
+SAMPLED_CELLS = 200_000  # fewer rows of a wide table are sampled
+# Trying every column costs the square of their number. Very many are tried in groups first.
+MOST_TRIED_ALONE, GROUPS, KEPT_GROUPS = 150, 96, 16
 
 
-def _without_each(outcome: Outcome, rows: np.ndarray, progress: Progress) -> tuple[Answers, list[Answers]]:
-    """The answers for these rows, and again with each column in turn at its usual value."""
+def _pulls(outcome: Outcome, rows: np.ndarray, progress: Progress) -> np.ndarray:
+    """For each column, the mean change in these rows' answers when it is set to its usual value.
+
+    It is zero for a column of a wide table whose whole group made little difference.
+    """
     model, encoder = outcome.model, outcome.model.preprocessing
     excerpt, places = outcome.rows.excerpt(outcome.places[rows], encoder.history)
     usual = [*encoder.usual[1], *(next(iter(category.values), None) for category in encoder.categories)]
-    variants = (
-        excerpt.with_value(column, value) for (column, value), _ in progress.each(list(enumerate(usual)))
-    )
-    answers = [
-        answer(encoder, model.predictor, model.classes, own, places, progress.silent())
-        for own in (excerpt, *variants)
-    ]
-    return answers[0], answers[1:]
+
+    def answers(variant: Rows) -> Answers:
+        return answer(encoder, model.predictor, model.classes, variant, places, progress.silent())
+
+    whole = answers(excerpt)
+
+    def pull(columns: Sequence[int]) -> float:
+        without = answers(excerpt.with_values({column: usual[column] for column in columns}))
+        return float(np.nan_to_num(_change(whole, without)).mean())
+
+    suspects = np.arange(len(usual))
+    while len(suspects) > MOST_TRIED_ALONE:
+        groups = sorted(
+            (group.tolist() for group in np.array_split(suspects, GROUPS)), key=pull, reverse=True
+        )
+        suspects = np.concatenate(groups[:KEPT_GROUPS])
+    pulls = np.zeros(len(usual))
+    pulls[suspects] = [pull([column]) for column, _ in progress.each(suspects.tolist())]
+    return pulls
 
 
 def _change(before: Answers, after: Answers) -> np.ndarray:
@@ -35,14 +55,15 @@ def importance_chart(outcome: Outcome, progress: Progress) -> Chart:
     """Rare verdicts are sampled as often as common ones."""
     answers, rng = outcome.answers, np.random.default_rng(0)
     codes = answers.codes if isinstance(answers, Verdicts) else np.zeros(len(answers), int)
-    each = SAMPLED_ROWS // (1 + 3 * outcome.model.preprocessing.history) // len(np.unique(codes)) + 1
+    encoder = outcome.model.preprocessing
+    sampled = min(SAMPLED_ROWS, SAMPLED_CELLS // len(encoder.columns))
+    each = sampled // (1 + 3 * encoder.history) // len(np.unique(codes)) + 1
     rows = np.concatenate(
         [rng.permutation(np.flatnonzero(codes == code))[:each] for code in np.unique(codes)]
     )
-    whole, variants = _without_each(outcome, rows, progress)
-    worth = np.array([np.nan_to_num(_change(whole, variant)).mean() for variant in variants])
+    worth = _pulls(outcome, rows, progress)
     top = np.argsort(worth)[-SHOWN:]
-    names = tuple(outcome.model.preprocessing.columns[index] for index in top)
+    names = tuple(encoder.columns[index] for index in top)
     axis = Axis(f"Mean change in {'probability' if outcome.model.classes else 'the prediction'} without it")
     return Chart(
         "Column importance",
@@ -58,9 +79,7 @@ def drivers(outcome: Outcome, row: int, progress: Progress) -> Grid:
     Several columns often say the same, so that none matters alone: lying outside the range counts too.
     """
     encoder, place = outcome.model.preprocessing, outcome.places[row]
-    whole, variants = _without_each(outcome, np.array([row]), progress)
-    assert isinstance(whole, Verdicts)
-    pull = np.array([_change(whole, variant)[0] for variant in variants])
+    pull = _pulls(outcome, np.array([row]), progress)
     values, (low, _, high) = outcome.rows.numbers[place], encoder.usual
     beyond = np.nan_to_num(np.maximum(values - high, low - values) / encoder.spreads[0], posinf=1e9).clip(0)
     weight = pull + np.pad(0.03 * np.arcsinh(beyond) + 0.05 * (beyond > 0), (0, len(encoder.names)))

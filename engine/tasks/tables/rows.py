@@ -1,6 +1,6 @@
 """A table's feature columns as arrays, in the order of asset and time, with counters turned into rates."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -37,16 +37,17 @@ class Rows:
             self.numbers[taken], tuple(column[taken] for column in self.categories), timeline
         ), timeline.order[depth - 1 :: depth]
 
-    def with_value(self, column: int, value: float | str | None) -> "Rows":
-        """Every row given one value in one column. The categories count on from the numbers."""
-        if (category := column - self.numbers.shape[1]) >= 0:
-            constant = pl.repeat(value, len(self), dtype=pl.String, eager=True)
-            return replace(
-                self, categories=(*self.categories[:category], constant, *self.categories[category + 1 :])
-            )
-        numbers = self.numbers.copy()
-        numbers[:, column] = value
-        return replace(self, numbers=numbers)
+    def with_values(self, values: Mapping[int, float | str | None]) -> "Rows":
+        """Every row given one value in each of these columns. The categories count on from the numbers."""
+        numbers, categories = self.numbers.copy(), list(self.categories)
+        for column, value in values.items():
+            if column < numbers.shape[1]:
+                numbers[:, column] = value
+            else:
+                categories[column - numbers.shape[1]] = pl.repeat(
+                    value, len(self), dtype=pl.String, eager=True
+                )
+        return replace(self, numbers=numbers, categories=tuple(categories))
 
 
 def timeline_of(table: Columns, time: str | None, asset: str | None, *, dated: bool = False) -> Timeline:

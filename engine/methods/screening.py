@@ -1,0 +1,90 @@
+"""Which features of a wide table say something of the target, at a cost in proportion to its cells.
+
+This is sure independence screening (Fan and Lv, J. R. Stat. Soc. B 70, 2008). Features are expected to be
+centred. A feature that matters only together with another, and not at all alone, is not found.
+"""
+
+import numpy as np
+
+WIDE_COLUMNS = 150  # a table with more columns than this is screened
+MOST_FOR_CLASSES, FEWEST_FOR_CLASSES, FEWEST_A_CLASS = 256, 16, 2
+ROUNDS, MOST_A_ROUND = 8, 6
+BATCH_CELLS = 1 << 20
+
+
+def telling_of_classes(features: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The indices of the features that set some class apart from the others.
+
+    The classes take turns to choose, so that a common fault cannot crowd out the features of a rare one.
+    """
+    classes = labels.max() + 1
+    strengths = _strengths(features, labels[:, None] == np.arange(classes))
+    turns = np.argsort(np.argsort(-strengths, axis=0, kind="stable"), axis=0)
+    free_turns = max(FEWEST_A_CLASS, FEWEST_FOR_CLASSES // classes)
+    wanted = (strengths > _by_chance(strengths.size)) | (turns < free_turns)
+    first_turns = np.where(wanted, turns, np.inf).min(1)
+    chosen = np.argsort(first_turns, kind="stable")[: max(MOST_FOR_CLASSES, FEWEST_A_CLASS * classes)]
+    return np.sort(chosen[np.isfinite(first_turns[chosen])])
+
+
+def telling_of_numbers(features: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """The indices of the features that the targets follow; at least one.
+
+    Each round looks at what the features chosen so far leave unexplained, so that a weak feature is not hidden
+    by a strong one, nor crowded out by its copies.
+    """
+    chosen, unexplained = np.empty(0, int), targets
+    for _ in range(ROUNDS):
+        strengths = _strengths(features, unexplained[:, None])[:, 0]
+        strengths[chosen] = 0
+        best = np.argsort(-strengths, kind="stable")[:MOST_A_ROUND]
+        beyond_chance = best[strengths[best] > _by_chance(len(strengths))]
+        if not len(beyond_chance):
+            return np.sort(chosen) if len(chosen) else best[:1]
+        chosen = np.append(chosen, beyond_chance)
+        terms = np.column_stack([np.ones(len(targets)), features[:, chosen], np.abs(features[:, chosen])])
+        unexplained = targets - terms @ np.linalg.lstsq(terms, targets)[0]
+    return np.sort(chosen)
+
+
+def _strengths(features: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """(features, targets): how surely they are correlated, be it the feature itself or its magnitude.
+
+    The magnitude shows a feature that matters in both directions, such as a temperature too high or too low.
+    """
+    unit_targets = _unit_columns(targets.astype(features.dtype))
+    strengths = [
+        np.maximum(*(_t_values(_unit_columns(view), unit_targets) for view in (batch, np.abs(batch))))
+        for batch in np.array_split(features, 1 + features.size // BATCH_CELLS, axis=1)
+    ]
+    return np.vstack(strengths)
+
+
+def _t_values(unit_features: np.ndarray, unit_targets: np.ndarray) -> np.ndarray:
+    """Student's t of each correlation, over the number of rows that are in effect independent (Bartlett's).
+
+    Rows are in time order. A column that drifts slowly would otherwise seem to tell of any fault that lasts.
+    """
+    correlations = np.abs(unit_features.T @ unit_targets)
+    persistence = np.outer(_persistence(unit_features), _persistence(unit_targets))
+    independent_rows = len(unit_features) * (1 - persistence) / (1 + persistence)
+    return correlations * np.sqrt(independent_rows / np.maximum(1 - correlations**2, 1e-6))
+
+
+def _persistence(unit_columns: np.ndarray) -> np.ndarray:
+    """Each column's correlation with its own row before, if that is positive."""
+    return np.einsum("ij,ij->j", unit_columns[1:], unit_columns[:-1]).clip(0, 1)
+
+
+def _unit_columns(values: np.ndarray) -> np.ndarray:
+    """Centred, and of length one. A constant column becomes zeros."""
+    centred = values - values[0]  # exactly zero where a column is constant, which its mean would not leave
+    centred -= centred.mean(0)
+    lengths = np.sqrt(np.einsum("ij,ij->j", centred, centred))
+    centred /= np.where(lengths > 0, lengths, 1)
+    return centred
+
+
+def _by_chance(pairs: int) -> float:
+    """The strength that the luckiest of so many unrelated pairs seldom passes. Each is tried in two ways."""
+    return float(np.sqrt(2 * np.log(2 * pairs)))
