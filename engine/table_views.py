@@ -28,7 +28,7 @@ def summary_grid(table: Table, progress: Progress) -> Grid:
 
 def column_charts(table: Table, name: str) -> tuple[Chart, ...]:
     """Numbers and times down the rows and as a histogram; text as its commonest values."""
-    column = table.frame[name]
+    column = table.column(name)
     if table.type_of(name) == "text":
         counts = (
             column.drop_nulls()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from engine.data.literal_names import title_of
 from engine.errors import ChoiceNeeded
 
 BLANKS = ("", "na", "n/a", "#n/a", "nan", "-nan", "null", "-", "--", "—", "–", "?", "<na>")
@@ -123,8 +124,8 @@ def to_times(text: pl.Series, order: str | None, path: Path) -> pl.Series | None
         differing = (day_first != month_first).fill_null(False)
         if day_first.null_count() == month_first.null_count() and differing.any():
             raise ChoiceNeeded(
-                f"{path}: the date '{text.filter(differing)[0]}' in column '{text.name}' is ambiguous. Choose "
-                "the date order (--read date_order=day-first or --read date_order=month-first).",
+                f"{path}: the date '{text.filter(differing)[0]}' in column '{title_of(text)}' is ambiguous. "
+                "Choose the date order (--read date_order=day-first or --read date_order=month-first).",
                 path,
             )
     return times if 2 * times.count() > text.count() else None

@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from engine.data import cells
+from engine.data.literal_names import title_of
 from engine.data.options import ImportOptions, fold
 from engine.data.sheet import ROW, Sheet
 from engine.errors import ChoiceNeeded
@@ -157,7 +158,7 @@ def _without_strays(values: pl.Series, text: pl.Series, body: Body, path: Path, 
     if len(strays):
         more = f" ({len(strays) - 1:,} more cells are like it)" if len(strays) > 1 else ""
         raise ChoiceNeeded(
-            f"{path}: row {body.rows[strays[0]]}, column '{text.name}' holds '{text[strays[0]][:40]}' where "
+            f"{path}: row {body.rows[strays[0]]}, column '{title_of(text)}' holds '{text[strays[0]][:40]}' where "
             f"{wanted} is expected{more}. Correct the cell, or set the column's type "
             "(--read number_columns=NAME takes words as blanks; --read text_columns=NAME keeps them).",
             path,

@@ -85,7 +85,7 @@ def channel_rms(channel: Channel, progress: Progress) -> float | None:
 
 
 def summarise_column(table: "Table", name: str) -> ColumnSummary:
-    column, kind = table.frame[name], table.type_of(name)
+    column, kind = table.column(name), table.type_of(name)
     mean = column.filter(column.is_finite()).mean() if kind == "number" else None
     least, greatest = (None, None) if kind == "text" else (column.min(), column.max())
     distinct = column.drop_nulls().n_unique() if kind == "text" else 0

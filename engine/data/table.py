@@ -11,6 +11,7 @@ import polars as pl
 
 from engine.data import cells, limits
 from engine.data.columns import Body, distinct_names, is_unit, numbers, read_body, typed
+from engine.data.literal_names import column_of
 from engine.data.options import ImportOptions, fold
 from engine.data.sheet import ROW, Sheet, read_sheet
 from engine.errors import ChoiceNeeded, InputError, reading
@@ -30,6 +31,10 @@ class Table:
     frame: pl.DataFrame
     understood: ImportOptions  # how the file was read
     notes: tuple[str, ...] = ()
+
+    def column(self, name: str) -> pl.Series:
+        """Ready to compute with, whatever its name."""
+        return column_of(self.frame, name)
 
     def type_of(self, name: str) -> ColumnType:
         dtype = self.frame.schema[name]
@@ -69,7 +74,7 @@ class Columns:
     def typed(self, name: str) -> pl.Series:
         if name not in self._typed:
             self._typed[name] = _tidy(
-                typed(self.named.body.frame[name], self.named.body, self._options, self.path)
+                typed(column_of(self.named.body.frame, name), self.named.body, self._options, self.path)
             )
         return self._typed[name]
 
@@ -84,7 +89,7 @@ class Columns:
     def text(self, name: str) -> pl.Series:
         """Any column as labels. The number 1.0 is the label "1"."""
         if name not in self._texts:
-            text = cells.without_blanks(self.named.body.frame[name].cast(pl.String))
+            text = cells.without_blanks(column_of(self.named.body.frame, name).cast(pl.String))
             self._texts[name] = _tidy(
                 text.str.replace(r"^(-?\d+)\.0$", "$1") if text.str.ends_with(".0").any() else text
             )
@@ -105,7 +110,7 @@ def _open_columns(revision: Revision, options: ImportOptions) -> Columns:
 
 def read_table(path: Path, options: ImportOptions) -> Table:
     columns = Columns(path, options)
-    frame = pl.DataFrame([columns.typed(name) for name in columns.names])
+    frame = pl.DataFrame({name: columns.typed(name) for name in columns.names})
     return Table(path, frame, options.filled_from(columns.named.understood), columns.named.notes)
 
 
@@ -237,7 +242,7 @@ def _read_parquet(path: Path) -> NamedBody:
         except pl.exceptions.PanicException as panic:  # not an Exception, so `reading` would let it pass
             raise ValueError(str(panic)) from None
         frame.columns = distinct_names([ROW, *(name.strip() for name in frame.columns)])[1:]
-        frame = pl.DataFrame([_plain_type(column) for column in frame])
+        frame = pl.DataFrame({name: _plain_type(column_of(frame, name)) for name in frame.columns})
     if frame.is_empty():
         raise InputError(f"{path}: the table is empty: it has no rows.")
     return NamedBody(Body(frame.with_row_index(ROW, 1), "."), ImportOptions())
