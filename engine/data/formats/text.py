@@ -26,6 +26,7 @@ from engine.data.columns import (
     split_unit,
     typed,
 )
+from engine.data.literal_names import titled
 from engine.data.options import ImportOptions
 from engine.data.sheet import ROW, Sheet, read_sheet
 from engine.data.table import PARQUET, read_table
@@ -47,8 +48,9 @@ class _Column:
 
 def read(path: Path, options: ImportOptions) -> Contents:
     if path.suffix.lower() in PARQUET:
-        frame = read_table(path, options).frame
-        columns = [_Column(*split_unit(column.name), column) for column in frame if column.dtype != pl.String]
+        table = read_table(path, options)
+        names = [name for name in table.frame.columns if table.type_of(name) != "text"]
+        columns = [_Column(*split_unit(name), table.column(name)) for name in names]
         return _contents(columns, None, [], options)
     sheet = read_sheet(path, options)
     block = _block_columns(sheet)
@@ -61,7 +63,7 @@ def read(path: Path, options: ImportOptions) -> Contents:
     remarks = _remarks(sheet, first, block)
     columns = []
     for index, (name, unit) in zip(block, _titles(sheet.head[:first], remarks, block), strict=True):
-        column = body.frame[str(index)].alias(name or str(index + 1))
+        column = titled(body.frame[str(index)], name or str(index + 1))
         values = typed(column, body, options, path)
         columns.append(
             _Column(name, unit, numbers(values, body, path) if values.dtype == pl.String else values)

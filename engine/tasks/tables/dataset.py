@@ -161,7 +161,7 @@ class TableDataset:
             ranks = table.text(choices.group).rank("dense").cast(pl.Int64)
             return np.where(ranks.is_null(), table.height + 1 + np.arange(table.height), ranks.fill_null(0))
         names = [*self.schema.numbers, *self.schema.categories, *filter(None, (choices.time, choices.asset))]
-        return table.named.body.frame.select(names).hash_rows().to_numpy().view(np.int64) >> 2
+        return table.named.body.frame[names].hash_rows().to_numpy().view(np.int64) >> 2
 
 
 def class_codes(labels: pl.Series, classes: Sequence[str], stranger: int) -> np.ndarray:
