@@ -1,7 +1,10 @@
 """Diagnosing recordings on a Dask cluster."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from time import monotonic, sleep
+from typing import TYPE_CHECKING
 
 from engine.data.examples import Example
 from engine.errors import InputError
@@ -9,23 +12,22 @@ from engine.progress import Progress
 from engine.tasks.model import Model
 from engine.tasks.recordings.diagnosis import Diagnosis, Failure, diagnose_all
 
+if TYPE_CHECKING:
+    from distributed import Client, Future
+
 FILES_A_TASK, TASKS_AHEAD = 8, 256
+PATIENCE_S = 10  # for the scheduler to answer, and for a worker to join one that has none
+POLL_S = 0.25
 
 
 def diagnose_on_cluster(
     model: Model, examples: Sequence[Example], progress: Progress, scheduler: str
 ) -> Iterator[Diagnosis | Failure]:
     """The workers need NavDiag installed, and the recordings at the same absolute paths."""
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("A cluster needs Dask. Install NavDiag with its `cluster` extra.") from None
-    try:
-        client = Client(scheduler, timeout=10)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{scheduler}: no Dask scheduler answers there ({error}).") from None
-    with client:
-        shared, wave = client.scatter([model], broadcast=True, hash=False)[0], FILES_A_TASK * TASKS_AHEAD
+    with _connect(scheduler) as client, _blaming(scheduler):
+        _wait_for_a_worker(client, scheduler, progress)
+        shared = client.scatter([model], broadcast=True, hash=False, timeout=PATIENCE_S)[0]
+        wave = FILES_A_TASK * TASKS_AHEAD
         for first in range(0, len(examples), wave):
             starts = range(first, min(first + wave, len(examples)), FILES_A_TASK)
             chunks = [examples[start : start + FILES_A_TASK] for start in starts]
@@ -35,11 +37,80 @@ def diagnose_on_cluster(
             ]
             for start, chunk, future in zip(starts, chunks, futures, strict=True):
                 progress.update(start / len(examples))
+                results = _results(future, client, scheduler, progress)
                 yield from (
-                    replace(result, example=example)
-                    for result, example in zip(future.result(), chunk, strict=True)
+                    replace(result, example=example) for result, example in zip(results, chunk, strict=True)
                 )
 
 
+def _connect(scheduler: str) -> "Client":
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("A cluster needs Dask. Install NavDiag with its `cluster` extra.") from None
+    try:
+        return Client(scheduler, timeout=PATIENCE_S)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{scheduler}: no Dask scheduler answers there ({error}).") from None
+
+
+@contextmanager
+def _blaming(scheduler: str) -> Iterator[None]:
+    """Turn whatever goes wrong on the cluster into an error that names it."""
+    from distributed import CancelledError, KilledWorker
+
+    try:
+        yield
+    except InputError:
+        raise
+    except (CancelledError, KilledWorker) as error:
+        raise InputError(
+            f"{scheduler}: the cluster's workers or its scheduler stopped before the work was done. "
+            "Look in their logs for the cause, such as a lack of memory, and then run this again."
+        ) from error
+    except Exception as error:  # Dask raises here whatever was raised on another machine
+        cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
+        raise InputError(
+            f"{scheduler}: the cluster could not do the work ({cause}). Check that the scheduler and its "
+            "workers are running, and have this release of NavDiag installed."
+        ) from error
+
+
+def _wait_for_a_worker(client: "Client", scheduler: str, progress: Progress) -> None:
+    """Dask itself would wait for ever."""
+    deadline = monotonic() + PATIENCE_S
+    while not client.nthreads(callback_timeout=PATIENCE_S):
+        progress.check()
+        if monotonic() > deadline:
+            raise InputError(
+                f"{scheduler}: the scheduler has no workers. Start one with `dask worker {scheduler}`, "
+                "or leave the scheduler out to work on this machine."
+            )
+        sleep(POLL_S)
+
+
+def _results(
+    future: "Future", client: "Client", scheduler: str, progress: Progress
+) -> list[Diagnosis | Failure]:
+    """Waits for as long as the job is wanted, and there is a worker left to do it."""
+    while True:
+        try:
+            return future.result(timeout=POLL_S)
+        except TimeoutError:
+            if future.done():  # the error is the task's own
+                return future.result()
+        progress.check()
+        _wait_for_a_worker(client, scheduler, progress)
+
+
 def _work(model: Model, examples: list[Example]) -> list[Diagnosis | Failure]:
-    return list(diagnose_all(model, examples, Progress()))
+    results = diagnose_all(model, examples, Progress())
+    return [result if result.example.path.exists() else _out_of_reach(result.example) for result in results]
+
+
+def _out_of_reach(example: Example) -> Failure:
+    return Failure(
+        example,
+        f"{example.path}: the cluster's worker has no such file. "
+        "Every worker needs the recordings at the same absolute paths as this machine.",
+    )
