@@ -4,12 +4,13 @@ MIC is the largest mutual information of two variables over grids of m by n cell
 log min(m, n). Two searches place the grid lines: the authors' dynamic programme, and a particle swarm.
 """
 
-from itertools import combinations
+from itertools import combinations, islice
+from math import comb
 from typing import Literal
 
 import numpy as np
-from numba import njit
 
+from engine.methods.compiled import kernel
 from engine.progress import Progress
 from engine.threads import in_parallel
 
@@ -17,7 +18,7 @@ Search = Literal["dynamic", "swarm"]
 EXPONENT, CLUMP_FACTOR = 0.6, 15
 PARTICLES, FLIGHTS, LEVELS = 16, 30, 96
 INERTIA, PULL = 0.72, 1.49  # Clerc and Kennedy's constriction
-kernel = njit(cache=True, nogil=True)
+PAIRS_A_BATCH = 8
 
 
 def mic_matrix(columns: np.ndarray, search: Search, progress: Progress) -> np.ndarray:
@@ -50,14 +51,15 @@ def mic_matrix(columns: np.ndarray, search: Search, progress: Progress) -> np.nd
     matrix = np.diag(
         [float(len(np.unique(rank[mask])) > 1) for rank, mask in zip(ranks, finite, strict=True)]
     )
-    pairs = list(combinations(range(len(ranks)), 2))
-    batches = [pairs[start : start + 8] for start in range(0, len(pairs), 8)]
-    results = in_parallel(
-        lambda batch: [coefficient(pair) for pair in batch if not progress.cancelled], batches
-    )
-    for done, (batch, values) in enumerate(zip(batches, results, strict=True), 1):
-        progress.update(done / len(batches))
-        for (first, second), value in zip(batch, values, strict=True):
+
+    def coefficients(batch: list[tuple[int, int]]) -> dict[tuple[int, int], float]:
+        return {pair: coefficient(pair) for pair in batch if not progress.cancelled}
+
+    pairs, done = combinations(range(len(ranks)), 2), 0  # millions for a wide table, so they are never listed
+    for values in in_parallel(coefficients, iter(lambda: list(islice(pairs, PAIRS_A_BATCH)), [])):
+        done += len(values)
+        progress.update(done / comb(len(ranks), 2))
+        for (first, second), value in values.items():
             matrix[first, second] = matrix[second, first] = min(value, 1.0)
     return matrix
 
