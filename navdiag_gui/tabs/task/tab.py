@@ -42,10 +42,10 @@ class TaskTab(Tab):
         self.bench, self.task = bench, bench.task
         self.banner, self.pages = VerdictBanner(), QTabWidget()
         self.training, self.evaluation = TrainingPage(), EvaluationPage()
-        self.research = LazyPage(
-            "Inside the method",
-            f"Train with the paper's method, {self.task.methods[1].name}, to look inside it.",
-        )
+        invitation = "Train a model, to look inside it."
+        if len(self.task.methods) > 1:
+            invitation = f"Train with the paper's method, {self.task.methods[1].name}, to look inside it."
+        self.research = LazyPage("Inside the method", invitation)
         self.learning = Learning(self)
         self.buttons = commands.task_buttons(self)
         lines = (("models", "open", "save"), ("train", "diagnose", "live"), ("compare", "baseline"))
