@@ -1,6 +1,7 @@
 """A page of figures that are computed only when someone looks."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -12,12 +13,14 @@ from navdiag_gui.plots.figure_view import FigureBoard
 from navdiag_gui.widgets.basics import STRETCH, column, holding, row
 from navdiag_gui.widgets.messages import Invitation
 
+T = TypeVar("T")
+
 
 class LazyPage(QStackedWidget):
     def __init__(self, title: str, invitation: str) -> None:
         super().__init__()
         self.board, self.lane = FigureBoard(), Lane(self)
-        self._pending: Callable[[Progress], Sequence[Figure]] | None = None
+        self._pending: Callable[[], None] | None = None
         self.addWidget(Invitation(title, invitation))
         self.addWidget(Invitation(title, "Working…"))
         self._tools, self._figures = row(STRETCH), list[Figure]()
@@ -25,7 +28,21 @@ class LazyPage(QStackedWidget):
         self.lane.failed.connect(lambda: self.setCurrentIndex(0))
 
     def show_later(self, compute: Callable[[Progress], Sequence[Figure]]) -> None:
-        self._pending = compute
+        self.show_later_and_keep(lambda progress: (compute(progress), None), lambda _: None)
+
+    def show_later_and_keep(
+        self, compute: Callable[[Progress], tuple[Sequence[Figure], T]], keep: Callable[[T], None]
+    ) -> None:
+        """`compute` also returns what lies behind the figures. `keep` gets that as they are shown.
+
+        `compute` runs on a worker and may be cancelled, so it must not store anything in the window itself.
+        """
+
+        def land(result: tuple[Sequence[Figure], T]) -> None:
+            keep(result[1])
+            self._show(result[0])
+
+        self._pending = lambda: self.lane.run(compute, land)
         self.lane.cancel()
         self.setCurrentIndex(1)
         if self.isVisible():
@@ -44,8 +61,8 @@ class LazyPage(QStackedWidget):
 
     def _compute(self) -> None:
         if self._pending:
-            compute, self._pending = self._pending, None
-            self.lane.run(compute, self._show)
+            start, self._pending = self._pending, None
+            start()
 
     def _show(self, figures: Sequence[Figure]) -> None:
         self._figures = list(figures)

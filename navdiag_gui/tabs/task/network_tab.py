@@ -68,14 +68,14 @@ class NetworkTab(TableTab):
                 lambda _: (views.timeline_chart(outcome), *views.incident_grid(outcome)), self._show_timeline
             )
 
-        def insight(progress: Progress) -> list[Figure]:
+        def insight(progress: Progress) -> tuple[list[Figure], np.ndarray]:
             if not (model and loaded):
-                return []
+                return [], np.empty(0, int)
             own = Outcome.of(model, loaded.source, progress)
-            grid, self._suggested_rows = views.worth_labelling(own)
-            return [importance_chart(own, progress), grid]
+            grid, suggested_rows = views.worth_labelling(own)
+            return [importance_chart(own, progress), grid], suggested_rows
 
-        self.insight.show_later(insight)
+        self.insight.show_later_and_keep(insight, self._keep_suggested_rows)
 
     def show_results(self, results: TableResults) -> None:
         super().show_results(results)
@@ -95,6 +95,9 @@ class NetworkTab(TableTab):
                 )
 
             self._explainer.run(lambda progress: drivers(outcome, row, progress), show)
+
+    def _keep_suggested_rows(self, rows: np.ndarray) -> None:
+        self._suggested_rows = rows
 
     def _show_timeline(self, found: tuple[Chart, Grid, np.ndarray]) -> None:
         self._incident_rows = found[2]

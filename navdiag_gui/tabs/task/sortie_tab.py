@@ -75,14 +75,14 @@ class SortieTab(TableTab):
         learnt = loaded.schema if loaded and loaded.schema else model and model.preprocessing
         names = learnt.numbers if learnt else ()
 
-        def associate(progress: Progress) -> Sequence[Figure]:
-            self._communities = (
-                Communities.of(loaded.source, names, progress) if loaded and len(names) > 1 else None
-            )
-            return self._communities.figures() if self._communities else ()
+        def associate(progress: Progress) -> tuple[Sequence[Figure], Communities | None]:
+            if not loaded or len(names) < 2:
+                return (), None
+            communities = Communities.of(loaded.source, names, progress)
+            return communities.figures(), communities
 
-        self.indicators.show_later(associate)
-        self.forecast.show_later(lambda progress: self._forecast(outcome, progress) if outcome else ())
+        self.indicators.show_later_and_keep(associate, self._keep_communities)
+        self.forecast.show_later(lambda progress: _forecast(outcome, progress) if outcome else ())
         self._page_changed()
 
     def use(self, model: Model, trained_on: object = None) -> None:
@@ -107,15 +107,8 @@ class SortieTab(TableTab):
         self.show_page(self.forecast)
         self._show_row(len(results.outcome.rows) - 1)
 
-    def _forecast(self, outcome: Outcome, progress: Progress) -> Sequence[Figure]:
-        assert isinstance(outcome.answers, Estimates)
-        course = views.course_chart(
-            outcome.answers,
-            np.arange(len(outcome.rows)),
-            outcome.truth,
-            outcome.model.target,
-        )
-        return course, importance_chart(outcome, progress)
+    def _keep_communities(self, communities: Communities | None) -> None:
+        self._communities = communities
 
     def _show_source(self) -> None:
         evaluation, model = self._evaluations.get(self.source.currentText()), self.bench.model
@@ -174,3 +167,14 @@ class SortieTab(TableTab):
     def _open_pair(self, figure: Figure, x: float, y: float) -> None:
         if isinstance(figure, HeatMap) and self._communities:
             self.indicators.board.views[2].show_figure(self._communities.scatter(x, y))
+
+
+def _forecast(outcome: Outcome, progress: Progress) -> Sequence[Figure]:
+    assert isinstance(outcome.answers, Estimates)
+    course = views.course_chart(
+        outcome.answers,
+        np.arange(len(outcome.rows)),
+        outcome.truth,
+        outcome.model.target,
+    )
+    return course, importance_chart(outcome, progress)
