@@ -9,18 +9,20 @@ from typing import Any, cast
 
 from PySide6.QtCore import QProcess, QSize, QTimer
 from PySide6.QtGui import QActionGroup, QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QMessageBox, QTabWidget
+from PySide6.QtWidgets import QBoxLayout, QMainWindow, QMenu, QMessageBox, QTabWidget
 
 from engine import __version__
 from engine.palette import THEMES
 from engine.progress import Progress
 from engine.tasks.registry import TITLES, get_task
 from navdiag_gui import manual, preferences
+from navdiag_gui.alarm_log import AlarmLog
 from navdiag_gui.jobs import Lane
 from navdiag_gui.tabs.signals.tab import SignalsTab
 from navdiag_gui.tabs.tab import Tab
 from navdiag_gui.theme import THEME
 from navdiag_gui.widgets import file_dialogs
+from navdiag_gui.widgets.alarm_bar import AlarmBar
 from navdiag_gui.widgets.basics import column, holding, shortcut
 
 KEYS = """Ctrl+O\tOpen files
@@ -55,10 +57,10 @@ def _task_tab(name: str) -> Tab:
     return kind(get_task(name))
 
 
-def _live_tab() -> Tab:
+def _live_tab(alarm_log: AlarmLog) -> Tab:
     from navdiag_gui.tabs.live.tab import LiveTab
 
-    return LiveTab()
+    return LiveTab(alarm_log)
 
 
 class MainWindow(QMainWindow):
@@ -67,8 +69,11 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.setWindowTitle("NavDiag")
+        self.alarm_log = AlarmLog(self)
+        self.alarm_bar = AlarmBar(self.alarm_log, partial(self.show_tab, "live"))
         self._makers: dict[str, Callable[[], Tab]] = {"signals": SignalsTab}
-        self._makers |= {name: partial(_task_tab, name) for name in TITLES} | {"live": _live_tab}
+        self._makers |= {name: partial(_task_tab, name) for name in TITLES}
+        self._makers["live"] = partial(_live_tab, self.alarm_log)
         self._built: dict[str, Tab] = {}
         self._demo = False
         self._tabs = QTabWidget()
@@ -76,15 +81,18 @@ class MainWindow(QMainWindow):
         for number, name in enumerate(self._makers, 1):
             self._tabs.addTab(holding(column()), TITLES.get(name, name.title()))
             shortcut(self, name, f"Ctrl+{number}", partial(self.show_tab, name))
-        self._tabs.currentChanged.connect(lambda: self.current_tab)
+        self._tabs.currentChanged.connect(self._tab_changed)
         self.setCentralWidget(self._tabs)
         self._lane = Lane(self)
         self._lane.failed.connect(lambda error: self.current_tab.show_error(error))
+        self.alarm_log.failed.connect(lambda error: self.current_tab.show_error(error))
+        shortcut(self, "Acknowledge", "Ctrl+K", self.alarm_log.acknowledge)
         self._add_menus()
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
         if geometry := preferences.recall("geometry"):
             self.restoreGeometry(geometry)
-        self.show_tab("signals")
+        self._tab_changed()
+        self.alarm_log.refresh()
 
     @property
     def tab_names(self) -> list[str]:
@@ -105,10 +113,7 @@ class MainWindow(QMainWindow):
     def tab(self, name: str) -> Tab:
         if name not in self._built:
             tab = self._built[name] = self._makers[name]()
-            page = self._tabs.widget(self.tab_names.index(name))
-            layout = page.layout() if page else None
-            assert layout is not None
-            layout.addWidget(tab)
+            self._page_layout(name).addWidget(tab, 1)
             tab.live_wanted.connect(lambda model: cast(Any, self.show_tab("live")).attach(model))
             tab.signal_wanted.connect(lambda path: self.show_tab("signals").open_paths([path]))
             if self._demo and name in TITLES:
@@ -147,6 +152,7 @@ class MainWindow(QMainWindow):
     def stop_work(self) -> None:
         for tab in self._built.values():
             tab.shut_down()
+        self.alarm_log.shut_down()
         for timer in self.findChildren(QTimer):
             timer.stop()
         lanes = self.findChildren(Lane)
@@ -154,6 +160,18 @@ class MainWindow(QMainWindow):
             lane.cancel()
         for lane in lanes:
             lane.close()
+
+    def _page_layout(self, name: str) -> QBoxLayout:
+        page = self._tabs.widget(self.tab_names.index(name))
+        layout = page.layout() if page else None
+        assert isinstance(layout, QBoxLayout)
+        return layout
+
+    def _tab_changed(self) -> None:
+        """Build the tab that has come to the front, and move the alarm bar to the top of it."""
+        self.tab(self.current_name)
+        self._page_layout(self.current_name).insertWidget(0, self.alarm_bar)
+        self.alarm_bar.refresh()
 
     def _add_menus(self) -> None:
         file = self.menuBar().addMenu("&File")
