@@ -23,6 +23,7 @@ from engine.workspace.bench import example_folder
 from engine.workspace.memory import import_choices
 from engine.workspace.opening import is_model
 from engine.workspace.store import default_store
+from navdiag_gui.alarm_log import AlarmLog
 from navdiag_gui.tabs.live.alarm_panel import AlarmPanel
 from navdiag_gui.tabs.live.controls import Controls
 from navdiag_gui.tabs.live.displays import Displays, Meters
@@ -35,7 +36,6 @@ from navdiag_gui.widgets.basics import (
     column,
     holding,
     label,
-    shortcut,
     split,
 )
 from navdiag_gui.widgets.grid_view import GridView
@@ -44,7 +44,7 @@ FRAME_MS, TEXT_EVERY = 16, 8
 
 
 class LiveTab(Tab):
-    def __init__(self) -> None:
+    def __init__(self, alarm_log: AlarmLog) -> None:
         super().__init__()
         self.monitor: Monitor | None = None
         self.model: Model | None = None
@@ -52,18 +52,18 @@ class LiveTab(Tab):
         self._arrived: deque[Reading] = deque(maxlen=KEPT_READINGS)  # filled by the monitor's thread
         self._ticks = 0
         self.controls, self.readout, self.meters = Controls(), Readout(), Meters()
-        self.displays, self.rows, self.alarms = Displays(), GridView(), AlarmPanel()
+        self.displays, self.rows, self.alarms = Displays(), GridView(), AlarmPanel(alarm_log)
         self._pictures = QStackedWidget()
         self._pictures.addWidget(self.displays)
         self._pictures.addWidget(Card(column(self.rows, margin=4)))
         self._levels = Card(column(label("Level", "heading"), self.meters, margin=8))
         side = holding(column(self._levels, self.alarms, grow=self.alarms))
         plots = split((self._pictures, 7), (side, 2), name="live-side")
-        self.set_body(holding(column(self.controls, self.alarms.bar, self.readout, plots, grow=plots)))
+        self.set_body(holding(column(self.controls, self.readout, plots, grow=plots)))
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._link()
         self.shut_down()
-        self.alarms.refresh()
+        alarm_log.refresh()
         self.saving.run_to_end(_devices, self.controls.add_devices)
 
     def _link(self) -> None:
@@ -80,8 +80,6 @@ class LiveTab(Tab):
         controls.limit.setKeyboardTracking(False)  # a half-typed limit must not raise an alarm
         self._timer.timeout.connect(self._tick)
         self.alarms.clip_wanted.connect(self._open_clip)
-        self.alarms.failed.connect(self.show_error)
-        shortcut(self, "Acknowledge", "Ctrl+K", self.alarms.acknowledge)
 
     def attach(self, model: Model) -> None:
         """Watch with this model. One that was trained on simulated data starts on the simulator at once."""
@@ -123,7 +121,7 @@ class LiveTab(Tab):
             source, context = open_source(choice, model, options, self.context)
             channel, clips = wanted if wanted < len(source.channels) else 0, default_store().folder / "clips"
             watch = Watch(model, channel, context, options, clips=clips)
-            watch.on_reading, watch.on_alarm = self._arrived.append, self.alarms.log
+            watch.on_reading, watch.on_alarm = self._arrived.append, self.alarms.log.add
             return Monitor(source, watch)
 
         self.lane.run(prepare, self._run, "Opening the source")
