@@ -45,7 +45,7 @@ def test_the_worst_channel_is_shown_named_and_taught(user, model_file, stereo):
 def test_a_live_watch_alarms_on_the_second_channel(user, model_file, stereo, qtbot):
     tab = user.drop("live", model_file)
     user.drop("live", stereo)
-    qtbot.waitUntil(lambda: "outer on channel 2" in tab.alarms.bar.text, timeout=15_000)
+    qtbot.waitUntil(lambda: "outer on channel 2" in user.window.alarm_bar.text, timeout=15_000)
     assert (tab.controls.channel.currentText(), tab.displays.scope.channel) == ("All channels", 1)
 
 
