@@ -12,14 +12,15 @@ R = TypeVar("R")
 CORES = min(16, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
 
-def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def in_parallel(work: Callable[[T], R], items: Iterable[T], most_threads: int = CORES) -> Iterator[R]:
     """Like `map`. Items are drawn only just ahead of the results, so memory stays flat."""
-    with ThreadPoolExecutor(CORES) as pool:
+    threads = min(CORES, most_threads)
+    with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[R]] = deque()
         try:
             for item in items:
                 pending.append(pool.submit(work, item))
-                if len(pending) > CORES + 1:
+                if len(pending) > threads + 1:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
