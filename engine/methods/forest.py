@@ -15,6 +15,8 @@ WALKERS = 1 << 17  # (row, tree) pairs that descend together
 PROBES, UNSEEN_SHARE = 500, 0.1
 SEEN_BLOCKS, ROWS_PER_CLASS = 0.7, 2500
 ROWS_PER_TREE = 12_000
+TREE_CELLS = 2_500_000  # rows times classes: scikit-learn keeps every class's share at every node
+GROWING_CELLS = 2 * TREE_CELLS  # of all the trees that grow at one time, however many cores there are
 MOST_DENSE_OUTPUTS = 32  # with more, the leaves are kept without their zeros
 CURVE = "forest, on rows that a tree has not seen"
 
@@ -107,26 +109,28 @@ def grow_in_blocks(
         "max_features": max(0.25, rows.shape[1] ** -0.5),
     }
 
+    used_share = np.minimum(ROWS_PER_CLASS / counts[labels], 1)
+    used_share *= min(1, TREE_CELLS / (used_share.sum() * len(counts)))
+    threads = round(GROWING_CELLS / (used_share.sum() * len(counts)))
+
     def grow(seed: int) -> tuple[Any, np.ndarray, np.ndarray]:
         chance = np.random.default_rng(seed)
         seen = with_every_class((chance.random(blocks.max() + 1) < SEEN_BLOCKS)[blocks], labels)
-        used = seen & with_every_class(
-            seen & (chance.random(len(labels)) < ROWS_PER_CLASS / counts[labels]), labels
-        )
+        used = seen & with_every_class(seen & (chance.random(len(labels)) < used_share), labels)
         weights = 1 / np.bincount(labels[used])[labels[used]]
         tree = (
             ExtraTreeClassifier(random_state=seed, **shape)
             .fit(rows[used], labels[used], weights, check_input=False)
             .tree_
         )
-        return tree, ~seen, tree.value[tree.apply(rows[~seen]), 0]
+        return tree, ~seen, tree.apply(rows[~seen])
 
     votes = np.full((len(rows), len(counts)), 1e-3)
 
     def voting_trees() -> Iterator[Any]:
         seeds = rng.integers(2**31, size=trees).tolist()
-        for grown, (tree, unseen, found) in enumerate(in_parallel(grow, seeds), 1):
-            votes[unseen] += found
+        for grown, (tree, unseen, reached) in enumerate(in_parallel(grow, seeds, threads), 1):
+            votes[unseen] += tree.value[reached, 0]
             if grown % 4 == 0:
                 progress.loss(CURVE, _brier(votes, labels))
             progress.update(grown / trees)

@@ -31,6 +31,7 @@ LARGE_ROWS, LARGE_CELLS = 40_000, 5_000_000  # labelled rows, and cells, beyond 
 FEW_LABELS = 25  # in the median class
 BLOCKS = 12  # long ones, so that held-out scores feel the drift that a later log will bring
 NETWORKS = 9
+SCORED_CELLS = 2_500_000  # held-out rows times classes, on which the teams are weighed
 WORTH_A_LEARNER = 0.005  # of macro-F1
 # A trailing mean describes only a fault that lasts, and otherwise learns the rhythm of the log.
 LASTING_ROWS, MEANS = 4, (3, 6, 12)
@@ -95,6 +96,9 @@ def _from_many(
     rows, teams = (_large_teams if len(blocks) > LARGE_ROWS else _small_teams)(
         known, blocks, settings, rng, progress
     )
+    if len(rows) * len(healthy) > SCORED_CELLS:
+        kept = rng.permutation(len(rows))[: SCORED_CELLS // len(healthy)]
+        rows, teams = rows[kept], [(learners, found[kept]) for learners, found in teams]
     labels = known.labels[rows]
     budget = (1 - STRANGE_SHARE) * settings.budget * 0.8  # a little is kept for drift
     best = None
