@@ -1,5 +1,6 @@
 """Diagnosing recordings on a Dask cluster."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -24,7 +25,7 @@ def diagnose_on_cluster(
     model: Model, examples: Sequence[Example], progress: Progress, scheduler: str
 ) -> Iterator[Diagnosis | Failure]:
     """The workers need NavDiag installed, and the recordings at the same absolute paths."""
-    with _connect(scheduler) as client, _blaming(scheduler):
+    with _without_dasks_tracebacks(), _connect(scheduler) as client, _blaming(scheduler):
         _wait_for_a_worker(client, scheduler, progress)
         shared = client.scatter([model], broadcast=True, hash=False, timeout=PATIENCE_S)[0]
         wave = FILES_A_TASK * TASKS_AHEAD
@@ -41,6 +42,21 @@ def diagnose_on_cluster(
                 yield from (
                     replace(result, example=example) for result, example in zip(results, chunk, strict=True)
                 )
+
+
+@contextmanager
+def _without_dasks_tracebacks() -> Iterator[None]:
+    """Dask's client logs one when it loses its scheduler. The error that is raised here says all there is to say."""
+
+    def is_plain(record: logging.LogRecord) -> bool:
+        return record.exc_info is None
+
+    logger = logging.getLogger("distributed.client")
+    logger.addFilter(is_plain)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_plain)
 
 
 def _connect(scheduler: str) -> "Client":
