@@ -9,7 +9,7 @@ TERMS = {
     "BPFI": "how often the balls strike a flaw in the inner race",
     "BPFO": "how often the balls strike a flaw in the outer race",
     "BSF": "how fast a ball spins; a flaw in it strikes twice a turn",
-    "Confidence": "the best match's probability among the trained classes",
+    "Confidence": "the verdict's probability among the trained classes; unknown has none",
     "Crest factor": "the peak over the RMS",
     "DEMON": "the spectrum of the propeller noise's loudness, which shows the shaft and blade rates",
     "Envelope": "the outline of the vibration, in which repeated impacts stand out",

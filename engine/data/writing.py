@@ -28,7 +28,10 @@ def as_frame(columns: Mapping[str, Any]) -> pl.DataFrame:
         )
         for name, values in columns.items()
     ]
-    return pl.DataFrame(series).fill_nan(None)
+    # By position, because polars takes some names for patterns.
+    frame = pl.DataFrame({str(index): column for index, column in enumerate(series)}).fill_nan(None)
+    frame.columns = list(columns)
+    return frame
 
 
 def guarded(text: pl.Series) -> pl.Series:
@@ -61,7 +64,8 @@ def write_table(frame: pl.DataFrame, path: Path) -> None:
 def write_csv(frame: pl.DataFrame, path: Path) -> None:
     """UTF-8. Text beyond ASCII gets the byte-order mark, without which Excel garbles it."""
     names = guarded(pl.Series(frame.columns, dtype=pl.String))
-    frame = pl.DataFrame([guarded(column) if column.dtype == pl.String else column for column in frame])
+    columns = [column.alias(str(index)) for index, column in enumerate(frame)]  # a name may be a pattern
+    frame = pl.DataFrame([guarded(column) if column.dtype == pl.String else column for column in columns])
     texts = [names, *(column for column in frame if column.dtype == pl.String)]
     beyond_ascii = any(text.str.contains(r"[^\x00-\x7f]").any() for text in texts)
     frame.columns = names.to_list()
