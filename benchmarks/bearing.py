@@ -6,7 +6,7 @@ from time import perf_counter
 from benchmarks.reporting import print_table, real_data
 from engine import api
 from engine.data.examples import Example
-from engine.tasks.recordings.diagnosis import Diagnosis
+from engine.pipelines.recordings.diagnosis import Diagnosis
 from engine.tasks.registry import get_task
 
 COLUMNS = (

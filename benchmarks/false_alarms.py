@@ -13,7 +13,8 @@ from engine.live.alarms import Alarm
 from engine.live.monitor import Monitor, Watch
 from engine.live.readings import Reading
 from engine.live.sources import GrowingLog, Replay, Source
-from engine.tasks.model import Model
+from engine.model.model import Model
+from engine.simulation.generator import TableGenerator
 from engine.tasks.registry import get_task
 
 MINUTES, SEEDS = 10, range(100, 105)
@@ -22,12 +23,12 @@ TASKS = ("bearing", "vessel", "transmitter", "network")
 
 def watch_health(model: Model, seed: int, folder: Path) -> tuple[list[Reading], list[Alarm]]:
     task = get_task(model.task)
-    simulator = task.simulator(task.healthy_label, seed)
+    simulator = task.simulation.generator(task.healthy_label, seed)
     readings: list[Reading] = []
     alarms: list[Alarm] = []
     watch = Watch(model, on_reading=readings.append, on_alarm=alarms.append)
     source: Source
-    if task.input == "tables":
+    if isinstance(simulator, TableGenerator):
         simulator.read(MINUTES).write_csv(folder / "healthy.csv")
         source = GrowingLog(folder / "healthy.csv", follow=False)
     else:

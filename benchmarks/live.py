@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.reporting import print_table
 from engine import api
-from engine.simulate.bearing import BearingSimulator
+from engine.tasks.bearing.simulator import BearingSimulator
 from navdiag_gui.app import prepare
 from navdiag_gui.main_window import MainWindow
 from navdiag_gui.tabs.live.tab import LiveTab

@@ -9,7 +9,7 @@ from time import perf_counter
 import numpy as np
 
 from benchmarks.reporting import print_table
-from engine.methods.mic import mic_matrix
+from engine.learners.mic import mic_matrix
 from engine.progress import Progress
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from benchmarks.reporting import print_table, real_data
 from engine import api
 from engine.condition.incidents import incident_measures
+from engine.pipelines.tables.source import TableSource
 from engine.tasks.registry import get_task
-from engine.tasks.tables.source import TableSource
 
 LOGS: dict[str, dict[str, Any]] = {
     "kddi_ipcore": {"target": "fault", "group": "event_id"},
@@ -66,7 +66,7 @@ def faults_left_out(log: str) -> Iterator[list[object]]:
     test = source.path.with_name("test.csv")
 
     def measures(taught: TableSource, fault: str) -> dict[str, float]:
-        (outcome,) = api.predict(api.train("network", [taught], validate=False), test).outcomes
+        (outcome,) = api.predict(api.train("network", [taught], validate=False), test).diagnoses
         own = outcome.table.text("fault").to_numpy()
         truth = np.select([own == "normal", own == fault], [0, 1], -1)
         rule = get_task("network").event_rule

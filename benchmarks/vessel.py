@@ -47,7 +47,7 @@ def over_draws(method: str, vessels: Sequence[Example]) -> list[float]:
         ]
         model = api.train("vessel", [first for first, _ in drawn[:ENROLLED]], method, validate=False)
         clean, *mixed = under_interference(
-            model, [second for _, second in drawn[:-1]], drawn[-1][0], SNRS_DB, Progress()
+            get_task("vessel"), model, [second for _, second in drawn[:-1]], drawn[-1][0], SNRS_DB, Progress()
         )
         results.append([*figures(clean), *(figures(scores)[0] for scores in mixed)])
     return list(np.mean(results, axis=0))

@@ -12,10 +12,8 @@ machine profile, any of `TableChoices` (`target`, `group`, ...), and `label` for
 Bad input raises `InputError`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,14 +25,18 @@ from engine.data.summary import Kind, channel_rms, open_file, summarise_column
 from engine.dsp.spectrum import Spectrum
 from engine.errors import InputError
 from engine.evaluation.metrics import Evaluation
-from engine.evidence import Evidence
+from engine.evaluation.trial import Trial
+from engine.figures.signals import ChannelView
+from engine.figures.types import Evidence
+from engine.model.model import Model
+from engine.model.task import TaskKind
+from engine.pipelines import validation
+from engine.pipelines.pipeline import Predictions
+from engine.pipelines.recordings.diagnosing import diagnose
+from engine.pipelines.recordings.diagnosis import Diagnosis
+from engine.pipelines.validation import Recipe, share_settings
 from engine.progress import Progress
-from engine.tasks.comparison import Trial, share_settings
-from engine.tasks.model import Model
-from engine.tasks.recordings.diagnosing import diagnose
-from engine.tasks.recordings.diagnosis import Diagnosis
-from engine.tasks.registry import get_task
-from engine.views import ChannelView
+from engine.tasks.registry import get_pipeline, get_recording_pipeline, get_task
 from engine.workspace.memory import profile_values
 from engine.workspace.store import Store
 
@@ -107,9 +109,9 @@ def simulate(
     progress: Progress | None = None,
 ) -> None:
     """Write simulated data to `folder`, as train.csv and test.csv."""
-    definition = get_task(task)
-    definition.simulate(
-        Path(folder), seed, size, definition.simulation.parse(settings or {}), progress or Progress()
+    simulation = get_task(task).simulation
+    simulation.write(
+        Path(folder), seed, size, simulation.settings.parse(settings or {}), progress or Progress()
     )
 
 
@@ -123,13 +125,7 @@ def examples(
     options = ImportOptions.parse(
         {name: choices.pop(name) for name in ImportOptions.model_fields if name in choices}
     )
-    return _pipeline(task).find(
-        get_task(task), [data] if isinstance(data, str | Path) else data, options, label, choices
-    )
-
-
-def _pipeline(task: str) -> Any:
-    return import_module(f"engine.tasks.{get_task(task).input}.pipeline")
+    return get_pipeline(task).find([data] if isinstance(data, str | Path) else data, options, label, choices)
 
 
 def train(
@@ -153,16 +149,14 @@ def train(
     """
     progress, definition = progress or Progress(), get_task(task)
     chosen = definition.method(method)
-    chosen.settings.parse(settings or {})
+    recipe = Recipe(chosen, chosen.settings.parse(settings or {}))
     found, path = examples(task, data, **choices), Path(out) if out else None
     if path:
         check_output(path, OutputKind.MODEL, [example.path for example in found])
 
     def fit() -> Model:
-        dataset = _pipeline(task).Dataset(definition, found, roles or {}, progress.part(0, 0.08, "opening"))
-        return _pipeline(task).train(
-            dataset, chosen, settings or {}, seed, progress.part(0.08, 1), validate=validate
-        )
+        study = get_pipeline(task).study(found, roles or {}, progress.part(0, 0.08, "opening"))
+        return validation.train(study, recipe, seed, progress.part(0.08, 1), validate=validate)
 
     if definition.name == "vessel":
         from engine.tasks.vessel.retraining import retrain
@@ -194,10 +188,11 @@ def compare(
     if isinstance(methods, Mapping):
         for name, own in methods.items():
             values[definition.method(name)] |= own
-    dataset = _pipeline(task).Dataset(
-        definition, examples(task, data, **choices), roles or {}, progress.part(0, 0.02, "opening")
+    recipes = [Recipe(method, method.settings.parse(each)) for method, each in values.items()]
+    study = get_pipeline(task).study(
+        examples(task, data, **choices), roles or {}, progress.part(0, 0.02, "opening")
     )
-    return _pipeline(task).compare(dataset, values, seeds, progress.part(0.02, 1))
+    return validation.compare(study, recipes, seeds, progress.part(0.02, 1))
 
 
 def predict(
@@ -206,23 +201,37 @@ def predict(
     *,
     journal: str | Path | None = None,
     scheduler: str | None = None,
+    on_result: Callable[[object], None] | None = None,
+    strict: bool = True,
     progress: Progress | None = None,
     **choices: Any,
-) -> Any:
+) -> Predictions:
     """Diagnose everything in `data`.
 
     The result's `table()` is a polars frame, as `navdiag predict` writes it. Its `problems` name the files
     that could not be read; if that is all of them, `InputError` is raised instead. For recordings, results are
     kept in the folder `journal` as they come, so that an interrupted call resumes; and `scheduler` is the
-    address of a Dask cluster to run on.
+    address of a Dask cluster to run on. `on_result` gets each source's result as it comes. With `strict` false,
+    nothing is raised even if no source could be read.
     """
-    found, progress = examples(model.task, data, **choices), progress or Progress()
-    if get_task(model.task).input == "tables":
-        return _pipeline(model.task).predict(model, found, progress)
-    from engine.workspace.batch import run_batch
+    pipeline, progress = get_pipeline(model.task), progress or Progress()
+    sources = examples(model.task, data, **choices)
+    if pipeline.task.kind is TaskKind.RECORDINGS and (journal or scheduler):
+        from engine.workspace.batch import run_batch
 
-    run = partial(run_batch, store=Store(Path(journal)) if journal else None, scheduler=scheduler)
-    return _pipeline(model.task).predict(model, found, progress, run)
+        store = Store(Path(journal)) if journal else None
+        arriving = run_batch(model, sources, progress, store=store, scheduler=scheduler)
+    else:
+        arriving = pipeline.diagnose_each(model, sources, progress)
+    results = []
+    for result in arriving:
+        results.append(result)
+        if on_result:
+            on_result(result)
+    predictions = pipeline.collect(model, results)
+    if strict:
+        predictions.require_any()
+    return predictions
 
 
 def report(
@@ -243,16 +252,16 @@ def report(
     progress = progress or Progress()
     if isinstance(subject, Evaluation):
         made = content.evaluation_report(model, subject, sources, progress)
-    elif get_task(model.task).input == "tables":
+    elif get_task(model.task).kind is not TaskKind.RECORDINGS:
         made = content.table_report(subject, progress)
     else:
-        made = content.batch_report(model, [*subject.diagnoses, *subject.failures], progress)
+        made = content.batch_report(model, subject.results, progress)
     writers.write_report(made, Path(path))
 
 
 def evaluate(model: Model, data: Data, *, progress: Progress | None = None, **choices: Any) -> Evaluation:
     """Score the model on labelled data."""
-    return _pipeline(model.task).evaluate(
+    return get_pipeline(model.task).evaluate(
         model, examples(model.task, data, **choices), progress or Progress()
     )
 
@@ -281,9 +290,9 @@ def explain(
 ) -> tuple[Diagnosis | None, Evidence]:
     """The evidence in one example and, given a model, the verdict that rests on it."""
     progress = progress or Progress()
-    diagnosis = diagnose(model, example, progress.part(0, 0.8)) if model else None
+    diagnosis = diagnose(get_task(task), model, example, progress.part(0, 0.8)) if model else None
     shown = diagnosis.reported_example if diagnosis else example
-    return diagnosis, get_task(task).explain(shown, model, diagnosis, progress.part(0.8, 1))
+    return diagnosis, get_recording_pipeline(task).explain(shown, model, diagnosis, progress.part(0.8, 1))
 
 
 def save_model(model: Model, path: str | Path) -> None:
@@ -291,13 +300,13 @@ def save_model(model: Model, path: str | Path) -> None:
 
     A revision of a model that was opened from `path` is refused if somebody has changed that file meanwhile.
     """
-    from engine.tasks import model_file
+    from engine.model import file as model_file
 
     model_file.save_model(model, Path(path))
 
 
 def load_model(path: str | Path, task: str | None = None) -> Model:
     """Open a model file. With `task`, a model for another task is refused."""
-    from engine.tasks import model_file
+    from engine.tasks import stored_models
 
-    return model_file.load_model(Path(path), task)
+    return stored_models.load_model(Path(path), task)

@@ -9,8 +9,8 @@ from types import TracebackType
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
+from engine.core.files import home_folder
 from engine.errors import InputError
-from engine.files import home_folder
 from navdiag_gui.main_window import MainWindow
 
 LOG_BYTES, OLD_LOGS = 1 << 20, 3

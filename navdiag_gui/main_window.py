@@ -12,7 +12,7 @@ from PySide6.QtGui import QActionGroup, QCloseEvent
 from PySide6.QtWidgets import QBoxLayout, QMainWindow, QMenu, QMessageBox, QTabWidget
 
 from engine import __version__
-from engine.palette import THEMES
+from engine.figures.palette import THEMES
 from engine.progress import Progress
 from engine.tasks.registry import TITLES, get_task
 from navdiag_gui import manual, preferences

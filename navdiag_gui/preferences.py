@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QSplitter
 
-from engine.files import home_folder
+from engine.core.files import home_folder
 
 RECENT_FILES = 10
 

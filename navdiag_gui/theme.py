@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-from engine.palette import HEALTHY_SLOT, THEMES, Colours, slots_of
+from engine.figures.palette import HEALTHY_SLOT, THEMES, Colours, slots_of
 
 _PALETTE_ROLES = {
     "window": ("Window", "AlternateBase"),

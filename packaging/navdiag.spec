@@ -46,7 +46,7 @@ analysis = Analysis(
     # readline is under the GPL. The others are development tools that a library would use if it found them.
     excludes=["readline", "dask", "distributed", "hypothesis", "mypy", "pandas", "pytest", "setuptools", "tkinter"],
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
-    module_collection_mode={"engine.methods.mic": "py"},  # numba caches only what has a source file
+    module_collection_mode={"engine.learners.mic": "py"},  # numba caches only what has a source file
 )
 files = [entry for entry in analysis.binaries + analysis.datas if not UNUSED.match(Path(entry[0]).as_posix())]
 

@@ -46,7 +46,7 @@ def simulated(tmp_path_factory):
     @cache
     def folder(task):
         path = tmp_path_factory.mktemp(task)
-        api.simulate(task, path, size=SMALLER_STILL.get(task, get_task(task).smallest_example))
+        api.simulate(task, path, size=SMALLER_STILL.get(task, get_task(task).simulation.smallest_size))
         return path
 
     return folder

@@ -9,6 +9,7 @@ import numpy as np
 from benchmarks.speed.race import Lap, navdiag, noise_file, with_growth
 from benchmarks.timing import seconds, timed
 from engine import api
+from engine.model.task import TaskKind
 from engine.tasks.registry import TITLES, get_task
 
 
@@ -30,5 +31,5 @@ def laps(folder: Path, rng: np.random.Generator) -> Iterator[Lap]:
             short.write_text("".join((data / "test.csv").read_text().splitlines(keepends=True)[:101]))
         predict = partial(navdiag, "predict", folder / f"{task}.h5", short, "--out", folder / "out.csv")
         yield Lap(f"`predict` {task}, one short file", min(seconds(predict) for _ in range(3)))
-        if get_task(task).input == "recordings" and task != "transmitter":  # that one needs 48 kHz
+        if get_task(task).kind is TaskKind.RECORDINGS and task != "transmitter":  # that one needs 48 kHz
             yield from with_growth(of_recording(task, minutes, folder, rng) for minutes in (6, 60))

@@ -15,11 +15,11 @@ from benchmarks.speed.race import Lap
 from benchmarks.speed.tasks import score_of
 from benchmarks.timing import timed
 from engine import api
-from engine.methods import autoencoder, supervised
-from engine.methods.descent import Loss, Schedule, minimise
-from engine.methods.network import Layer, Network
+from engine.core.threads import CORES
+from engine.learners import autoencoder, supervised
+from engine.learners.descent import Loss, Schedule, minimise
+from engine.learners.network import Layer, Network
 from engine.tasks.registry import TITLES, get_task
-from engine.threads import CORES
 
 ACTIVATIONS = {"linear": torch.nn.Identity, "relu": torch.nn.ReLU, "sigmoid": torch.nn.Sigmoid}
 

@@ -23,7 +23,8 @@ def info(
 ) -> None:
     """Show what a recording or a table holds."""
     from engine import api
-    from engine.evidence import Grid, counted
+    from engine.core.formatting import counted
+    from engine.figures.types import Grid
 
     with progress_bar("Reading") as progress:
         summary = api.info(file, kind, progress=progress, **choices)
@@ -130,7 +131,7 @@ def profile(
     remove: Annotated[bool, Option("--remove", help="Forget the profile.")] = False,
 ) -> None:
     """Save, change or list the machine profiles that --bearing names."""
-    from engine.evidence import Grid
+    from engine.figures.types import Grid
     from engine.tasks.bearing.machine import Machine
     from engine.workspace import memory
 

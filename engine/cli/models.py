@@ -10,11 +10,12 @@ from engine.cli import options
 from engine.cli.options import AsJson, DataPath, ModelPath, Roles, Seed, Sets, TaskName, pairs, with_choices
 from engine.cli.terminal import print_evaluation, print_grid, print_json, progress_bar, say, tell, tell_notes
 from engine.errors import InputError
+from engine.model.task import TaskKind
 from engine.report import check_destination
 from engine.tasks.registry import get_task
 
 if TYPE_CHECKING:
-    from engine.tasks.model import Model
+    from engine.model.model import Model
 
 LISTED_VERDICTS, RESUMED_ABOVE = 50, 20
 takes_data = with_choices(options.READING, options.MACHINE, options.COLUMNS, options.LABELLING)
@@ -34,7 +35,7 @@ def train(
 ) -> None:
     """Validate a method on labelled data, and save a model trained on all of it."""
     from engine import api
-    from engine.evaluation.presentation import as_json as evaluation_json
+    from engine.figures.scores import as_json as evaluation_json
 
     found = api.examples(task, data, **choices)
     with progress_bar("Training") as progress:
@@ -59,7 +60,7 @@ def train(
 
 def _print_roles(model: "Model") -> None:
     """Which labels raise no alarm is the first thing to check after training."""
-    from engine.evidence import Grid
+    from engine.figures.types import Grid
 
     titles = {role.name: role.title for role in get_task(model.task).roles}
     rows = tuple(
@@ -90,8 +91,8 @@ def compare(
 ) -> None:
     """Validate every method on the same folds."""
     from engine import api
-    from engine.evaluation import presentation
-    from engine.tasks.comparison import comparison_grid
+    from engine.figures import scores as presentation
+    from engine.figures.trials import comparison_grid
 
     with progress_bar("Comparing") as progress:
         seeds = range(seed, seed + runs)
@@ -122,7 +123,7 @@ def evaluate(
 ) -> None:
     """Score a model on labelled data."""
     from engine import api
-    from engine.evaluation.presentation import as_json as evaluation_json
+    from engine.figures.scores import as_json as evaluation_json
 
     opened = api.load_model(model)
     found = api.examples(opened.task, data, **choices)
@@ -151,8 +152,8 @@ def predict(
     from engine import api
     from engine.data.outputs import OutputKind, check_output
     from engine.data.writing import write_table
-    from engine.evidence import Grid
-    from engine.tasks.recordings.results import results_grid
+    from engine.figures.types import Grid
+    from engine.pipelines.recordings.results import results_grid
 
     opened = api.load_model(model)
     found = api.examples(opened.task, data, **choices)
@@ -176,7 +177,7 @@ def predict(
         f"Wrote {table.height:,} rows to {out}."
         + " The model was trained on simulated data." * opened.simulated
     )
-    diagnoses = getattr(predictions, "diagnoses", ())
+    diagnoses = predictions.diagnoses if get_task(opened.task).kind is TaskKind.RECORDINGS else ()
     if 0 < len(diagnoses) <= LISTED_VERDICTS:
         print_grid(results_grid(diagnoses))
     elif opened.classes:
@@ -204,8 +205,8 @@ def enrol(
 ) -> None:
     """Add vessels to a model, or remove them, without its training data."""
     from engine import api
+    from engine.core.files import locked
     from engine.data.outputs import OutputKind, check_output
-    from engine.files import locked
 
     if not (data or remove):
         raise InputError("Give the recordings to enrol, or a vessel to --remove.")
@@ -229,9 +230,9 @@ def inspect(
 ) -> None:
     """Show the evidence and measurements in recordings, with or without a model."""
     from engine import api
-    from engine.evidence import findings_grid
+    from engine.figures.types import findings_grid
 
-    if get_task(task).input != "recordings":
+    if get_task(task).kind is not TaskKind.RECORDINGS:
         raise InputError(
             "This command is for recordings. For a table, use `navdiag info` or `navdiag predict`."
         )
@@ -261,11 +262,11 @@ def inspect(
 
 def methods(task: TaskName) -> None:
     """List a task's methods and their settings."""
-    from engine.evidence import Grid
+    from engine.figures.types import Grid
 
     definition = get_task(task)
     groups = {f"{method.name}. {method.summary}": method.settings for method in definition.methods}
-    for title, settings in (groups | {"The simulator": definition.simulation}).items():
+    for title, settings in (groups | {"The simulator": definition.simulation.settings}).items():
         rows = tuple(
             (entry.name, f"{'' if entry.default is None else entry.default} {entry.unit}".strip(), entry.help)
             for entry in settings.declarations()

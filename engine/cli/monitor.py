@@ -12,6 +12,7 @@ from engine.cli import options
 from engine.cli.options import ModelPath, with_choices
 from engine.cli.terminal import tell
 from engine.errors import InputError
+from engine.model.task import TaskKind
 
 if TYPE_CHECKING:
     from engine.live.alarms import Alarm
@@ -46,7 +47,7 @@ def monitor(
     from engine.live import sources
     from engine.live.devices import Device
     from engine.live.monitor import Monitor, Watch
-    from engine.tasks.recordings.diagnosing import usable_signals
+    from engine.pipelines.recordings.diagnosing import usable_signals
     from engine.tasks.registry import get_task
     from engine.workspace.store import default_store
 
@@ -60,7 +61,7 @@ def monitor(
     (example,) = given
     rate_hz = example.options.sample_rate_hz
     stream: sources.Source
-    if get_task(opened.task).input == "tables":
+    if get_task(opened.task).kind is not TaskKind.RECORDINGS:
         if not is_file:
             raise InputError(f"A {opened.task} model watches a CSV file.")
         if record:

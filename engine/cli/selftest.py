@@ -45,9 +45,9 @@ def _audio_inputs() -> str:
 def _exercise(task: str, folder: Path) -> str:
     """Simulate, train, save, open, score and report. The model must clearly beat a guess."""
     from engine import api
-    from engine.evaluation.presentation import headline
+    from engine.figures.scores import headline
 
-    api.simulate(task, folder, size=get_task(task).smallest_example)
+    api.simulate(task, folder, size=get_task(task).simulation.smallest_size)
     api.save_model(api.train(task, folder / "train.csv", validate=False), folder / "model.h5")
     model = api.load_model(folder / "model.h5")
     scores = api.evaluate(model, folder / "test.csv")

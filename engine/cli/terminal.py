@@ -12,7 +12,7 @@ from engine.progress import Progress
 
 if TYPE_CHECKING:
     from engine.evaluation.metrics import Evaluation
-    from engine.evidence import Grid
+    from engine.figures.types import Grid
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -53,7 +53,7 @@ def print_grid(grid: "Grid") -> None:
     from rich.table import Table
     from rich.text import Text
 
-    from engine.evidence import cell_text
+    from engine.core.formatting import cell_text
 
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for index, name in enumerate(grid.columns):
@@ -66,8 +66,8 @@ def print_grid(grid: "Grid") -> None:
 
 
 def print_evaluation(evaluation: "Evaluation") -> None:
-    from engine.evaluation import presentation
     from engine.evaluation.open_set import OpenSet
+    from engine.figures import scores as presentation
 
     say(presentation.headline(evaluation))
     say(presentation.conditions(evaluation))

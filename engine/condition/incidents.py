@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from engine.condition.events import Event, EventFinder, EventRule
-from engine.evaluation.incidents import Timeline
+from engine.data.timeline import Timeline
 from engine.evaluation.verdicts import Verdicts
 
 SECONDS_A_DAY = 86_400

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from engine.core.settings import Settings
 from engine.data.examples import Example
 from engine.data.options import ImportOptions, fold
 from engine.data.outputs import is_model_file, kind_of
 from engine.data.provenance import is_simulated
 from engine.data.recording import FORMATS, TEXT, format_of
 from engine.errors import InputError
-from engine.settings import Settings
 
 _SUFFIXES = {suffix for entry in FORMATS for suffix in entry.suffixes} - {".sigmf-data"}
 _DOCUMENT = re.compile(r"(?i)read_?me|licen[cs]e|notes?$|simulated$")

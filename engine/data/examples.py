@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from engine.core.settings import Settings, setting
 from engine.data.channel import Channel
 from engine.data.options import ImportOptions
 from engine.data.recording import open_recording
 from engine.errors import InputError
 from engine.progress import Progress
-from engine.settings import Settings, setting
 
 
 @dataclass(frozen=True, eq=False)
-class Signal:
+class Excerpt:
     """An opened example: frames `start` to `stop` of a channel whose rate is known."""
 
     channel: Channel
@@ -85,7 +85,7 @@ class Example:
             return [self]
         return [self.edited(channel=each.name) for each in open_recording(self.path, self.options).channels]
 
-    def open(self) -> Signal:
+    def open(self) -> Excerpt:
         recording = open_recording(self.path, self.options)
         channel = recording.channel(self.options.channel)
         rate_hz = recording.rate_of(channel)
@@ -96,4 +96,4 @@ class Example:
                 f"{self.path}: the span from {self.start_s or 0:g} s lies outside the recording, "
                 f"which is {channel.frames / rate_hz:g} s long."
             )
-        return Signal(channel, rate_hz, start, stop, recording.notes)
+        return Excerpt(channel, rate_hz, start, stop, recording.notes)

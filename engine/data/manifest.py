@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from engine.core.settings import Settings
 from engine.data import cells
 from engine.data.columns import Body, numbers
 from engine.data.examples import Example
@@ -14,7 +15,6 @@ from engine.data.options import ImportOptions, fold
 from engine.data.sheet import WORKBOOKS, read_sheet
 from engine.data.table import PARQUET, read_named, read_table
 from engine.errors import InputError, reading
-from engine.settings import Settings
 
 TEXT_COLUMNS = ("file", "label", "group", "channel", "asset")
 NUMBER_COLUMNS = ("sample_rate_hz", "start_s", "end_s")

@@ -3,7 +3,7 @@
 import unicodedata
 from typing import Literal
 
-from engine.settings import Settings, setting
+from engine.core.settings import Settings, setting
 
 
 class ImportOptions(Settings):

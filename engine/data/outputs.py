@@ -10,9 +10,9 @@ from contextlib import suppress
 from enum import Enum
 from pathlib import Path
 
+from engine.core.files import check_writable, refuse_overwriting
 from engine.data.options import ImportOptions
 from engine.errors import InputError, reading
-from engine.files import check_writable, refuse_overwriting
 
 HEAD_BYTES = 1 << 12
 LONGEST_ROW_BYTES = 1 << 20

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
+from engine.core.files import FileState, replacing
 from engine.errors import reading
-from engine.files import FileState, replacing
 
 NOTE = "SIMULATED.txt"
 _PREFACE = "NavDiag simulated the files below. They are not measurements."

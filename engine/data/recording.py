@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.core.files import Revision, input_size
 from engine.data import limits
 from engine.data.channel import Channel
 from engine.data.options import ImportOptions, fold
 from engine.errors import ChoiceNeeded, InputError, reading
-from engine.files import Revision, input_size
 
 
 @dataclass(frozen=True)

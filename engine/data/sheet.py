@@ -12,11 +12,11 @@ import numpy as np
 import polars as pl
 from charset_normalizer import from_bytes
 
+from engine.core.files import input_size
 from engine.data import limits
 from engine.data.cells import is_number, is_value
 from engine.data.options import ImportOptions, fold
 from engine.errors import ChoiceNeeded, InputError, reading
-from engine.files import input_size
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 # Commas and spaces also occur inside numbers and words, so they are tried last.

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from engine.core.threads import in_parallel
 from engine.data.channel import Channel
 from engine.data.options import ImportOptions
 from engine.data.recording import TEXT, Recording, format_of, open_recording
 from engine.errors import ChoiceNeeded, InputError
 from engine.progress import Progress
-from engine.threads import in_parallel
 
 if TYPE_CHECKING:
     from engine.data.table import Table

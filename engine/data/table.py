@@ -9,14 +9,14 @@ from typing import Literal
 
 import polars as pl
 
+from engine.core.files import Revision, input_size
+from engine.core.formatting import Cell, Exact
 from engine.data import cells, limits
 from engine.data.columns import Body, distinct_names, is_unit, numbers, read_body, typed
 from engine.data.literal_names import column_of
 from engine.data.options import ImportOptions, fold
 from engine.data.sheet import ROW, Sheet, read_sheet
 from engine.errors import ChoiceNeeded, InputError, reading
-from engine.evidence import Cell, Exact
-from engine.files import Revision, input_size
 
 ColumnType = Literal["number", "text", "time"]
 PARQUET = (".parquet", ".pq")
@@ -57,7 +57,7 @@ class NamedBody:
     notes: tuple[str, ...] = ()
 
 
-class Columns:
+class Log:
     """A table whose columns are typed on demand, so that a flaw in one that is not used stops nothing."""
 
     def __init__(self, path: Path, options: ImportOptions, content: bytes | None = None) -> None:
@@ -96,20 +96,20 @@ class Columns:
         return self._texts[name]
 
 
-def open_columns(path: Path, options: ImportOptions) -> Columns:
-    return _open_columns(Revision.of(path), options.changed(kind=None))
+def open_log(path: Path, options: ImportOptions) -> Log:
+    return _open_log(Revision.of(path), options.changed(kind=None))
 
 
 @lru_cache(maxsize=2)  # the table to train on and the one to diagnose
-def _open_columns(revision: Revision, options: ImportOptions) -> Columns:
-    columns = Columns(revision.path, options)
+def _open_log(revision: Revision, options: ImportOptions) -> Log:
+    columns = Log(revision.path, options)
     with reading(revision.path, "a table"):
         revision.check()
     return columns
 
 
 def read_table(path: Path, options: ImportOptions) -> Table:
-    columns = Columns(path, options)
+    columns = Log(path, options)
     frame = pl.DataFrame({name: columns.typed(name) for name in columns.names})
     return Table(path, frame, options.filled_from(columns.named.understood), columns.named.notes)
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from engine.core.files import replacing
 from engine.data.outputs import check_table_output, kind_of_table
 from engine.errors import InputError
-from engine.files import replacing
 
 WORKSHEET_ROWS = 1 << 20
 # Text that a spreadsheet would run. A plain signed number, such as the label -1, is not a formula.

@@ -1,1 +1,1 @@
-"""Signal processing on plain arrays."""
+"""Excerpt processing on plain arrays."""

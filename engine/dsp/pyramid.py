@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.threads import in_parallel
+from engine.core.threads import in_parallel
 
 FAN_OUT = 4
 MOST_BUCKETS = 1 << 20  # keeps the pyramid near 11 MB, however long the recording

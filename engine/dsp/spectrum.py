@@ -8,8 +8,8 @@ from typing import Literal
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from engine.core.threads import CORES, in_parallel
 from engine.dsp.fourier import power, rfft
-from engine.threads import CORES, in_parallel
 
 Taper = Literal["hann", "hamming"]
 _TAPER_MEANS = {"hann": 0.5, "hamming": 0.54}

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.parts import part
+from engine.core.parts import part
 
 COVERAGE = 0.9
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from engine.core.parts import part
 from engine.evaluation.estimates import Estimates
 from engine.evaluation.verdicts import Verdicts
-from engine.parts import part
 
 
 @dataclass(frozen=True, eq=False)

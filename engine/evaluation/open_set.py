@@ -5,9 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.evaluation.metrics import Scores
-from engine.evidence import Axis, Chart, Series
-
-CURVE_POINTS = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,24 +57,6 @@ class OpenSet:
             else (0, 1, 0)
         )
         return float(rates[0]), float(rates[1]), float(rates[2] + 1 - rates[0]) / 2
-
-    def charts(self) -> tuple[Chart, Chart]:
-        """The two error rates against the similarity that is needed, which is 1 − threshold; and the ROC."""
-        kept = np.unique(np.linspace(0, len(self.thresholds) - 1, CURVE_POINTS).astype(int))
-        needed = 1 - self.thresholds[kept]
-        far = 100 * self.false_accepts[kept]
-        frr = 100 * self.false_rejects[kept]
-        rates = Series("strangers accepted (FAR)", needed, far), Series("known rejected (FRR)", needed, frr)
-        roc = Series("", np.append(0, far), np.append(0, 100 - frr))
-        return (
-            Chart("Drag the threshold", Axis("Similarity needed"), Axis("Errors", "%", (0, 100)), rates),
-            Chart(
-                f"ROC, area {self.auroc:.3f}",
-                Axis("Strangers accepted", "%", (0, 100)),
-                Axis("Known accepted", "%", (0, 100)),
-                (roc,),
-            ),
-        )
 
 
 def equal_error_threshold(own: np.ndarray, strangers: np.ndarray) -> float:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.parts import part
+from engine.core.parts import part
 
 UNKNOWN, NO_SIGNAL = "unknown", "no_signal"
 

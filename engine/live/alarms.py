@@ -5,9 +5,9 @@ from datetime import datetime
 from pathlib import Path
 
 from engine.condition.state import State
+from engine.core.formatting import number_text
 from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
-from engine.evidence import number_text
-from engine.tasks.model import Model
+from engine.model.model import Model
 
 SILENCE = "The source has gone silent"
 RECOVERY = 0.02  # a rate must climb this far past its limit before it can alarm again

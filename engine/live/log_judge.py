@@ -7,19 +7,20 @@ import numpy as np
 
 from engine.condition.events import EventFinder
 from engine.data.options import ImportOptions
-from engine.data.table import Columns
+from engine.data.table import Log
 from engine.errors import InputError
 from engine.evaluation.verdicts import Verdicts
 from engine.live.alarms import RateLimit, event_text
 from engine.live.readings import Judged, Reading
 from engine.live.sources import Source
+from engine.model.model import Model
+from engine.pipelines.tables.diagnosis import answer
+from engine.pipelines.tables.encoder import encoder_of
+from engine.pipelines.tables.export import answer_columns, identifying_columns, with_identity
+from engine.pipelines.tables.rows import PAST_ROWS
+from engine.pipelines.tables.source import TableChoices
 from engine.progress import Progress
-from engine.tasks.model import Model
 from engine.tasks.registry import get_task
-from engine.tasks.tables.export import answer_columns, identifying_columns, with_identity
-from engine.tasks.tables.outcome import answer
-from engine.tasks.tables.rows import PAST_ROWS
-from engine.tasks.tables.source import TableChoices
 
 KEPT_ROWS = PAST_ROWS + 8  # of each device: its past, and the steps that tell a counter's wrap from a reset
 
@@ -31,13 +32,14 @@ class LogJudge:
 
     def __init__(self, model: Model, source: Source, options: ImportOptions, rate_limit: RateLimit) -> None:
         self._model, self._path, self._rate_limit = model, Path(source.name), rate_limit
-        self._rule = get_task(model.task).event_rule
+        self._task = get_task(model.task)
+        self._rule = self._task.event_rule
         self._finders: dict[str, EventFinder] = defaultdict(
             lambda: EventFinder(self._rule, len(model.classes))
         )
         self._alarms: list[str] = []  # not yet handed on
         # A garbled cell must not stop the watch: it counts as a blank.
-        self._options = options.changed(number_columns=model.preprocessing.numbers)
+        self._options = options.changed(number_columns=encoder_of(model).numbers)
         self._header: list[bytes] = []
         self._kept: list[bytes] = []
         self._count = 0
@@ -76,24 +78,24 @@ class LogJudge:
         """Wait for the first row under the header. A log that lacks a column is then refused."""
         self._header += lines
         try:
-            table = Columns(self._path, self._options, b"".join(self._header[:200]))
-            known = sum(table.find(name) is not None for name in self._model.preprocessing.columns)
+            table = Log(self._path, self._options, b"".join(self._header[:200]))
+            known = sum(table.find(name) is not None for name in encoder_of(self._model).columns)
         except InputError:
             table, known = None, 0
         if not known and len(self._header) < 10:
             return []
-        table = table or Columns(self._path, self._options, b"".join(self._header[:200]))
-        self._model.preprocessing.read(table)
+        table = table or Log(self._path, self._options, b"".join(self._header[:200]))
+        encoder_of(self._model).read(table)
         found, first = table.named.understood, table.named.body.rows[0] - 1
         self._options = self._options.changed(separator=found.separator, header_row=found.header_row)
         self._header, lines, self._knows_header = self._header[:first], self._header[first:], True
         return self._read((b"".join(lines), False))
 
     def _judge(self, lines: list[bytes]) -> list[Reading]:
-        model, encoder, everything = self._model, self._model.preprocessing, self._kept + lines
+        model, encoder, everything = self._model, encoder_of(self._model), self._kept + lines
         if not lines:
             return []
-        table = Columns(self._path, self._options, b"".join(self._header + everything))
+        table = Log(self._path, self._options, b"".join(self._header + everything))
         rows = encoder.read(table)
         origins = table.named.body.rows.to_numpy().astype(int) - 1 - len(self._header)
         places = np.argsort(rows.timeline.order)[origins >= len(self._kept)]
@@ -106,7 +108,7 @@ class LogJudge:
         answers = answer(encoder, model.predictor, model.classes, rows, places, Progress())
         identity = [column.tail(len(places)) for column in identifying_columns(model, table, TableChoices())]
         frame = with_identity(
-            answer_columns(model, self._count + 1 + np.arange(len(places)), answers), identity
+            answer_columns(self._task, model, self._count + 1 + np.arange(len(places)), answers), identity
         )
         self._count += len(places)
         devices = assets[-len(places) :]

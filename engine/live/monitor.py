@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.core.settings import Settings
 from engine.data.options import ImportOptions
 from engine.errors import InputError
 from engine.live.alarms import SILENCE, Alarm, RateLimit
@@ -19,8 +20,8 @@ from engine.live.readings import Judged, Reading
 from engine.live.recorder import Recorder, Ring, stamped, write_wav
 from engine.live.signal_judge import SignalJudge
 from engine.live.sources import Source, SourceLost
-from engine.settings import Settings
-from engine.tasks.model import Model
+from engine.model.model import Model
+from engine.model.task import TaskKind
 from engine.tasks.registry import get_task
 
 BEFORE_S, AFTER_S = 10, 5  # of an alarm, in its clip
@@ -239,7 +240,7 @@ def _judge_for(source: Source, watch: Watch, rate_limit: RateLimit) -> SignalJud
         if not source.sample_rate_hz:
             raise InputError("Watching a log needs a model. Open one first.")
         return None
-    if (get_task(watch.model.task).input == "recordings") != bool(source.sample_rate_hz):
+    if (get_task(watch.model.task).kind is TaskKind.RECORDINGS) != bool(source.sample_rate_hz):
         raise InputError(
             f"A {watch.model.task} model cannot watch {'a signal' if source.sample_rate_hz else 'a log'}."
         )

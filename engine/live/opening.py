@@ -3,13 +3,15 @@
 import secrets
 from pathlib import Path
 
+from engine.core.settings import Settings
 from engine.data.examples import Example
 from engine.data.options import ImportOptions
 from engine.data.provenance import is_simulated
 from engine.live.devices import Device
 from engine.live.sources import GrowingLog, Replay, SimulatedLog, SimulatedSignal, Source
-from engine.settings import Settings
-from engine.tasks.model import Model
+from engine.model.model import Model
+from engine.model.task import TaskKind
+from engine.simulation.generator import TableGenerator
 from engine.tasks.registry import get_task
 
 SIMULATOR = 0
@@ -23,10 +25,11 @@ def open_source(
     if isinstance(choice, str):
         return Device(choice), context
     if isinstance(choice, Path):
-        if task.input == "tables":
+        if task.kind is not TaskKind.RECORDINGS:
             return GrowingLog(choice), context
         return Replay(Example(choice, choice.name, options, simulated=is_simulated(choice))), context
-    generator = task.simulator(task.simulator.states[0], secrets.randbits(32))
-    if task.input == "tables":
+    simulator = task.simulation.generator
+    generator = simulator(simulator.states[0], secrets.randbits(32))
+    if isinstance(generator, TableGenerator):
         return SimulatedLog(generator), context
     return SimulatedSignal(generator), task.context.parse(generator.context)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.files import replacing
+from engine.core.files import replacing
 
 SEGMENT_S, LARGEST_SEGMENT = 60, 1 << 30
 RING_BYTES = 1 << 27

@@ -4,8 +4,8 @@ import numpy as np
 
 from engine.dsp.pyramid import extremes
 from engine.dsp.spectrum import decibels, frames_of, periodograms
+from engine.figures.signals import Trace
 from engine.live.recorder import Ring
-from engine.views import Trace
 
 SPAN_S, WATERFALL_S, WATERFALL_ROWS = 2.0, 20.0, 200
 FRAME, SHOWN_BINS = 2048, 512

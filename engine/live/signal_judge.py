@@ -2,17 +2,17 @@
 
 import numpy as np
 
+from engine.core.settings import Settings
 from engine.data.writing import as_frame
 from engine.errors import InputError
 from engine.live.alarms import event_text
 from engine.live.readings import Judged, Reading
 from engine.live.sources import Source
-from engine.settings import Settings
-from engine.tasks.model import Model
-from engine.tasks.recordings.channel_judge import ChannelJudge, JudgedWindows, worst_of_each_window
-from engine.tasks.recordings.channels import Candidate, choose_channels
-from engine.tasks.recordings.results import verdict_columns
-from engine.tasks.recordings.stream import WindowStream
+from engine.model.model import Model
+from engine.pipelines.recordings.channel_judge import ChannelJudge, JudgedWindows, worst_of_each_window
+from engine.pipelines.recordings.channels import Candidate, choose_channels
+from engine.pipelines.recordings.results import verdict_columns
+from engine.pipelines.recordings.stream import WindowStream
 from engine.tasks.registry import get_task
 
 
@@ -23,7 +23,8 @@ class SignalJudge:
         self.skipped = 0  # windows
         self._model, self._source, self._context = model, source, context
         self._offered = range(len(source.channels)) if channel is None else [channel]
-        self._states = get_task(model.task).states(model.roles)
+        self._task = get_task(model.task)
+        self._states = self._task.states(model.roles)
         self._next_frame = 0
         self._window_frames = self._fresh_stream().length
         self._opening: list[
@@ -61,9 +62,11 @@ class SignalJudge:
     def _choose_channels(self, opening: np.ndarray) -> None:
         names, units = self._source.channels, self._source.units
         candidates = [Candidate(names[at], units.get(at, ""), opening[:, at]) for at in self._offered]
-        for place, is_trained_sensor in choose_channels(self._model, candidates).items():
+        for place, is_trained_sensor in choose_channels(self._task, self._model, candidates).items():
             at = self._offered[place]
-            self._judges[at] = ChannelJudge(self._model, names[at], is_trained_sensor=is_trained_sensor)
+            self._judges[at] = ChannelJudge(
+                self._task, self._model, names[at], is_trained_sensor=is_trained_sensor
+            )
             self._streams[at] = self._fresh_stream()
 
     def _skip_to(self, frame: int) -> None:

@@ -11,10 +11,10 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from engine.data import limits
-from engine.data.examples import Example, Signal
+from engine.data.examples import Example, Excerpt
 from engine.data.recording import open_recording
 from engine.errors import InputError
-from engine.tasks.recordings.results import identity_columns
+from engine.pipelines.recordings.results import identity_columns
 
 POLL_S = 0.02
 FAST_FRAMES, LOG_BYTES = 1 << 17, 1 << 20
@@ -69,7 +69,7 @@ class _Paced(Source):
 class Replay(_Paced):
     """A recording's channels that share the clock of `signal`, which by default is the example's own."""
 
-    def __init__(self, example: Example, signal: Signal | None = None, *, fast: bool = False) -> None:
+    def __init__(self, example: Example, signal: Excerpt | None = None, *, fast: bool = False) -> None:
         self._signal = signal = signal or example.open()
         self.name, self.sample_rate_hz, self.start_s = example.file, signal.sample_rate_hz, signal.start_s
         self.patient, self.simulated, self._position = fast, example.simulated, signal.start

@@ -9,23 +9,26 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from engine.core.files import files_of
+from engine.core.formatting import counted, percent
 from engine.data.examples import Example
-from engine.evaluation import presentation
 from engine.evaluation.estimates import Estimates
 from engine.evaluation.metrics import Evaluation
 from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
-from engine.evidence import Figure, Grid, counted, findings_grid, percent
-from engine.files import files_of
+from engine.figures import scores as presentation
+from engine.figures.types import Figure, Grid, findings_grid
+from engine.model.model import Model, model_grid
+from engine.pipelines.pipeline import Failure
+from engine.pipelines.recordings.diagnosis import Diagnosis, example_of
+from engine.pipelines.recordings.pictures import waveform_chart
+from engine.pipelines.recordings.results import results_grid
+from engine.pipelines.recordings.trends import asset_of, by_asset, trend_chart, worst_first
 from engine.progress import Progress
-from engine.tasks.model import Model, model_grid
-from engine.tasks.recordings.diagnosis import Diagnosis, Failure
-from engine.tasks.recordings.pictures import waveform_chart
-from engine.tasks.recordings.results import results_grid
-from engine.tasks.recordings.trends import asset_of, by_asset, trend_chart, worst_first
-from engine.tasks.registry import TITLES, get_task
+from engine.tasks.registry import TITLES, get_recording_pipeline
 
 if TYPE_CHECKING:
-    from engine.tasks.tables.outcome import Outcome, TablePredictions
+    from engine.pipelines.tables.diagnosis import TableDiagnosis
+    from engine.pipelines.tables.pipeline import TablePredictions
 
 LISTED_ROWS, TRENDS = 500, 12
 
@@ -41,7 +44,7 @@ class Report:
 
 def diagnosis_report(model: Model, diagnosis: Diagnosis, progress: Progress) -> Report:
     example = diagnosis.reported_example
-    evidence = get_task(model.task).explain(example, model, diagnosis, progress.part(0, 0.5))
+    evidence = get_recording_pipeline(model.task).explain(example, model, diagnosis, progress.part(0, 0.5))
     sure = f", {min(percent(diagnosis.overall.confidence[0]), 99.9):g}% confidence" * (
         diagnosis.prediction not in (UNKNOWN, NO_SIGNAL)
     )
@@ -80,7 +83,9 @@ def batch_report(model: Model, results: Sequence[Diagnosis | Failure], progress:
     words = [f"Verdicts: {tally}.{unread}"]
     if alarming:
         worst = diagnoses[0]
-        evidence = get_task(model.task).explain(worst.reported_example, model, worst, progress.silent())
+        evidence = get_recording_pipeline(model.task).explain(
+            worst.reported_example, model, worst, progress.silent()
+        )
         words.append(f"The worst is {worst.example.name}, channel {worst.channel}. {evidence.summary}")
         figures += [
             replace(figure, title=f"{worst.example.name}: {figure.title}") for figure in evidence.figures[:1]
@@ -88,12 +93,12 @@ def batch_report(model: Model, results: Sequence[Diagnosis | Failure], progress:
     verdict = f"{alarming:,} of {counted(len(diagnoses), 'recording')} need attention"
     if unread:
         verdict += f"; {len(results) - len(diagnoses):,} not read"
-    return _report("batch", verdict, words, figures, model, [result.example for result in results], progress)
+    return _report("batch", verdict, words, figures, model, [*map(example_of, results)], progress)
 
 
 def table_report(predictions: "TablePredictions", progress: Progress) -> Report:
     """On every table, and on those that could not be read."""
-    outcomes, problems = predictions.outcomes, predictions.problems
+    outcomes, problems = predictions.diagnoses, predictions.problems
     model, sources = outcomes[0].model, [outcome.source for outcome in outcomes]
     sections = [_table_section(outcome, step) for outcome, step in progress.part(0, 0.5).each(outcomes)]
     if len(sections) == 1 and not problems:
@@ -121,10 +126,10 @@ class _Section:
     figures: list[Figure]
 
 
-def _table_section(outcome: "Outcome", progress: Progress) -> _Section:
-    from engine.tasks.network import views
-    from engine.tasks.sortie.views import course_chart, rate_text
-    from engine.tasks.tables.influence import importance_chart
+def _table_section(outcome: "TableDiagnosis", progress: Progress) -> _Section:
+    from engine.pipelines.tables.influence import importance_chart
+    from engine.tasks.network import figures as views
+    from engine.tasks.sortie.figures import course_chart, rate_text
 
     answers, rows = outcome.answers, counted(len(outcome.answers), "row")
     importance = importance_chart(outcome, progress)
@@ -154,7 +159,7 @@ def evaluation_report(
 ) -> Report:
     figures: list[Figure] = []
     if evaluation.errors:
-        from engine.tasks.sortie.views import error_figures
+        from engine.tasks.sortie.figures import error_figures
 
         figures += error_figures(evaluation.errors, model.target)
     if evaluation.levels:

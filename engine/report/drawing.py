@@ -11,9 +11,9 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 
-from engine.evidence import Chart, HeatMap, Series
-from engine.palette import PRINT, slots_of
-from engine.tasks.model import Model
+from engine.figures.palette import PRINT, slots_of
+from engine.figures.types import Chart, HeatMap, Series
+from engine.model.model import Model
 
 SIZE_INCHES, DPI = (7.0, 2.7), 160
 CJK_FONTS = ("WenQuanYi Micro Hei", "Microsoft YaHei", "SimHei", "SimSun", "WenQuanYi Zen Hei")

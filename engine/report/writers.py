@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from engine import __version__
+from engine.core.files import replacing
+from engine.core.formatting import cell_text
 from engine.data.outputs import PDF_CREATOR
-from engine.evidence import Grid, cell_text
-from engine.files import replacing
-from engine.palette import PRINT
+from engine.figures.palette import PRINT
+from engine.figures.types import Grid
 from engine.report import check_destination
 from engine.report.content import Report
 from engine.report.drawing import SIZE_INCHES, cjk_font, draw

@@ -1,1 +1,1 @@
-"""The diagnostic tasks, and the training and inference that they share."""
+"""The diagnostic tasks, a folder for each. `registry` lists them."""

@@ -1,24 +1,39 @@
-"""The tasks. Each module is imported on first use, and holds its task as `TASK`."""
+"""The tasks, by name. Importing a task's folder lists it, so a new task is one more name in that import."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from engine.errors import InputError
+from engine.messages import Message
+from engine.tasks import bearing, network, sortie, transmitter, vessel  # noqa: F401
+from engine.tasks.catalogue import LISTINGS
 
 if TYPE_CHECKING:
-    from engine.tasks.task import Task
+    from engine.model.task import Task
+    from engine.pipelines.pipeline import Pipeline
+    from engine.pipelines.recordings.pipeline import RecordingPipeline
 
-TITLES = {
-    "bearing": "Bearing",
-    "vessel": "Vessel",
-    "transmitter": "Transmitter",
-    "network": "Network",
-    "sortie": "Sortie rate",
-}
+TITLES = {listing.name: listing.title for listing in sorted(LISTINGS, key=lambda listing: listing.position)}
+
+
+def get_pipeline(name: str) -> "Pipeline":
+    """The pipeline of the task with this name, in any letter case."""
+    for listing in LISTINGS:
+        if listing.name == name.strip().lower():
+            return listing.load()
+    raise InputError(
+        Message("There is no task '{name}'. The tasks are: {tasks}.", name=name, tasks=list(TITLES))
+    )
 
 
 def get_task(name: str) -> "Task":
-    key = name.strip().lower()
-    if key not in TITLES:
-        raise InputError(f"There is no task '{name}'. The tasks are: {', '.join(TITLES)}.")
-    return import_module(f"engine.tasks.{key}.task").TASK
+    return get_pipeline(name).task
+
+
+def get_recording_pipeline(name: str) -> "RecordingPipeline":
+    """As `get_pipeline`, for what only recordings have. A task on tables is refused."""
+    from engine.pipelines.recordings.pipeline import RecordingPipeline
+
+    pipeline = get_pipeline(name)
+    if not isinstance(pipeline, RecordingPipeline):
+        raise InputError(Message("This is for recordings, and the {task} task takes tables.", task=name))
+    return pipeline

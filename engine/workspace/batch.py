@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
 
+from engine.core.files import Revision, quick_digest
 from engine.data.examples import Example
 from engine.errors import InputError
-from engine.files import Revision, quick_digest
+from engine.model.model import Model
+from engine.pipelines.pipeline import Failure
+from engine.pipelines.recordings.diagnosing import diagnose_all
+from engine.pipelines.recordings.diagnosis import Diagnosis
 from engine.progress import Progress
-from engine.tasks.model import Model
-from engine.tasks.recordings.diagnosing import diagnose_all
-from engine.tasks.recordings.diagnosis import Diagnosis, Failure
+from engine.tasks.registry import get_task
 from engine.workspace.cluster import diagnose_on_cluster
 from engine.workspace.records import key_of, packed, source_record, unpacked
 from engine.workspace.store import Store
@@ -78,5 +80,5 @@ def _diagnose(
     return (
         diagnose_on_cluster(model, examples, progress, scheduler)
         if scheduler
-        else diagnose_all(model, examples, progress)
+        else diagnose_all(get_task(model.task), model, examples, progress)
     )

@@ -7,13 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from engine.core.files import home_folder
 from engine.errors import InputError
-from engine.files import home_folder
+from engine.messages import Message
+from engine.model.model import Model
+from engine.model.roles import suggest_role
+from engine.model.task import Task, TaskKind
+from engine.pipelines.pipeline import Predictions
 from engine.progress import Progress
-from engine.simulate.destination import FolderTaken
-from engine.tasks.model import Model
-from engine.tasks.roles import suggest_role
-from engine.tasks.task import Task
+from engine.simulation.destination import FolderTaken
 from engine.workspace.merging import Record, by_identity, merged_list
 from engine.workspace.runs import Runs
 from engine.workspace.store import Store, default_store
@@ -149,7 +151,7 @@ class Bench:
 
 def verb_of(task: Task) -> str:
     """What running a model is called."""
-    return "diagnose" if task.answer == "class" else "predict"
+    return "diagnose" if task.kind is not TaskKind.FORECAST else "predict"
 
 
 def title_of(purpose: Purpose, task: Task) -> str:
@@ -162,9 +164,15 @@ def example_folder(task: Task, progress: Progress) -> Path:
     with _SIMULATING:  # two tabs may ask for the same one
         while True:
             try:
-                task.simulate(folder, 0, None, task.simulation(), progress)
+                task.simulation.write(folder, 0, None, task.simulation.settings(), progress)
             except FolderTaken:
                 number += 1
                 folder = folder.with_name(f"{task.name}-{number}")
             else:
                 return folder
+
+
+def summary_of(predictions: Predictions) -> str:
+    """How many got each verdict."""
+    verdicts = [f"{count:,} {name}" for name, count in predictions.tally.most_common(8)]
+    return Message("Diagnosed: {verdicts}", verdicts=verdicts) if verdicts else Message("Predicted.")

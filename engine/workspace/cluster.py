@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING
 
 from engine.data.examples import Example
 from engine.errors import InputError
+from engine.messages import Message
+from engine.model.model import Model
+from engine.pipelines.pipeline import Failure
+from engine.pipelines.recordings.diagnosing import diagnose_all
+from engine.pipelines.recordings.diagnosis import Diagnosis
 from engine.progress import Progress
-from engine.tasks.model import Model
-from engine.tasks.recordings.diagnosing import diagnose_all
-from engine.tasks.recordings.diagnosis import Diagnosis, Failure
+from engine.tasks.registry import get_task
 
 if TYPE_CHECKING:
     from distributed import Client, Future
@@ -40,9 +43,12 @@ def diagnose_on_cluster(
             for start, chunk, future in zip(starts, chunks, futures, strict=True):
                 progress.update(start / len(examples))
                 results = _results(future, client, scheduler, progress)
-                yield from (
-                    replace(result, example=example) for result, example in zip(results, chunk, strict=True)
-                )
+                for result, example in zip(results, chunk, strict=True):
+                    yield (
+                        Failure(example, result.error)
+                        if isinstance(result, Failure)
+                        else replace(result, example=example)
+                    )
 
 
 @contextmanager
@@ -121,13 +127,16 @@ def _results(
 
 
 def _work(model: Model, examples: list[Example]) -> list[Diagnosis | Failure]:
-    results = diagnose_all(model, examples, Progress())
-    return [result if result.example.path.exists() else _out_of_reach(result.example) for result in results]
+    results = diagnose_all(get_task(model.task), model, examples, Progress())
+    return [
+        result if example.path.exists() else _out_of_reach(example)
+        for result, example in zip(results, examples, strict=True)
+    ]
 
 
 def _out_of_reach(example: Example) -> Failure:
-    return Failure(
-        example,
-        f"{example.path}: the cluster's worker has no such file. "
-        "Every worker needs the recordings at the same absolute paths as this machine.",
+    reason = Message(
+        "The cluster's worker has no such file. "
+        "Every worker needs the recordings at the same absolute paths as this machine."
     )
+    return Failure(example, InputError(reason, example.path))

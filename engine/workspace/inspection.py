@@ -3,15 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from engine.data.examples import Example, Signal
-from engine.evidence import Evidence
-from engine.files import quick_digest
+from engine.core.files import quick_digest
+from engine.data.examples import Example, Excerpt
+from engine.figures.signals import ChannelView
+from engine.figures.types import Evidence
+from engine.model.model import Model
+from engine.model.task import Task
+from engine.pipelines.recordings.diagnosing import diagnose
+from engine.pipelines.recordings.diagnosis import Diagnosis
 from engine.progress import Progress
-from engine.tasks.model import Model
-from engine.tasks.recordings.diagnosing import diagnose
-from engine.tasks.recordings.diagnosis import Diagnosis
-from engine.tasks.task import Task
-from engine.views import ChannelView
+from engine.tasks.registry import get_recording_pipeline
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def inspect(
 ) -> Inspection:
     """`show_signal` gets a channel as soon as the file is open, and then the worst one if that is another."""
 
-    def show(shown: Example) -> Signal:
+    def show(shown: Example) -> Excerpt:
         signal = shown.open()
         show_signal(ChannelView(signal.channel, signal.sample_rate_hz))
         return signal
@@ -48,7 +49,7 @@ def inspect(
     diagnosis = known.diagnosis if known else None
     signal = show(diagnosis.reported_example if diagnosis else example)
     if model and not diagnosis:
-        diagnosis = diagnose(model, example, progress)
+        diagnosis = diagnose(task, model, example, progress)
         if diagnosis.channel != signal.channel.name:
             show(diagnosis.reported_example)
     if diagnosis:
@@ -66,5 +67,7 @@ def inspect(
         diagnosis.shares_text if diagnosis and len(diagnosis.shares) > 1 else "",
         *dict.fromkeys((*signal.notes, *(diagnosis.notes if diagnosis else ()))),
     )
-    evidence = task.explain(example, None if held_out else model, diagnosis, progress)
+    evidence = get_recording_pipeline(task.name).explain(
+        example, None if held_out else model, diagnosis, progress
+    )
     return Inspection(diagnosis, evidence, "  ·  ".join(filter(None, facts)))

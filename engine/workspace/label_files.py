@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from engine.core.files import replacing
+from engine.core.settings import Settings
 from engine.data.columns import numbers
 from engine.data.examples import Example
 from engine.data.manifest import read_manifest
@@ -14,8 +16,6 @@ from engine.data.provenance import full_digest
 from engine.data.table import read_named
 from engine.data.writing import as_frame, write_csv
 from engine.errors import InputError, reading
-from engine.files import replacing
-from engine.settings import Settings
 from engine.workspace.store import default_store
 
 EXPORTED = "exported manifests"  # the shelf that holds the digest of each

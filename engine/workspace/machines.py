@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from engine.data.examples import Example
 from engine.errors import InputError
-from engine.tasks.task import Task
+from engine.model.task import Task
 from engine.workspace.bench import PURPOSES
 from engine.workspace.merging import Record, merged
 from engine.workspace.store import Store

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from engine.core.settings import Settings
 from engine.data.options import ImportOptions, fold
 from engine.errors import InputError
-from engine.settings import Settings
 from engine.workspace.store import default_store
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.core.formatting import counted, quantity
 from engine.data.discovery import is_manifest
 from engine.data.options import ImportOptions
 from engine.data.outputs import is_model_file
@@ -13,7 +14,7 @@ from engine.data.provenance import is_simulated
 from engine.data.recording import TEXT, Recording, format_of
 from engine.data.summary import Kind, open_file
 from engine.errors import InputError
-from engine.evidence import Grid, counted, quantity
+from engine.figures.types import Grid
 from engine.workspace.memory import import_choices
 
 if TYPE_CHECKING:
@@ -88,7 +89,7 @@ def preview(path: Path, options: ImportOptions, kind: Kind | None) -> Preview:
             result = replace(result, rows=_first_samples(recording), understood=found)
             recording.rate_of(channel)
     except InputError as error:
-        result = replace(result, problem=error.for_window)
+        result = replace(result, problem=error.message)
     return replace(result, choices=tuple(name for name in result.choices if not (kind and name == "kind")))
 
 
@@ -137,7 +138,7 @@ def is_model(path: Path) -> bool:
 def task_for(paths: Sequence[Path], current: str | None) -> str | None:
     """The task that should open these files: a model's own, else the current one; None for a single file."""
     for path in filter(is_model, paths):
-        from engine.tasks.model_file import load_model
+        from engine.tasks.stored_models import load_model
 
         return load_model(path).task
     if current:

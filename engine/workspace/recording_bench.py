@@ -1,35 +1,30 @@
 """One recording task's examples, model and results."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from operator import eq
 from pathlib import Path
-from typing import Any
 
 from engine.data.discovery import find_examples
 from engine.data.examples import Example
 from engine.data.options import ImportOptions
 from engine.data.recording import open_recording
 from engine.errors import ChoiceNeeded, InputError
-from engine.evaluation.metrics import Evaluation
 from engine.evaluation.verdicts import UNKNOWN
-from engine.evidence import counted
+from engine.model.model import Model
+from engine.model.task import Task
+from engine.pipelines.recordings.dataset import learnable
+from engine.pipelines.recordings.pipeline import RecordingPredictions
+from engine.pipelines.recordings.scoring import held_out_diagnosis
 from engine.progress import Progress
-from engine.tasks.model import Model
-from engine.tasks.recordings.dataset import learnable
-from engine.tasks.recordings.diagnosis import Diagnosis, Failure
-from engine.tasks.recordings.scoring import evaluate_diagnoses, held_out_diagnosis
-from engine.tasks.task import Task
-from engine.workspace.batch import run_batch
 from engine.workspace.bench import Bench, Purpose
 from engine.workspace.inspection import Known
 from engine.workspace.machines import following_machines, remember_machines, with_remembered_machines
 from engine.workspace.memory import import_choices, remember_import
 from engine.workspace.merging import Record
 from engine.workspace.records import source_from, source_record
-from engine.workspace.store import Store, default_store
+from engine.workspace.store import default_store
 
 OPENED_AT_ONCE = 100
 
@@ -59,52 +54,14 @@ class Entry:
             entry = replace(entry, channel=channel.name, sample_rate_hz=channel.sample_rate_hz)
             example.open()
         except InputError as error:
-            return replace(entry, problem=error.for_window, mendable=isinstance(error, ChoiceNeeded))
+            return replace(entry, problem=error.message, mendable=isinstance(error, ChoiceNeeded))
         return entry
-
-
-@dataclass(frozen=True)
-class Results:
-    """A batch of diagnoses, and their scores if they have labels."""
-
-    outcomes: tuple[Diagnosis | Failure, ...]
-    evaluation: Evaluation | None
-
-    @classmethod
-    def of(
-        cls,
-        model: Model,
-        examples: Sequence[Example],
-        store: Store,
-        show: Callable[[Any], None],
-        progress: Progress,
-    ) -> "Results":
-        """`show` gets each result as it comes."""
-        outcomes = []
-        for outcome in run_batch(model, examples, progress, store=store):
-            outcomes.append(outcome)
-            show(outcome)
-        results = cls(tuple(outcomes), None)
-        if any(entry.example.label for entry in results.diagnoses):
-            return replace(results, evaluation=evaluate_diagnoses(model, results.diagnoses))
-        return results
-
-    @property
-    def diagnoses(self) -> list[Diagnosis]:
-        return [outcome for outcome in self.outcomes if isinstance(outcome, Diagnosis)]
-
-    @property
-    def summary(self) -> str:
-        verdicts = Counter(entry.prediction for entry in self.diagnoses).most_common(8)
-        return f"Diagnosed {counted(len(self.diagnoses), 'recording')}: " + ", ".join(
-            f"{count} {name}" for name, count in verdicts
-        )
 
 
 @dataclass
 class RecordingBench(Bench):
     entries: dict[Purpose, list[Entry]] = field(default_factory=lambda: {"train": [], "diagnose": []})
-    results: Results | None = None
+    results: RecordingPredictions | None = None
 
     def sources(self, purpose: Purpose) -> list[Example]:
         return [entry.example for entry in self.entries[purpose]]
@@ -166,7 +123,7 @@ class RecordingBench(Bench):
             if diagnosis.example is example:
                 return Known(diagnosis, held_out=False)
         if self.model and example in self.trained_on:
-            found = held_out_diagnosis(self.model, self.trained_on.index(example), example)
+            found = held_out_diagnosis(self.task, self.model, self.trained_on.index(example), example)
             return Known(found, held_out=True) if found else None
         return None
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from engine.core.parts import flatten, rebuild
+from engine.core.settings import Settings
 from engine.data.examples import Example
 from engine.data.options import ImportOptions
-from engine.parts import flatten, rebuild
-from engine.settings import Settings
-from engine.tasks.task import Task
+from engine.model.task import Task, TaskKind
 from engine.workspace.store import Store
 
 
@@ -36,11 +36,11 @@ def source_from(record: dict[str, Any], task: Task, store: Store) -> Any:
         "path": store.folder / record["path"],
         "options": ImportOptions.parse(record["options"]),
     }
-    if task.input == "recordings":
+    if task.kind is TaskKind.RECORDINGS:
         stamp = record["recorded_at"] and datetime.fromisoformat(record["recorded_at"])
         values |= {"context": task.context.parse(record["context"]), "recorded_at": stamp}
         return Example(**values)
-    from engine.tasks.tables.source import TableChoices, TableSource
+    from engine.pipelines.tables.source import TableChoices, TableSource
 
     values |= {
         "choices": TableChoices.parse(record["choices"]),

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from engine.evaluation import presentation
-from engine.evidence import Grid
-from engine.tasks.model import Model
-from engine.tasks.model_file import load_model, save_model
-from engine.tasks.task import Task
+from engine.figures import scores as presentation
+from engine.figures.types import Grid
+from engine.model.file import save_model
+from engine.model.model import Model
+from engine.model.task import Task
+from engine.tasks.stored_models import load_model
 from engine.workspace.records import source_from, source_record
 from engine.workspace.store import Store
 

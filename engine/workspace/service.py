@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
+from engine.core.files import locked
 from engine.data.examples import Example
-from engine.files import locked
+from engine.model.model import Model
 from engine.progress import Progress
-from engine.tasks.model import Model
 from engine.workspace.runs import Runs
 
 if TYPE_CHECKING:
-    from engine.tasks.tables.source import TableSource
+    from engine.pipelines.tables.source import TableSource
 
 
 class Service:

@@ -14,8 +14,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from engine.core.files import home_folder
 from engine.errors import InputError
-from engine.files import home_folder
 
 FORMAT_VERSION = 1
 DATABASE = "workspace.sqlite"

@@ -8,18 +8,16 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from engine.core.formatting import Cell, counted, percent
 from engine.data.table import Table
 from engine.errors import InputError
-from engine.evaluation.metrics import Evaluation
 from engine.evaluation.verdicts import UNKNOWN, Verdicts
-from engine.evidence import Cell, counted, percent
+from engine.model.task import Task, TaskKind
+from engine.pipelines.tables.pipeline import TablePredictions
+from engine.pipelines.tables.row_keys import log_key, row_keys
+from engine.pipelines.tables.schema import Schema, plan_schema
+from engine.pipelines.tables.source import TableChoices, TableSource
 from engine.progress import Progress
-from engine.tasks.model import Model
-from engine.tasks.tables.outcome import Outcome
-from engine.tasks.tables.row_keys import log_key, row_keys
-from engine.tasks.tables.schema import Schema, plan_schema
-from engine.tasks.tables.source import TableChoices, TableSource
-from engine.tasks.task import Task
 from engine.workspace.bench import Bench, Purpose
 from engine.workspace.memory import import_choices
 from engine.workspace.merging import Record
@@ -52,7 +50,7 @@ class LoadedTable:
 
         frame = pl.DataFrame([shown(name) for name, _ in progress.each(columns.names)])
         table = Table(source.path, frame, columns.named.understood)
-        if schema is None or task.answer != "class":
+        if schema is None or task.kind is TaskKind.FORECAST:
             return cls(source, table, schema, source)
         labels = replace(source, label=None).row_labels(columns, schema.choices.target)
         keys = row_keys(columns)
@@ -111,32 +109,10 @@ class LoadedTable:
         return replace(self.source, choices=choices.changed(ignore=tuple(ignore), keep=tuple(keep)))
 
 
-@dataclass(frozen=True)
-class TableResults:
-    outcome: Outcome
-    evaluation: Evaluation | None
-
-    @classmethod
-    def of(cls, model: Model, source: TableSource, progress: Progress) -> "TableResults":
-        outcome = Outcome.of(model, source, progress)
-        return cls(outcome, outcome.evaluation)
-
-    @property
-    def summary(self) -> str:
-        answers = self.outcome.answers
-        if not isinstance(answers, Verdicts):
-            return f"Predicted {counted(len(answers), 'row')}."
-        counts = np.bincount(answers.codes)
-        listed = ", ".join(
-            f"{counts[code]:,} {answers.answers[code]}" for code in np.argsort(-counts) if counts[code]
-        )
-        return f"Diagnosed {counted(len(answers), 'row')}: {listed}"
-
-
 @dataclass
 class TableBench(Bench):
     tables: dict[Purpose, LoadedTable] = field(default_factory=dict)
-    results: TableResults | None = None
+    results: TablePredictions | None = None
 
     def sources(self, purpose: Purpose) -> list[TableSource]:
         return [self.tables[purpose].source] if purpose in self.tables else []
@@ -181,7 +157,7 @@ class TableBench(Bench):
 
     def with_labels(self, source: TableSource) -> TableSource:
         """With the labels that any console has given to the rows which the file holds now."""
-        return self._memory.with_labels(source) if self.task.answer == "class" else source
+        return self._memory.with_labels(source) if self.task.kind is not TaskKind.FORECAST else source
 
     def stored_data(self, purpose: Purpose, progress: Progress) -> LoadedTable | None:
         records = self.take_up(purpose)
@@ -225,10 +201,10 @@ class TableBench(Bench):
         labels = self.tables[purpose].row_labels
         if purpose == "train" or not self.results:
             return {} if labels is None else {"Label": self._label_of}
-        answers = self.results.outcome.answers
+        answers = self.results.diagnoses[0].answers
         if not isinstance(answers, Verdicts):
             numbers = {name.title(): values.item for name, values in answers.columns().items()}
-            return numbers | {"Outside the training range": self.results.outcome.outside.item}
+            return numbers | {"Outside the training range": self.results.diagnoses[0].outside.item}
         confidence = answers.confidence
         return {
             "Verdict": lambda row: answers.answers[answers.codes[row]],

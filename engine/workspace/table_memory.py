@@ -15,11 +15,11 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.data.table import Columns
+from engine.data.table import Log
 from engine.errors import InputError
-from engine.tasks.tables.row_keys import log_key, row_keys
-from engine.tasks.tables.source import TableChoices, TableSource
-from engine.tasks.task import Task
+from engine.model.task import Task
+from engine.pipelines.tables.row_keys import log_key, row_keys
+from engine.pipelines.tables.source import TableChoices, TableSource
 from engine.workspace.merging import Record, merged, merged_names
 from engine.workspace.records import source_record
 from engine.workspace.store import Store
@@ -124,7 +124,7 @@ def _entries(keys: np.ndarray, labels: Mapping[int, str | None]) -> dict[str, Re
     return {str(keys[row]): {"label": label} for row, label in labels.items()}
 
 
-def _for_present_columns(choices: TableChoices, table: Columns) -> TableChoices:
+def _for_present_columns(choices: TableChoices, table: Log) -> TableChoices:
     present: Record = {}
     for name, value in choices.given().items():
         if name in _NAME_LISTS:

@@ -8,7 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 
-from engine.evidence import Axis, Chart, HeatMap, Marker, number_text, quantity
+from engine.core.formatting import number_text, quantity
+from engine.figures.types import Axis, Chart, HeatMap, Marker
 from navdiag_gui.plots.series import pen, series_item
 from navdiag_gui.plots.verdict_strip import VerdictStrip
 from navdiag_gui.theme import THEME, translucent

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
 
-from engine.evaluation import presentation
 from engine.evaluation.metrics import Scores
-from engine.evidence import Figure
+from engine.figures import scores as presentation
+from engine.figures.types import Figure
 from navdiag_gui.plots.canvas import shortened
 from navdiag_gui.plots.panel import Panel
 from navdiag_gui.theme import THEME, translucent

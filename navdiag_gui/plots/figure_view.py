@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
-from engine.evidence import Chart, Figure, Grid, HeatMap
+from engine.figures.types import Chart, Figure, Grid, HeatMap
 from navdiag_gui.plots.canvas import Canvas, reading
 from navdiag_gui.plots.panel import Panel
 from navdiag_gui.theme import THEME

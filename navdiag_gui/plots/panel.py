@@ -7,10 +7,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
+from engine.core.files import replacing
 from engine.data.outputs import OutputKind, check_output, check_table_output
 from engine.errors import InputError
-from engine.evidence import Chart, Figure
-from engine.files import replacing
+from engine.figures.types import Chart, Figure
 from navdiag_gui.widgets import file_dialogs
 from navdiag_gui.widgets.basics import STRETCH, Card, ElidedLabel, column, row
 from navdiag_gui.widgets.messages import MessageBar
@@ -50,7 +50,7 @@ class Panel(Card):
 
     def save_csv(self, path: Path) -> None:
         from engine.data.writing import write_csv
-        from engine.export import figure_table
+        from engine.figures.export import figure_table
 
         if figure := self.figure():
             write_csv(figure_table(figure), path)
@@ -64,7 +64,7 @@ class Panel(Card):
                 self.save_image(path)
 
     def _ask_csv(self) -> None:
-        from engine.export import figure_table
+        from engine.figures.export import figure_table
 
         path = file_dialogs.ask_destination(self, "Save as CSV", self._file_name(), file_dialogs.CSV)
         if path and (figure := self.figure()):
@@ -84,7 +84,7 @@ class Panel(Card):
                 holder = holder.parentWidget()
             if not (holder and (messages := holder.findChild(MessageBar))):
                 raise
-            messages.error(error.for_window)
+            messages.error(error.message)
 
     def _file_name(self) -> str:
         return re.sub(r"\W+", "-", self.title.text()).strip("-").lower()

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPen
 
-from engine.evidence import Series
+from engine.figures.types import Series
 from navdiag_gui.theme import THEME, translucent
 from navdiag_gui.widgets.basics import tooltip
 

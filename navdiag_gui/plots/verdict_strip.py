@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from engine.evidence import Stretch
+from engine.figures.types import Stretch
 from navdiag_gui.theme import THEME
 
 STRIP_PIXELS = 18

@@ -8,11 +8,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPolygonF
 
+from engine.core.formatting import number_text
 from engine.dsp.pyramid import Pyramid
 from engine.errors import InputError
-from engine.evidence import Axis, Chart, Figure, Stretch, number_text
+from engine.figures.signals import ChannelView, Trace
+from engine.figures.types import Axis, Chart, Figure, Stretch
 from engine.progress import Progress
-from engine.views import ChannelView, Trace
 from navdiag_gui.jobs import Lane, LatestLane
 from navdiag_gui.plots.canvas import Canvas, reading
 from navdiag_gui.plots.panel import Panel

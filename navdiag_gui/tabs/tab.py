@@ -48,11 +48,11 @@ class Tab(QWidget):
         """Stop whatever runs outside the lanes."""
 
     def show_error(self, error: InputError) -> None:
-        self.messages.error(error.for_window)
+        self.messages.error(error.message)
 
     def offer_import_options(self, error: ChoiceNeeded, retry: Callable[[], None]) -> None:
         self.messages.error(
-            error.for_window, ("Import options…", lambda: self.ask_import_options(error.path, retry))
+            error.message, ("Import options…", lambda: self.ask_import_options(error.path, retry))
         )
 
     def ask_import_options(self, path: Path, then: Callable[[], None]) -> None:

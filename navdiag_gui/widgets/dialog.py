@@ -35,6 +35,6 @@ class Dialog(QDialog):
         try:
             self.apply()
         except InputError as error:
-            self.messages.error(error.for_window)
+            self.messages.error(error.message)
         else:
             self.accept()

@@ -7,7 +7,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
-from engine.evidence import Grid, cell_text
+from engine.core.formatting import cell_text
+from engine.figures.types import Grid
 from navdiag_gui.glossary import explained
 from navdiag_gui.theme import THEME
 

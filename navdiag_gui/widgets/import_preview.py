@@ -82,7 +82,7 @@ class ImportPreview(Dialog):
         try:
             options = self.options()
         except InputError as error:
-            self.messages.error(error.for_window)
+            self.messages.error(error.message)
             return
         self._lane.run(lambda _: preview(self._path, options, self._kind), self._show)
 

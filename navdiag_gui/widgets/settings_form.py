@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
-from engine.settings import Declaration, Settings
+from engine.core.settings import Declaration, Settings
 from navdiag_gui.widgets.basics import label, tooltip
 
 S = TypeVar("S", bound=Settings)

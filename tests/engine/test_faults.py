@@ -117,7 +117,7 @@ def test_a_file_that_vanishes_in_mid_batch_is_named_and_the_rest_carry_on(traine
     examples = api.examples("bearing", folder / "test.csv")
     examples[1].path.unlink()
     first, gone, *rest = run_batch(trained("bearing"), examples, Progress())
-    assert examples[1].path.name in gone.message
+    assert examples[1].path.name in str(gone.error)
     assert all(result.prediction for result in (first, *rest))
 
 

@@ -30,7 +30,7 @@ def keep_input(data, folder):
 
 def add(task, data):
     folder = HERE / task
-    api.simulate(task, data, size=get_task(task).smallest_example)
+    api.simulate(task, data, size=get_task(task).simulation.smallest_size)
     if not folder.exists():
         folder.mkdir()
         keep_input(data, folder)

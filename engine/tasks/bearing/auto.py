@@ -5,15 +5,17 @@ from enum import IntEnum
 
 import numpy as np
 
-from engine.data.examples import Signal
+from engine.core.parts import part
+from engine.core.settings import setting
+from engine.data.examples import Excerpt
 from engine.dsp.envelope import TINY
 from engine.evaluation.verdicts import Verdicts
-from engine.methods.forest import Forest, grow_classifier
-from engine.methods.geometry import squared_distances
-from engine.methods.network import softmax
-from engine.parts import part
+from engine.learners.forest import Forest, grow_classifier
+from engine.learners.geometry import squared_distances
+from engine.learners.network import softmax
+from engine.model.interfaces import TrainingSet, healthy_mask
+from engine.pipelines.recordings.method import RecordingMethod
 from engine.progress import Progress
-from engine.settings import setting
 from engine.tasks.bearing.band import BandSettings
 from engine.tasks.bearing.features import (
     ASYNCHRONOUS,
@@ -37,7 +39,6 @@ from engine.tasks.bearing.indicators import (
     unusable,
 )
 from engine.tasks.bearing.signature import CLEAR, FAULTS, SIGNIFICANT
-from engine.tasks.task import Method, TrainingSet, healthy_mask
 
 PROTOTYPES_PER_GROUP = 16
 # Distances are RMS dB between spectra. Level moves with speed and load, so it counts less than shape.
@@ -266,7 +267,7 @@ def _spread(positions: np.ndarray) -> list[int]:
     return chosen
 
 
-def _front_end(settings: AutoSettings, signals: Sequence[Signal]) -> EvidenceFeatures:
+def _front_end(settings: AutoSettings, signals: Sequence[Excerpt]) -> EvidenceFeatures:
     return EvidenceFeatures(settings.window_s, settings.band_for(signals))
 
 
@@ -278,7 +279,7 @@ def _holds_on_any_sensor(features: np.ndarray, verdicts: Verdicts) -> np.ndarray
     return has_fault_comb | has_other_comb | has_shock
 
 
-METHOD = Method(
+METHOD = RecordingMethod(
     "auto",
     "Envelope evidence joined to a forest. Needs no tuning.",
     AutoSettings,

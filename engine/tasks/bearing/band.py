@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from engine.data.examples import Signal
-from engine.settings import Settings, setting
+from engine.core.settings import Settings, setting
+from engine.data.examples import Excerpt
 
 
 class BandSettings(Settings):
@@ -19,5 +19,5 @@ class BandSettings(Settings):
         high=100_000,
     )
 
-    def band_for(self, signals: Sequence[Signal]) -> float:
+    def band_for(self, signals: Sequence[Excerpt]) -> float:
         return max(200, min(self.band_hz, *(signal.sample_rate_hz / 2 for signal in signals)))

@@ -5,10 +5,15 @@ from typing import cast
 
 import numpy as np
 
+from engine.core.formatting import counted
 from engine.data.examples import Example
 from engine.dsp.spectrum import decibels
 from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
-from engine.evidence import Axis, Chart, Evidence, Finding, Marker, Series, counted
+from engine.figures.types import Axis, Chart, Evidence, Finding, Marker, Series
+from engine.model.model import Model
+from engine.pipelines.recordings.diagnosis import Diagnosis
+from engine.pipelines.recordings.pictures import NO_SIGNAL_EVIDENCE, spectrum_chart
+from engine.pipelines.recordings.stream import windows_of
 from engine.progress import Progress
 from engine.tasks.bearing.auto import Auto, Basis
 from engine.tasks.bearing.features import ASYNCHRONOUS, EVIDENCE, EvidenceExtractor, EvidenceFeatures
@@ -16,10 +21,6 @@ from engine.tasks.bearing.indicators import SILENT, needed_evidence, unusable
 from engine.tasks.bearing.machine import Machine
 from engine.tasks.bearing.severity import severity
 from engine.tasks.bearing.signature import FAULTS, HARMONICS, Comb, Signature
-from engine.tasks.model import Model
-from engine.tasks.recordings.diagnosis import Diagnosis
-from engine.tasks.recordings.pictures import NO_SIGNAL_EVIDENCE, spectrum_chart
-from engine.tasks.recordings.stream import windows_of
 
 NAMES = {"outer": "BPFO", "inner": "BPFI", "ball": "2×BSF", "cage": "FTF"}
 PLACES = {"outer": "outer race", "inner": "inner race", "ball": "ball", "cage": "cage"}

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from engine.core.parts import part
+from engine.core.settings import Settings
 from engine.dsp import envelope
 from engine.dsp.envelope import OVERSAMPLING, TINY
-from engine.parts import part
 from engine.tasks.bearing.machine import Machine
 from engine.tasks.bearing.signature import FAULTS, HARMONICS, SLIP, SPEED_ERROR, Signature, signature
 
@@ -45,7 +46,12 @@ class EvidenceFeatures:
     def past_s(self) -> float:
         return (PAST_WINDOWS - 1) * self.hop_s
 
-    def extractor(self, sample_rate_hz: float, context: Machine) -> "EvidenceExtractor":
+    @property
+    def keeps_offset(self) -> bool:
+        return False
+
+    def extractor(self, sample_rate_hz: float, context: Settings) -> "EvidenceExtractor":
+        assert isinstance(context, Machine)
         return EvidenceExtractor(sample_rate_hz, self.band_hz, context.shaft_hz, context.multiples)
 
 

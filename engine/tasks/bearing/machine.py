@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import model_validator
 
-from engine.settings import Settings, setting
+from engine.core.settings import Settings, setting
 
 _ORDER = "× shaft"
 

@@ -6,18 +6,19 @@ from functools import partial
 
 import numpy as np
 
-from engine.data.examples import Signal
+from engine.core.parts import part
+from engine.core.settings import Settings, setting
+from engine.data.examples import Excerpt
 from engine.dsp.spectrum import band_means, decibels, welch
 from engine.evaluation.splits import held_out
-from engine.methods.codes import Codebook
-from engine.methods.geometry import Scaler
-from engine.methods.network import Autoencoder, Network, softmax
-from engine.parts import part
+from engine.learners import settings as common
+from engine.learners.codes import Codebook
+from engine.learners.geometry import Scaler
+from engine.learners.network import Autoencoder, Network, softmax
+from engine.model.interfaces import Extractor, TrainingSet
+from engine.pipelines.recordings.method import RecordingMethod
 from engine.progress import Progress
-from engine.settings import Settings, setting
-from engine.tasks import network_settings as common
 from engine.tasks.bearing.band import BandSettings
-from engine.tasks.task import Extractor, Method, TrainingSet
 
 CALIBRATION_SHARE = 0.25
 ACCEPTED_SHARE = 0.95  # of the held-out rows that were named rightly
@@ -61,12 +62,16 @@ class LogSpectrum:
     past_s: float = 0.0
 
     @classmethod
-    def of(cls, settings: DenoisingSettings, signals: Sequence[Signal]) -> "LogSpectrum":
+    def of(cls, settings: DenoisingSettings, signals: Sequence[Excerpt]) -> "LogSpectrum":
         return cls(settings.window_s, settings.band_for(signals), settings.bands)
 
     @property
     def hop_s(self) -> float:
         return self.window_s / 2
+
+    @property
+    def keeps_offset(self) -> bool:
+        return False
 
     def extractor(self, sample_rate_hz: float, context: Settings) -> Extractor:
         length = max(4, round(self.window_s * sample_rate_hz) // 4)
@@ -141,7 +146,7 @@ def _accepting(values: np.ndarray) -> float:
 def _pretrain(
     rows: np.ndarray, settings: DenoisingSettings, deep: bool, rng: np.random.Generator, progress: Progress
 ) -> Autoencoder:
-    from engine.methods.autoencoder import Objective, pretrain
+    from engine.learners.autoencoder import Objective, pretrain
 
     objective = Objective(settings.weight_decay, masking=settings.masking)
     if isinstance(settings, SparseSettings):
@@ -158,7 +163,7 @@ def _fit_head(
     *,
     deep: bool,
 ) -> SoftmaxHead:
-    from engine.methods.supervised import fit_classes
+    from engine.learners.supervised import fit_classes
 
     scaler = Scaler.fit(examples.features)
     rows = scaler(examples.features)
@@ -180,7 +185,7 @@ def _fit_head(
 def _fit_codes(
     examples: TrainingSet, settings: CodeSettings, rng: np.random.Generator, progress: Progress
 ) -> CodeMatcher:
-    from engine.methods.supervised import fit_values
+    from engine.learners.supervised import fit_values
 
     scaler = Scaler.fit(examples.features)
     rows = scaler(examples.features)
@@ -211,8 +216,8 @@ def _with_validated_limits(
     return final.calibrated(trial, checked.features[right] if right.any() else examples.features)
 
 
-def _method(name: str, summary: str, settings: type[Settings], fit: Callable) -> Method:
-    return Method(
+def _method(name: str, summary: str, settings: type[Settings], fit: Callable) -> RecordingMethod:
+    return RecordingMethod(
         name,
         summary,
         settings,

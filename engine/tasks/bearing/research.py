@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.data.examples import Example
-from engine.evidence import Axis, Chart, Figure, HeatMap, Series
+from engine.figures.types import Axis, Chart, Figure, HeatMap, Series
+from engine.model.model import Model
+from engine.pipelines.recordings.stream import sampled_features
 from engine.progress import Progress
 from engine.tasks.bearing.paper import CodeMatcher, SoftmaxHead
-from engine.tasks.model import Model
-from engine.tasks.recordings.stream import sampled_features
 
 
 def research(model: Model, examples: Sequence[Example], progress: Progress) -> tuple[Figure, ...]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.dsp.envelope import band_envelope
 from engine.dsp.spectrum import welch
-from engine.evidence import Finding
+from engine.figures.types import Finding
 
 GRAVITY = 9.80665
 VELOCITY_BAND_HZ = (10, 1000)  # the customary band for machine vibration

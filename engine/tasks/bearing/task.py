@@ -1,15 +1,19 @@
-from engine.simulate.bearing import BearingSimulator, simulate
+from engine.core.settings import Settings
+from engine.model.roles import HEALTHY_ROLE
+from engine.model.spellings import bearing_fault
+from engine.model.task import Role, Task, TaskKind
+from engine.pipelines.recordings.pipeline import RecordingPipeline
+from engine.simulation.simulation import Simulation
 from engine.tasks.bearing import auto, paper
 from engine.tasks.bearing.explanation import explain
 from engine.tasks.bearing.machine import Machine
 from engine.tasks.bearing.research import research
+from engine.tasks.bearing.simulator import BearingSimulator, simulate
 from engine.tasks.bearing.tachometer import is_tachometer
-from engine.tasks.roles import HEALTHY_ROLE
-from engine.tasks.spellings import bearing_fault
-from engine.tasks.task import Role, Task
 
 TASK = Task(
     name="bearing",
+    kind=TaskKind.RECORDINGS,
     invitation="Drop accelerometer recordings here: files, a folder with a subfolder for each label, or a manifest.",
     methods=(auto.METHOD, *paper.METHODS),
     roles=(
@@ -28,11 +32,8 @@ TASK = Task(
         ),
         Role("cage", "Cage", bearing_fault("cage, ftf, retainer, 保持架")),
     ),
-    simulate=simulate,
-    smallest_example=3,
-    explain=explain,
-    research=research,
-    simulator=BearingSimulator,
+    simulation=Simulation(simulate, Settings, smallest_size=3, generator=BearingSimulator),
     context=Machine,
     is_reference_signal=is_tachometer,
 )
+PIPELINE = RecordingPipeline(TASK, explain, research)

@@ -5,15 +5,19 @@ from itertools import combinations
 
 import numpy as np
 
+from engine.core.settings import setting
 from engine.evaluation.decisions import Calibration, best_preference
 from engine.evaluation.splits import block_folds
-from engine.methods.forest import grow_in_blocks
-from engine.methods.network import Network
-from engine.methods.sampling import balanced, with_every_class
-from engine.methods.screening import WIDE_COLUMNS, telling_of_classes
+from engine.learners import settings as common
+from engine.learners.forest import grow_in_blocks
+from engine.learners.network import Network
+from engine.learners.sampling import balanced, with_every_class
+from engine.learners.screening import WIDE_COLUMNS, telling_of_classes
+from engine.model.interfaces import healthy_mask
+from engine.pipelines.tables.dataset import TableDataset
+from engine.pipelines.tables.encoder import Encoder
+from engine.pipelines.tables.method import TableMethod, TableTrainingSet
 from engine.progress import Progress
-from engine.settings import setting
-from engine.tasks import network_settings as common
 from engine.tasks.network.classifier import (
     STRANGE_SHARE,
     BudgetSettings,
@@ -23,9 +27,6 @@ from engine.tasks.network.classifier import (
     unchanged,
     watched,
 )
-from engine.tasks.tables.dataset import TableDataset
-from engine.tasks.tables.encoder import Encoder
-from engine.tasks.task import Method, TrainingSet, healthy_mask
 
 LARGE_ROWS, LARGE_CELLS = 40_000, 5_000_000  # labelled rows, and cells, beyond which plain features must do
 FEW_LABELS = 25  # in the median class
@@ -64,7 +65,7 @@ def _encoder(settings: AutoSettings, dataset: TableDataset, places: np.ndarray) 
 
 
 def _fit(
-    examples: TrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
+    examples: TableTrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
 ) -> LogClassifier:
     if len(examples.roles) == 1:
         progress.update(0)
@@ -82,13 +83,13 @@ def _fit(
     return watched(examples, *voting, settings.budget, rng, inputs)
 
 
-def _only(examples: TrainingSet, mask: np.ndarray) -> TrainingSet:
+def _only(examples: TableTrainingSet, mask: np.ndarray) -> TableTrainingSet:
     """The rows of the mask, with no copy where that is all of them."""
     return examples if mask.all() else examples[mask]
 
 
 def _from_many(
-    known: TrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
+    known: TableTrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
 ) -> Voting:
     """The team, or both together, that scores best on held-out blocks."""
     healthy = healthy_mask(known.roles)
@@ -116,7 +117,7 @@ def _from_many(
 
 
 def _small_teams(
-    known: TrainingSet,
+    known: TableTrainingSet,
     blocks: np.ndarray,
     settings: AutoSettings,
     rng: np.random.Generator,
@@ -139,7 +140,7 @@ def _small_teams(
 
 
 def _large_teams(
-    known: TrainingSet,
+    known: TableTrainingSet,
     blocks: np.ndarray,
     settings: AutoSettings,
     rng: np.random.Generator,
@@ -172,7 +173,7 @@ def _large_teams(
 
 
 def _network(
-    known: TrainingSet,
+    known: TableTrainingSet,
     rows: np.ndarray,
     width: int,
     batch: int,
@@ -181,8 +182,8 @@ def _network(
     progress: Progress,
 ) -> Network:
     """Rare classes are drawn more often, in proportion to the square root of their share."""
-    from engine.methods.descent import Schedule
-    from engine.methods.supervised import fit_classes
+    from engine.learners.descent import Schedule
+    from engine.learners.supervised import fit_classes
 
     counts = np.bincount(known.labels[rows])
     repeats = np.sqrt(counts.max() / np.maximum(counts, 1)).round().clip(1, 20).astype(int)
@@ -196,8 +197,8 @@ def _network(
 
 
 def _from_few(
-    examples: TrainingSet,
-    known: TrainingSet,
+    examples: TableTrainingSet,
+    known: TableTrainingSet,
     settings: AutoSettings,
     rng: np.random.Generator,
     progress: Progress,
@@ -223,4 +224,4 @@ def _from_few(
     return [[forest]], calibration, preference**calibration.sharpness
 
 
-METHOD = Method("auto", "Trees or a network, whichever validates better.", AutoSettings, _encoder, _fit)
+METHOD = TableMethod("auto", "Trees or a network, whichever validates better.", AutoSettings, _encoder, _fit)

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.core.parts import part
+from engine.core.settings import Settings, setting
 from engine.evaluation.decisions import Calibration
-from engine.methods.forest import Forest
-from engine.methods.network import Network, softmax
-from engine.methods.sampling import balanced
-from engine.parts import part
-from engine.settings import Settings, setting
+from engine.learners.forest import Forest
+from engine.learners.network import Network, softmax
+from engine.learners.sampling import balanced
+from engine.model.interfaces import healthy_mask
+from engine.pipelines.tables.method import TableTrainingSet
 from engine.tasks.network.strangeness import Strangeness
-from engine.tasks.task import TrainingSet, healthy_mask
 
 Learner = Forest | Network
 # With more normal rows than this, unlabelled ones stay out: they may hide a fault that nobody has named.
@@ -73,7 +74,7 @@ def vote(teams: Sequence[Sequence[Learner]], features: np.ndarray, inputs: np.nd
 
 
 def watched(
-    examples: TrainingSet,
+    examples: TableTrainingSet,
     teams: Sequence[Sequence[Learner]],
     calibration: Calibration,
     preference: np.ndarray,

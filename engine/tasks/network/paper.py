@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.methods.network import Network
+from engine.core.settings import setting
+from engine.learners import settings as common
+from engine.learners.network import Network
+from engine.pipelines.tables.encoder import plain_encoder
+from engine.pipelines.tables.method import TableMethod, TableTrainingSet
 from engine.progress import Progress
-from engine.settings import setting
-from engine.tasks import network_settings as common
 from engine.tasks.network.classifier import BudgetSettings, LogClassifier, unchanged, watched
-from engine.tasks.tables.encoder import plain_encoder
-from engine.tasks.task import Method, TrainingSet
 
 
 class StackedSettings(common.NetworkSettings, BudgetSettings):
@@ -36,7 +36,7 @@ def pretrained(
     rows: np.ndarray, settings: StackedSettings, rng: np.random.Generator, progress: Progress
 ) -> Network:
     """The stack's encoder, from labelled and unlabelled rows alike."""
-    from engine.methods.autoencoder import Objective, pretrain
+    from engine.learners.autoencoder import Objective, pretrain
 
     widths = [max(2, settings.hidden >> depth) for depth in range(settings.layers)]
     if not settings.pretraining_steps:
@@ -55,10 +55,10 @@ def pretrained(
 
 
 def _fit(
-    examples: TrainingSet, settings: StackedSettings, rng: np.random.Generator, progress: Progress
+    examples: TableTrainingSet, settings: StackedSettings, rng: np.random.Generator, progress: Progress
 ) -> LogClassifier:
     """The largest posterior decides, as in the paper. The budget governs only what is called unknown."""
-    from engine.methods.supervised import fit_classes
+    from engine.learners.supervised import fit_classes
 
     # A million rows would otherwise be mostly unseen.
     settings = settings.changed(batch=max(settings.batch, min(2048, len(examples.labels) // 400)))
@@ -73,7 +73,7 @@ def _fit(
 
 
 METHODS = tuple(
-    Method(name, summary, settings, plain_encoder, _fit)
+    TableMethod(name, summary, settings, plain_encoder, _fit)
     for name, summary, settings in (
         ("ssrae", "The paper's: a stacked sparse relational autoencoder.", RelationSettings),
         ("stacked-ae", "Baseline: with neither sparsity nor relation.", StackedSettings),

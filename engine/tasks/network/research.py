@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.evidence import Figure, class_scatter
-from engine.methods.geometry import principal_components
+from engine.figures.types import Figure, class_scatter
+from engine.learners.geometry import principal_components
+from engine.model.model import Model
+from engine.pipelines.tables.dataset import class_codes
+from engine.pipelines.tables.encoder import encoder_of
+from engine.pipelines.tables.source import TableSource
 from engine.progress import Progress
-from engine.tasks.model import Model
 from engine.tasks.network.paper import RelationSettings, StackedSettings, pretrained
-from engine.tasks.tables.dataset import class_codes
-from engine.tasks.tables.source import TableSource
 
 PRETRAINING_ROWS, SHOWN_PER_CLASS = 20_000, 150
 
@@ -19,7 +20,7 @@ def research(model: Model, sources: Sequence[TableSource], progress: Progress) -
     """Both stacks are pretrained anew, with the model's settings, and shown before any label has shaped them."""
     if model.method == "auto" or not sources:
         return ()
-    table, encoder, rng = sources[0].open(), model.preprocessing, np.random.default_rng(model.seed)
+    table, encoder, rng = sources[0].open(), encoder_of(model), np.random.default_rng(model.seed)
     rows = encoder.read(table)
     codes = class_codes(
         sources[0].row_labels(table, table.find(encoder.choices["target"])), model.classes, -1

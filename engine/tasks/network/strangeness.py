@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.methods.geometry import kmeans, spread_seeds, squared_distances
-from engine.methods.screening import WIDE_COLUMNS
-from engine.methods.thin_covariance import MOST_EXACT_COLUMNS, ThinCovariance
-from engine.parts import part
+from engine.core.parts import part
+from engine.learners.geometry import kmeans, spread_seeds, squared_distances
+from engine.learners.screening import WIDE_COLUMNS
+from engine.learners.thin_covariance import MOST_EXACT_COLUMNS, ThinCovariance
 
 MOST_ROWS, MODES, BLOCKS, FOLDS = 12_000, 8, 12, 4
 SAFETY = 1.5  # on the worst score seen, where there are too few rows for the wanted quantile

@@ -1,21 +1,20 @@
 from engine.condition.events import EventRule
-from engine.simulate.network import LogSettings, LogSimulator, simulate
+from engine.model.roles import HEALTHY_ROLE
+from engine.model.task import Task, TaskKind
+from engine.pipelines.tables.pipeline import TablePipeline
+from engine.simulation.simulation import Simulation
 from engine.tasks.network import auto, paper
 from engine.tasks.network.research import research
-from engine.tasks.roles import HEALTHY_ROLE
-from engine.tasks.task import Task
+from engine.tasks.network.simulator import LogSettings, LogSimulator, simulate
 
 TASK = Task(
     name="network",
+    kind=TaskKind.LOG,
     invitation="Drop a log here: CSV, Excel or Parquet, with a row for each reading. A few labelled rows are enough.",
     methods=(auto.METHOD, *paper.METHODS),
     roles=(HEALTHY_ROLE,),
-    simulate=simulate,
-    smallest_example=2400,
-    research=research,
-    simulator=LogSimulator,
+    simulation=Simulation(simulate, LogSettings, smallest_size=2400, generator=LogSimulator),
     # Up to 2% of healthy rows are flagged by design, so they are soon forgotten. The next row may be long in coming.
     event_rule=EventRule(needed=3, patience=4, naming_windows=1),
-    input="tables",
-    simulation=LogSettings,
 )
+PIPELINE = TablePipeline(TASK, research)

@@ -10,9 +10,9 @@ import polars as pl
 from engine.data.columns import distinct_names
 from engine.data.writing import as_frame
 from engine.errors import InputError
-from engine.evidence import Axis, Chart, Figure, HeatMap, Series
+from engine.figures.types import Axis, Chart, Figure, HeatMap, Series
+from engine.pipelines.tables.source import TableSource, require
 from engine.progress import Progress
-from engine.tasks.tables.source import TableSource, require
 
 MOST_ROWS, MOST_COLUMNS = 20_000, 5000
 PICTURED_ROWS = 1000
@@ -53,7 +53,7 @@ class Association:
         )
         if others := [name for name in wanted if name not in names]:
             notes.append(f"Not numbers, and left out: {', '.join(others)}.")
-        from engine.methods.mic import Search, mic_matrix
+        from engine.learners.mic import Search, mic_matrix
 
         return cls(tuple(names), values, mic_matrix(values, cast(Search, search), progress), tuple(notes))
 
@@ -70,7 +70,7 @@ class Communities(Association):
 
     @classmethod
     def of(cls, source: TableSource, names: tuple[str, ...], progress: Progress) -> "Communities":
-        from engine.methods.communities import find_communities
+        from engine.learners.communities import find_communities
 
         found = Association.of_table(source, "dynamic", progress, names, PICTURED_ROWS)
         return cls(found.names, found.values, found.matrix, members=find_communities(found.matrix, progress))
@@ -118,7 +118,7 @@ class Communities(Association):
 
     def graph(self) -> Chart:
         """Each community on its own small circle, with the edges that survived pruning."""
-        from engine.methods.communities import pruned_graph
+        from engine.learners.communities import pruned_graph
 
         places, series = np.empty((len(self.members), 2)), []
         for community in range(self.members.max() + 1):

@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.methods.forest import grow_regressor
-from engine.methods.gaussian_process import FITTED_ROWS, GaussianProcess, Kernel
-from engine.methods.network import Network
-from engine.methods.ridge import fit_ridge, fit_wide_ridge, wide_penalty
-from engine.methods.screening import WIDE_COLUMNS, telling_of_numbers
+from engine.core.settings import Settings, setting
+from engine.learners import settings as common
+from engine.learners.forest import grow_regressor
+from engine.learners.gaussian_process import FITTED_ROWS, GaussianProcess, Kernel
+from engine.learners.network import Network
+from engine.learners.ridge import fit_ridge, fit_wide_ridge, wide_penalty
+from engine.learners.screening import WIDE_COLUMNS, telling_of_numbers
+from engine.pipelines.tables.encoder import plain_encoder
+from engine.pipelines.tables.method import TableMethod, TableTrainingSet
 from engine.progress import Progress
-from engine.settings import Settings, setting
-from engine.tasks import network_settings as common
 from engine.tasks.sortie.regressor import Member, Regressor, Warp, inner_folds, standard_targets
-from engine.tasks.tables.encoder import plain_encoder
-from engine.tasks.task import Method, TrainingSet
 
 FEW_ROWS, FINAL_ROWS = 2000, 5500
 SCORED_ROWS = 1000  # of each fold
@@ -33,7 +33,7 @@ class AutoSettings(Settings):
 
 
 def _fit(
-    examples: TrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
+    examples: TableTrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
 ) -> Regressor:
     """On small matrices, the threads of NumPy's BLAS and of SciPy's only take the cores from each other."""
     import scipy.linalg  # noqa: F401 - so that its BLAS is limited too
@@ -44,10 +44,10 @@ def _fit(
 
 
 def _blended(
-    examples: TrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
+    examples: TableTrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
 ) -> Regressor:
-    from engine.methods.descent import Schedule
-    from engine.methods.supervised import fit_values
+    from engine.learners.descent import Schedule
+    from engine.learners.supervised import fit_values
 
     all_rows, targets = examples.features.astype(float, copy=False), standard_targets(examples)
     warp = Warp.fit(examples.features)
@@ -134,7 +134,7 @@ def _blend(found: np.ndarray, truth: np.ndarray) -> np.ndarray:
     return weights / weights.sum()
 
 
-METHOD = Method(
+METHOD = TableMethod(
     "auto",
     "The blend of five learners that validates best.",
     AutoSettings,

@@ -6,14 +6,14 @@ from typing import Literal
 
 import numpy as np
 
-from engine.methods.network import Layer, Network
-from engine.parts import part
+from engine.core.parts import part
+from engine.core.settings import setting
+from engine.learners import settings as common
+from engine.learners.network import Layer, Network
+from engine.pipelines.tables.encoder import Encoder, plain_encoder
+from engine.pipelines.tables.method import TableMethod, TableTrainingSet
 from engine.progress import Progress
-from engine.settings import setting
-from engine.tasks import network_settings as common
 from engine.tasks.sortie.regressor import Member, Regressor, Warp, inner_folds, standard_targets
-from engine.tasks.tables.encoder import Encoder, plain_encoder
-from engine.tasks.task import Method, TrainingSet
 
 
 class SparseSettings(common.NetworkSettings):
@@ -36,10 +36,10 @@ class Structure:
     units: np.ndarray  # of each community, in the first hidden layer
 
     @classmethod
-    def derived(cls, examples: TrainingSet, settings: SparseSettings, progress: Progress) -> "Structure":
+    def derived(cls, examples: TableTrainingSet, settings: SparseSettings, progress: Progress) -> "Structure":
         """MIC depends on ranks alone, so the paper's scaling to [0, 1] changes nothing, and is not repeated."""
-        from engine.methods.communities import find_communities, units_needed
-        from engine.methods.mic import mic_matrix
+        from engine.learners.communities import find_communities, units_needed
+        from engine.learners.mic import mic_matrix
 
         sample = examples.features[
             np.random.default_rng(0).permutation(len(examples.features))[: settings.mic_rows]
@@ -63,7 +63,7 @@ class Structure:
 
 
 def _fit(
-    examples: TrainingSet,
+    examples: TableTrainingSet,
     settings: SparseSettings,
     rng: np.random.Generator,
     progress: Progress,
@@ -73,7 +73,7 @@ def _fit(
     penalised: bool = True,
     plain: bool = False,
 ) -> Regressor:
-    from engine.methods.supervised import fit_values
+    from engine.learners.supervised import fit_values
 
     structure = Structure.derived(examples, settings, progress.part(0, 0.3))
     targets = standard_targets(examples)
@@ -118,7 +118,7 @@ def _to_raw_units(encoder: Encoder, width: int) -> Layer:
 
 
 METHODS = tuple(
-    Method(name, summary, SparseSettings, plain_encoder, fit)
+    TableMethod(name, summary, SparseSettings, plain_encoder, fit)
     for name, summary, fit in (
         ("sparse-dnn", "The paper's: a network shaped by communities.", partial(_fit)),
         ("dense-dnn", "Baseline: the same units, fully connected.", partial(_fit, sparse=False)),

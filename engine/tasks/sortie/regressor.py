@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from engine.core.parts import part
 from engine.evaluation.estimates import COVERAGE, Estimates
 from engine.evaluation.splits import block_folds
-from engine.methods.geometry import Scaler
-from engine.parts import part
-from engine.tasks.tables.dataset import is_sorted
-from engine.tasks.task import TrainingSet
+from engine.learners.geometry import Scaler
+from engine.pipelines.tables.dataset import is_sorted
+from engine.pipelines.tables.method import TableTrainingSet
 
 SKEWED = 1.0
 # Among very many columns some are always a little past their range, by chance. Those that were not chosen
@@ -74,7 +74,7 @@ class Regressor:
     @classmethod
     def calibrated(
         cls,
-        examples: TrainingSet,
+        examples: TableTrainingSet,
         members: list[Member],
         weights: np.ndarray,
         warp: Warp,
@@ -120,16 +120,16 @@ class Regressor:
         )
 
 
-def target_scale(examples: TrainingSet) -> tuple[float, float]:
+def target_scale(examples: TableTrainingSet) -> tuple[float, float]:
     return float(examples.labels.mean()), float(examples.labels.std()) or 1.0
 
 
-def standard_targets(examples: TrainingSet) -> np.ndarray:
+def standard_targets(examples: TableTrainingSet) -> np.ndarray:
     centre, spread = target_scale(examples)
     return (examples.labels - centre) / spread
 
 
-def inner_folds(examples: TrainingSet, count: int, rng: np.random.Generator) -> list[np.ndarray]:
+def inner_folds(examples: TableTrainingSet, count: int, rng: np.random.Generator) -> list[np.ndarray]:
     """Masks of held-out rows: contiguous blocks of whole groups, unless the rows are merely sorted by the target."""
     rows = len(examples.labels)
     order = rng.permutation(rows) if is_sorted(examples.labels) else np.arange(rows)

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.data.examples import Signal
+from engine.core.parts import part
+from engine.core.settings import Settings, setting
+from engine.data.examples import Excerpt
 from engine.evaluation.verdicts import Verdicts
-from engine.methods.forest import Forest, grow_classifier
-from engine.methods.ranges import Ranges
-from engine.parts import part
+from engine.learners.forest import Forest, grow_classifier
+from engine.learners.ranges import Ranges
+from engine.model.interfaces import TrainingSet
+from engine.pipelines.recordings.method import RecordingMethod
 from engine.progress import Progress
-from engine.settings import Settings, setting
-from engine.tasks.task import Method, TrainingSet
 from engine.tasks.transmitter.capture import SHORTEST, window_for
 from engine.tasks.transmitter.features import COLUMNS, LAYOUT, LEAST_CHANGE, DistortionFeatures, columns
 
@@ -79,7 +80,7 @@ def _fit(examples: TrainingSet, settings: AutoSettings, rng: np.random.Generator
     return Auto(learnt, forest, ranges, watched)
 
 
-def _front_end(settings: AutoSettings, signals: Sequence[Signal]) -> DistortionFeatures:
+def _front_end(settings: AutoSettings, signals: Sequence[Excerpt]) -> DistortionFeatures:
     return DistortionFeatures(*window_for(signals, settings.window))
 
 
@@ -88,7 +89,7 @@ def _holds_on_any_sensor(features: np.ndarray, verdicts: Verdicts) -> np.ndarray
     return ~verdicts.is_unknown | (features[:, columns("tone_share")][:, 0] > TONAL_SHARE)
 
 
-METHOD = Method(
+METHOD = RecordingMethod(
     "auto",
     "Distortion measures, whatever the tone or gain.",
     AutoSettings,

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.data.examples import Signal
+from engine.data.examples import Excerpt
 
 SHORTEST = 64
 
 
-def window_for(signals: Sequence[Signal], most: int) -> tuple[int, float]:
+def window_for(signals: Sequence[Excerpt], most: int) -> tuple[int, float]:
     """The window's length and its sample rate: the lowest rate in the data, and what the shortest capture allows."""
     rate_hz = min(signal.sample_rate_hz for signal in signals)
     available = min(

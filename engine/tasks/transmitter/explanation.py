@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.data.examples import Example, Signal
+from engine.core.formatting import quantity
+from engine.data.examples import Example, Excerpt
 from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
-from engine.evidence import Axis, Chart, Evidence, Finding, Marker, Series, quantity
+from engine.figures.types import Axis, Chart, Evidence, Finding, Marker, Series
+from engine.model.model import Model
+from engine.pipelines.recordings.diagnosis import Diagnosis
+from engine.pipelines.recordings.pictures import NO_SIGNAL_EVIDENCE, spectrum_chart
+from engine.pipelines.recordings.stream import has_signal, windows_of
 from engine.progress import Progress
-from engine.tasks.model import Model
-from engine.tasks.recordings.diagnosis import Diagnosis
-from engine.tasks.recordings.pictures import NO_SIGNAL_EVIDENCE, spectrum_chart
-from engine.tasks.recordings.stream import has_signal, windows_of
 from engine.tasks.transmitter.auto import Auto
 from engine.tasks.transmitter.capture import SHORTEST
 from engine.tasks.transmitter.features import COLUMNS, MEASURES
@@ -69,7 +70,7 @@ def explain(
     return Evidence(summary, (*_findings(found, signal.channel.unit), crest), tuple(figures))
 
 
-def _excerpt(signal: Signal, diagnosis: Diagnosis | None) -> Signal:
+def _excerpt(signal: Excerpt, diagnosis: Diagnosis | None) -> Excerpt:
     """The part that has the recording's verdict, as far as one fit can take it."""
     start, stop = signal.start, signal.stop
     if diagnosis and (len(diagnosis.shares) > 1 or stop - start > MEASURED_SAMPLES):

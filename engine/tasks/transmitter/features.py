@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from engine.core.parts import part
+from engine.core.settings import Settings
 from engine.dsp.fourier import irfft, power, rfft
 from engine.dsp.spectrum import decibels, taper
 from engine.dsp.tones import fit_tones, refined, strongest_tone
-from engine.parts import part
-from engine.settings import Settings
-from engine.tasks.task import Extractor
+from engine.model.interfaces import Extractor
 from engine.tasks.transmitter.capture import SampledWindows
 
 ORDERS = np.arange(1, 8)

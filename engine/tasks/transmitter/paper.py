@@ -5,16 +5,17 @@ from functools import partial
 
 import numpy as np
 
-from engine.data.examples import Signal
+from engine.core.parts import part
+from engine.core.settings import Settings, setting
+from engine.data.examples import Excerpt
 from engine.dsp.spectrum import decibels, periodograms
-from engine.methods.geometry import Scaler
-from engine.methods.network import Network, softmax
-from engine.methods.ranges import Ranges
-from engine.parts import part
+from engine.learners import settings as common
+from engine.learners.geometry import Scaler
+from engine.learners.network import Network, softmax
+from engine.learners.ranges import Ranges
+from engine.model.interfaces import Extractor, TrainingSet
+from engine.pipelines.recordings.method import RecordingMethod
 from engine.progress import Progress
-from engine.settings import Settings, setting
-from engine.tasks import network_settings as common
-from engine.tasks.task import Extractor, Method, TrainingSet
 from engine.tasks.transmitter.capture import SHORTEST, SampledWindows, window_for
 
 LEAST_CHANGE_DB = 3.0
@@ -41,8 +42,12 @@ class RawSamples(SampledWindows):
     rate_hz: float
 
     @classmethod
-    def of(cls, settings: SoftmaxSettings, signals: Sequence[Signal]) -> "RawSamples":
+    def of(cls, settings: SoftmaxSettings, signals: Sequence[Excerpt]) -> "RawSamples":
         return cls(*window_for(signals, settings.window))
+
+    @property
+    def keeps_offset(self) -> bool:
+        return False
 
     def extractor(self, sample_rate_hz: float, context: Settings) -> Extractor:
         return lambda windows: self.resampled(windows, sample_rate_hz)
@@ -79,8 +84,8 @@ def _fit(
     hidden_layers: int = 0,
 ) -> SampleNetwork:
     """An encoder if the settings ask for pretraining, `frozen` or not; then `hidden_layers` new ones; then softmax."""
-    from engine.methods.autoencoder import Objective, pretrain
-    from engine.methods.supervised import fit_classes
+    from engine.learners.autoencoder import Objective, pretrain
+    from engine.learners.supervised import fit_classes
 
     scaler = Scaler.fit(examples.features)
     rows, encoder, hidden = scaler(examples.features), Network(()), getattr(settings, "hidden", 0)
@@ -98,7 +103,7 @@ def _fit(
 
 
 METHODS = tuple(
-    Method(name, summary, settings, RawSamples.of, fit)
+    RecordingMethod(name, summary, settings, RawSamples.of, fit)
     for name, summary, settings, fit in (
         ("sae-dnn", "The paper's: a sparse autoencoder, fine-tuned.", PretrainedSettings, partial(_fit)),
         (

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.data.examples import Example
-from engine.evidence import Axis, Figure, HeatMap, class_scatter
-from engine.methods.geometry import principal_components
-from engine.methods.network import Network
+from engine.figures.types import Axis, Figure, HeatMap, class_scatter
+from engine.learners.geometry import principal_components
+from engine.learners.network import Network
+from engine.model.model import Model
+from engine.pipelines.recordings.stream import sampled_features
 from engine.progress import Progress
-from engine.tasks.model import Model
-from engine.tasks.recordings.stream import sampled_features
 from engine.tasks.transmitter.paper import SampleNetwork
 
 SHOWN_UNITS = 40

@@ -1,21 +1,21 @@
 from engine.condition.events import EventRule
-from engine.simulate.transmitter import Conditions, TransmitterSimulator, simulate
-from engine.tasks.spellings import healthy
-from engine.tasks.task import HEALTHY, Role, Task
+from engine.model.interfaces import HEALTHY
+from engine.model.spellings import healthy
+from engine.model.task import Role, Task, TaskKind
+from engine.pipelines.recordings.pipeline import RecordingPipeline
+from engine.simulation.simulation import Simulation
 from engine.tasks.transmitter import auto, paper
 from engine.tasks.transmitter.explanation import explain
 from engine.tasks.transmitter.research import research
+from engine.tasks.transmitter.simulator import Conditions, TransmitterSimulator, simulate
 
 TASK = Task(
     name="transmitter",
+    kind=TaskKind.RECORDINGS,
     invitation="Drop waveform captures here: oscilloscope exports, I/Q files, a folder for each state, or a manifest.",
     methods=(auto.METHOD, *paper.METHODS),
     roles=(Role(HEALTHY, "Healthy", healthy("clean, linear, sine, pure sine, undistorted, 无失真")),),
-    simulate=simulate,
-    smallest_example=3,
-    explain=explain,
-    research=research,
-    simulator=TransmitterSimulator,
-    simulation=Conditions,
+    simulation=Simulation(simulate, Conditions, smallest_size=3, generator=TransmitterSimulator),
     event_rule=EventRule(silence_weight=5),  # a lost carrier is the fault, however brief
 )
+PIPELINE = RecordingPipeline(TASK, explain, research)

@@ -6,12 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.data.examples import Signal
-from engine.methods.geometry import squared_distances, unit_rows
-from engine.parts import part
+from engine.core.parts import part
+from engine.core.settings import Settings, setting
+from engine.data.examples import Excerpt
+from engine.learners.geometry import squared_distances, unit_rows
+from engine.model.interfaces import HEALTHY, TrainingSet
+from engine.pipelines.recordings.method import RecordingMethod
 from engine.progress import Progress
-from engine.settings import Settings, setting
-from engine.tasks.task import HEALTHY, Method, TrainingSet
 from engine.tasks.vessel.roster import Roster
 from engine.tasks.vessel.similarity import Matcher, as_stranger
 from engine.tasks.vessel.sound import AVERAGED, LINES, TIMBRE, LinesAndTimbre, line_frequencies_hz
@@ -225,7 +226,7 @@ def _background_gap(features: np.ndarray, passage: Passage) -> np.ndarray:
     return np.maximum(distance_db / BACKGROUND_DB, new_lines(features) / allowed)
 
 
-def _front_end(settings: AutoSettings, signals: Sequence[Signal]) -> LinesAndTimbre:
+def _front_end(settings: AutoSettings, signals: Sequence[Excerpt]) -> LinesAndTimbre:
     return LinesAndTimbre(max(200, min(settings.band_hz, *(signal.sample_rate_hz / 2 for signal in signals))))
 
 
@@ -236,7 +237,7 @@ def _fit(
     return Fusion((), ()).enrolled(examples)
 
 
-METHOD = Method(
+METHOD = RecordingMethod(
     "auto",
     "Matches tonal lines and timbre. Six seconds will do.",
     AutoSettings,

@@ -7,18 +7,18 @@ from typing import Literal
 
 import numpy as np
 
-from engine.data.examples import Signal
+from engine.core.parts import part
+from engine.core.settings import Settings, setting
+from engine.data.examples import Excerpt
 from engine.dsp.spectrum import band_means, decibels, frames_of, mel_edges_hz, periodograms, welch
 from engine.errors import InputError
 from engine.evaluation.splits import held_out
-from engine.methods.convolution import ConvolutionalNetwork
-from engine.methods.geometry import Scaler
-from engine.methods.network import Network, softmax
-from engine.parts import part
+from engine.learners import settings as common
+from engine.learners.convolution import ConvolutionalNetwork
+from engine.learners.geometry import Scaler
+from engine.learners.network import Network, softmax
+from engine.model.interfaces import Extractor, TrainingSet
 from engine.progress import Progress
-from engine.settings import Settings, setting
-from engine.tasks import network_settings as common
-from engine.tasks.task import Extractor, TrainingSet
 from engine.tasks.vessel.sound import LOWEST_HZ, WINDOW_S
 
 STARTS_HZ, WIDTHS_HZ = (1, 21, 41, 81, 101), (300, 600, 900, 1200, 1500)
@@ -58,9 +58,13 @@ class WelchSpectrum:
     past_s: float = 0.0
 
     @classmethod
-    def of(cls, settings: PaperSettings, signals: Sequence[Signal]) -> "WelchSpectrum":
+    def of(cls, settings: PaperSettings, signals: Sequence[Excerpt]) -> "WelchSpectrum":
         searched = STARTS_HZ[-1] + WIDTHS_HZ[-1]
         return cls((searched if settings.search_band else settings.start_hz + settings.width_hz) - 1)
+
+    @property
+    def keeps_offset(self) -> bool:
+        return False
 
     def extractor(self, sample_rate_hz: float, context: Settings) -> Extractor:
         return lambda windows: welch(
@@ -91,7 +95,7 @@ class SpectrumNetwork:
 def fit_spectrum_network(
     examples: TrainingSet, settings: PaperSettings, rng: np.random.Generator, progress: Progress
 ) -> SpectrumNetwork:
-    from engine.methods.supervised import fit_classes
+    from engine.learners.supervised import fit_classes
 
     bare = SpectrumNetwork(
         settings.start_hz, settings.width_hz, settings.scale == "linear", Network(()), np.empty(0)
@@ -137,8 +141,12 @@ class LogMelFrames:
     past_s: float = 0.0
 
     @classmethod
-    def of(cls, settings: Settings, signals: Sequence[Signal]) -> "LogMelFrames":
+    def of(cls, settings: Settings, signals: Sequence[Excerpt]) -> "LogMelFrames":
         return cls(max(200, min(4000, *(signal.sample_rate_hz / 2 for signal in signals))))
+
+    @property
+    def keeps_offset(self) -> bool:
+        return False
 
     def extractor(self, sample_rate_hz: float, context: Settings) -> Extractor:
         length, count = 2 * int(MEL_FRAME_S * sample_rate_hz / 2), round(2 * self.window_s / MEL_FRAME_S) - 1
@@ -169,7 +177,7 @@ class FrameNetwork:
 def fit_frame_network(
     examples: TrainingSet, settings: CentreSettings, rng: np.random.Generator, progress: Progress
 ) -> FrameNetwork:
-    from engine.methods.supervised import fit_convolution
+    from engine.learners.supervised import fit_convolution
 
     frames = examples.features.reshape(len(examples.features), -1, MEL_BANDS)
     scaler = Scaler.fit(frames.reshape(-1, MEL_BANDS))

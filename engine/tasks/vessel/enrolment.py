@@ -6,17 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.core.files import quick_digest
 from engine.data.examples import Example
 from engine.data.options import fold
 from engine.errors import InputError
-from engine.files import quick_digest
+from engine.model.file import note_revision
+from engine.model.model import Model
+from engine.pipelines.recordings.dataset import Dataset, learnable
 from engine.progress import Progress
-from engine.tasks.model import Model
-from engine.tasks.model_file import note_revision
-from engine.tasks.recordings.dataset import Dataset, learnable
-from engine.tasks.registry import get_task
 from engine.tasks.vessel.roster import Enrolment, Origin, Roster
 from engine.tasks.vessel.similarity import Matcher
+from engine.tasks.vessel.task import TASK
 
 
 def revise(
@@ -44,7 +44,7 @@ def revise(
 def enrol(model: Model, examples: Sequence[Example], roles: Mapping[str, str], progress: Progress) -> Model:
     """A new revision that also knows these examples. More of a known vessel is added to what is stored of it."""
     matcher = _matcher(model)
-    dataset = Dataset(get_task(model.task), examples, roles, progress.part(0, 0.1))
+    dataset = Dataset(TASK, examples, roles, progress.part(0, 0.1))
     added = dataset.training_set(
         dataset.live_windows(model.front_end, progress.part(0.1, 1)), range(len(dataset.examples))
     )
@@ -100,7 +100,8 @@ def _without(model: Model, name: str) -> Model:
 
 
 def with_threshold(model: Model, threshold: float) -> Model:
-    revised = with_roster(model.with_threshold(threshold), roster_of(model))
+    matcher = replace(_matcher(model), threshold=threshold)  # type: ignore[type-var]
+    revised = with_roster(model.revised("the threshold was moved", predictor=matcher), roster_of(model))
     note_revision(model, revised)
     return revised
 
@@ -133,7 +134,7 @@ def roster_of(model: Model) -> Roster:
 
 
 def with_roster(model: Model, roster: Roster) -> Model:
-    recorded = replace(model, predictor=replace(model.predictor, roster=roster))
+    recorded = replace(model, predictor=replace(_matcher(model), roster=roster))  # type: ignore[type-var]
     note_revision(model, recorded)
     return recorded
 

@@ -4,20 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.data.examples import Example, Signal
+from engine.core.formatting import counted
+from engine.data.examples import Example, Excerpt
 from engine.dsp.envelope import band_envelope
 from engine.dsp.spectrum import Spectrum, decibels, running_median, strongest_peaks, welch
 from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
-from engine.evidence import Axis, Chart, Evidence, Figure, Finding, HeatMap, Marker, Series, counted
+from engine.figures.signals import ChannelView
+from engine.figures.types import Axis, Chart, Evidence, Figure, Finding, HeatMap, Marker, Series
+from engine.model.model import Model
+from engine.pipelines.recordings.diagnosis import Diagnosis
+from engine.pipelines.recordings.pictures import NO_SIGNAL_EVIDENCE
+from engine.pipelines.recordings.stream import windows_of
 from engine.progress import Progress
-from engine.tasks.model import Model
-from engine.tasks.recordings.diagnosis import Diagnosis
-from engine.tasks.recordings.pictures import NO_SIGNAL_EVIDENCE
-from engine.tasks.recordings.stream import windows_of
 from engine.tasks.vessel.auto import Fusion
 from engine.tasks.vessel.similarity import Matcher
 from engine.tasks.vessel.sound import LINES, MEDIAN_HZ, line_frequencies_hz
-from engine.views import ChannelView
 
 CLOSEST = 3
 LOFAR_HZ, DEMON_HZ, DEMON_S = 1220, 100, 30
@@ -106,7 +107,7 @@ def _overlay(fusion: Fusion, row: np.ndarray, code: int, name: str) -> Chart:
     )
 
 
-def lofar(signal: Signal, progress: Progress) -> HeatMap:
+def lofar(signal: Excerpt, progress: Progress) -> HeatMap:
     """A spectrogram in 1 Hz bins, each column less its running median, so that only lines stand out."""
     view = ChannelView(signal.channel, signal.sample_rate_hz)
     image = view.spectrogram(
@@ -117,7 +118,7 @@ def lofar(signal: Signal, progress: Progress) -> HeatMap:
     return replace(image, title="LOFAR", z=Axis("Above floor", "dB", (0, 15)), values=lines)
 
 
-def demon(signal: Signal, end_s: float) -> tuple[Chart, tuple[Finding, ...]]:
+def demon(signal: Excerpt, end_s: float) -> tuple[Chart, tuple[Finding, ...]]:
     """The spectrum of the cavitation noise's envelope, where the shaft and blade rates show."""
     rate_hz = signal.sample_rate_hz
     start = max(signal.start, round((end_s - DEMON_S) * rate_hz))

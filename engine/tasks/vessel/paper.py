@@ -6,13 +6,14 @@ from functools import partial
 
 import numpy as np
 
+from engine.core.parts import part
 from engine.evaluation.open_set import equal_error_threshold
 from engine.evaluation.splits import held_out
-from engine.methods.geometry import kmeans, similarity, spread_seeds
-from engine.methods.network import softmax
-from engine.parts import part
+from engine.learners.geometry import kmeans, similarity, spread_seeds
+from engine.learners.network import softmax
+from engine.model.interfaces import TrainingSet
+from engine.pipelines.recordings.method import RecordingMethod
 from engine.progress import Progress
-from engine.tasks.task import Method, TrainingSet
 from engine.tasks.vessel.embedders import (
     CentreSettings,
     FrameNetwork,
@@ -134,7 +135,7 @@ def _threshold(
 
 
 METHODS = (
-    Method(
+    RecordingMethod(
         "dnn-kmeans",
         "The paper's: a network, then seeded K-means.",
         PaperSettings,
@@ -142,7 +143,7 @@ METHODS = (
         partial(_fit, fit_spectrum_network, _seeded_kmeans),
         as_stranger=as_stranger,
     ),
-    Method(
+    RecordingMethod(
         "dnn-kmeans++",
         "Baseline: the same network, then K-means++.",
         PaperSettings,
@@ -150,7 +151,7 @@ METHODS = (
         partial(_fit, fit_spectrum_network, _unseeded_kmeans),
         as_stranger=as_stranger,
     ),
-    Method(
+    RecordingMethod(
         "cnn",
         "A small convolutional network on log-mel frames.",
         CentreSettings,

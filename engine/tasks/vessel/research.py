@@ -5,17 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.data.channel import Channel
-from engine.data.examples import Example, Signal
+from engine.data.examples import Example, Excerpt
 from engine.errors import InputError
 from engine.evaluation.metrics import Scores
 from engine.evaluation.open_set import OpenSet
-from engine.evidence import Axis, Chart, Figure, HeatMap, Series, scatter
-from engine.methods.geometry import principal_components, unit_rows
+from engine.figures.types import Axis, Chart, Figure, HeatMap, Series, scatter
+from engine.learners.geometry import principal_components, unit_rows
+from engine.model.model import Model
+from engine.model.task import Task
+from engine.pipelines.recordings.diagnosing import diagnose
+from engine.pipelines.recordings.scoring import require_labels, score_levels
+from engine.pipelines.recordings.stream import sampled_features
 from engine.progress import Progress
-from engine.tasks.model import Model
-from engine.tasks.recordings.diagnosing import diagnose
-from engine.tasks.recordings.scoring import require_labels, score_levels
-from engine.tasks.recordings.stream import sampled_features
 from engine.tasks.vessel.embedders import STARTS_HZ, WIDTHS_HZ, SpectrumNetwork
 from engine.tasks.vessel.paper import Centres
 from engine.tasks.vessel.similarity import Matcher
@@ -57,6 +58,7 @@ def research(model: Model, examples: Sequence[Example], progress: Progress) -> t
 
 
 def under_interference(
+    task: Task,
     model: Model,
     examples: Sequence[Example],
     interferer: Example,
@@ -78,15 +80,21 @@ def under_interference(
         for own, snr_db in zip(diagnoses, snrs_db, strict=True):
             mixed = samples + other * (samples.std() / max(other.std(), 1e-30) / 10 ** (snr_db / 20))
             own.append(
-                diagnose(model, example, step.silent(), Signal(Channel.of("", mixed), rate_hz, 0, len(mixed)))
+                diagnose(
+                    task,
+                    model,
+                    example,
+                    step.silent(),
+                    Excerpt(Channel.of("", mixed), rate_hz, 0, len(mixed)),
+                )
             )
     return [score_levels(own, range(len(own)))[-1] for own in diagnoses]
 
 
 def interference_chart(
-    model: Model, examples: Sequence[Example], interferer: Example, progress: Progress
+    task: Task, model: Model, examples: Sequence[Example], interferer: Example, progress: Progress
 ) -> Chart:
-    scores = under_interference(model, examples, interferer, SNRS_DB, progress)
+    scores = under_interference(task, model, examples, interferer, SNRS_DB, progress)
     curves = {
         "windows right, at the threshold": [level.accuracy for level in scores],
         "best match right": [level.best_match_accuracy for level in scores],
@@ -103,14 +111,14 @@ def interference_chart(
     )
 
 
-def _excerpt(signal: Signal) -> np.ndarray:
+def _excerpt(signal: Excerpt) -> np.ndarray:
     samples = signal.channel.read(
         signal.start, min(signal.stop, signal.start + round(MIXED_S * signal.sample_rate_hz))
     )
     return samples - samples.mean()
 
 
-def _resampled(noise: Signal, rate_hz: float, interferer: Example) -> np.ndarray:
+def _resampled(noise: Excerpt, rate_hz: float, interferer: Example) -> np.ndarray:
     import soxr
 
     samples = _excerpt(noise)

@@ -9,16 +9,17 @@ from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
+from engine.core.files import locked
 from engine.data.examples import Example
 from engine.data.options import fold
 from engine.errors import InputError
-from engine.files import locked
+from engine.model.file import save_model
+from engine.model.interfaces import HEALTHY
+from engine.model.model import Model
+from engine.model.roles import NO_ROLE
+from engine.pipelines.recordings.dataset import learnable
 from engine.progress import Progress
-from engine.tasks.model import Model
-from engine.tasks.model_file import load_model, save_model
-from engine.tasks.recordings.dataset import learnable
-from engine.tasks.roles import NO_ROLE
-from engine.tasks.task import HEALTHY
+from engine.tasks.stored_models import load_model
 from engine.tasks.vessel import auto
 from engine.tasks.vessel.enrolment import enrol, roster_of, with_roster
 from engine.tasks.vessel.roster import Enrolment, Roster
@@ -169,6 +170,7 @@ def _with_stored_passages(model: Model, earlier: Model, label: str, enrolments: 
             groups=(*model.groups, earlier.groups[old_code]),
         )
     code = [fold(name) for name in model.classes].index(fold(label))
+    assert isinstance(earlier.predictor, auto.Fusion) and isinstance(model.predictor, auto.Fusion)  # noqa: PT018
     passages = [replace(each, label=code) for each in earlier.predictor.passages if each.label == old_code]
     digests = [enrolment.origin.digest for enrolment in enrolments if enrolment.origin]
     return model.revised(

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
+from engine.core.files import quick_digest
+from engine.core.parts import part
 from engine.data.examples import Example
 from engine.data.options import ImportOptions, fold
 from engine.errors import InputError
-from engine.files import quick_digest
-from engine.parts import part
 
 
 @part("vessel.origin", by_value=True)

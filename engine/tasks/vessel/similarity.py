@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from engine.methods.network import softmax
-from engine.tasks.task import TrainingSet
+from engine.learners.network import softmax
+from engine.model.interfaces import TrainingSet
 from engine.tasks.vessel.roster import Roster
 
 SHARPNESS = 25  # turns similarities into probabilities

@@ -4,10 +4,10 @@ from collections import deque
 
 import numpy as np
 
+from engine.core.parts import part
+from engine.core.settings import Settings
 from engine.dsp.spectrum import band_means, decibels, mel_edges_hz, running_median, welch
-from engine.parts import part
-from engine.settings import Settings
-from engine.tasks.task import Extractor
+from engine.model.interfaces import Extractor
 
 WINDOW_S = 3.0
 LOWEST_HZ, HIGHEST_LINE_HZ = 10, 2000
@@ -26,6 +26,10 @@ class LinesAndTimbre:
     window_s: float = WINDOW_S
     hop_s: float = WINDOW_S / 2
     past_s: float = (PAST_WINDOWS - 1) * WINDOW_S / 2
+
+    @property
+    def keeps_offset(self) -> bool:
+        return False
 
     def extractor(self, sample_rate_hz: float, context: Settings) -> Extractor:
         length, edges_hz = round(sample_rate_hz), mel_edges_hz(LOWEST_HZ, self.band_hz, MEL_BANDS)

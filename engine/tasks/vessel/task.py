@@ -1,11 +1,15 @@
 from engine.condition.events import EventRule
 from engine.condition.state import State
-from engine.simulate.vessel import VesselSimulator, simulate
-from engine.tasks.spellings import whole_label
-from engine.tasks.task import HEALTHY, Role, Task
+from engine.core.settings import Settings
+from engine.model.interfaces import HEALTHY
+from engine.model.spellings import whole_label
+from engine.model.task import Role, Task, TaskKind
+from engine.pipelines.recordings.pipeline import RecordingPipeline
+from engine.simulation.simulation import Simulation
 from engine.tasks.vessel import auto, paper
 from engine.tasks.vessel.explanation import explain
 from engine.tasks.vessel.research import research
+from engine.tasks.vessel.simulator import VesselSimulator, simulate
 
 _BACKGROUND = whole_label(
     "background, ambient, no vessel, no vessels, no ship, no ships, no boat, no boats, "
@@ -20,16 +24,14 @@ _WEATHER = "(?!sea wind|[0-9])" + whole_label(
 
 TASK = Task(
     name="vessel",
+    kind=TaskKind.RECORDINGS,
     invitation="Drop hydrophone recordings here: a folder with a subfolder for each vessel, a manifest, or files.",
     methods=(auto.METHOD, *paper.METHODS),
     roles=(Role(HEALTHY, "Background", f"{_BACKGROUND}|{_WEATHER}"),),
-    simulate=simulate,
-    smallest_example=2,
-    explain=explain,
-    research=research,
-    simulator=VesselSimulator,
+    simulation=Simulation(simulate, Settings, smallest_size=2, generator=VesselSimulator),
     event_rule=EventRule(needed=3, naming_windows=3),
     named_state=State.WATCH,
     lone_class_is_healthy=False,
     healthy_label="background",
 )
+PIPELINE = RecordingPipeline(TASK, explain, research)

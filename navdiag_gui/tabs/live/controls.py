@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from engine.live.opening import SIMULATOR
 from engine.live.sources import Source
-from engine.tasks.model import Model
+from engine.model.model import Model
 from engine.tasks.registry import get_task
 from navdiag_gui.widgets import file_dialogs
 from navdiag_gui.widgets.basics import STRETCH, button, chooser, label, row

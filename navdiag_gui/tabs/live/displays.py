@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from engine.dsp.spectrum import decibels
-from engine.evidence import Axis, Chart, Figure, HeatMap, Series
+from engine.figures.types import Axis, Chart, Figure, HeatMap, Series
 from engine.live.scope import SPAN_S, WATERFALL_S, Scope
 from navdiag_gui.plots.figure_view import FigureView
 from navdiag_gui.plots.waveform import TraceItem

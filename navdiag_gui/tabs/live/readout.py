@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine.live.monitor import LOST, RUNNING, STALLED, WAITING, Monitor
 from engine.live.readings import Reading
-from engine.tasks.model import Model
-from engine.tasks.sortie.views import rate_text
+from engine.model.model import Model
+from engine.tasks.sortie.figures import rate_text
 from navdiag_gui.tabs.live.displays import RecentVerdicts
 from navdiag_gui.widgets.basics import column
 from navdiag_gui.widgets.grid_view import GridView

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from engine import api
 from engine.condition.state import State
+from engine.core.settings import Settings
 from engine.data.options import ImportOptions
 from engine.errors import InputError
 from engine.live.devices import input_devices, look_again
@@ -16,9 +17,8 @@ from engine.live.monitor import Monitor, Watch
 from engine.live.opening import SIMULATOR, open_source
 from engine.live.readings import Reading
 from engine.live.scope import Scope
+from engine.model.model import Model
 from engine.progress import Progress
-from engine.settings import Settings
-from engine.tasks.model import Model
 from engine.tasks.registry import get_task
 from engine.workspace.bench import example_folder
 from engine.workspace.memory import import_choices

@@ -5,11 +5,12 @@ from time import monotonic
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from engine.core.formatting import quantity
 from engine.data.recording import Recording
 from engine.errors import InputError
-from engine.evidence import Chart, Figure, Grid, HeatMap, quantity
+from engine.figures.signals import ChannelView
+from engine.figures.types import Chart, Figure, Grid, HeatMap
 from engine.progress import Progress
-from engine.views import ChannelView
 from navdiag_gui.jobs import LatestLane
 from navdiag_gui.plots.canvas import reading
 from navdiag_gui.plots.figure_view import FigureView
@@ -220,7 +221,7 @@ class RecordingView(QWidget):
     def _show_no_spectrum(self, error: InputError) -> None:
         self.spectrum.show_figure(None)
         self.peaks.show_figure(None)
-        self.spectrum.title.setText(error.for_window)
+        self.spectrum.title.setText(error.message)
 
     def _show_image(self, image: HeatMap) -> None:
         self.spectrogram.show_figure(image)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from engine.evidence import Figure
+from engine.figures.types import Figure
 from navdiag_gui.jobs import Lane
 from navdiag_gui.plots.figure_view import FigureBoard, FigureView
 from navdiag_gui.widgets.basics import Card, column, split
@@ -34,7 +34,7 @@ class TableView(QWidget):
         self.rows.clicked.connect(lambda index: self.summary.table.selectRow(index.column()))
 
     def show_table(self, table: "Table") -> None:
-        from engine.table_views import summary_grid
+        from engine.figures.tables import summary_grid
 
         self._table = table
         self._pictures.cancel()
@@ -50,7 +50,7 @@ class TableView(QWidget):
         self.summary.table.selectRow(types.index("number") if "number" in types else 0)
 
     def _plot(self, index: int) -> None:
-        from engine.table_views import column_charts
+        from engine.figures.tables import column_charts
 
         if table := self._table:
             self._pictures.run(

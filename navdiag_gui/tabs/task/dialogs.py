@@ -4,11 +4,12 @@ from collections.abc import Callable, Mapping
 
 from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QWidget
 
+from engine.core.settings import Settings
 from engine.errors import InputError
+from engine.model.interfaces import HEALTHY
+from engine.model.roles import NO_ROLE
+from engine.model.task import Task
 from engine.progress import Progress
-from engine.settings import Settings
-from engine.tasks.roles import NO_ROLE
-from engine.tasks.task import HEALTHY, Task
 from engine.workspace import memory
 from navdiag_gui.jobs import SavingLane
 from navdiag_gui.widgets.basics import button, chooser, column, holding, label, row
@@ -68,7 +69,7 @@ class MachineDialog(FormDialog):
         self.profile.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self._profiles: dict[str, dict[str, float]] = {}
         self._workspace = SavingLane(self)
-        self._workspace.failed.connect(lambda error: self.messages.error(error.for_window))
+        self._workspace.failed.connect(lambda error: self.messages.error(error.message))
         self._workspace.run_to_end(lambda _: memory.profiles(), self._offer)
         self.profile.textActivated.connect(self._recall)
         self.save_button = button("Save profile", self._save, "Keep these values under the name typed here")
@@ -92,7 +93,7 @@ class MachineDialog(FormDialog):
                 raise InputError("Type a name for the profile first.")
             machine = self.form.value()
         except InputError as error:
-            self.messages.error(error.for_window)
+            self.messages.error(error.message)
             return
 
         def save(_: Progress) -> dict[str, dict[str, float]]:

@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
-from engine.evaluation import presentation
 from engine.evaluation.metrics import Evaluation, Scores
-from engine.evidence import Chart, Grid
+from engine.figures import scores as presentation
+from engine.figures.types import Chart, Grid
 from navdiag_gui.glossary import explained
 from navdiag_gui.jobs import Lane
 from navdiag_gui.plots.confusion import ConfusionMatrix

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabBar, QWidget
 
-from engine.evidence import Evidence, findings_grid
+from engine.figures.types import Evidence, findings_grid
 from navdiag_gui.glossary import explained
 from navdiag_gui.plots.canvas import shortened
 from navdiag_gui.plots.figure_view import FigureView

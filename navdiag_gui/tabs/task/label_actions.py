@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from engine.evidence import counted
+from engine.core.formatting import counted
 from engine.live.playback import listen
 from engine.workspace import label_files
 from engine.workspace.recording_bench import Entry, relinked

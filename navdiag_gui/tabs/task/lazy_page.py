@@ -6,7 +6,7 @@ from typing import TypeVar
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from engine.evidence import Figure
+from engine.figures.types import Figure
 from engine.progress import Progress
 from navdiag_gui.jobs import Lane
 from navdiag_gui.plots.figure_view import FigureBoard

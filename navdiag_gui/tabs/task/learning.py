@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 from engine import api
 from engine.errors import InputError
-from engine.evaluation import presentation
+from engine.evaluation.trial import Trial
+from engine.figures import scores as presentation
+from engine.model.model import Model
+from engine.model.task import Method
 from engine.progress import Progress
-from engine.tasks.comparison import Trial
-from engine.tasks.model import Model
-from engine.tasks.task import Method
 
 if TYPE_CHECKING:
     from navdiag_gui.tabs.task.tab import TaskTab

@@ -5,9 +5,9 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QScrollArea, QSpinBox
 
-from engine.tasks.model import Model
-from engine.tasks.roles import describe_roles
-from engine.tasks.task import Method, Task
+from engine.model.model import Model
+from engine.model.roles import describe_roles
+from engine.model.task import Method, Task
 from navdiag_gui.widgets.basics import (
     STRETCH,
     Card,

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from engine import api
 from engine.data.outputs import OutputKind, check_output
 from engine.errors import InputError
-from engine.evidence import Grid
+from engine.figures.types import Grid
 from engine.progress import Progress
 from engine.workspace.runs import Runs, side_by_side
 from navdiag_gui.jobs import Lane, SavingLane
@@ -39,7 +39,7 @@ class ModelsDialog(Dialog):
         self.listing.table.selectionModel().selectionChanged.connect(self._compare)
         self.listing.table.selectRow(0)
         for lane in (self._lane, self._saving):
-            lane.failed.connect(lambda error: self.messages.error(error.for_window))
+            lane.failed.connect(lambda error: self.messages.error(error.message))
         tools = row(
             label("Select two to compare them.", "muted"), STRETCH, button("Export the model…", self._export)
         )

@@ -5,13 +5,13 @@ from PySide6.QtWidgets import QStackedWidget
 
 from engine.evaluation.metrics import Scores
 from engine.evaluation.verdicts import Verdicts
-from engine.evidence import Chart, Figure, Grid
+from engine.figures.types import Chart, Figure, Grid
+from engine.model.task import Task
+from engine.pipelines.tables.diagnosis import TableDiagnosis
+from engine.pipelines.tables.influence import driver_words, drivers, importance_chart
+from engine.pipelines.tables.pipeline import TablePredictions
 from engine.progress import Progress
-from engine.tasks.network import views
-from engine.tasks.tables.influence import driver_words, drivers, importance_chart
-from engine.tasks.tables.outcome import Outcome
-from engine.tasks.task import Task
-from engine.workspace.table_bench import TableResults
+from engine.tasks.network import figures as views
 from navdiag_gui.jobs import Lane
 from navdiag_gui.plots.figure_view import FigureView
 from navdiag_gui.tabs.task.evaluation_page import VALIDATION
@@ -71,13 +71,13 @@ class NetworkTab(TableTab):
         def insight(progress: Progress) -> tuple[list[Figure], np.ndarray]:
             if not (model and loaded):
                 return [], np.empty(0, int)
-            own = Outcome.of(model, loaded.source, progress)
+            own = TableDiagnosis.of(self.task, model, loaded.source, progress)
             grid, suggested_rows = views.worth_labelling(own)
             return [importance_chart(own, progress), grid], suggested_rows
 
         self.insight.show_later_and_keep(insight, self._keep_suggested_rows)
 
-    def show_results(self, results: TableResults) -> None:
+    def show_results(self, results: TablePredictions) -> None:
         super().show_results(results)
         self.show_page(self.timeline_page)
 

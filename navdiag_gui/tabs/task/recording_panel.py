@@ -8,11 +8,11 @@ from typing import Any
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Signal
 from PySide6.QtWidgets import QTabWidget
 
+from engine.core.formatting import counted
+from engine.core.settings import Settings
 from engine.data.examples import Example, Labelling
 from engine.data.options import ImportOptions
 from engine.errors import InputError
-from engine.evidence import counted
-from engine.settings import Settings
 from engine.workspace.bench import PURPOSES, Purpose, title_of
 from engine.workspace.recording_bench import Entry, RecordingBench, revise_entries
 from navdiag_gui.jobs import Lane

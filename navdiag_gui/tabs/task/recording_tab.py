@@ -4,19 +4,24 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from engine import api
+from engine.core.formatting import counted
 from engine.data.examples import Example
 from engine.errors import ChoiceNeeded, InputError
 from engine.evaluation.metrics import Scores
-from engine.evidence import Evidence, counted
-from engine.tasks.model import Model
-from engine.tasks.recordings.diagnosis import Diagnosis, Failure
-from engine.tasks.recordings.pipeline import Predictions
-from engine.tasks.recordings.results import Per, prediction_table
-from engine.tasks.recordings.trends import gravity, worst_first
-from engine.tasks.task import HEALTHY, Task
-from engine.workspace.bench import PURPOSES, Purpose
+from engine.figures.types import Evidence
+from engine.model.interfaces import HEALTHY
+from engine.model.model import Model
+from engine.model.task import Task
+from engine.pipelines.pipeline import Failure, Per
+from engine.pipelines.recordings.diagnosis import Diagnosis
+from engine.pipelines.recordings.pipeline import RecordingPredictions
+from engine.pipelines.recordings.results import prediction_table
+from engine.pipelines.recordings.trends import gravity, worst_first
+from engine.progress import Progress
+from engine.workspace.bench import PURPOSES, Purpose, summary_of
 from engine.workspace.inspection import Inspection, inspect
-from engine.workspace.recording_bench import Entry, RecordingBench, Results, load_entries
+from engine.workspace.recording_bench import Entry, RecordingBench, load_entries
 from navdiag_gui.jobs import Lane
 from navdiag_gui.plots.waveform import Waveform
 from navdiag_gui.tabs.task.evaluation_page import VALIDATION
@@ -72,7 +77,7 @@ class RecordingTab(TaskTab):
         super().refresh()
         self.data.refresh()
         results = self.bench.results
-        self.results_page.show_results(results.outcomes if results else ())
+        self.results_page.show_results(results.results if results else ())
         self.labelling.offer(
             [
                 *self.bench.labels,
@@ -158,9 +163,15 @@ class RecordingTab(TaskTab):
         self.refresh()
         if len(data) > 1 and self.bench.holds_real_data:
             self.show_page(self.results_page)
-        self.lane.run(
-            lambda progress: Results.of(model, data, store, show, progress), self._diagnosed, "Diagnosing"
-        )
+
+        def diagnose(progress: Progress) -> RecordingPredictions:
+            predictions = api.predict(
+                model, data, journal=store.folder, on_result=show, strict=False, progress=progress
+            )
+            predictions.evaluation  # noqa: B018 - scoring reads files, so it is done here and kept
+            return predictions
+
+        self.lane.run(diagnose, self._diagnosed, "Diagnosing")
 
     def clear_data(self) -> None:
         for purpose in filter(self.bench.has, PURPOSES):
@@ -188,18 +199,12 @@ class RecordingTab(TaskTab):
                 ("Find them…", self.label_actions.relink),
             )
 
-    def report_subject(self) -> Predictions | None:
+    def report_subject(self) -> RecordingPredictions | None:
         """The recording on show, or from the other pages the whole batch."""
         results, known = self.bench.results, self.inspected and self.bench.known_diagnosis(self.inspected)
-        if self.signal_page.isVisible() and known and not known.held_out:
-            return Predictions((known.diagnosis,), ())
-        return (
-            Predictions(
-                tuple(results.diagnoses), tuple(own for own in results.outcomes if isinstance(own, Failure))
-            )
-            if results
-            else None
-        )
+        if results and self.signal_page.isVisible() and known and not known.held_out:
+            return results.pipeline.collect(results.model, [known.diagnosis])
+        return results
 
     def export(self) -> None:
         from engine.data.writing import write_table
@@ -252,7 +257,7 @@ class RecordingTab(TaskTab):
             self.banner.show_text("No model", found.evidence.summary, found.subject)
 
     def _show_unreadable(self, error: InputError) -> None:
-        self.banner.show_text("⚠ No verdict", error.for_window)
+        self.banner.show_text("⚠ No verdict", error.message)
 
     def _data_changed(self, purpose: Purpose) -> None:
         self.keep(purpose)
@@ -273,25 +278,23 @@ class RecordingTab(TaskTab):
             self.messages.error(broken[0].problem + more, remedy if broken[0].mendable else None)
         return bool(broken)
 
-    def _diagnosed(self, results: Results) -> None:
+    def _diagnosed(self, results: RecordingPredictions) -> None:
         self.bench.results = results
         self.refresh()
-        failures = [outcome for outcome in results.outcomes if isinstance(outcome, Failure)]
+        failures = [outcome for outcome in results.results if isinstance(outcome, Failure)]
         if failures:
             self.messages.error(
-                f"{counted(len(failures), 'file')} got no verdict. {InputError(failures[0].message).for_window}"
+                f"{counted(len(failures), 'file')} got no verdict. {failures[0].error.message}"
             )
-        self.strip.say(results.summary)
+        self.strip.say(summary_of(results))
         self.data.select("diagnose", [self._row_to_show(results)])
         self.show_page(
-            self.results_page
-            if len(results.outcomes) > 1 and self.bench.holds_real_data
-            else self.signal_page
+            self.results_page if len(results.results) > 1 and self.bench.holds_real_data else self.signal_page
         )
 
-    def _row_to_show(self, results: Results) -> int:
+    def _row_to_show(self, results: RecordingPredictions) -> int:
         """The worst recording of a batch, for the banner. The selected one stays if it is as bad."""
-        outcomes, selected = results.outcomes, self.data.lists["diagnose"].currentIndex().row()
+        outcomes, selected = results.results, self.data.lists["diagnose"].currentIndex().row()
         worst = worst_first(outcomes)[0]
         is_as_bad = 0 <= selected < len(outcomes) and gravity(outcomes[selected]) == gravity(outcomes[worst])
         return selected if is_as_bad else worst

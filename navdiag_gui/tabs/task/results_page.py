@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QPushButton, QStackedWidget
 
-from engine.evidence import Chart, Grid, cell_text
-from engine.tasks.recordings.diagnosis import Diagnosis, Failure
-from engine.tasks.recordings.results import COLUMNS, results_grid
-from engine.tasks.recordings.trends import asset_of, by_asset, trend_chart, worst_first
+from engine.core.formatting import cell_text
+from engine.figures.types import Chart, Grid
+from engine.pipelines.pipeline import Failure
+from engine.pipelines.recordings.diagnosis import Diagnosis, example_of
+from engine.pipelines.recordings.results import COLUMNS, results_grid
+from engine.pipelines.recordings.trends import asset_of, by_asset, trend_chart, worst_first
 from navdiag_gui.jobs import LatestLane
 from navdiag_gui.plots.figure_view import FigureView
 from navdiag_gui.widgets.basics import chooser, column, holding, label, row, shortcut, split
@@ -122,7 +124,7 @@ class ResultsPage(QStackedWidget):
         self.selected.emit(self._places[line])
 
     def _show_trend(self, place: int) -> None:
-        asset = asset_of(self._results[place].example)
+        asset = asset_of(example_of(self._results[place]))
         diagnoses = [own for own in self._results if isinstance(own, Diagnosis)]
         self._trends.request(lambda _: trend_chart(asset, by_asset(diagnoses)[asset]), self._draw_trend)
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from engine.errors import InputError, LoneLabel
-from engine.tasks.task import HEALTHY
+from engine.model.interfaces import HEALTHY
 from navdiag_gui.tabs.task.dialogs import RolesDialog
 from navdiag_gui.widgets.messages import Remedy
 
@@ -52,7 +52,7 @@ class RoleActions:
         ]
         if error.unlabelled:
             answers.insert(0, ("The rest is normal", self._train_with_healthy_blanks))
-        self._tab.messages.ask(error.for_window, answers)
+        self._tab.messages.ask(error.message, answers)
 
     def _train_with_role(self, label: str, role: str) -> None:
         self._choose({label: role})

@@ -5,18 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from engine.evaluation import presentation
 from engine.evaluation.estimates import Estimates
 from engine.evaluation.metrics import Evaluation
-from engine.evidence import Figure, HeatMap
+from engine.figures import scores as presentation
+from engine.figures.types import Figure, HeatMap
+from engine.model.model import Model
+from engine.model.task import Task
+from engine.pipelines.tables.diagnosis import TableDiagnosis
+from engine.pipelines.tables.encoder import encoder_of
+from engine.pipelines.tables.influence import importance_chart
+from engine.pipelines.tables.pipeline import TablePredictions
 from engine.progress import Progress
-from engine.tasks.model import Model
-from engine.tasks.sortie import views
+from engine.tasks.sortie import figures as views
 from engine.tasks.sortie.association import Communities
-from engine.tasks.tables.influence import importance_chart
-from engine.tasks.tables.outcome import Outcome
-from engine.tasks.task import Task
-from engine.workspace.table_bench import TableResults
 from navdiag_gui.jobs import Lane
 from navdiag_gui.plots.figure_view import FigureBoard
 from navdiag_gui.tabs.task.lazy_page import LazyPage
@@ -72,7 +73,7 @@ class SortieTab(TableTab):
         super().refresh()
         outcome, model = self.outcome, self.bench.model
         loaded = self.bench.main_table
-        learnt = loaded.schema if loaded and loaded.schema else model and model.preprocessing
+        learnt = loaded.schema if loaded and loaded.schema else model and encoder_of(model)
         names = learnt.numbers if learnt else ()
 
         def associate(progress: Progress) -> tuple[Sequence[Figure], Communities | None]:
@@ -102,10 +103,10 @@ class SortieTab(TableTab):
         shown = self._evaluations.get(self.source.currentText())
         return (shown, self.sources_behind(shown)) if shown and self.scores_page.isVisible() else None
 
-    def show_results(self, results: TableResults) -> None:
+    def show_results(self, results: TablePredictions) -> None:
         super().show_results(results)
         self.show_page(self.forecast)
-        self._show_row(len(results.outcome.rows) - 1)
+        self._show_row(len(results.diagnoses[0].rows) - 1)
 
     def _keep_communities(self, communities: Communities | None) -> None:
         self._communities = communities
@@ -148,7 +149,7 @@ class SortieTab(TableTab):
         model, loaded = self.bench.model, self.bench.main_table
         if self.pages.currentWidget() is not self.what_if.parentWidget():
             return
-        numbers = model.preprocessing.numbers if model else ()
+        numbers = encoder_of(model).numbers if model else ()
         self.what_if.show_model(
             model, self._groups or {"Indicators": numbers[::2], "More indicators": numbers[1::2]}, self._start
         )
@@ -169,7 +170,7 @@ class SortieTab(TableTab):
             self.indicators.board.views[2].show_figure(self._communities.scatter(x, y))
 
 
-def _forecast(outcome: Outcome, progress: Progress) -> Sequence[Figure]:
+def _forecast(outcome: TableDiagnosis, progress: Progress) -> Sequence[Figure]:
     assert isinstance(outcome.answers, Estimates)
     course = views.course_chart(
         outcome.answers,

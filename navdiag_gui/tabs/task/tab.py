@@ -8,14 +8,14 @@ from typing import Any
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QTabWidget, QWidget
 
 from engine import api
+from engine.core.files import refuse_overwriting
 from engine.evaluation.metrics import Evaluation
-from engine.evidence import Grid
-from engine.files import refuse_overwriting
+from engine.figures.types import Grid
+from engine.model.interfaces import HEALTHY
+from engine.model.model import Model
+from engine.model.roles import suggest_role
 from engine.progress import Progress
-from engine.tasks.model import Model
-from engine.tasks.registry import TITLES
-from engine.tasks.roles import suggest_role
-from engine.tasks.task import HEALTHY
+from engine.tasks.registry import TITLES, get_pipeline
 from engine.workspace.bench import PURPOSES, Bench, Purpose, Restored, example_folder, verb_of
 from engine.workspace.opening import is_model
 from engine.workspace.service import Service
@@ -269,7 +269,9 @@ class TaskTab(Tab):
         self.bench.use(model, trained_on)
         self.model_panel.show_model(model)
         self.training.show_model(model)
-        self.research.show_later(lambda progress: self.task.research(model, trained_on or (), progress))
+        self.research.show_later(
+            lambda progress: get_pipeline(self.task.name).research(model, trained_on or (), progress)
+        )
         self.refresh()
 
     def save_model(self) -> None:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFormLayout, QListWidget, QListWidgetItem
 
-from engine.tasks.tables.source import TableChoices
+from engine.model.task import TaskKind
+from engine.pipelines.tables.source import TableChoices
 from engine.workspace.bench import PURPOSES, title_of
 from engine.workspace.table_bench import TableBench
 from navdiag_gui.widgets import file_dialogs
@@ -20,7 +21,7 @@ class TablePanel(Card):
 
     def __init__(self, bench: TableBench) -> None:
         super().__init__()
-        self._bench, is_class = bench, bench.task.answer == "class"
+        self._bench, is_class = bench, bench.task.kind is not TaskKind.FORECAST
         form = QFormLayout()
         form.setVerticalSpacing(3)
         self._names = {purpose: ElidedLabel() for purpose in PURPOSES}

@@ -7,15 +7,19 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox
 
+from engine import api
+from engine.core.formatting import Cell, counted
 from engine.data.writing import write_table
 from engine.errors import ChoiceNeeded, InputError
-from engine.evidence import Cell, counted
-from engine.tasks.model import Model
-from engine.tasks.tables.outcome import Outcome, TablePredictions
-from engine.tasks.tables.source import TableSource
-from engine.tasks.task import HEALTHY, Task
-from engine.workspace.bench import PURPOSES, Purpose, title_of, verb_of
-from engine.workspace.table_bench import LoadedTable, TableBench, TableResults
+from engine.model.interfaces import HEALTHY
+from engine.model.model import Model
+from engine.model.task import Task
+from engine.pipelines.tables.diagnosis import TableDiagnosis
+from engine.pipelines.tables.pipeline import TablePredictions
+from engine.pipelines.tables.source import TableSource
+from engine.progress import Progress
+from engine.workspace.bench import PURPOSES, Purpose, summary_of, title_of, verb_of
+from engine.workspace.table_bench import LoadedTable, TableBench
 from navdiag_gui.tabs.task.label_bar import LabelBar
 from navdiag_gui.tabs.task.model_panel import ROLES_TIP
 from navdiag_gui.tabs.task.role_actions import RoleActions
@@ -53,8 +57,8 @@ class TableTab(TaskTab):
         return "diagnose" if self.shown.currentIndex() else "train"
 
     @property
-    def outcome(self) -> Outcome | None:
-        return self.bench.results.outcome if self.bench.results else None
+    def outcome(self) -> TableDiagnosis | None:
+        return self.bench.results.diagnoses[0] if self.bench.results else None
 
     def refresh(self) -> None:
         super().refresh()
@@ -157,15 +161,18 @@ class TableTab(TaskTab):
         return loaded.row_labels.has_nulls() and self.bench.role_of(loaded.labels[0]) != HEALTHY
 
     def run_diagnosis(self, model: Model, data: list[TableSource]) -> None:
-        self.lane.run(
-            lambda progress: TableResults.of(model, data[0], progress), self.show_results, "Diagnosing"
-        )
+        def diagnose(progress: Progress) -> TablePredictions:
+            predictions = api.predict(model, data, progress=progress)
+            predictions.evaluation  # noqa: B018 - scoring reads files, so it is done here and kept
+            return predictions
 
-    def show_results(self, results: TableResults) -> None:
+        self.lane.run(diagnose, self.show_results, "Diagnosing")
+
+    def show_results(self, results: TablePredictions) -> None:
         self.bench.results = results
         self.shown.setCurrentIndex(1)
         self.refresh()
-        self.strip.say(results.summary)
+        self.strip.say(summary_of(results))
 
     def export(self) -> None:
         if outcome := self.outcome:
@@ -195,7 +202,7 @@ class TableTab(TaskTab):
             self.refresh()
 
     def report_subject(self) -> TablePredictions | None:
-        return TablePredictions((self.outcome,), ()) if self.outcome else None
+        return self.bench.results
 
     def _label(self, name: str | None, then: Callable[[], None] | None = None) -> None:
         """Labels belong to the table to train on. They are kept in the workspace; the file is never changed."""

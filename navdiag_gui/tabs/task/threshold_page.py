@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QStackedWidget
 
 from engine.evaluation.metrics import Evaluation, Scores
 from engine.evaluation.open_set import OpenSet
-from engine.evaluation.presentation import conditions, threshold_words
+from engine.figures.scores import conditions, threshold_charts, threshold_words
 from navdiag_gui.plots.confusion import ConfusionMatrix
 from navdiag_gui.plots.figure_view import FigureView
 from navdiag_gui.theme import THEME
@@ -55,7 +55,7 @@ class ThresholdPage(QStackedWidget):
                     not self._scores.has_strangers
                 )
                 self._conditions.setText(conditions(evaluation) + stand_ins)
-                for view, chart in zip((self.errors, self.roc), rates.charts(), strict=True):
+                for view, chart in zip((self.errors, self.roc), threshold_charts(rates), strict=True):
                     view.show_figure(chart)
                 self.needed.setValue(1 - self._scores.verdicts.threshold)
                 self._move()

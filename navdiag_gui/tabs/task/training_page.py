@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStackedWidget
 
-from engine.evaluation import presentation
-from engine.tasks.comparison import Trial, comparison_grid, convergence_chart, loss_chart
-from engine.tasks.model import Model, model_grid
+from engine.evaluation.trial import Trial
+from engine.figures import scores as presentation
+from engine.figures.trials import comparison_grid, convergence_chart, loss_chart
+from engine.model.model import Model, model_grid
 from navdiag_gui.plots.figure_view import FigureBoard
 from navdiag_gui.widgets.basics import column, holding, label
 from navdiag_gui.widgets.messages import Invitation

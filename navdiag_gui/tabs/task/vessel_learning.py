@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from engine import api
 from engine.data.examples import Example
+from engine.model.model import Model
 from engine.progress import Progress
-from engine.tasks.model import Model
 from engine.tasks.vessel import enrolment, retraining
 from navdiag_gui.tabs.task.learning import Learning
 

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QWidget
 from engine import api
 from engine.data.examples import Example
 from engine.errors import InputError
-from engine.evidence import Chart
+from engine.figures.types import Chart
+from engine.model.model import Model
+from engine.model.task import Task
 from engine.progress import Progress
-from engine.tasks.model import Model
-from engine.tasks.task import Task
 from engine.tasks.vessel import enrolment
 from engine.tasks.vessel.research import interference_chart
 from engine.tasks.vessel.retraining import VesselsWouldBeLost
@@ -70,7 +70,7 @@ class VesselTab(RecordingTab):
     def show_error(self, error: InputError) -> None:
         if isinstance(error, VesselsWouldBeLost):
             self.messages.error(
-                error.for_window, ("Train on the list alone", lambda: self.learning.train(afresh=True))
+                error.message, ("Train on the list alone", lambda: self.learning.train(afresh=True))
             )
         else:
             super().show_error(error)
@@ -115,7 +115,7 @@ class VesselTab(RecordingTab):
 
             def sweep(progress: Progress, path: Path = path) -> Chart:
                 return interference_chart(
-                    model, examples, Example(path, str(path), import_choices(path)), progress
+                    self.task, model, examples, Example(path, str(path), import_choices(path)), progress
                 )
 
             self.lane.run(sweep, self.research.add_figure, "Mixing")

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QSlider, QWidget
 
-from engine.evidence import number_text
-from engine.tasks.model import Model
-from engine.tasks.sortie.views import what_if
+from engine.core.formatting import number_text
+from engine.model.model import Model
+from engine.pipelines.tables.encoder import encoder_of
+from engine.tasks.sortie.figures import what_if
 from navdiag_gui.widgets.basics import STRETCH, Card, ElidedLabel, chooser, column, holding, label, row
 
 STEPS, COLUMNS = 100, 2
@@ -31,7 +32,7 @@ class WhatIfPage(QScrollArea):
         if model is None:
             self.setWidget(label("Train or open a model first.", "muted"))
             return
-        encoder = model.preprocessing
+        encoder = encoder_of(model)
         stacks, heights = [column() for _ in range(COLUMNS)], [0] * COLUMNS
         for title, names in {**groups, "Categories": encoder.names}.items():
             if names:
@@ -56,7 +57,7 @@ class WhatIfPage(QScrollArea):
             self.estimated.emit(what_if(self._model, self.values))
 
     def _controls(self, model: Model, name: str, start: float | str | None) -> list[QWidget]:
-        encoder = model.preprocessing
+        encoder = encoder_of(model)
         if name in encoder.names:
             box = chooser(name, encoder.categories[encoder.names.index(name)].values[:200])
             box.setCurrentText(str(start))

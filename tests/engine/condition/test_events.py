@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from engine.condition.events import EventFinder, EventRule, find_events
 from engine.condition.incidents import Incidents, incident_measures
-from engine.evaluation.incidents import Timeline
+from engine.data.timeline import Timeline
 from engine.evaluation.verdicts import Verdicts
-from engine.tasks.recordings.diagnosis import overall_verdict
+from engine.pipelines.recordings.diagnosis import overall_verdict
 from engine.tasks.registry import get_task
 
 HEALTHY = np.array([True, False, False])

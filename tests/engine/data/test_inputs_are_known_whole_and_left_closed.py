@@ -13,11 +13,11 @@ from scipy.io import savemat
 from sigmf import sigmffile
 
 from engine import api
+from engine.core.files import files_of, quick_digest, refuse_overwriting
 from engine.data.options import ImportOptions
 from engine.data.recording import open_recording
 from engine.data.writing import write_table
 from engine.errors import InputError
-from engine.files import files_of, quick_digest, refuse_overwriting
 
 SAMPLES = np.sin(np.arange(40_000) / 9, dtype=np.float32) / 2
 

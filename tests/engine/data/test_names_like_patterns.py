@@ -8,8 +8,8 @@ from engine import api
 from engine.data.options import ImportOptions
 from engine.data.table import read_table
 from engine.errors import InputError
+from engine.figures.tables import column_charts, summary_grid
 from engine.progress import Progress
-from engine.table_views import column_charts, summary_grid
 
 ODD = {"load": "*", "loss": "^a$", "kind": "^($", "when": "^.*$", "host": "^h$", "run": "^r$", "y": "^y$"}
 QUICK = {"trees": 4, "steps": 8}

@@ -7,8 +7,8 @@ from scipy import signal
 from engine.data.channel import Channel
 from engine.dsp.envelope import band_envelope
 from engine.dsp.spectrum import band_means, strongest_peaks, welch, welch_of_blocks
+from engine.figures.signals import ChannelView
 from engine.progress import Progress
-from engine.views import ChannelView
 
 NOISE = np.random.default_rng(0).normal(5, 1, 20_000)
 

@@ -3,9 +3,9 @@ import polars as pl
 import pytest
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
-from engine.methods.communities import find_communities, units_needed
-from engine.methods.gaussian_process import GaussianProcess, Kernel, _evidence
-from engine.methods.mic import mic_matrix
+from engine.learners.communities import find_communities, units_needed
+from engine.learners.gaussian_process import GaussianProcess, Kernel, _evidence
+from engine.learners.mic import mic_matrix
 from engine.progress import Progress
 
 X = np.linspace(0, 1, 1000)

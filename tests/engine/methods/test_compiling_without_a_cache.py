@@ -5,7 +5,7 @@ import runpy
 import numba
 import pytest
 
-SOURCE = "from engine.methods.compiled import kernel\n@kernel\ndef doubled(x):\n    return 2 * x\n"
+SOURCE = "from engine.learners.compiled import kernel\n@kernel\ndef doubled(x):\n    return 2 * x\n"
 
 
 @pytest.fixture

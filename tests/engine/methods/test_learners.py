@@ -5,13 +5,13 @@ from sklearn.cluster import KMeans
 from sklearn.ensemble import ExtraTreesClassifier
 
 from engine.errors import InputError
-from engine.methods.autoencoder import Objective, likeness_error, pretrain, sparsity_error
-from engine.methods.codes import Codebook
-from engine.methods.descent import Schedule
-from engine.methods.forest import Forest
-from engine.methods.geometry import kmeans
-from engine.methods.network import Network
-from engine.methods.supervised import fit_values
+from engine.learners.autoencoder import Objective, likeness_error, pretrain, sparsity_error
+from engine.learners.codes import Codebook
+from engine.learners.descent import Schedule
+from engine.learners.forest import Forest
+from engine.learners.geometry import kmeans
+from engine.learners.network import Network
+from engine.learners.supervised import fit_values
 from engine.progress import Progress
 
 ROWS = np.random.default_rng(0).normal(size=(400, 6)).astype(np.float32)

@@ -6,11 +6,11 @@ import soundfile
 import soxr
 
 from engine import api
-from engine.simulate.bearing import MULTIPLES, BearingSimulator
+from engine.model.roles import suggest_role
 from engine.tasks.bearing.machine import Machine
 from engine.tasks.bearing.severity import severity
+from engine.tasks.bearing.simulator import MULTIPLES, BearingSimulator
 from engine.tasks.registry import get_task
-from engine.tasks.roles import suggest_role
 
 
 @pytest.fixture(scope="module")

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 from engine import api
 from engine.errors import InputError
+from engine.model.model import judge
+from engine.pipelines.recordings.stream import Windows, WindowStream
 from engine.progress import Cancelled, Progress
-from engine.tasks.model import judge
-from engine.tasks.recordings.stream import Windows, WindowStream
-from engine.tasks.registry import get_task
+from engine.tasks.registry import get_pipeline
 
 INPUT = "recordings"
 
@@ -128,7 +128,7 @@ def test_evidence_and_research_views_can_be_made(model, task, example, simulated
     assert diagnosis.prediction in diagnosis.windows.answers
     assert evidence.summary
     assert evidence.figures
-    figures = get_task(task).research(
+    figures = get_pipeline(task).research(
         model, api.examples(task, simulated(task) / "train.csv")[::3], Progress()
     )
     assert all(figure.title for figure in figures)

@@ -11,7 +11,7 @@ import pytest
 import soundfile
 
 from engine import api
-from engine.tasks.recordings.results import results_grid
+from engine.pipelines.recordings.results import results_grid
 
 
 @pytest.mark.parametrize("per", ["window", "recording"])
@@ -64,7 +64,7 @@ def test_a_report_covers_every_table_and_names_those_not_read(trained, simulated
     predictions = api.predict(trained("network"), paths)
     api.report(trained("network"), predictions, tmp_path / "report.html")
     text = (tmp_path / "report.html").read_text()
-    total = sum(len(outcome.incidents) for outcome in predictions.outcomes)
+    total = sum(len(outcome.incidents) for outcome in predictions.diagnoses)
     assert f"{total} incidents in 2 tables; 1 not read" in text
     assert all(words in text for words in ("monday.csv: Timeline", "tuesday.csv: Incidents", "broken.csv"))
 

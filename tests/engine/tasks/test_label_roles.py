@@ -6,10 +6,10 @@ import polars as pl
 import pytest
 
 from engine import api
+from engine.core.parts import flatten, rebuild
 from engine.errors import LoneLabel
-from engine.parts import flatten, rebuild
+from engine.model.roles import describe_roles, ordered_classes, suggest_role
 from engine.tasks.registry import get_task
-from engine.tasks.roles import describe_roles, ordered_classes, suggest_role
 
 HEALTHY = "normal|OK|Normal_0|healthy bearing|baseline 2|no fault|正常|正常状态|无故障|Normal_1200rpm|ＯＫ|1号泵正常|N"
 NOT_HEALTHY = (
@@ -108,7 +108,7 @@ def test_a_lone_label_on_recordings_raises_a_question(simulated):
     first, second, *_ = api.examples("bearing", simulated("bearing") / "train.csv")
     with pytest.raises(LoneLabel, match="--role 'pump \\(A\\)=normal'") as alone:
         api.train("bearing", [replace(first, label="pump (A)")])
-    assert "--" not in alone.value.for_window
+    assert "--" not in alone.value.message
     with pytest.raises(LoneLabel, match=r"1 unlabelled recording.*--role outer=outer"):
         api.train("bearing", [replace(first, label="outer"), replace(second, label=None)])
 

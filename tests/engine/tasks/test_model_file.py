@@ -52,7 +52,7 @@ OPENER = """
 import resource, sys
 from engine import api
 from engine.errors import InputError
-import engine.tasks.model_file
+import engine.model.file
 held = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (held + (200 << 20),) * 2)
 for path in sys.argv[1:]:

@@ -6,14 +6,14 @@ import polars as pl
 import pytest
 
 from engine import api
-from engine.evaluation import presentation
 from engine.evaluation.decisions import Calibration
-from engine.methods.network import softmax
+from engine.figures import scores as presentation
+from engine.learners.network import softmax
+from engine.pipelines.tables.dataset import TableDataset
+from engine.pipelines.tables.influence import drivers
 from engine.progress import Progress
-from engine.tasks.network.views import worth_labelling
+from engine.tasks.network.figures import worth_labelling
 from engine.tasks.registry import get_task
-from engine.tasks.tables.dataset import TableDataset
-from engine.tasks.tables.influence import drivers
 
 QUICK = {"trees": 40, "steps": 400}
 
@@ -140,13 +140,13 @@ def test_healthy_rows_alone_give_a_baseline(log, simulated, tmp_path):
 
 
 def test_a_rows_drivers_are_its_symptoms_and_suggestions_are_unlabelled(trained, simulated, log):
-    (outcome,) = api.predict(trained("network"), simulated("network") / "test.csv").outcomes
+    (outcome,) = api.predict(trained("network"), simulated("network") / "test.csv").diagnoses
     worst = log["arp_changes"].arg_max()
     assert drivers(outcome, worst, Progress()).rows[0][:2] == (
         "arp_changes",
         f"▲ {log['arp_changes'][worst]}",
     )
-    (training,) = api.predict(trained("network"), simulated("network") / "train.csv").outcomes
+    (training,) = api.predict(trained("network"), simulated("network") / "train.csv").diagnoses
     rows = worth_labelling(training)[1]
     assert len(rows) > 5
     assert (training.truth[rows] == -1).all()

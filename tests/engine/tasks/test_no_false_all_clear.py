@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine import api
-from engine.simulate.network import LogSimulator
+from engine.tasks.network.simulator import LogSimulator
 from engine.tasks.registry import get_task
 
 HEALTHY = {"bearing": "normal", "vessel": "background", "transmitter": "normal"}
@@ -24,7 +24,7 @@ class Rig:
 
     def __init__(self, task, model_path, folder, navdiag):
         self.task, self.model_path, self.folder, self.navdiag = task, model_path, folder, navdiag
-        self.model, self.simulator = api.load_model(model_path), get_task(task).simulator
+        self.model, self.simulator = api.load_model(model_path), get_task(task).simulation.generator
         self.rate_hz = self.simulator.sample_rate_hz
         self.context = self.simulator(HEALTHY[task], 11).context
 
@@ -216,7 +216,7 @@ def test_a_logs_incidents_are_its_alarms(navdiag, trained, simulated, tmp_path):
     api.save_model(trained("network"), tmp_path / "model.h5")
     LogSimulator("normal", 3).read(10).write_csv(tmp_path / "healthy.csv")
     for log, least in ((simulated("network") / "test.csv", 20), (tmp_path / "healthy.csv", 0)):
-        (outcome,) = api.predict(trained("network"), log).outcomes
+        (outcome,) = api.predict(trained("network"), log).diagnoses
         starts = outcome.rows.timeline.order[outcome.incidents.starts]
         incidents = {
             f"{outcome.answers.answers[code]} on {outcome.table.text('device')[int(row)]}"

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 from engine import api
-from engine.simulate.sortie import GROUPS
+from engine.tasks.sortie.simulator import GROUPS
 
 
 def scores(folder, method="auto", settings=None, **choices):

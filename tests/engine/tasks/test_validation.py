@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from engine import api
+from engine.pipelines.recordings.dataset import Dataset
+from engine.pipelines.recordings.folds import plan_folds
 from engine.progress import Progress
-from engine.tasks.recordings.dataset import Dataset
-from engine.tasks.recordings.folds import plan_folds
 from engine.tasks.registry import get_task
 
 

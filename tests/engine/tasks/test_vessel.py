@@ -10,12 +10,12 @@ from sklearn.metrics import roc_auc_score
 
 from engine import api
 from engine.evaluation.open_set import OpenSet
-from engine.methods.geometry import kmeans, similarity
+from engine.learners.geometry import kmeans, similarity
+from engine.model.roles import suggest_role
 from engine.progress import Progress
-from engine.simulate.vessel import VesselSimulator
 from engine.tasks.registry import get_task
-from engine.tasks.roles import suggest_role
 from engine.tasks.vessel.research import under_interference
+from engine.tasks.vessel.simulator import VesselSimulator
 
 
 @pytest.fixture(scope="module")
@@ -117,7 +117,9 @@ def test_seeded_kmeans_keeps_fixed_labels():
 
 def test_interference_lowers_accuracy_and_the_area_is_scikit_learns(trained, tests):
     examples = [tests[name] for name in ("Alder", "Birch", "unknown")]
-    faint, loud = under_interference(trained("vessel"), examples, tests["Oak"], (30, -15), Progress())
+    faint, loud = under_interference(
+        get_task("vessel"), trained("vessel"), examples, tests["Oak"], (30, -15), Progress()
+    )
     assert faint.accuracy > 0.9 > loud.accuracy
     stranger = loud.truth == len(loud.verdicts.classes)
     assert OpenSet.of(loud).auroc == pytest.approx(roc_auc_score(stranger, loud.verdicts.novelty))

@@ -8,11 +8,11 @@ from sklearn.tree import ExtraTreeClassifier
 from benchmarks.limits import many_classes, noise, wide_days, wide_log
 from engine import api
 from engine.evaluation.decisions import best_preference, macro_f1
-from engine.methods.forest import Forest
-from engine.methods.screening import telling_of_classes, telling_of_numbers
-from engine.methods.thin_covariance import MOST_EXACT_COLUMNS, ThinCovariance
+from engine.learners.forest import Forest
+from engine.learners.screening import telling_of_classes, telling_of_numbers
+from engine.learners.thin_covariance import MOST_EXACT_COLUMNS, ThinCovariance
+from engine.pipelines.tables.influence import drivers, importance_chart
 from engine.progress import Progress
-from engine.tasks.tables.influence import drivers, importance_chart
 
 COLUMNS, ROWS = MOST_EXACT_COLUMNS + 50, 400
 TELLING = noise(1, COLUMNS, np.random.default_rng(0))[1]
@@ -26,7 +26,7 @@ def stored_model(task, table, folder, settings):
 
 def outcome_of(model, table, folder):
     table.write_csv(folder / "test.csv")
-    return api.predict(model, folder / "test.csv").outcomes[0]
+    return api.predict(model, folder / "test.csv").diagnoses[0]
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,8 @@ import pytest
 
 from engine import api
 from engine.errors import InputError
+from engine.pipelines.recordings import diagnosing
 from engine.progress import Cancelled, Progress
-from engine.tasks.recordings import diagnosing
 from engine.tasks.registry import TITLES
 from engine.workspace import label_files
 from engine.workspace.store import Store

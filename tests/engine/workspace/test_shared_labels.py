@@ -8,10 +8,10 @@ import pytest
 
 from engine import api
 from engine.errors import InputError
+from engine.pipelines.tables.row_keys import row_keys
+from engine.pipelines.tables.source import TableSource
 from engine.progress import Progress
 from engine.tasks.registry import get_task
-from engine.tasks.tables.row_keys import row_keys
-from engine.tasks.tables.source import TableSource
 from engine.workspace.recording_bench import RecordingBench, load_entries
 from engine.workspace.store import Store
 from engine.workspace.table_bench import LoadedTable, TableBench

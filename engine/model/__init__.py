@@ -1,0 +1,1 @@
+"""What a task, a method and a trained model are, and how a model is stored."""

@@ -1,0 +1,161 @@
+"""The model file: one HDF5 file of plain arrays and JSON. Opening one runs no code from it.
+
+/            attributes `format` and `format_version`
+/model       the tree of parts, as UTF-8 JSON
+/arrays/N    the arrays that the tree refers to
+/checksum    SHA-256 of the JSON and the arrays
+"""
+
+import hashlib
+import io
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+import h5py
+import numpy as np
+
+from engine import __version__
+from engine.core.files import input_size, locked, replacing
+from engine.core.parts import NewerPart, flatten, rebuild
+from engine.data.outputs import MODEL_FORMAT, OutputKind, check_output
+from engine.errors import InputError, reading
+from engine.model.model import Model
+from engine.model.role_migration import with_corrected_roles
+from engine.model.task import Task
+
+FORMAT_VERSION = 1
+LARGEST_BYTES = 1 << 30
+
+
+@dataclass(frozen=True)
+class _Opening:
+    """A model's file, as it was when the model was read from it."""
+
+    path: Path
+    checksum: bytes
+    revision: int
+
+
+_OPENED_FROM: WeakKeyDictionary[Model, _Opening] = WeakKeyDictionary()
+
+
+def save_model(model: Model, path: Path) -> None:
+    """Only a model is replaced. A revision goes back to its own file only if nobody else has changed that."""
+    check_output(path, OutputKind.MODEL)
+    opened = _OPENED_FROM.get(model)
+    if not (opened and opened.path == path.resolve() and model.revision > opened.revision):
+        _write(model, path)
+        return
+    with locked(path):
+        _refuse_undoing(opened)
+        _OPENED_FROM[model] = _Opening(opened.path, _write(model, path), model.revision)
+
+
+def _write(model: Model, path: Path) -> bytes:
+    """Returns the checksum."""
+    arrays: list[np.ndarray] = []
+    tree = {"written_by": __version__, "task": model.task, "model": flatten(model, arrays)}
+    text = np.frombuffer(json.dumps(tree).encode(), np.uint8)
+    image = io.BytesIO()  # built in memory, because HDF5 does not recover from a write that fails
+    with h5py.File(image, "w", libver=("v110", "v110")) as file:  # this layout checksums its own structure
+        file.attrs["format"] = np.bytes_(MODEL_FORMAT)
+        file.attrs["format_version"] = FORMAT_VERSION
+        named = {"model": text, "checksum": _checksum([text, *arrays])}
+        group = file.create_group("arrays")
+        for name, array in named.items():
+            file.create_dataset(name, data=array, track_times=False)
+        for index, array in enumerate(arrays):
+            group.create_dataset(str(index), data=array, track_times=False)
+    with replacing(path) as temporary:
+        temporary.write_bytes(image.getbuffer())
+    return named["checksum"].tobytes()
+
+
+def note_revision(earlier: Model, revised: Model) -> None:
+    """Let a revision remember the file that its model was opened from."""
+    if earlier in _OPENED_FROM:
+        _OPENED_FROM[revised] = _OPENED_FROM[earlier]
+
+
+def _refuse_undoing(opened: _Opening) -> None:
+    try:
+        with reading(opened.path, "a NavDiag model"), h5py.File(opened.path, "r", locking=False) as file:
+            checksum = _member(file, "checksum")[()].tobytes()
+    except InputError:
+        return  # it is gone or damaged, so it holds no work to lose
+    if checksum != opened.checksum:
+        raise InputError(
+            f"{opened.path}: this model was changed after it was opened, and saving would undo that change. "
+            "Open it again and repeat your change, or save under another name."
+        )
+
+
+def read_model(path: Path, task_named: Callable[[str], Task | None], task: str | None = None) -> Model:
+    """Open a model. With `task`, one for any other task is refused.
+
+    `task_named` loads a task, and so registers its parts; it gives None for a name that it does not know.
+    """
+    size = input_size(path)
+    if size > LARGEST_BYTES:
+        raise InputError(
+            f"{path}: at {size:,} bytes, this is past the limit of {LARGEST_BYTES:,} for a model."
+        )
+    newer = InputError(f"{path}: this model was saved by a newer release of NavDiag. Upgrade to open it.")
+    with reading(path, "a NavDiag model"):
+        with h5py.File(path, "r", locking=False) as file:
+            if file.attrs.get("format") != MODEL_FORMAT:
+                raise InputError(f"{path}: this HDF5 file is not a NavDiag model.")
+            if file.attrs["format_version"] > FORMAT_VERSION:
+                raise newer
+            checksum, text, *arrays = _read_arrays(file, size)
+        tree = json.loads(text.tobytes())
+        if (stored_task := task_named(tree["task"])) is None:
+            raise newer
+        if task not in (None, tree["task"]):
+            raise InputError(f"{path}: this is a {tree['task']} model, and a {task} model is needed here.")
+        try:
+            model = rebuild(tree["model"], arrays)
+        except NewerPart:
+            raise newer from None
+        if not isinstance(model, Model):
+            raise TypeError("it holds no model")
+        if tree["model"]["version"] == 1:
+            model = with_corrected_roles(stored_task, model)
+    _OPENED_FROM[model] = _Opening(path.resolve(), checksum.tobytes(), model.revision)
+    return model
+
+
+def _read_arrays(file: h5py.File, size: int) -> list[np.ndarray]:
+    """The checksum, the JSON, and the arrays that it refers to."""
+    group = _member(file, "arrays")
+    datasets = [_member(file, "checksum"), _member(file, "model")]
+    datasets += [_member(group, str(index)) for index in range(len(group))]
+    if any(
+        entry.is_virtual or entry.external or entry.chunks or entry.dtype.kind not in "biuf"
+        for entry in datasets
+    ):
+        raise ValueError("it holds something other than plain arrays")
+    if sum(entry.nbytes for entry in datasets) > size:
+        raise ValueError("it declares arrays larger than the file")
+    checksum, *arrays = (np.asarray(entry[()]) for entry in datasets)
+    if not np.array_equal(checksum, _checksum(arrays)):
+        raise ValueError("its checksum does not match")
+    return [checksum, *arrays]
+
+
+def _member(group: h5py.Group, name: str) -> h5py.HLObject:
+    link = group.get(name, getlink=True)
+    if not isinstance(link, h5py.HardLink):
+        raise ValueError(f"'{name}' is missing" if link is None else f"'{name}' is a link to somewhere else")
+    return group[name]
+
+
+def _checksum(arrays: list[np.ndarray]) -> np.ndarray:
+    digest = hashlib.sha256()
+    for array in arrays:
+        digest.update(f"{array.dtype.str}{array.shape}".encode())
+        digest.update(array.tobytes())
+    return np.frombuffer(digest.digest(), np.uint8)

@@ -1,0 +1,91 @@
+"""Which of the user's labels means healthy, or "outer race"."""
+
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+
+from engine.core.formatting import counted
+from engine.data.options import fold
+from engine.errors import InputError, LoneLabel
+from engine.evaluation.verdicts import NO_SIGNAL
+from engine.model import spellings
+from engine.model.interfaces import HEALTHY
+from engine.model.task import Role, Task, TaskKind
+
+NO_ROLE = "none"
+MOST_CLASSES = 200
+NAMED_CLASSES = 4  # in a sentence; the rest are counted
+HEALTHY_ROLE = Role(HEALTHY, "Healthy", spellings.healthy())
+
+
+def suggest_role(task: Task, label: str) -> str | None:
+    """The role that the whole label spells. One that says more, such as "not OK" or a mixed fault, gets none."""
+    words = spellings.words_of(label)
+    return next((role.name for role in task.roles if re.fullmatch(role.pattern, words)), None)
+
+
+def describe_roles(task: Task, classes: Sequence[str], roles: Sequence[str | None]) -> str:
+    """A sentence on which classes raise no alarm."""
+    meaning = next(role.title.lower() for role in task.roles if role.name == HEALTHY)
+    healthy = [label for label, role in zip(classes, roles, strict=True) if role == HEALTHY]
+    if not healthy:
+        return f"No class counts as {meaning}, so every verdict raises an alarm."
+    names = ", ".join(f"'{label}'" for label in healthy[:NAMED_CLASSES])
+    if len(healthy) > NAMED_CLASSES:
+        names += f" and {len(healthy) - NAMED_CLASSES} more"
+    if len(healthy) == 1:
+        return f"Only {names} counts as {meaning} and raises no alarm."
+    return f"Only {names} count as {meaning} and raise no alarm."
+
+
+def ordered_classes(
+    task: Task, labels: Sequence[str], chosen: Mapping[str, str], unlabelled: int = 0
+) -> tuple[tuple[str, ...], tuple[str | None, ...]]:
+    """The classes, healthy ones first and then by name, and their roles.
+
+    `chosen` maps labels to the roles that the user gave them. `unlabelled` counts the rows or recordings that
+    have no label. Raises `LoneLabel` where a single label leaves it open what healthy looks like.
+    """
+    if NO_SIGNAL in map(fold, labels):
+        raise InputError(f"'{NO_SIGNAL}' is a verdict, and cannot be a label. Choose another word.")
+    if len(labels) > MOST_CLASSES:
+        raise InputError(
+            f"There are {len(labels):,} or more different labels, past the limit of {MOST_CLASSES}."
+        )
+    roles = dict(zip(labels, _assign_roles(task, labels, chosen), strict=True))
+    if len(labels) == 1 and not chosen and task.lone_class_is_healthy:
+        role = roles[labels[0]]
+        if role is None or (role != HEALTHY and unlabelled):
+            raise _lone_label_question(task, labels[0], role, unlabelled)
+    classes = tuple(sorted(labels, key=lambda label: (roles[label] != HEALTHY, fold(label))))
+    return classes, tuple(roles[label] for label in classes)
+
+
+def _lone_label_question(task: Task, label: str, role: str | None, unlabelled: int) -> LoneLabel:
+    fault_role = role or NO_ROLE
+    as_healthy, as_fault = (shlex.quote(f"{label}={name}") for name in (HEALTHY, fault_role))
+    if unlabelled:
+        blanks = counted(
+            unlabelled, "blank row" if task.kind is not TaskKind.RECORDINGS else "unlabelled recording"
+        )
+        question = (
+            f"The only label is '{label}', beside {blanks}. Is everything without a label normal? "
+            f"If so, learn it as normal (--label {task.healthy_label}). If not, say whether"
+        )
+    else:
+        question = f"The only label is '{label}', and it does not say healthy. Say whether"
+    message = f"{question} '{label}' is healthy (--role {as_healthy}) or a fault (--role {as_fault})."
+    return LoneLabel(message, label, fault_role, unlabelled)
+
+
+def _assign_roles(task: Task, classes: Sequence[str], chosen: Mapping[str, str]) -> tuple[str | None, ...]:
+    """Each class's role: the one chosen for its label, else the suggested one."""
+    names = [role.name for role in task.roles]
+    picked = {fold(label): fold(role) for label, role in chosen.items()}
+    for label, role in picked.items():
+        if label not in map(fold, classes):
+            raise InputError(f"A role is given for '{label}', but the labels are: {', '.join(classes)}.")
+        if role not in (*names, NO_ROLE):
+            raise InputError(f"There is no role '{role}'. The roles are: {', '.join(names)}, {NO_ROLE}.")
+    roles = (picked.get(fold(label)) or suggest_role(task, label) for label in classes)
+    return tuple(None if role == NO_ROLE else role for role in roles)

@@ -1,0 +1,84 @@
+"""What a task is. Each folder of `engine.tasks` fills one in, and gives it a pipeline."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+import numpy as np
+
+from engine.condition.events import EventRule
+from engine.condition.state import State
+from engine.core.settings import Settings
+from engine.data.options import fold
+from engine.errors import InputError
+from engine.messages import Message
+from engine.model.interfaces import HEALTHY
+from engine.simulation.simulation import Simulation
+
+
+class TaskKind(Enum):
+    """What goes in and what comes out. `task.kind` is the one way to ask."""
+
+    RECORDINGS = auto()  # a class for each window of a signal
+    LOG = auto()  # a class for each row of a table
+    FORECAST = auto()  # a number for each row of a table
+
+
+@dataclass(frozen=True)
+class Method:
+    """A way to train a model. `RecordingMethod` and `TableMethod` add how."""
+
+    name: str
+    summary: str
+    settings: type[Settings]
+
+
+@dataclass(frozen=True)
+class Role:
+    """What a label can mean to a task, and the spellings that suggest it."""
+
+    name: str
+    title: str
+    pattern: str
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    kind: TaskKind
+    invitation: str  # what to drop on the empty tab
+    methods: tuple[Method, ...]  # the first is the default
+    roles: tuple[Role, ...]
+    simulation: Simulation
+    context: type[Settings] = Settings  # what a user can say of the equipment, such as its speed
+    event_rule: EventRule = field(default_factory=EventRule)
+    named_state: State = State.ALERT  # what a class that is not healthy stands for
+    # Whether a window shows a timing reference, such as a tachometer, which is not judged.
+    is_reference_signal: Callable[[np.ndarray], bool] = lambda samples: False
+    # Whether a model of one class is meant as a baseline, so that its label must say healthy.
+    lone_class_is_healthy: bool = True
+    healthy_label: str = HEALTHY
+
+    @property
+    def usual_labels(self) -> list[str]:
+        """Those to offer before the user has given any."""
+        return [self.healthy_label if role.name == HEALTHY else role.name for role in self.roles]
+
+    def states(self, roles: Sequence[str | None]) -> tuple[State, ...]:
+        """The state of each of `Verdicts.answers`, for classes with these roles."""
+        of_classes = (State.GOOD if role == HEALTHY else self.named_state for role in roles)
+        return (*of_classes, State.WATCH, State.NO_SIGNAL)
+
+    def method(self, name: str | None) -> Method:
+        """The method of this name, or with None the default."""
+        for method in self.methods:
+            if name is None or method.name == fold(name):
+                return method
+        raise InputError(
+            Message(
+                "The {task} task has no method '{name}'. Its methods are: {methods}.",
+                task=self.name,
+                name=name,
+                methods=[method.name for method in self.methods],
+            )
+        )

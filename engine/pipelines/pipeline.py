@@ -1,0 +1,152 @@
+"""What every task's pipeline does, whether its input is recordings or tables, and the predictions that it gives."""
+
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Generic, Literal, Protocol, TypeVar
+
+from engine.data.options import ImportOptions
+from engine.errors import InputError
+from engine.evaluation.metrics import Evaluation
+from engine.figures.types import Figure
+from engine.messages import Message, sentences
+from engine.model.model import Model
+from engine.model.task import Task
+from engine.pipelines.validation import Study
+from engine.progress import Progress
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Per = Literal["window", "recording"]  # what a row of a recording's export stands for
+
+
+class Source(Protocol):
+    """One input as the user gave it: an `Example` of a recording, or a `TableSource`."""
+
+    @property
+    def path(self) -> Path: ...
+
+    @property
+    def simulated(self) -> bool: ...
+
+
+SourceT = TypeVar("SourceT", bound=Source)
+DiagnosisT = TypeVar("DiagnosisT")
+
+
+@dataclass(frozen=True)
+class Failure(Generic[SourceT]):
+    """A source that got no answer, and why."""
+
+    source: SourceT
+    error: InputError
+
+
+class Pipeline(Protocol[SourceT, DiagnosisT]):
+    """`RecordingPipeline` and `TablePipeline` are the two. `DiagnosisT` is a model's answers for one source."""
+
+    task: Task
+
+    @abstractmethod
+    def find(
+        self,
+        data: Sequence[str | Path | SourceT],
+        options: ImportOptions,
+        label: str | None,
+        choices: Mapping[str, object],
+    ) -> list[SourceT]:
+        """The sources in `data`, read with `options`. `label` is for what has none; `choices` are the task's own."""
+
+    @abstractmethod
+    def study(self, sources: Sequence[SourceT], roles: Mapping[str, str], progress: Progress) -> Study:
+        """Open labelled sources for `validation.train` or `validation.compare`. `roles` maps labels to roles."""
+
+    @abstractmethod
+    def diagnose_each(
+        self, model: Model, sources: Sequence[SourceT], progress: Progress
+    ) -> Iterator[DiagnosisT | Failure[SourceT]]:
+        """In input order. A source that cannot be diagnosed does not stop the rest."""
+
+    @abstractmethod
+    def tabulate(self, predictions: "Predictions[SourceT, DiagnosisT]", per: Per) -> "pl.DataFrame":
+        """The export."""
+
+    @abstractmethod
+    def tally(self, diagnosis: DiagnosisT) -> Counter[str]:
+        """How many recordings or rows got each verdict. Empty where the answer is a number."""
+
+    @abstractmethod
+    def score(self, model: Model, diagnoses: Sequence[DiagnosisT]) -> Evaluation | None:
+        """The answers beside their labels, or None if there are no labels."""
+
+    @abstractmethod
+    def evaluate(self, model: Model, sources: Sequence[SourceT], progress: Progress) -> Evaluation:
+        """Score the model. Every source must be readable, so that no score is quietly partial."""
+
+    @abstractmethod
+    def research(self, model: Model, sources: Sequence[SourceT], progress: Progress) -> tuple[Figure, ...]:
+        """Figures of the inside of the model, from its training data where that is at hand."""
+
+    def predict(
+        self, model: Model, sources: Sequence[SourceT], progress: Progress
+    ) -> "Predictions[SourceT, DiagnosisT]":
+        """Diagnose all the sources."""
+        return self.collect(model, self.diagnose_each(model, sources, progress))
+
+    def collect(
+        self, model: Model, results: Iterable[DiagnosisT | Failure[SourceT]]
+    ) -> "Predictions[SourceT, DiagnosisT]":
+        """Predictions from results that were made elsewhere, such as on a cluster."""
+        return Predictions(self, model, tuple(results))
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions(Generic[SourceT, DiagnosisT]):
+    """A model's answers for some recordings or tables."""
+
+    pipeline: Pipeline[SourceT, DiagnosisT]
+    model: Model
+    results: tuple[DiagnosisT | Failure[SourceT], ...]  # one for each source, in input order
+
+    @cached_property
+    def diagnoses(self) -> tuple[DiagnosisT, ...]:
+        return tuple(result for result in self.results if not isinstance(result, Failure))
+
+    @cached_property
+    def failures(self) -> tuple[Failure[SourceT], ...]:
+        return tuple(result for result in self.results if isinstance(result, Failure))
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        """For each source that could not be read, its name and the reason."""
+        return tuple(str(failure.error) for failure in self.failures)
+
+    @cached_property
+    def evaluation(self) -> Evaluation | None:
+        """The scores, if any of the sources has labels. The first use may read files."""
+        return self.pipeline.score(self.model, self.diagnoses)
+
+    @property
+    def tally(self) -> Counter[str]:
+        """How many recordings or rows got each verdict."""
+        return sum(map(self.pipeline.tally, self.diagnoses), Counter())
+
+    def table(self, per: Per = "window") -> "pl.DataFrame":
+        """As `navdiag predict` writes it: a row for each window or recording, or for each row of a table."""
+        return self.pipeline.tabulate(self, per)
+
+    def require_any(self) -> None:
+        """Raises `InputError` unless at least one source was diagnosed."""
+        if not self.results:
+            raise InputError(Message("There is nothing to diagnose."))
+        if self.diagnoses:
+            return
+        first, others = self.failures[0].error, len(self.failures) - 1
+        if not others:
+            raise first
+        more = Message.counted("{count:,} more failed too.", "{count:,} more failed too.", others)
+        raise InputError(sentences(first.reason, more), first.path, option=first.option)

@@ -1,0 +1,132 @@
+"""A model's verdicts on a recording: one for each window, and one for the whole."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from engine.condition.events import EventFinder
+from engine.condition.state import State
+from engine.core.formatting import percent
+from engine.core.parts import part
+from engine.data.examples import Example
+from engine.evaluation.verdicts import Verdicts
+from engine.figures.types import Stretch
+from engine.pipelines.pipeline import Failure
+
+
+@part("worst-windows")
+class WorstWindows:
+    """Each window of a recording, on whichever of its judged channels is the worst there."""
+
+    spans_s: np.ndarray  # (windows, 2)
+    verdicts: Verdicts
+    channel_names: tuple[str, ...]
+    channel_codes: np.ndarray  # each window's, as an index into the names
+
+
+@dataclass(frozen=True, eq=False)
+class Diagnosis:
+    """The verdicts on a recording's worst channel."""
+
+    example: Example
+    channel: str
+    span_s: tuple[float, float]
+    spans_s: np.ndarray  # (windows, 2)
+    windows: Verdicts
+    overall: Verdicts  # one row
+    states: tuple[str, ...]  # the `State` that each of the verdicts' answers stands for
+    notes: tuple[str, ...] = ()
+    stranger_margins: np.ndarray = field(default_factory=lambda: np.empty(0))  # from validation only
+    rms: float = 0.0  # less the mean
+    across_channels: WorstWindows | None = None  # where several were judged
+    not_judged: tuple[str, ...] = ()  # the channels of which the verdict says nothing
+
+    @cached_property
+    def prediction(self) -> str:
+        return str(self.overall.prediction[0])
+
+    @property
+    def state(self) -> State:
+        return State(self.states[self.overall.codes[0]])
+
+    @property
+    def has_other_channels(self) -> bool:
+        """Whether the channel was one of several, and so must be named."""
+        return bool(self.across_channels or self.not_judged)
+
+    @property
+    def reported_example(self) -> Example:
+        """The example with the reported channel named, which is where the evidence is."""
+        return self.example.edited(channel=self.channel) if self.has_other_channels else self.example
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """Each verdict's share of the windows, the greatest first."""
+        counts = np.bincount(self.windows.codes)
+        order = np.argsort(-counts, kind="stable")
+        return {
+            self.windows.answers[code]: float(counts[code] / counts.sum()) for code in order if counts[code]
+        }
+
+    @property
+    def shares_text(self) -> str:
+        return "; ".join(f"{verdict} {percent(share):g}%" for verdict, share in self.shares.items())
+
+    def stretches(self) -> list[Stretch]:
+        """The (start_s, end_s, verdict) of each run of equal verdicts. Neighbours meet mid-overlap."""
+        codes = self.windows.codes
+        edges = np.concatenate(
+            [self.spans_s[:1, 0], (self.spans_s[:-1, 1] + self.spans_s[1:, 0]) / 2, self.spans_s[-1:, 1]]
+        )
+        return [
+            (edges[first], edges[stop], self.windows.answers[codes[first]]) for first, stop in runs(codes)
+        ]
+
+    @property
+    def telling_run(self) -> tuple[int, int]:
+        """Where to look for the evidence: the longest run of windows with the overall verdict."""
+        codes = self.windows.codes
+        return max(
+            (run for run in runs(codes) if codes[run[0]] == self.overall.codes[0]),
+            key=lambda run: run[1] - run[0],
+        )
+
+    @property
+    def telling_window(self) -> int:
+        """Late in that run, where the window's past belongs to it too."""
+        first, stop = self.telling_run
+        return first + 4 * (stop - first) // 5
+
+
+def runs(values: np.ndarray) -> Sequence[tuple[int, int]]:
+    """The (first, stop) of each run of equal values."""
+    edges = [0, *(np.flatnonzero(values[1:] != values[:-1]) + 1).tolist(), len(values)]
+    return list(pairwise(edges))
+
+
+def overall_verdict(windows: Verdicts, healthy: np.ndarray, finder: EventFinder) -> Verdicts:
+    """One row for all the windows, which `finder` has heard: its events' name, or else health.
+
+    A fault's confidence is that of the windows that show it. The confidence of health is its mean over all the
+    windows, in which one that is `unknown` or silent counts as none.
+    """
+    code = finder.verdict()
+    if code is None:
+        code = int(np.bincount(windows.codes[windows.is_among(healthy)]).argmax())
+        is_named = ~(windows.is_unknown | windows.is_silent)
+        probabilities = (windows.probabilities * is_named[:, None]).mean(axis=0, keepdims=True)
+    else:
+        probabilities = windows.probabilities[windows.codes == code].mean(axis=0, keepdims=True)
+    return replace(
+        windows,
+        probabilities=probabilities,
+        novelty=np.median(windows.novelty[windows.codes == code], keepdims=True),
+        chosen=np.array([code]) if code < len(healthy) else None,
+    )
+
+
+def example_of(result: Diagnosis | Failure[Example]) -> Example:
+    return result.source if isinstance(result, Failure) else result.example

@@ -1,0 +1,41 @@
+"""How a method learns from recordings."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from engine.core.settings import Settings
+from engine.data.examples import Excerpt
+from engine.evaluation.verdicts import Verdicts
+from engine.model.interfaces import Classifier, FrontEnd, TrainingSet
+from engine.model.task import Method
+from engine.progress import Progress
+
+SettingsT = TypeVar("SettingsT", bound=Settings)
+ClassifierT = TypeVar("ClassifierT", bound=Classifier)
+
+
+def _is_named(features: np.ndarray, verdicts: Verdicts) -> np.ndarray:
+    return ~verdicts.is_unknown
+
+
+@dataclass(frozen=True)
+class RecordingMethod(Method, Generic[SettingsT, ClassifierT]):
+    settings: type[SettingsT]
+    # From the settings, and the training signals' rates and lengths.
+    front_end: Callable[[SettingsT, Sequence[Excerpt]], FrontEnd]
+    fit: Callable[[TrainingSet, SettingsT, np.random.Generator, Progress], ClassifierT]
+    # Further figures of merit for each held-out row, such as a reconstruction error, by name.
+    measure: Callable[[ClassifierT, np.ndarray], Mapping[str, np.ndarray]] = lambda classifier, features: {}
+    # The novelty that rows of one class would have if that class were not known, where a method can tell.
+    as_stranger: Callable[[ClassifierT, np.ndarray, int], np.ndarray] | None = None
+    # A mask of the rows whose abnormal verdict is to be believed on a sensor that the model was not trained on.
+    holds_on_any_sensor: Callable[[np.ndarray, Verdicts], np.ndarray] = _is_named
+
+
+def recording_method(method: Method) -> RecordingMethod:
+    """One of the methods of a task whose input is recordings."""
+    assert isinstance(method, RecordingMethod)
+    return method

@@ -1,0 +1,83 @@
+"""The pipeline of every task whose input is recordings."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from engine.data.discovery import find_examples
+from engine.data.examples import Example
+from engine.data.options import ImportOptions
+from engine.evaluation.metrics import Evaluation
+from engine.figures.types import Evidence, Figure
+from engine.model.model import Model
+from engine.model.task import Task
+from engine.pipelines.pipeline import Failure, Per, Pipeline, Predictions
+from engine.pipelines.recordings.dataset import Dataset
+from engine.pipelines.recordings.diagnosing import diagnose_all
+from engine.pipelines.recordings.diagnosis import Diagnosis
+from engine.pipelines.recordings.results import prediction_table
+from engine.pipelines.recordings.scoring import evaluate_diagnoses, require_labels
+from engine.pipelines.recordings.study import RecordingStudy
+from engine.progress import Progress
+
+if TYPE_CHECKING:
+    import polars as pl
+
+RecordingPredictions = Predictions[Example, Diagnosis]
+
+
+@dataclass(eq=False)
+class RecordingPipeline(Pipeline[Example, Diagnosis]):
+    """`Pipeline` describes the methods."""
+
+    task: Task
+    # The evidence in one example. A model and its diagnosis are given where there are any.
+    explain: Callable[[Example, Model | None, Diagnosis | None, Progress], Evidence]
+    research_figures: Callable[[Model, Sequence[Example], Progress], tuple[Figure, ...]] = lambda *_: ()
+
+    def find(
+        self,
+        data: Sequence[str | Path | Example],
+        options: ImportOptions,
+        label: str | None,
+        choices: Mapping[str, object],
+    ) -> list[Example]:
+        context = self.task.context.parse(choices)
+        examples = []
+        for entry in data:
+            examples += [entry] if isinstance(entry, Example) else find_examples([entry], options, context)
+        return [
+            example if example.label or not label else replace(example, label=label) for example in examples
+        ]
+
+    def study(
+        self, sources: Sequence[Example], roles: Mapping[str, str], progress: Progress
+    ) -> RecordingStudy:
+        return RecordingStudy(Dataset(self.task, sources, roles, progress))
+
+    def diagnose_each(
+        self, model: Model, sources: Sequence[Example], progress: Progress
+    ) -> Iterator[Diagnosis | Failure[Example]]:
+        return diagnose_all(self.task, model, sources, progress)
+
+    def tabulate(self, predictions: RecordingPredictions, per: Per) -> "pl.DataFrame":
+        return prediction_table(predictions.diagnoses, per)
+
+    def tally(self, diagnosis: Diagnosis) -> Counter[str]:
+        return Counter([diagnosis.prediction])
+
+    def score(self, model: Model, diagnoses: Sequence[Diagnosis]) -> Evaluation | None:
+        has_labels = any(diagnosis.example.label for diagnosis in diagnoses)
+        return evaluate_diagnoses(model, diagnoses) if has_labels else None
+
+    def evaluate(self, model: Model, sources: Sequence[Example], progress: Progress) -> Evaluation:
+        require_labels(sources)
+        predictions = self.predict(model, sources, progress)
+        if predictions.failures:
+            raise predictions.failures[0].error
+        return evaluate_diagnoses(model, predictions.diagnoses)
+
+    def research(self, model: Model, sources: Sequence[Example], progress: Progress) -> tuple[Figure, ...]:
+        return self.research_figures(model, sources, progress)

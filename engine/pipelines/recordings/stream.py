@@ -1,0 +1,145 @@
+"""The one path from samples to features. Files and live input push their blocks through it alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+import numpy as np
+
+from engine.core.formatting import number_text
+from engine.core.settings import Settings
+from engine.data.examples import Example, Excerpt
+from engine.errors import InputError
+from engine.model.interfaces import Extractor, FrontEnd
+from engine.progress import Progress
+
+BATCH_SAMPLES = 1 << 19  # windows go to the extractor in batches that stay in the processor's cache
+LONGEST_WINDOW = 1 << 25
+DITHER = 2.0**-14  # one step either way of 16-bit PCM
+PARTS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Windows:
+    spans_s: np.ndarray  # (windows, 2)
+    live: np.ndarray  # false where a window has no signal
+    features: np.ndarray  # a row for each live window
+
+    @classmethod
+    def joined(cls, parts: Sequence["Windows"]) -> "Windows":
+        features = [part.features for part in parts if len(part.features)]
+        return cls(
+            np.concatenate([np.empty((0, 2)), *(part.spans_s for part in parts)]),
+            np.concatenate([np.empty(0, bool), *(part.live for part in parts)]),
+            np.concatenate(features) if features else np.empty((0, 0), np.float32),
+        )
+
+
+class WindowStream:
+    """Cuts pushed blocks into windows at the signal's own rate. The blocks' sizes make no difference."""
+
+    def __init__(
+        self,
+        front_end: FrontEnd,
+        sample_rate_hz: float,
+        context: Settings,
+        start_s: float = 0.0,
+        extractor: Extractor | None = None,
+    ) -> None:
+        if sample_rate_hz < 2 * front_end.band_hz * (1 - 1e-6):
+            raise InputError(
+                f"the sample rate, {number_text(sample_rate_hz)} Hz, is too low: the model listens up to "
+                f"{number_text(front_end.band_hz)} Hz and needs twice that rate or more."
+            )
+        self.length = round(front_end.window_s * sample_rate_hz)
+        if self.length > LONGEST_WINDOW:
+            raise InputError(
+                f"the sample rate, {number_text(sample_rate_hz)} Hz, is too high for this model."
+            )
+        self._hop = max(1.0, front_end.hop_s * sample_rate_hz)
+        self._extract = extractor or front_end.extractor(sample_rate_hz, context)
+        self._rate_hz, self._start_s = sample_rate_hz, start_s
+        self._keeps_offset = front_end.keeps_offset
+        self._pending = np.empty(0, np.float32)
+        self._position = 0  # of the first pending sample
+        self._count = 0
+
+    def push(self, block: np.ndarray) -> list[Windows]:
+        """The windows that this block completes, in batches."""
+        samples = np.concatenate([self._pending, block])
+        end = self._position + len(samples)
+        starts = np.round(np.arange(self._count, (end - self.length) // self._hop + 2) * self._hop).astype(
+            int
+        )
+        starts = starts[starts + self.length <= end]
+        step = max(1, BATCH_SAMPLES // self.length)
+        batches = [self._cut(samples, starts[at : at + step]) for at in range(0, len(starts), step)]
+        self._count += len(starts)
+        keep_from = min(end, round(self._count * self._hop))
+        self._pending, self._position = samples[keep_from - self._position :], keep_from
+        return batches
+
+    def _cut(self, samples: np.ndarray, starts: np.ndarray) -> Windows:
+        windows = np.lib.stride_tricks.sliding_window_view(samples, self.length)[starts - self._position]
+        live = has_signal(windows)
+        windows = windows if live.all() else windows[live]
+        features = np.empty((0, 0), np.float32)
+        if len(windows):
+            if not self._keeps_offset:
+                windows -= windows.mean(1, keepdims=True)
+            with np.errstate(all="ignore"):
+                features = self._extract(windows.astype(np.float32, copy=False))
+        spans_s = self._start_s + np.stack([starts, starts + self.length], axis=1) / self._rate_hz
+        return Windows(spans_s, live, features)
+
+
+def has_signal(windows: np.ndarray) -> np.ndarray:
+    """False for a window that is not finite, is flat for half its length, or holds only dither."""
+    cuts = np.arange(PARTS) * windows.shape[1] // PARTS
+    lows, highs = np.minimum.reduceat(windows, cuts, axis=1), np.maximum.reduceat(windows, cuts, axis=1)
+    with np.errstate(invalid="ignore", over="ignore"):
+        swing = highs.max(1) - lows.min(1)
+    live = (swing < 1e15) & ((highs == lows).sum(1) < PARTS // 2)
+    for faint in np.flatnonzero(live & (swing <= DITHER)):
+        live[faint] = len(np.unique(windows[faint])) > 3
+    return live
+
+
+def open_stream(
+    front_end: FrontEnd, example: Example, signal: Excerpt, extractor: Extractor | None = None
+) -> WindowStream:
+    """A stream for the example, which must hold at least one window."""
+    if signal.stop - signal.start < round(front_end.window_s * signal.sample_rate_hz):
+        raise InputError(
+            f"{example.path}: the recording is too short: {signal.end_s - signal.start_s:.3g} s, "
+            f"where one window needs {front_end.window_s:.3g} s."
+        )
+    try:
+        return WindowStream(front_end, signal.sample_rate_hz, example.context, signal.start_s, extractor)
+    except InputError as error:
+        raise InputError(f"{example.path}: {error}") from None
+
+
+def windows_of(
+    front_end: FrontEnd, example: Example, progress: Progress, extractor: Extractor | None = None
+) -> Windows:
+    """All of an example's windows. Pass one of the front end's extractors to look into it afterwards."""
+    signal = example.open()
+    stream = open_stream(front_end, example, signal, extractor)
+    return Windows.joined(list(chain.from_iterable(map(stream.push, signal.blocks(progress)))))
+
+
+def sampled_features(
+    front_end: FrontEnd, examples: Sequence[Example], progress: Progress, most: int = 2000
+) -> tuple[np.ndarray, np.ndarray]:
+    """About `most` rows of features from across the examples, and their labels, for a picture."""
+    examples = examples[:: 1 + len(examples) // 200]
+    parts, labels = [], []
+    for example, step in progress.each(examples):
+        first_s = example.start_s or 0
+        last_s = first_s + front_end.window_s + front_end.hop_s * (most // len(examples))
+        parts.append(
+            windows_of(front_end, replace(example, end_s=min(example.end_s or last_s, last_s)), step)
+        )
+        labels += [example.label or "unlabelled"] * len(parts[-1].features)
+    return Windows.joined(parts).features, np.array(labels, object)

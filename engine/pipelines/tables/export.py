@@ -1,0 +1,66 @@
+"""A table's answers as the columns of an export. A live watch prints the same."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from engine.condition.state import State
+from engine.data.columns import distinct_names
+from engine.data.table import Log
+from engine.data.writing import as_frame
+from engine.evaluation.estimates import Estimates
+from engine.evaluation.verdicts import Verdicts
+from engine.model.model import Model
+from engine.model.task import Task
+from engine.pipelines.tables.encoder import encoder_of
+from engine.pipelines.tables.rows import day_numbers_as_seconds, holds_day_numbers
+from engine.pipelines.tables.source import TableChoices
+
+# Those of the export's own columns that come after the table's, which must not take their names.
+_LATER_COLUMNS = ("simulated", "file")
+
+
+def answer_columns(
+    task: Task, model: Model, numbers: np.ndarray, answers: Verdicts | Estimates
+) -> pl.DataFrame:
+    """Each row's number, its answer and, last, its state."""
+    if isinstance(answers, Verdicts):
+        return as_frame({"row": numbers, **answers.columns(task.states(model.roles))})
+    # A rate has no limit to be compared with.
+    states = pl.Series([str(State.UNRATED), str(State.NO_SIGNAL)])
+    return as_frame(
+        {
+            "row": numbers,
+            **answers.columns(),
+            "state": states.gather(np.isnan(answers.prediction).astype(int)),
+        }
+    )
+
+
+def identifying_columns(model: Model, table: Log, given: TableChoices) -> list[pl.Series]:
+    """Those of the time, asset and group columns that the table has, as text."""
+    learnt = encoder_of(model).choices
+    time = table.find(given.time or learnt["time"])
+    others = (table.find(given.asset or learnt["asset"]), table.find(given.group or learnt["group"]))
+    columns = {name: table.text(name) for name in others if name and name != time}
+    return ([_times(model, table, time)] if time else []) + list(columns.values())
+
+
+def with_identity(frame: pl.DataFrame, identity: Sequence[pl.Series]) -> pl.DataFrame:
+    """`frame` followed by those columns. One whose name is taken gets a number after it."""
+    taken = list(dict.fromkeys([*frame.columns, *_LATER_COLUMNS]))
+    names = distinct_names([*taken, *(column.name for column in identity)])[len(taken) :]
+    return frame.hstack([column.alias(name) for column, name in zip(identity, names, strict=True)])
+
+
+def _times(model: Model, table: Log, name: str) -> pl.Series:
+    """Dates in ISO form, however the file spells them. Other numbers stay as they are."""
+    times = table.typed(name)
+    if not times.dtype.is_temporal():
+        if not (encoder_of(model).dated and holds_day_numbers(table.numbers(name))):
+            return table.text(name)
+        times = (1000 * day_numbers_as_seconds(times)).round().cast(pl.Int64).cast(pl.Datetime("ms"))
+    # A log's row at midnight keeps its time of day, so that a live watch prints every row alike.
+    is_daily = not model.classes and (times == times.dt.truncate("1d")).all()
+    return times.dt.to_string("%Y-%m-%d" if is_daily else "%Y-%m-%d %H:%M:%S%.f")

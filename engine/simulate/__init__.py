@@ -1,1 +1,0 @@
-"""Seeded signal generators, for examples and self-checks."""

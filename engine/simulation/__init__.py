@@ -1,0 +1,1 @@
+"""What the tasks' simulators share: endless sources, and the writing of examples."""

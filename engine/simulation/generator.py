@@ -1,0 +1,102 @@
+"""What the signal simulators share: an endless source of blocks, and a way to save examples of it."""
+
+import io
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from engine.progress import Progress
+from engine.simulation.destination import TABLES, simulating_into
+
+if TYPE_CHECKING:
+    import polars as pl
+
+RECORDINGS = "recordings"
+
+
+class Generator(ABC):
+    """An endless signal, the same for any sizes of block. `state` may be switched between reads."""
+
+    sample_rate_hz: int
+    states: tuple[str, ...]
+    chunk = 4096
+
+    def __init__(self, state: str, seed: int | Sequence[int]) -> None:
+        self.state = state
+        self.rng = np.random.default_rng(seed)
+        self._made = 0
+        self._ready = np.empty(0, np.float32)
+
+    @abstractmethod
+    def synthesise(self, time_s: np.ndarray) -> np.ndarray:
+        """The next `chunk` samples, at these times."""
+
+    @property
+    def context(self) -> dict[str, Any]:
+        """Manifest columns that describe the simulated machine."""
+        return {}
+
+    def read(self, frames: int) -> np.ndarray:
+        chunks = [self._ready]
+        for _ in range(-(-(frames - len(self._ready)) // self.chunk)):
+            chunks.append(self.synthesise((self._made + np.arange(self.chunk)) / self.sample_rate_hz))
+            self._made += self.chunk
+        block, self._ready = np.split(np.concatenate(chunks, dtype=np.float32), [frames])
+        return block
+
+
+class TableGenerator(ABC):
+    """An endless table. `state` may be switched between reads; with None, things take their own course."""
+
+    states: tuple[str, ...]
+
+    def __init__(self, state: str | None, seed: int | Sequence[int]) -> None:
+        self.state = state
+        self.rng = np.random.default_rng(seed)
+
+    @abstractmethod
+    def read(self, steps: int, /) -> "pl.DataFrame":
+        """The rows of the next so many steps in time."""
+
+
+@dataclass(frozen=True)
+class Take:
+    """One recording to simulate, for the manifest `part` ("train" or "test")."""
+
+    part: str
+    name: str
+    label: str
+    generator: Generator
+    frames: int
+
+    @property
+    def file(self) -> str:
+        return f"{RECORDINGS}/{self.name}.wav"
+
+
+def write_takes(folder: Path, takes: Sequence[Take], progress: Progress) -> None:
+    """Write the recordings, and train.csv and test.csv that list them."""
+    import soundfile
+
+    from engine.data.writing import as_frame, write_csv
+
+    with simulating_into(folder, [*TABLES, *(take.file for take in takes)]) as scratch:
+        (scratch / RECORDINGS).mkdir()
+        for take, _ in progress.each(takes):
+            image = io.BytesIO()
+            samples = np.clip(take.generator.read(take.frames), -1, 1)
+            soundfile.write(image, samples, take.generator.sample_rate_hz, "PCM_24", format="WAV")
+            (scratch / take.file).write_bytes(image.getvalue())
+        for part in ("train", "test"):
+            rows = [
+                {"file": take.file, "label": take.label, **take.generator.context}
+                for take in takes
+                if take.part == part
+            ]
+            write_csv(
+                as_frame({name: [row[name] for row in rows] for name in rows[0]}), scratch / f"{part}.csv"
+            )
