@@ -28,6 +28,7 @@ from engine.evaluation.metrics import Evaluation
 from engine.evaluation.trial import Trial
 from engine.figures.signals import ChannelView
 from engine.figures.types import Evidence
+from engine.messages import Message
 from engine.model.model import Model
 from engine.model.task import TaskKind
 from engine.pipelines import validation
@@ -249,6 +250,10 @@ def report(
     from engine.report import check_destination, content, writers
 
     check_destination(Path(path))
+    if isinstance(subject, Predictions) and (replaced := subject.replaced_inputs()):
+        raise InputError(
+            Message("This file has changed since it was diagnosed. Diagnose it again."), replaced[0]
+        )
     progress = progress or Progress()
     if isinstance(subject, Evaluation):
         made = content.evaluation_report(model, subject, sources, progress)

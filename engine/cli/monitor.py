@@ -16,6 +16,7 @@ from engine.model.task import TaskKind
 
 if TYPE_CHECKING:
     from engine.live.alarms import Alarm
+    from engine.live.readings import Reading
 
 
 @with_choices(options.READING, options.MACHINE)
@@ -71,11 +72,6 @@ def monitor(
         stream = sources.GrowingLog(Path(source), follow=not fast)
     elif is_file:
         stream = sources.Replay(example, usable_signals(opened, example)[0][0], fast=fast)
-        if stream.left_out and example.options.channel is None:
-            tell(
-                f"Note: these channels have another rate or length, and are not watched: "
-                f"{', '.join(stream.left_out)}. Name one to watch it (--channel NAME)."
-            )
     elif source != "-":
         stream = Device(source.removeprefix("device:"), rate_hz, channels)
     elif rate_hz:
@@ -93,8 +89,17 @@ def monitor(
         except InputError as error:  # a full disk must not end the watch
             tell(f"Note: the alarm is not logged. {error}")
 
-    watch = Watch(opened, options=example.options, lowest_rate=below, on_alarm=report)
-    watch.on_reading = lambda reading: print(json.dumps(reading.columns), flush=True)
+    mentioned: set[str] = set()
+
+    def show(reading: "Reading") -> None:
+        print(json.dumps(reading.columns), flush=True)
+        if (names := reading.columns.get("channels_not_judged")) and names not in mentioned:
+            mentioned.add(names)
+            tell(
+                f"Note: these channels are not judged: {names}. Name one to judge it all the same (--channel NAME)."
+            )
+
+    watch = Watch(opened, options=example.options, lowest_rate=below, on_reading=show, on_alarm=report)
     if stream.sample_rate_hz:
         if example.options.channel is not None:
             name = example.open().channel.name if is_file else example.options.channel

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from engine.evaluation.verdicts import Verdicts
+from engine.evaluation.verdicts import Verdicts, silent_code, unknown_code
 
 # No classifier's zero is to be believed: health counts as at least this likely, so a named fault weighs 3 at most.
 LEAST_PROBABILITY = 1e-3
@@ -24,10 +24,14 @@ SHORT_INPUT_SHARE = 0.25
 class EventRule:
     """One task's constants."""
 
-    needed: int = 5  # the score that makes an event: so many borderline windows running
-    patience: int = 10  # so many healthy windows cancel one borderline window
+    needed: float = 5.0  # the score that makes an event
+    patience: int = 20  # so many healthy windows drain one point
+    steady_windows: int = 5  # so many with one verdict show that it is no slip
     naming_windows: int = 5  # heard from an event's start before it is announced, so that it is named once
     silence_weight: float = 1.0  # of a window with no signal
+    # Whether a name must make up `NAMED_SHARE` of all the events, and not only of its own, to be the verdict.
+    # That suits identities: a stranger may briefly resemble somebody. A fault is named however brief it was.
+    rare_names_yield: bool = False
 
     def weights(self, verdicts: Verdicts, healthy: np.ndarray) -> np.ndarray:
         """What each window adds to the score: 0 if it is healthy, and else at least 1.
@@ -84,7 +88,8 @@ class EventFinder:
         self.events: list[Event] = []
         self.announcements: list[Announcement] = []
         self.heard = 0  # windows
-        self._rule, self._unknown_code = rule, class_count
+        self._rule = rule
+        self._unknown_code, self._silent_code = unknown_code(class_count), silent_code(class_count)
         self._score = 0.0
         self._is_proven = False  # whether the score has reached what is needed, in this episode
         self._announced: set[int] = set()  # in this episode
@@ -105,22 +110,31 @@ class EventFinder:
         self.heard += len(codes)
         self._announce_if_due(self.heard - 1)
 
-    def finish(self) -> None:
-        """The input has ended, so nothing may wait for more evidence."""
+    def interrupt(self) -> None:
+        """Listening stops here, so an event that is proven may not wait for its name."""
         if self._current and self._is_proven:
             self._announce(self._current, self.heard - 1)
+
+    def finish(self) -> None:
+        """The input has ended, and what was heard is all the evidence that there is."""
+        self.interrupt()
         everything = self._everything
         if not self.events and everything and everything.counts.total() > SHORT_INPUT_SHARE * self.heard:
             everything.code = self._name(everything.counts)
             self._announce(everything, self.heard - 1)
 
     def verdict(self) -> int | None:
-        """The one name for all the events so far, or None if there were none."""
+        """The one name for all the events so far, or None if there were none.
+
+        That is the class with the most windows, else `unknown`, else silence.
+        """
         counts: Counter[int] = Counter()
         for event in self.events:
             counts[event.code] += event.counts[event.code]
         if len(counts) > 1:
-            del counts[self._unknown_code + 1]  # silence never hides a fault
+            del counts[self._silent_code]
+        if len(counts) > 1 and not self._rule.rare_names_yield:
+            del counts[self._unknown_code]
         return self._name(counts) if counts else None
 
     def _hear(self, position: int, code: int, weight: float) -> None:
@@ -146,9 +160,10 @@ class EventFinder:
     def _renamed_or_succeeded(self, event: Event, run: _Run) -> Event:
         """The event that the latest window belongs to, given that its verdict is not the event's name."""
         length = event.last - run.first + 1
+        # After a healthy gap, a run that would be an event by itself need not be steady to be a new one.
         stands_apart = run.first > run.before + 1 and run.weight >= self._rule.needed
-        is_steady = length >= (self._rule.naming_windows if stands_apart else self._rule.needed)
-        if is_steady and event.announced_at is not None:
+        is_new = length >= (self._rule.naming_windows if stands_apart else self._rule.steady_windows)
+        if is_new and event.announced_at is not None:
             successor = Event(run.first, event.last, run.code, Counter({run.code: length}))
             event.last = run.before
             event.counts -= successor.counts
@@ -157,13 +172,18 @@ class EventFinder:
         return event
 
     def _name(self, counts: Counter[int]) -> int:
-        """Silence if that is most of it; else the commonest class, unless it is rare beside `unknown`."""
-        unknown, silent = self._unknown_code, self._unknown_code + 1
-        if 2 * counts[silent] > counts.total():
-            return silent
-        named = next((code for code, _ in counts.most_common() if code < unknown), unknown)
-        enough = max(self._rule.needed, NAMED_SHARE * counts.total())
-        return named if counts[named] >= min(enough, counts[unknown]) else unknown
+        """The name for windows with these verdicts."""
+        commonest_class = next((code for code, _ in counts.most_common() if code < self._unknown_code), None)
+        named = 0 if commonest_class is None else counts[commonest_class]
+        unknown, silent = counts[self._unknown_code], counts[self._silent_code]
+        is_steady = named >= self._rule.steady_windows
+        if 2 * silent > counts.total() and not is_steady:
+            return self._silent_code
+        if commonest_class is not None and named >= unknown:
+            return commonest_class
+        if commonest_class is not None and is_steady and named >= NAMED_SHARE * (counts.total() - silent):
+            return commonest_class
+        return self._unknown_code
 
     def _announce_if_due(self, position: int) -> None:
         event = self._current

@@ -95,6 +95,12 @@ class Revision:
         input_size(path)
         return cls(path, tuple(map(FileState.of, files_of(path))))
 
+    def is_current(self) -> bool:
+        """Whether what the input held is still there."""
+        with suppress(OSError):
+            return all(file.is_intact() for file in self.files)
+        return False
+
     def check(self) -> None:
         """Raises unless what the input held is still there."""
         for file in self.files:

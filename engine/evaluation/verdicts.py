@@ -12,6 +12,19 @@ from engine.core.parts import part
 UNKNOWN, NO_SIGNAL = "unknown", "no_signal"
 
 
+def answers_of(classes: Sequence[str]) -> tuple[str, ...]:
+    """Every verdict that a model of these classes can give. A verdict's code is its position here."""
+    return (*classes, UNKNOWN, NO_SIGNAL)
+
+
+def unknown_code(class_count: int) -> int:
+    return class_count
+
+
+def silent_code(class_count: int) -> int:
+    return class_count + 1
+
+
 @part("verdicts")
 class Verdicts:
     """A row with no signal has NaN for its novelty. A row is unknown when its novelty passes the threshold."""
@@ -35,7 +48,7 @@ class Verdicts:
     @property
     def answers(self) -> tuple[str, ...]:
         """What `codes` index."""
-        return (*self.classes, UNKNOWN, NO_SIGNAL)
+        return answers_of(self.classes)
 
     @cached_property
     def _best(self) -> np.ndarray:
@@ -44,19 +57,19 @@ class Verdicts:
     @property
     def best_codes(self) -> np.ndarray:
         """The likeliest class, however novel the input."""
-        return np.where(np.isnan(self.novelty), len(self.classes) + 1, self._best)
+        return np.where(np.isnan(self.novelty), silent_code(len(self.classes)), self._best)
 
     @cached_property
     def codes(self) -> np.ndarray:
-        return np.where(self.novelty > self.threshold, len(self.classes), self.best_codes)
+        return np.where(self.novelty > self.threshold, unknown_code(len(self.classes)), self.best_codes)
 
     @property
     def is_unknown(self) -> np.ndarray:
-        return self.codes == len(self.classes)
+        return self.codes == unknown_code(len(self.classes))
 
     @property
     def is_silent(self) -> np.ndarray:
-        return self.codes == len(self.classes) + 1
+        return self.codes == silent_code(len(self.classes))
 
     def is_among(self, classes: np.ndarray) -> np.ndarray:
         """Whether each row's verdict is one of the classes in this mask."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from engine.condition.state import State
 from engine.core.formatting import number_text
-from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
+from engine.evaluation.verdicts import NO_SIGNAL, answers_of
 from engine.model.model import Model
 
 SILENCE = "The source has gone silent"
@@ -24,7 +24,7 @@ class Alarm:
 
 def event_text(model: Model, code: int, place: str) -> str:
     """The alarm for an event whose verdict has this code. `place` is its device or channel, if there are several."""
-    verdict = (*model.classes, UNKNOWN, NO_SIGNAL)[code]
+    verdict = answers_of(model.classes)[code]
     if verdict == NO_SIGNAL:
         return _placed(SILENCE, place)
     return _placed(f"Vessel: {verdict}" if model.task == "vessel" else verdict, place)

@@ -49,9 +49,9 @@ class LogJudge:
         """Judge some whole lines, given with whether they start a file. Each device is followed by itself."""
         return self._with_alarms(self._read(arrived))
 
-    def finish(self) -> Judged:
-        """The log has ended."""
-        for device, finder in self._finders.items():
+    def finish(self, *, source_has_ended: bool) -> Judged:
+        """The watch is over. A row's alarm never waits, so only the end of the log can add one."""
+        for device, finder in self._finders.items() if source_has_ended else ():
             finder.finish()
             self._take_announcements(device)
         return self._with_alarms([])

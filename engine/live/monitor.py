@@ -176,9 +176,7 @@ class Monitor:
                     self._fall_to(STALLED, f"The source has stalled: nothing for {self.source.stall_s:g} s")
                 continue
             if item is None:
-                if self._judge and self._has_ended:
-                    self._pass_on(self._judge.finish(), self.ring.end)
-                return
+                break
             arrived, first, heard = item
             if self._judge and (self.source.patient or time.monotonic() - heard < LONGEST_LAG_S):
                 judged = self._judge.push(arrived, first)
@@ -187,6 +185,11 @@ class Monitor:
                 self._pass_on(judged, first + len(arrived))
             else:
                 self.latest = None
+        if self._judge:
+            self._pass_on(
+                self._judge.finish(source_has_ended=self._has_ended and not self._stopping.is_set()),
+                self.ring.end,
+            )
 
     def _pass_on(self, judged: Judged, frame: int) -> None:
         for reading in judged.readings:

@@ -23,6 +23,7 @@ class SignalJudge:
         self.skipped = 0  # windows
         self._model, self._source, self._context = model, source, context
         self._offered = range(len(source.channels)) if channel is None else [channel]
+        self._takes_all = channel is None
         self._task = get_task(model.task)
         self._states = self._task.states(model.roles)
         self._next_frame = 0
@@ -32,6 +33,14 @@ class SignalJudge:
         ] = []  # the blocks of the first window, by which the channels are chosen
         self._judges: dict[int, ChannelJudge] = {}
         self._streams: dict[int, WindowStream] = {}
+
+    @property
+    def not_judged(self) -> list[str]:
+        """The channels of which the verdicts say nothing, as things stand."""
+        names, judges = self._source.channels, self._judges
+        other_signals = [names[at] for at in self._offered if judges and at not in judges]
+        unrated = [judge.name for judge in judges.values() if not judge.is_rated]
+        return [*other_signals, *(self._source.left_out if self._takes_all else ()), *unrated]
 
     def push(self, block: np.ndarray, first_frame: int) -> Judged:
         """Judge a block (frames, channels). After a gap the windows start anew, and those lost are counted."""
@@ -53,10 +62,13 @@ class SignalJudge:
         readings = self._readings([*map(JudgedWindows.joined, heard)]) if heard[0] else []
         return Judged(readings, self._new_alarms())
 
-    def finish(self) -> Judged:
-        """The source has ended."""
+    def finish(self, *, source_has_ended: bool) -> Judged:
+        """The watch is over: because its source has ended, or because it was stopped."""
         for judge in self._judges.values():
-            judge.finish()
+            if source_has_ended:
+                judge.finder.finish()
+            else:
+                judge.finder.interrupt()
         return Judged([], self._new_alarms())
 
     def _choose_channels(self, opening: np.ndarray) -> None:
@@ -87,10 +99,17 @@ class SignalJudge:
     def _readings(self, heard: list[JudgedWindows]) -> list[Reading]:
         judges = list(self._judges.values())
         spans_s, verdicts, worst = worst_of_each_window(judges, heard, self._model.healthy)
+        not_judged = {"channels_not_judged": ";".join(self.not_judged)} if self.not_judged else {}
         rows = as_frame(verdict_columns(spans_s, verdicts, self._states)).iter_rows(named=True)
         return [
             Reading(
-                {"file": self._source.name, **row, "channel": judges[at].name, **self._source.identity},
+                {
+                    "file": self._source.name,
+                    **row,
+                    "channel": judges[at].name,
+                    **self._source.identity,
+                    **not_judged,
+                },
                 self._place_of(judges[at]),
             )
             for row, at in zip(rows, worst, strict=True)
@@ -98,9 +117,9 @@ class SignalJudge:
 
     def _new_alarms(self) -> list[str]:
         return [
-            event_text(self._model, announcement.code, self._place_of(judge))
+            event_text(self._model, code, self._place_of(judge))
             for judge in self._judges.values()
-            for announcement in judge.new_announcements()
+            for code in judge.new_alarms()
         ]
 
     def _place_of(self, judge: ChannelJudge) -> str:

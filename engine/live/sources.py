@@ -31,6 +31,7 @@ class Source(ABC):
     channels: tuple[str, ...] = ()
     units: Mapping[int, str] = MappingProxyType({})  # by the channel's position, where they are known
     identity: Mapping[str, str | None] = MappingProxyType({"asset": None, "recorded_at": None})
+    left_out: tuple[str, ...] = ()  # a recording's channels on another clock, which cannot share these blocks
     start_s = 0.0
     patient = False  # whether it can wait for inference without losing anything
     stall_s = 3.0
@@ -83,7 +84,6 @@ class Replay(_Paced):
         self.channels = tuple(channel.name for channel in self._channels)
         self.units = {at: channel.unit for at, channel in enumerate(self._channels)}
         self.identity = identity_columns(example)
-        # Channels on another clock, which cannot share the blocks of these.
         self.left_out = tuple(channel.name for channel in others if channel.name not in self.channels)
 
     def read(self) -> np.ndarray | None:

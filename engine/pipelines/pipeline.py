@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, Literal, Protocol, TypeVar
 
+from engine.core.files import Revision
 from engine.data.options import ImportOptions
 from engine.errors import InputError
 from engine.evaluation.metrics import Evaluation
@@ -34,8 +35,16 @@ class Source(Protocol):
     def simulated(self) -> bool: ...
 
 
+class Diagnosed(Protocol):
+    """A model's answers for one source: a `Diagnosis` of a recording, or a `TableDiagnosis`."""
+
+    @property
+    def revision(self) -> Revision | None:
+        """The input as it was when it was diagnosed."""
+
+
 SourceT = TypeVar("SourceT", bound=Source)
-DiagnosisT = TypeVar("DiagnosisT")
+DiagnosisT = TypeVar("DiagnosisT", bound=Diagnosed)
 
 
 @dataclass(frozen=True)
@@ -138,6 +147,11 @@ class Predictions(Generic[SourceT, DiagnosisT]):
     def table(self, per: Per = "window") -> "pl.DataFrame":
         """As `navdiag predict` writes it: a row for each window or recording, or for each row of a table."""
         return self.pipeline.tabulate(self, per)
+
+    def replaced_inputs(self) -> list[Path]:
+        """The inputs that no longer hold what was diagnosed. It looks at the files."""
+        revisions = (diagnosis.revision for diagnosis in self.diagnoses)
+        return [revision.path for revision in revisions if revision and not revision.is_current()]
 
     def require_any(self) -> None:
         """Raises `InputError` unless at least one source was diagnosed."""

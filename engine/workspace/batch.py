@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields, replace
+from typing import Any
 
 from engine.core.files import Revision, quick_digest
 from engine.data.examples import Example
@@ -21,7 +22,7 @@ from engine.workspace.store import Store
 SAVE_EVERY_S = 0.5
 # Part of every result's key. Raise it when the same model and file may give another diagnosis than before.
 JUDGING_VERSION = 2
-_KEPT = [field.name for field in fields(Diagnosis) if field.name != "example"]
+_KEPT = [field.name for field in fields(Diagnosis) if field.name not in ("example", "revision")]
 
 
 def run_batch(
@@ -51,7 +52,7 @@ def run_batch(
     unsaved, saved_at = dict.fromkeys(held.keys() - set(keys)), time.monotonic()
     try:
         for example, key in zip(examples, keys, strict=True):
-            result = Diagnosis(example, **unpacked(held[key])) if key in held else next(fresh)
+            result = _restored(example, held[key]) if key in held else next(fresh)
             if key not in held and isinstance(result, Diagnosis):
                 unsaved[key] = packed({name: getattr(result, name) for name in _KEPT})
             if time.monotonic() - saved_at > SAVE_EVERY_S:
@@ -60,6 +61,13 @@ def run_batch(
             yield result
     finally:
         store.put(shelf, unsaved)
+
+
+def _restored(example: Example, record: list[Any]) -> Diagnosis | Failure:
+    try:
+        return Diagnosis(example, **unpacked(record), revision=Revision.of(example.path))
+    except InputError as error:  # the file has vanished this moment
+        return Failure(example, error)
 
 
 def _revision(example: Example) -> tuple[str, list[tuple[int, int]]] | None:

@@ -55,7 +55,7 @@ def inspect(
     if diagnosis:
         example = diagnosis.reported_example
     facts = (
-        f"{example.name}, channel {diagnosis.channel}"
+        f"{example.name}, channel {diagnosis.channel_text}"
         if diagnosis and diagnosis.has_other_channels
         else example.name,
         "simulated" * example.simulated,

@@ -1,11 +1,12 @@
 """One channel's way from samples to verdicts and events. Files and live input both take it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.condition.events import Announcement, EventFinder
+from engine.condition.events import EventFinder
 from engine.evaluation.verdicts import Verdicts
 from engine.model.model import Model, judge
 from engine.model.task import Task
@@ -34,8 +35,8 @@ class ChannelJudge:
     """Judges the windows of one channel, and follows its events.
 
     A sensor that the model was not trained on may be unfamiliar or spare, and neither is an alarm. There only
-    evidence that holds on any sensor counts, until the model has called the channel healthy for as long as an
-    event needs. From then on all of its verdicts count, the earlier ones too.
+    firm evidence counts: what holds on any sensor, and silence after a signal. Once the model has called a few of
+    the channel's windows healthy, it is familiar, and all of its verdicts count, the earlier ones too.
     """
 
     def __init__(self, task: Task, model: Model, name: str, *, is_trained_sensor: bool) -> None:
@@ -45,9 +46,9 @@ class ChannelJudge:
         self._holds_on_any_sensor = recording_method(task.method(model.method)).holds_on_any_sensor
         self._all_evidence = EventFinder(self._rule, len(model.classes))
         self._firm_evidence = EventFinder(self._rule, len(model.classes))
-        self._healthy_running = 0
-        self._passed_on = 0  # of the announcements of `finder`
-        self._firm_names: set[int] = set()
+        self._healthy_windows = 0
+        self._has_had_signal = self._has_doubts = False
+        self._passed_on: Counter[int] = Counter()  # how many announcements of each name
 
     @property
     def finder(self) -> EventFinder:
@@ -61,37 +62,36 @@ class ChannelJudge:
         self._all_evidence.push(verdicts.codes, weights)
         doubtful = np.zeros(len(verdicts), bool)
         if not self.is_familiar:
-            doubtful = weights > 0
-            if windows.live.any():
-                doubtful[windows.live] &= ~self._holds_on_any_sensor(windows.features, verdicts[windows.live])
+            doubtful = (weights > 0) & ~self._is_firm(windows, verdicts)
+            self._has_doubts |= bool(doubtful.any())
             self._firm_evidence.push(verdicts.codes, weights * ~doubtful)
-            self._look_for_health(weights)
+            self._healthy_windows += np.count_nonzero(weights == 0)
+            self.is_familiar = self._healthy_windows >= self._rule.steady_windows
         return JudgedWindows(windows.spans_s, verdicts, doubtful)
 
-    def finish(self) -> None:
-        """The channel has ended."""
-        self.finder.finish()
+    @property
+    def is_rated(self) -> bool:
+        """False while the sensor is unfamiliar or spare, and has shown no fault."""
+        return self.is_familiar or bool(self.finder.events) or not self._has_doubts
 
     def counting(self, windows: JudgedWindows) -> np.ndarray:
         """A mask of the windows whose verdicts count, by what is known of the sensor by now."""
         return ~windows.doubtful | self.is_familiar
 
-    def new_announcements(self) -> list[Announcement]:
-        """Those made since the last call."""
-        fresh = self.finder.announcements[self._passed_on :]
-        self._passed_on += len(fresh)
-        if not self.is_familiar:
-            self._firm_names.update(entry.code for entry in fresh)
-            return fresh
-        repeated, self._firm_names = self._firm_names, set()
-        return [entry for entry in fresh if entry.code not in repeated]
+    def new_alarms(self) -> list[int]:
+        """The verdict codes that were announced since the last call, and not already on firm evidence alone."""
+        announced = Counter(announcement.code for announcement in self.finder.announcements)
+        fresh = announced - self._passed_on
+        self._passed_on += fresh
+        return list(fresh.elements())
 
-    def _look_for_health(self, weights: np.ndarray) -> None:
-        for weight in weights.tolist():
-            self._healthy_running = 0 if weight else self._healthy_running + 1
-            if self._healthy_running >= self._rule.needed:
-                self.is_familiar, self._passed_on = True, 0
-                return
+    def _is_firm(self, windows: Windows, verdicts: Verdicts) -> np.ndarray:
+        """A mask of the windows whose verdict is to be believed although the sensor is unfamiliar."""
+        firm = np.logical_or.accumulate(windows.live) | self._has_had_signal
+        self._has_had_signal = bool(firm[-1])
+        if windows.live.any():
+            firm[windows.live] = self._holds_on_any_sensor(windows.features, verdicts[windows.live])
+        return firm
 
 
 def worst_of_each_window(

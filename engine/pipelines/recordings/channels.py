@@ -17,7 +17,9 @@ _OTHER_NAME = re.compile(
     r"([ _]?(\d+|signal|pulses?|信号))?"
 )
 _OTHER_UNITS = ("rpm", "r/min", "°c", "degc", "°f", "nm")
-_IN_PHASE_OR_QUADRATURE = re.compile(r"(^|(?<=[ _]))[iq]$")
+_IN_PHASE_OR_QUADRATURE = re.compile(
+    r"(?<![a-z])(i|q|re|im|real|imag|imaginary|in.?phase|quadrature)(?![a-z])"
+)
 
 
 @dataclass(frozen=True, eq=False)

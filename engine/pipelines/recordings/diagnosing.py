@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.core.files import Revision
 from engine.core.threads import in_parallel
 from engine.data.examples import Example, Excerpt
 from engine.errors import InputError
@@ -48,6 +49,7 @@ def diagnose(
     task: Task, model: Model, example: Example, progress: Progress, signal: Excerpt | None = None
 ) -> Diagnosis:
     """The verdicts on the example's worst channel. `signal` stands in for a channel that was changed on purpose."""
+    revision = Revision.of(example.path)
     usable, unusable = ([signal], {}) if signal else usable_signals(model, example)
     chosen = (
         choose_channels(task, model, [_candidate(model, each) for each in usable])
@@ -77,6 +79,7 @@ def diagnose(
         rms=worst.rms,
         across_channels=_across_channels(judged, model.healthy) if len(judged) > 1 else None,
         not_judged=(*passed_over, *unfamiliar),
+        revision=revision,
     )
 
 
@@ -117,10 +120,9 @@ def _judge_channel(
         parts += map(judge.hear, stream.push(block))
     if not parts:
         raise InputError(f"{example.path}: the recording is too short: it ends before its header says.")
-    judge.finish()
+    judge.finder.finish()
     windows = JudgedWindows.joined(parts)
-    has_verdict = judge.finder.events or judge.counting(windows).all()
-    overall = overall_verdict(windows.verdicts, model.healthy, judge.finder) if has_verdict else None
+    overall = overall_verdict(windows.verdicts, model.healthy, judge.finder) if judge.is_rated else None
     return _JudgedChannel(signal, judge, windows, overall, (squares / (signal.stop - signal.start)) ** 0.5)
 
 
@@ -148,11 +150,11 @@ def _channel_notes(
     for channel in judged:
         name = channel.judge.name
         if channel.overall is None and channel.windows.verdicts.is_silent.all():
-            yield f"Channel {name} is flat throughout, so it is taken for a spare input and not judged."
+            yield f"Channel {name} is flat or blank throughout, so it is taken for a spare input and not judged."
         elif channel.overall is None:
             yield (
                 f"Channel {name} is not rated: the model was not trained on this sensor, and does not "
-                "recognise it. Train on its healthy recordings too."
+                "recognise it. To teach it, train on its healthy recordings with that channel named."
             )
         elif channel is not worst and not model.is_healthy(verdict := channel.overall.prediction[0]):
             yield f"Channel {name} is {verdict}."

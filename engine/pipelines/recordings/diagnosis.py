@@ -9,11 +9,13 @@ import numpy as np
 
 from engine.condition.events import EventFinder
 from engine.condition.state import State
+from engine.core.files import Revision
 from engine.core.formatting import percent
 from engine.core.parts import part
 from engine.data.examples import Example
 from engine.evaluation.verdicts import Verdicts
 from engine.figures.types import Stretch
+from engine.messages import Message
 from engine.pipelines.pipeline import Failure
 
 
@@ -43,6 +45,9 @@ class Diagnosis:
     rms: float = 0.0  # less the mean
     across_channels: WorstWindows | None = None  # where several were judged
     not_judged: tuple[str, ...] = ()  # the channels of which the verdict says nothing
+    revision: Revision | None = (
+        None  # of the input, when it was diagnosed; None for a verdict from validation
+    )
 
     @cached_property
     def prediction(self) -> str:
@@ -56,6 +61,13 @@ class Diagnosis:
     def has_other_channels(self) -> bool:
         """Whether the channel was one of several, and so must be named."""
         return bool(self.across_channels or self.not_judged)
+
+    @property
+    def channel_text(self) -> str:
+        """The reported channel, and how many others the verdict says nothing of."""
+        if not self.not_judged:
+            return self.channel
+        return Message("{channel} ({others:,} not judged)", channel=self.channel, others=len(self.not_judged))
 
     @property
     def reported_example(self) -> Example:

@@ -48,7 +48,7 @@ def _cells(result: Diagnosis | Failure) -> tuple[Cell, ...]:
     return (
         result.prediction,
         str(result.state),
-        result.channel,
+        result.channel_text,
         example.label,
         None if would_reassure else overall.best_match[0],
         percent(overall.confidence[0]),

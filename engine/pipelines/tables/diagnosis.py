@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from engine.condition.incidents import Incidents, incident_measures
-from engine.core.files import quick_digest
+from engine.core.files import Revision, quick_digest
 from engine.data.table import Log
 from engine.data.timeline import Timeline
 from engine.evaluation.estimates import Estimates
@@ -67,16 +67,18 @@ class TableDiagnosis:
     model: Model
     rows: Rows
     answers: Answers  # in the table's order
+    revision: Revision  # of the input, when it was diagnosed
 
     @classmethod
     def of(cls, task: Task, model: Model, source: TableSource, progress: Progress) -> "TableDiagnosis":
         table, encoder = source.open(), encoder_of(model)
+        revision = Revision.of(source.path)
         given = {role: name for role in ("time", "asset") if (name := getattr(source.choices, role))}
         rows = replace(encoder, choices=encoder.choices | given).read(table)
         answers = answer(
             encoder, model.predictor, model.classes, rows, np.arange(len(rows)), progress.part(0.3, 1)
         )
-        return cls(task, source, table, model, rows, answers[np.argsort(rows.timeline.order)])
+        return cls(task, source, table, model, rows, answers[np.argsort(rows.timeline.order)], revision)
 
     @property
     def encoder(self) -> Encoder:

@@ -64,6 +64,9 @@ SEVERAL_MACHINES = 3
 USUAL_KURTOSIS = 3.5
 # Three times that is a knock, on any machine.
 SHOCK_KURTOSIS = 3 * USUAL_KURTOSIS
+# Without a speed the shaft's own combs are not removed, so a fault's must be twice what health may show.
+LOUD_COMB = 2 * FAMILIAR_ALLOWANCE[1]
+CLOSE_MATCH = 0.5  # of the novelty threshold
 # Accelerometers on machines keep their treble; airborne and underwater sound falls more steeply.
 STEEPEST_TILT_DB = -15.0
 # In nats. The forest can oppose a class by at most 4, which evidence outweighs at twice its floor.
@@ -272,11 +275,16 @@ def _front_end(settings: AutoSettings, signals: Sequence[Excerpt]) -> EvidenceFe
 
 
 def _holds_on_any_sensor(features: np.ndarray, verdicts: Verdicts) -> np.ndarray:
-    """A clear comb or a shock. The spectrum's shape, on which the forest rests, belongs to one sensor's place."""
+    """A clear comb, a shock, or a close match to a trained fault.
+
+    A loose match is not enough: the spectrum's shape, on which it rests, changes with the sensor's place.
+    """
     has_fault_comb = indicators(features)[:, 2] >= needed_evidence(features)
-    has_other_comb = features[:, ASYNCHRONOUS] > FAMILIAR_ALLOWANCE[1]
-    has_shock = (np.exp(features[:, KURTOSIS]) > SHOCK_KURTOSIS) & (features[:, STUCK] <= MAX_STUCK)
-    return has_fault_comb | has_other_comb | has_shock
+    has_other_comb = features[:, ASYNCHRONOUS] > LOUD_COMB
+    has_shock = np.exp(features[:, KURTOSIS]) > SHOCK_KURTOSIS
+    is_vibration = features[:, STUCK] <= MAX_STUCK  # and not pulses, or an idle input's last bit
+    is_close_match = verdicts.novelty <= CLOSE_MATCH * verdicts.threshold
+    return has_fault_comb | is_close_match | (is_vibration & (has_other_comb | has_shock))
 
 
 METHOD = RecordingMethod(

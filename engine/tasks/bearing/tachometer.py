@@ -11,12 +11,18 @@ UNEVEN_SPACING = 0.25  # the scatter of the time between pulses, as a share of i
 def is_tachometer(samples: np.ndarray) -> bool:
     """Whether the samples rest on two levels and switch between them evenly.
 
-    Impacts ring about one level, and a clipped accelerometer switches at random.
+    Impacts ring about one level. An overloaded accelerometer switches at random or, on a strong tone,
+    evenly about zero.
     """
     if not (np.isfinite(samples).all() and np.ptp(samples) > 0):
         return False
     height = (samples - samples.min()) / np.ptp(samples)
     if np.mean(np.minimum(height, 1 - height) < NEAR_A_LEVEL) < RESTING_SHARE:
+        return False
+    if (
+        abs(samples.max() + samples.min()) < NEAR_A_LEVEL * np.ptp(samples)
+        and abs(height.mean() - 0.5) < NEAR_A_LEVEL
+    ):
         return False
     rises = np.flatnonzero((height[:-1] < 0.5) & (height[1:] >= 0.5))
     spacing = np.diff(rises)

@@ -15,6 +15,6 @@ TASK = Task(
     roles=(HEALTHY_ROLE,),
     simulation=Simulation(simulate, LogSettings, smallest_size=2400, generator=LogSimulator),
     # Up to 2% of healthy rows are flagged by design, so they are soon forgotten. The next row may be long in coming.
-    event_rule=EventRule(needed=3, patience=4, naming_windows=1),
+    event_rule=EventRule(needed=3, patience=4, steady_windows=3, naming_windows=1),
 )
 PIPELINE = TablePipeline(TASK, research)

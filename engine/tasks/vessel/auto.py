@@ -9,6 +9,7 @@ import numpy as np
 from engine.core.parts import part
 from engine.core.settings import Settings, setting
 from engine.data.examples import Excerpt
+from engine.evaluation.verdicts import Verdicts
 from engine.learners.geometry import squared_distances, unit_rows
 from engine.model.interfaces import HEALTHY, TrainingSet
 from engine.pipelines.recordings.method import RecordingMethod
@@ -213,12 +214,22 @@ def _at_speed(lines: np.ndarray, speed: float) -> np.ndarray:
     return lines[:, below] * (1 - share) + lines[:, below + 1] * share
 
 
+def _line_score(features: np.ndarray, known_lines: np.ndarray | float = 0.0) -> np.ndarray:
+    """How far each row's strongest lines stand above the known ones."""
+    strongest = np.sort(features[:, LINES] - known_lines, axis=1)[:, -8:].mean(1)
+    return strongest * np.sqrt(features[:, AVERAGED])  # averaging lowers noise, and leaves a line standing
+
+
+def _holds_on_any_sensor(features: np.ndarray, verdicts: Verdicts) -> np.ndarray:
+    """A named vessel, or machinery lines of twice the score that noise reaches: no hydrophone's timbre makes those."""
+    return ~verdicts.is_unknown | (_line_score(features) > 2 * NOISE_LINES)
+
+
 def _background_gap(features: np.ndarray, passage: Passage) -> np.ndarray:
     """At most 1 where the sound has this background's timbre and no new lines."""
 
     def new_lines(rows: np.ndarray) -> np.ndarray:
-        strongest = np.sort(rows[:, LINES] - np.maximum(passage.lines, 0), axis=1)[:, -8:].mean(1)
-        return strongest * np.sqrt(rows[:, AVERAGED])  # averaging lowers noise, and leaves a line standing
+        return _line_score(rows, np.maximum(passage.lines, 0))
 
     known = np.vstack([passage.timbre, passage.probes[:, TIMBRE]])
     distance_db = np.sqrt(squared_distances(features[:, TIMBRE], known).min(1) / known.shape[1])
@@ -244,4 +255,5 @@ METHOD = RecordingMethod(
     _front_end,
     _fit,
     as_stranger=as_stranger,
+    holds_on_any_sensor=_holds_on_any_sensor,
 )

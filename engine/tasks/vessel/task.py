@@ -29,7 +29,7 @@ TASK = Task(
     methods=(auto.METHOD, *paper.METHODS),
     roles=(Role(HEALTHY, "Background", f"{_BACKGROUND}|{_WEATHER}"),),
     simulation=Simulation(simulate, Settings, smallest_size=2, generator=VesselSimulator),
-    event_rule=EventRule(needed=3, naming_windows=3),
+    event_rule=EventRule(needed=3, patience=10, steady_windows=3, naming_windows=3, rare_names_yield=True),
     named_state=State.WATCH,
     lone_class_is_healthy=False,
     healthy_label="background",

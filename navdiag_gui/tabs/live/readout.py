@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine.live.monitor import LOST, RUNNING, STALLED, WAITING, Monitor
 from engine.live.readings import Reading
+from engine.messages import Message
+from engine.messages import facts as facts_line
 from engine.model.model import Model
 from engine.tasks.sortie.figures import rate_text
 from navdiag_gui.tabs.live.displays import RecentVerdicts
@@ -74,7 +76,12 @@ class Readout(QWidget):
             newest = {own.place: own for own in devices}.values()
             shown = next((own for own in newest if not model.is_healthy(own.prediction)), latest)
             healthy, confidence = model.is_healthy(shown.prediction), shown.columns["confidence"] or 0
-            self.banner.show_verdict(shown.prediction, healthy, confidence, shown.place, subject)
+            not_judged = shown.columns.get("channels_not_judged")
+            caution = (
+                Message("⚠ Not judged: channel {names}", names=not_judged.split(";")) if not_judged else ""
+            )
+            reason = str(facts_line(shown.place, caution))
+            self.banner.show_verdict(shown.prediction, healthy, confidence, reason, subject)
         else:
             rate = rate_text(latest.prediction, latest.columns["lower"], latest.columns["upper"])
             self.banner.show_text(rate, "With its 90% interval.", subject)

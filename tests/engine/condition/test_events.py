@@ -51,12 +51,14 @@ def judged(marks, rule=RULE):
         ("oonnnnnnnn" * 9, "outer", ["outer"]),
         (("?" + "n" * 20) * 30, "normal", []),
         ("n" * 50 + "?" * 9, "unknown", ["unknown"]),
-        ("?" * 50 + "o" * 6, "unknown", ["unknown", "outer"]),
+        ("?" * 50 + "o" * 6, "outer", ["unknown", "outer"]),
+        ("-------OOO" * 6, "outer", ["no_signal", "outer"]),
+        (("??" + "n" * 14) * 4, "unknown", ["unknown"]),
         ("nn!oooooooo?nn", "outer", ["outer"]),
         ("nnn" + "-" * 20, "no_signal", ["no_signal"]),
         ("-" * 50 + "o" * 6, "outer", ["no_signal", "outer"]),
         ("ooooonooooonooooo", "outer", ["outer"]),
-        ("ooooo" + "n" * 50 + "ooooo", "outer", ["outer", "outer"]),
+        ("ooooo" + "n" * 100 + "ooooo", "outer", ["outer", "outer"]),
         ("o?o?o?o?iiiii-----", "inner", ["outer", "inner", "no_signal"]),
         ("nnooonnnn", "outer", ["outer"]),
         ("no", "outer", ["outer"]),
@@ -68,6 +70,18 @@ def test_lasting_recurring_and_certain_faults_make_events_without_chatter(marks,
     assert (overall.prediction[0], announced) == (verdict, alarms)
 
 
+def test_a_stranger_that_briefly_resembles_a_vessel_stays_a_stranger():
+    assert judged("?" * 50 + "o" * 6, get_task("vessel").event_rule)[0].prediction[0] == "unknown"
+
+
+def test_a_proven_event_is_announced_when_listening_stops():
+    verdicts, finder = verdicts_of("n" * 20 + "!"), EventFinder(RULE, len(HEALTHY))
+    finder.push(verdicts.codes, RULE.weights(verdicts, HEALTHY))
+    assert not finder.announcements
+    finder.interrupt()
+    assert len(finder.announcements) == 1
+
+
 def test_the_confidence_of_health_is_that_of_the_whole_recording():
     overall, _ = judged("n" * 17 + "o?-")
     assert (overall.prediction[0], overall.confidence[0]) == ("normal", pytest.approx(17.1 / 20))
@@ -75,7 +89,9 @@ def test_the_confidence_of_health_is_that_of_the_whole_recording():
 
 @settings(max_examples=300)
 @given(
-    marks=any_marks, rule=st.sampled_from([RULE, LOG_RULE]), cuts=st.lists(st.integers(0, 200), max_size=8)
+    marks=any_marks,
+    rule=st.sampled_from([RULE, LOG_RULE, get_task("vessel").event_rule]),
+    cuts=st.lists(st.integers(0, 200), max_size=8),
 )
 def test_any_batches_give_the_same_events_and_the_verdict_is_one_of_the_alarms(marks, rule, cuts):
     verdicts = verdicts_of(marks)

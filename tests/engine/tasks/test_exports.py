@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 from dataclasses import replace
 from datetime import datetime
 
@@ -11,6 +12,7 @@ import pytest
 import soundfile
 
 from engine import api
+from engine.errors import InputError
 from engine.pipelines.recordings.results import results_grid
 
 
@@ -79,3 +81,14 @@ def test_a_report_hashes_a_sigmf_recordings_samples_too(trained, simulated, tmp_
     api.report(model, api.predict(model, tmp_path / "capture.sigmf-meta"), tmp_path / "report.html")
     digest = hashlib.sha256((tmp_path / "capture.sigmf-data").read_bytes()).hexdigest()
     assert digest in (tmp_path / "report.html").read_text()
+
+
+def test_no_report_joins_an_old_verdict_to_a_new_file(trained, simulated, tmp_path):
+    examples = {
+        example.label: example for example in api.examples("bearing", simulated("bearing") / "train.csv")
+    }
+    shutil.copy(examples["normal"].path, tmp_path / "pump.wav")
+    predictions = api.predict(trained("bearing"), tmp_path / "pump.wav")
+    shutil.copy(examples["outer"].path, tmp_path / "pump.wav")
+    with pytest.raises(InputError, match="changed since it was diagnosed"):
+        api.report(trained("bearing"), predictions, tmp_path / "report.html")

@@ -9,6 +9,7 @@ import pytest
 import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.signal import resample_poly
 
 from engine import api
 from engine.tasks.network.simulator import LogSimulator
@@ -161,19 +162,21 @@ def test_a_fault_on_the_second_channel_shows_without_the_geometry_too(rig):
     assert (row["channel"], row["state"] != "good") == ("2", True)
 
 
-def test_a_stranger_counts_on_a_second_hydrophone_that_the_model_recognises(rig):
+@pytest.mark.parametrize("heard_s", [8, 15])
+def test_a_stranger_counts_on_a_second_hydrophone(rig, heard_s):
     source = rig("vessel")
-    row, alarms = source.judge(source.samples(30), source.samples(30, [(0, 8)], "Rowan"))
+    row, alarms = source.judge(source.samples(15), source.samples(15, [(0, heard_s)], "Rowan"))
     assert (row["prediction"], alarms) == ("unknown", ["Vessel: unknown on channel 2"])
 
 
-def test_q_is_as_much_the_transmitter_as_i(rig):
+@pytest.mark.parametrize("names", [("I", "Q"), ("real", "imag"), ("I1", "Q1")])
+def test_q_is_as_much_the_transmitter_as_i(rig, names):
     source = rig("transmitter")
     carrier = source.samples(CAPTURE_S)
     noise = np.random.default_rng(0).normal(0, 0.1, len(carrier))
     for q in (np.clip(carrier, -0.03, 0.03), noise, 0 * carrier):
-        row, _ = source.judge(carrier, q, names=("I", "Q"))
-        assert (row["channel"], row["state"] != "good") == ("Q", True)
+        row, _ = source.judge(carrier, q, names=names)
+        assert (row["channel"], row["state"] != "good") == (names[1], True)
 
 
 def test_tachometers_spare_inputs_and_unfamiliar_sensors_are_listed_and_raise_no_alarm(rig):
@@ -186,11 +189,19 @@ def test_tachometers_spare_inputs_and_unfamiliar_sensors_are_listed_and_raise_no
     )
     assert (row["prediction"], row["channel"], row["channels_not_judged"]) == ("normal", "b", "a;Speed;c;d")
     assert len(source.predictions.diagnoses[0].notes) == 4
+    assert source.lines[-1]["channels_not_judged"] == row["channels_not_judged"]
+
+
+def test_an_overloaded_sensor_is_no_tachometer(rig):
+    source = rig("bearing")
+    healthy = source.samples(4)
+    overloaded = np.clip(50 * np.sin(2 * np.pi * 29 * np.arange(len(healthy)) / source.rate_hz), -1, 1)
+    assert source.judge(overloaded, healthy)[0]["prediction"] == "unknown"
 
 
 def test_a_sensor_that_dies_is_no_spare_input(rig):
     source = rig("bearing")
-    healthy, dying = source.samples(12), source.samples(12, [(6, 12)], gain=0)
+    healthy, dying = source.samples(12), source.samples(12, [(1.5, 12)], gain=0)
     assert [source.judge(*pair)[0]["channel"] for pair in ((0 * healthy, healthy), (healthy, dying))] == [
         "1",
         "2",
@@ -210,6 +221,22 @@ def test_real_healthy_recordings_are_normal_with_no_channel_named(shared, manife
     model = api.train("bearing", examples[::taught], validate=False)
     healthy = [example.edited(channel=None) for example in examples if example.label == "normal"]
     assert set(api.predict(model, healthy).table("recording")["prediction"]) == {"normal"}
+
+
+def test_a_real_gearbox_with_no_speed_given_is_normal_on_what_it_learnt(shared):
+    paths = sorted((shared / "machines/gearbox").glob("h30hz*.flac"))[::2]
+    model = api.train("bearing", paths, label="normal", validate=False)
+    assert set(api.predict(model, paths).table("recording")["prediction"]) == {"normal"}
+
+
+def test_a_real_ball_fault_that_shows_no_comb_counts_on_the_second_channel(shared, tmp_path):
+    examples = api.examples("bearing", shared / "bearing/train.csv")
+    model = api.train("bearing", examples, validate=False)
+    healthy, ball = (examples[at].open().channel.read(0, 240_000) for at in (0, 2))
+    channels = np.column_stack([resample_poly(healthy, 1, 4), ball[:60_000]])
+    soundfile.write(tmp_path / "two.wav", channels, 12_000, "FLOAT")
+    (diagnosis,) = api.predict(model, tmp_path / "two.wav", **examples[0].context.given()).diagnoses
+    assert (diagnosis.prediction, diagnosis.channel) == ("ball", "2")
 
 
 def test_a_logs_incidents_are_its_alarms(navdiag, trained, simulated, tmp_path):
