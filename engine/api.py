@@ -156,8 +156,8 @@ def train(
         check_output(path, OutputKind.MODEL, [example.path for example in found])
 
     def fit() -> Model:
-        study = get_pipeline(task).study(found, roles or {}, progress.part(0, 0.08, "opening"))
-        return validation.train(study, recipe, seed, progress.part(0.08, 1), validate=validate)
+        study = get_pipeline(task).study(found, roles or {}, progress.portion(0, 0.08, "opening"))
+        return validation.train(study, recipe, seed, progress.portion(0.08, 1), validate=validate)
 
     if definition.name == "vessel":
         from engine.tasks.vessel.retraining import retrain
@@ -191,9 +191,9 @@ def compare(
             values[definition.method(name)] |= own
     recipes = [Recipe(method, method.settings.parse(each)) for method, each in values.items()]
     study = get_pipeline(task).study(
-        examples(task, data, **choices), roles or {}, progress.part(0, 0.02, "opening")
+        examples(task, data, **choices), roles or {}, progress.portion(0, 0.02, "opening")
     )
-    return validation.compare(study, recipes, seeds, progress.part(0.02, 1))
+    return validation.compare(study, recipes, seeds, progress.portion(0.02, 1))
 
 
 def predict(
@@ -295,9 +295,9 @@ def explain(
 ) -> tuple[Diagnosis | None, Evidence]:
     """The evidence in one example and, given a model, the verdict that rests on it."""
     progress = progress or Progress()
-    diagnosis = diagnose(get_task(task), model, example, progress.part(0, 0.8)) if model else None
+    diagnosis = diagnose(get_task(task), model, example, progress.portion(0, 0.8)) if model else None
     shown = diagnosis.reported_example if diagnosis else example
-    return diagnosis, get_recording_pipeline(task).explain(shown, model, diagnosis, progress.part(0.8, 1))
+    return diagnosis, get_recording_pipeline(task).explain(shown, model, diagnosis, progress.portion(0.8, 1))
 
 
 def save_model(model: Model, path: str | Path) -> None:

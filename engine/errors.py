@@ -66,7 +66,7 @@ class LoneLabel(InputError):
 
 
 @contextmanager
-def reading(path: Path, kind: str) -> Iterator[None]:
+def reading_file(path: Path, kind: str) -> Iterator[None]:
     """Turn whatever a library raises on a damaged file into an error that names the file.
 
     `kind` is what the file should be, such as `Message("a sound file")`.

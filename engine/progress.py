@@ -63,7 +63,7 @@ class Progress:
 
         return replace(self, on_loss=keep), curves
 
-    def part(self, start: float, stop: float, stage: str = "") -> "Progress":
+    def portion(self, start: float, stop: float, stage: str = "") -> "Progress":
         """The progress of a step that covers `start` to `stop` of this work."""
         stage = ", ".join(filter(None, (self.stage, stage)))
         return replace(self, stage=stage, _start=self._at(start), _stop=self._at(stop))
@@ -72,7 +72,7 @@ class Progress:
         """Every item with an equal part of this work."""
         for index, item in enumerate(items):
             self.update(index / len(items))
-            yield item, self.part(index / len(items), (index + 1) / len(items))
+            yield item, self.portion(index / len(items), (index + 1) / len(items))
 
     def silent(self) -> "Progress":
         """For side work that can be cancelled but has nothing to show."""

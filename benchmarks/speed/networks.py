@@ -18,13 +18,13 @@ from engine import api
 from engine.core.threads import CORES
 from engine.learners import autoencoder, supervised
 from engine.learners.descent import Loss, Schedule, minimise
-from engine.learners.network import Layer, Network
+from engine.learners.neural_net import Layer, NeuralNet
 from engine.tasks.registry import TITLES, get_task
 
 ACTIVATIONS = {"linear": torch.nn.Identity, "relu": torch.nn.ReLU, "sigmoid": torch.nn.Sigmoid}
 
 
-def as_module(network: Network) -> torch.nn.Sequential:
+def as_module(network: NeuralNet) -> torch.nn.Sequential:
     module = torch.nn.Sequential()
     for layer in network.layers:
         linear = torch.nn.Linear(*layer.weight.shape)
@@ -33,22 +33,22 @@ def as_module(network: Network) -> torch.nn.Sequential:
     return module
 
 
-def as_network(module: Any, start: Network) -> Network:
+def as_network(module: Any, start: NeuralNet) -> NeuralNet:
     pairs = zip(module[::2], start.layers, strict=True)
-    return Network(
+    return NeuralNet(
         tuple(Layer(own.weight.data.numpy().T, own.bias.data.numpy(), was.activation) for own, was in pairs)
     )
 
 
 def plain_loop(
-    networks: Sequence[Network],
+    networks: Sequence[NeuralNet],
     arrays: Sequence[np.ndarray],
     loss: Loss,
     schedule: Schedule,
     *_: Any,
     curve: str,
     weight_decay: float = 0.0,
-) -> list[Network]:
+) -> list[NeuralNet]:
     """Stands in for `minimise`, written as torch's tutorials do it."""
     torch.set_num_threads(CORES)
     modules: Any = torch.nn.ModuleList(map(as_module, networks))
@@ -76,7 +76,7 @@ def trained_by(loop: Callable, task: str, data: Path) -> tuple[float, str]:
     """The seconds spent in the loop, and the model's score on the test set."""
     spent = []
 
-    def counted(*arguments: Any, **keywords: Any) -> list[Network]:
+    def counted(*arguments: Any, **keywords: Any) -> list[NeuralNet]:
         seconds, networks = timed(partial(loop, *arguments, **keywords))
         spent.append(seconds)
         return networks

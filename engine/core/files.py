@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.errors import InputError, reading
+from engine.errors import InputError, reading_file
 
 DIGEST_BYTES, TAIL_BYTES = 1 << 18, 4096
 SIGMF_METADATA, SIGMF_SAMPLES = ".sigmf-meta", ".sigmf-data"
@@ -20,7 +20,7 @@ LOCK_WAIT_S = 30
 
 def input_size(path: Path) -> int:
     """The size of a file that exists and holds something."""
-    with reading(path, "a file"):
+    with reading_file(path, "a file"):
         size = path.stat().st_size
     if not path.is_file():
         raise InputError(f"{path}: this is a folder or a device, and a file is needed here.")
@@ -67,7 +67,7 @@ class FileState:
 
     @classmethod
     def of(cls, path: Path) -> "FileState":
-        with reading(path, "a file"):
+        with reading_file(path, "a file"):
             status = path.stat()
             tail = _bytes_before(path, status.st_size)
         return cls(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns, tail)
@@ -124,7 +124,7 @@ def quick_digest(path: Path) -> str:
     input_size(path)
     digest = hashlib.sha256()
     for member in sorted(files_of(path), key=lambda file: file.suffix):
-        with reading(member, "a file"), member.open("rb") as file:
+        with reading_file(member, "a file"), member.open("rb") as file:
             size = member.stat().st_size
             digest.update(str(size).encode())
             for offset in (0, size // 2, max(0, size - DIGEST_BYTES)):

@@ -1,6 +1,6 @@
 """A model is a tree of registered parts, each made of arrays, plain values and further parts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, TypeVar, dataclass_transform
 
@@ -12,6 +12,7 @@ T = TypeVar("T")
 
 _KINDS: dict[str, tuple[type, int]] = {}
 _NAMES: dict[type, str] = {}
+_RENAMED: dict[str, Mapping[str, str]] = {}
 
 
 class NewerPart(Exception):
@@ -19,16 +20,20 @@ class NewerPart(Exception):
 
 
 @dataclass_transform(frozen_default=True)
-def part(kind: str, version: int = 1, *, by_value: bool = False) -> Callable[[type[T]], type[T]]:
+def part(
+    kind: str, version: int = 1, *, by_value: bool = False, renamed: Mapping[str, str] | None = None
+) -> Callable[[type[T]], type[T]]:
     """Make a class a frozen dataclass that is stored under the name `kind`.
 
-    Parts that hold no arrays can be compared and hashed `by_value`.
+    Parts that hold no arrays can be compared and hashed `by_value`. `renamed` maps the names that fields
+    had in stored models to their present ones.
     """
 
     def register(cls: type[T]) -> type[T]:
         cls = dataclass(frozen=True, eq=by_value)(cls)
         _KINDS[kind] = (cls, version)
         _NAMES[cls] = kind
+        _RENAMED[kind] = renamed or {}
         return cls
 
     return register
@@ -68,5 +73,6 @@ def rebuild(tree: Any, arrays: Sequence[np.ndarray]) -> Any:
     cls, version = _KINDS.get(tree["kind"], (None, 0))
     if cls is None or tree["version"] > version:
         raise NewerPart(tree["kind"])
-    values = {name: rebuild(item, arrays) for name, item in tree["fields"].items()}
+    renamed = _RENAMED[tree["kind"]]
+    values = {renamed.get(name, name): rebuild(item, arrays) for name, item in tree["fields"].items()}
     return cls(**values)

@@ -10,7 +10,7 @@ import polars as pl
 
 from engine.data import cells
 from engine.data.literal_names import title_of
-from engine.data.options import ImportOptions, fold
+from engine.data.options import ImportOptions, match_key
 from engine.data.sheet import ROW, Sheet
 from engine.errors import ChoiceNeeded
 
@@ -56,10 +56,10 @@ def distinct_names(names: Sequence[str]) -> list[str]:
     result = []
     for name in names:
         candidate = name
-        while fold(candidate) in taken:
-            counts[fold(name)] += 1
-            candidate = f"{name} {counts[fold(name)] + 1}"
-        taken.add(fold(candidate))
+        while match_key(candidate) in taken:
+            counts[match_key(name)] += 1
+            candidate = f"{name} {counts[match_key(name)] + 1}"
+        taken.add(match_key(candidate))
         result.append(candidate)
     return result
 
@@ -118,9 +118,9 @@ def typed(column: pl.Series, body: Body, options: ImportOptions, path: Path) -> 
     """The column as numbers, times or text. A stray word among numbers or times is an error."""
     if column.dtype != pl.String:
         return column
-    if fold(column.name) in map(fold, options.text_columns):
+    if match_key(column.name) in map(match_key, options.text_columns):
         return cells.without_blanks(column)
-    if fold(column.name) in map(fold, options.number_columns):
+    if match_key(column.name) in map(match_key, options.number_columns):
         return cells.to_numbers(column, body.decimal)
     spread = column.drop_nulls().gather_every(1 + column.count() // 2000)
     sample = _without_common_unit(cells.without_blanks(spread, cells.BLANKS_AMONG_NUMBERS)).drop_nulls()

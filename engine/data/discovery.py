@@ -8,7 +8,7 @@ from pathlib import Path
 
 from engine.core.settings import Settings
 from engine.data.examples import Example
-from engine.data.options import ImportOptions, fold
+from engine.data.options import ImportOptions, match_key
 from engine.data.outputs import is_model_file, kind_of
 from engine.data.provenance import is_simulated
 from engine.data.recording import FORMATS, TEXT, format_of
@@ -48,7 +48,7 @@ def with_one_spelling(examples: list[Example]) -> list[Example]:
     groups: dict[str, str] = {}
 
     def first(text: str | None, seen: dict[str, str]) -> str | None:
-        return seen.setdefault(fold(text), text.strip()) if text and text.strip() else None
+        return seen.setdefault(match_key(text), text.strip()) if text and text.strip() else None
 
     return [replace(e, label=first(e.label, labels), group=first(e.group, groups)) for e in examples]
 

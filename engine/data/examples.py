@@ -65,13 +65,17 @@ class Example:
     simulated: bool = False
 
     @property
-    def part_s(self) -> tuple[float, float] | None:
+    def stated_span_s(self) -> tuple[float, float] | None:
         """The span, if it is not simply the whole recording."""
         return (self.start_s or 0, self.end_s or math.inf) if self.start_s or self.end_s else None
 
     @property
     def name(self) -> str:
-        span = " {:.4g}–{:.4g} s".format(*self.part_s).replace("inf s", "end") if self.part_s else ""
+        span = (
+            " {:.4g}–{:.4g} s".format(*self.stated_span_s).replace("inf s", "end")
+            if self.stated_span_s
+            else ""
+        )
         return self.path.name + span
 
     def edited(self, **changes: Any) -> "Example":

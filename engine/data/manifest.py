@@ -11,10 +11,10 @@ from engine.core.settings import Settings
 from engine.data import cells
 from engine.data.columns import Body, numbers
 from engine.data.examples import Example
-from engine.data.options import ImportOptions, fold
+from engine.data.options import ImportOptions, match_key
 from engine.data.sheet import WORKBOOKS, read_sheet
 from engine.data.table import PARQUET, read_named, read_table
-from engine.errors import InputError, reading
+from engine.errors import InputError, reading_file
 
 TEXT_COLUMNS = ("file", "label", "group", "channel", "asset")
 NUMBER_COLUMNS = ("sample_rate_hz", "start_s", "end_s")
@@ -25,14 +25,14 @@ def has_file_column(path: Path, options: ImportOptions) -> bool:
     """Whether one of the first rows names a `file` column, and is not just a remark above samples."""
     suffix = path.suffix.lower()
     if suffix in PARQUET:
-        return "file" in map(fold, read_table(path, options).frame.columns)
+        return "file" in map(match_key, read_table(path, options).frame.columns)
     if suffix not in WORKBOOKS:
-        with reading(path, "a file"), path.open("rb") as file:
+        with reading_file(path, "a file"), path.open("rb") as file:
             if b"file" not in file.read(1 << 14).replace(b"\0", b"").lower():
                 return False
     rows = [row for row in read_sheet(path, options).head if any(row)]
     for at, row in enumerate(rows[:50]):
-        if "file" in (names := [fold(cell) for cell in row]):
+        if "file" in (names := [match_key(cell) for cell in row]):
             column = names.index("file")
             below = [later[column] for later in rows[at + 1 :][-20:] if column < len(later)]
             return "label" in names or not any(map(cells.is_value, below))
@@ -56,7 +56,7 @@ def read_manifest(path: Path, options: ImportOptions, context: Settings) -> list
 def _rows(body: Body, measures: Sequence[str], options: ImportOptions, path: Path) -> list[dict[str, Any]]:
     columns = []
     for column in body.frame:
-        name = re.sub(r"[ -]", "_", fold(column.name))
+        name = re.sub(r"[ -]", "_", match_key(column.name))
         if name in TEXT_COLUMNS:
             text = column.cast(pl.String)
             text = text.str.strip_suffix(".0") if name == "channel" or column.dtype != pl.String else text

@@ -39,6 +39,6 @@ class ImportOptions(Settings):
     )
 
 
-def fold(name: str) -> str:
+def match_key(name: str) -> str:
     """The form in which names and labels are compared: letter case, spacing and width do not count."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from engine.core.files import check_writable, refuse_overwriting
 from engine.data.options import ImportOptions
-from engine.errors import InputError, reading
+from engine.errors import InputError, reading_file
 
 HEAD_BYTES = 1 << 12
 LONGEST_ROW_BYTES = 1 << 20
@@ -110,12 +110,12 @@ def kind_of_table(rows: Sequence[Sequence[object]]) -> OutputKind | None:
 
 
 def _head(path: Path) -> bytes:
-    with reading(path, "a file"), path.open("rb") as file:
+    with reading_file(path, "a file"), path.open("rb") as file:
         return file.read(HEAD_BYTES)
 
 
 def _is_report(path: Path) -> bool:
-    with reading(path, "a file"):
+    with reading_file(path, "a file"):
         content = path.read_bytes()
     if content.startswith(b"%PDF"):
         return b"ReportLab" in content and _PDF_MARK.search(content) is not None
@@ -146,7 +146,7 @@ def _first_rows(path: Path) -> list[list[str]]:
             from engine.data.sheet import read_sheet
 
             return read_sheet(path, ImportOptions()).head[:2]
-        with reading(path, "a file"), path.open("rb") as file:
+        with reading_file(path, "a file"), path.open("rb") as file:
             lines = [file.readline(LONGEST_ROW_BYTES) for _ in range(2)]
         return list(csv.reader(line.decode("utf-8-sig") for line in lines if line))
     return []

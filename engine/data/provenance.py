@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from engine.core.files import FileState, replacing
-from engine.errors import reading
+from engine.errors import reading_file
 
 NOTE = "SIMULATED.txt"
 _PREFACE = "NavDiag simulated the files below. They are not measurements."
@@ -34,12 +34,12 @@ def is_simulated(path: Path) -> bool:
 
 def is_foreign_note(path: Path) -> bool:
     """Whether a file of somebody else's stands where the note would go."""
-    with reading(path, "a file"):
+    with reading_file(path, "a file"):
         return path.is_file() and not path.read_bytes().startswith(_PREFACE.encode())
 
 
 def full_digest(path: Path) -> str:
-    with reading(path, "a file"), path.open("rb") as file:
+    with reading_file(path, "a file"), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from engine.core.files import Revision, input_size
 from engine.data import limits
 from engine.data.channel import Channel
-from engine.data.options import ImportOptions, fold
-from engine.errors import ChoiceNeeded, InputError, reading
+from engine.data.options import ImportOptions, match_key
+from engine.errors import ChoiceNeeded, InputError, reading_file
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def channel_index(names: Sequence[str], choice: str | None, path: Path) -> int:
     """The channel of that name, else of that number counted from 1; by default the first."""
     if choice is None:
         return 0
-    for spelling in (str, fold):
+    for spelling in (str, match_key):
         if spelling(choice) in (spelt := [spelling(name) for name in names]):
             return spelt.index(spelling(choice))
     if choice.strip().isdecimal() and 1 <= int(choice) <= len(names):
@@ -78,7 +78,7 @@ def channel_index(names: Sequence[str], choice: str | None, path: Path) -> int:
 def format_of(path: Path) -> Format:
     """By the file's first bytes, else by its suffix. Anything else is tried as text."""
     input_size(path)
-    with reading(path, "a file"), path.open("rb") as file:
+    with reading_file(path, "a file"), path.open("rb") as file:
         start = file.read(16)
     by_signature = (entry for entry in FORMATS if start.startswith(entry.signatures))
     by_suffix = (entry for entry in FORMATS if path.suffix.lower() in entry.suffixes)
@@ -106,7 +106,7 @@ def _open(revision: Revision, options: ImportOptions) -> Recording:
     path = revision.path
     entry = format_of(path)
     reader = import_module(f"engine.data.formats.{entry.module}")
-    with reading(path, entry.description):
+    with reading_file(path, entry.description):
         contents = reader.read(path, options)
     channels = [channel for channel in contents.channels if channel.frames > 0]
     if not channels:
@@ -135,7 +135,7 @@ def _read_checked(
     start, stop = max(start, 0), min(stop, channel.frames)
     if start >= stop:
         return np.empty(0, np.float32)
-    with reading(revision.path, description):
+    with reading_file(revision.path, description):
         revision.check()
         samples = channel.read(start, stop)
         revision.check()

@@ -15,8 +15,8 @@ from charset_normalizer import from_bytes
 from engine.core.files import input_size
 from engine.data import limits
 from engine.data.cells import is_number, is_value
-from engine.data.options import ImportOptions, fold
-from engine.errors import ChoiceNeeded, InputError, reading
+from engine.data.options import ImportOptions, match_key
+from engine.errors import ChoiceNeeded, InputError, reading_file
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 # Commas and spaces also occur inside numbers and words, so they are tried last.
@@ -49,7 +49,7 @@ class Sheet:
             chunks = _chunks(self._content)[::8]
             rows = sum(np.count_nonzero(chunk == ord("\n")) for chunk in chunks) / sum(map(len, chunks))
             limits.CELLS.enforce(int(width * rows * len(self._content)), self.path)
-            with reading(self.path, "a table with matching quotes"):
+            with reading_file(self.path, "a table with matching quotes"):
                 try:
                     frame = self._parse(self._content, first, width, plain_numbers, decimal)
                 except pl.exceptions.ComputeError:
@@ -89,12 +89,12 @@ def read_sheet(path: Path, options: ImportOptions, content: bytes | None = None)
 def _read_workbook(path: Path, options: ImportOptions) -> Sheet:
     import fastexcel
 
-    with reading(path, "a workbook"):
+    with reading_file(path, "a workbook"):
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 limits.LOADED_BYTES.enforce(sum(entry.file_size for entry in archive.infolist()), path)
         workbook = fastexcel.read_excel(path)
-        names = [name for name in workbook.sheet_names if fold(options.sheet or name) == fold(name)]
+        names = [name for name in workbook.sheet_names if match_key(options.sheet or name) == match_key(name)]
         if not names:
             listed = ", ".join(workbook.sheet_names)
             raise ChoiceNeeded(f"{path}: there is no sheet '{options.sheet}'. It has: {listed}.", path)
@@ -110,7 +110,7 @@ def _read_workbook(path: Path, options: ImportOptions) -> Sheet:
 
 
 def _read_text(path: Path, options: ImportOptions, content: bytes | None) -> Sheet:
-    with reading(path, f"{options.encoding or 'a'} text file"):
+    with reading_file(path, f"{options.encoding or 'a'} text file"):
         text, encoding = _as_utf8(path.read_bytes() if content is None else content, options.encoding, path)
         if b"\n" not in text[: 1 << 16]:
             text = text.replace(b"\r", b"\n")

@@ -14,9 +14,9 @@ from engine.core.formatting import Cell, Exact
 from engine.data import cells, limits
 from engine.data.columns import Body, distinct_names, is_unit, numbers, read_body, typed
 from engine.data.literal_names import column_of
-from engine.data.options import ImportOptions, fold
+from engine.data.options import ImportOptions, match_key
 from engine.data.sheet import ROW, Sheet, read_sheet
-from engine.errors import ChoiceNeeded, InputError, reading
+from engine.errors import ChoiceNeeded, InputError, reading_file
 
 ColumnType = Literal["number", "text", "time"]
 PARQUET = (".parquet", ".pq")
@@ -64,12 +64,12 @@ class Log:
         self.path, self._options, self.named = path, options, read_named(path, options, content=content)
         self.names: list[str] = self.named.body.frame.drop(ROW).columns
         self.height = self.named.body.frame.height
-        self._by_fold = {fold(name): name for name in self.names}
+        self._by_key = {match_key(name): name for name in self.names}
         self._typed: dict[str, pl.Series] = {}
         self._texts: dict[str, pl.Series] = {}
 
     def find(self, name: str) -> str | None:
-        return self._by_fold.get(fold(name))
+        return self._by_key.get(match_key(name))
 
     def typed(self, name: str) -> pl.Series:
         if name not in self._typed:
@@ -103,7 +103,7 @@ def open_log(path: Path, options: ImportOptions) -> Log:
 @lru_cache(maxsize=2)  # the table to train on and the one to diagnose
 def _open_log(revision: Revision, options: ImportOptions) -> Log:
     columns = Log(revision.path, options)
-    with reading(revision.path, "a table"):
+    with reading_file(revision.path, "a table"):
         revision.check()
     return columns
 
@@ -126,8 +126,8 @@ def read_named(
         raise ChoiceNeeded(f"{path}: the file ends before row {header + 1}, the chosen header row.", path)
     names = sheet.head[header] if header >= 0 else []
     first = _first_data_row(sheet, header)
-    kept = {fold(name) for name in options.text_columns}
-    as_text = None if key else frozenset(index for index, name in enumerate(names) if fold(name) in kept)
+    kept = {match_key(name) for name in options.text_columns}
+    as_text = None if key else frozenset(index for index, name in enumerate(names) if match_key(name) in kept)
     body = read_body(sheet, first, options, as_text=as_text)
     body, notes = _without_footer(body)
     if body.frame.is_empty():
@@ -142,7 +142,7 @@ def find_header(sheet: Sheet, key: str | None = None) -> int:
     """The index of the row of column names, or -1 if the table starts with numbers."""
     rows = [(index, row) for index, row in enumerate(sheet.head[:200]) if any(row)]
     for index, row in rows:
-        if key and key in map(fold, row):
+        if key and key in map(match_key, row):
             return index
     widths = Counter(_extent(row) for _, row in rows[len(rows) // 2 :])
     usual = widths.most_common(1)[0][0] if widths else 0
@@ -201,7 +201,7 @@ def _without_footer(body: Body) -> tuple[Body, tuple[str, ...]]:
             break
         usually_filled = sum(cell is not None for cell in frame.row(0)[2:])
         is_remark = usually_filled > 1 and " " in opener and all(cell is None for cell in others)
-        is_total = fold(opener).rstrip(":") in TOTALS and (frame["0"] == opener).sum() == 1
+        is_total = match_key(opener).rstrip(":") in TOTALS and (frame["0"] == opener).sum() == 1
         if not (is_remark or is_total):
             break
         notes.append(f"Row {number} ('{opener[:40]}') closes the table and is left out.")
@@ -232,7 +232,7 @@ def _name_columns(body: Body, names: list[str], path: Path) -> pl.DataFrame:
 
 def _read_parquet(path: Path) -> NamedBody:
     limits.LOADED_BYTES.enforce(input_size(path), path)
-    with reading(path, "a Parquet file"):
+    with reading_file(path, "a Parquet file"):
         try:
             scan = pl.scan_parquet(path, glob=False)
             width = scan.collect_schema().len()

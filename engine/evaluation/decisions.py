@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from engine.core.parts import part
-from engine.learners.network import softmax
+from engine.learners.neural_net import softmax
 
 FLOOR = 2e-3  # added to a learner's probabilities, whose zeros are not to be believed
 MOST_ROWS = 60_000

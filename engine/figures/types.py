@@ -19,7 +19,7 @@ class Finding:
     unit: str = ""
 
     @property
-    def reading(self) -> str:
+    def value_text(self) -> str:
         if self.value is not None and self.unit == "Hz":
             return quantity(self.value, self.unit)
         return "" if self.value is None else f"{number_text(self.value)} {self.unit}".strip()
@@ -135,5 +135,5 @@ def class_scatter(
 
 def findings_grid(evidence: Evidence, title: str = "Measurements") -> Grid:
     return Grid(
-        title, ("Measurement", "Value"), tuple((entry.text, entry.reading) for entry in evidence.findings)
+        title, ("Measurement", "Value"), tuple((entry.text, entry.value_text) for entry in evidence.findings)
     )

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from engine.learners.descent import Schedule, Trainable, minimise
-from engine.learners.network import Autoencoder, Network
+from engine.learners.neural_net import Autoencoder, NeuralNet
 from engine.progress import Progress
 
 
@@ -62,12 +62,12 @@ def pretrain(
     progress: Progress,
 ) -> Autoencoder:
     """Train a stack greedily: each layer, with a sigmoid code, learns to rebuild the code below it."""
-    encoder, decoder = Network(()), Network(())
+    encoder, decoder = NeuralNet(()), NeuralNet(())
     for (depth, width), step in progress.each(list(enumerate(widths, 1))):
         inputs = rows.shape[1]
         start = (
-            Network.random((inputs, width), "sigmoid", "sigmoid", rng),
-            Network.random((width, inputs), "linear", "linear" if depth == 1 else "sigmoid", rng),
+            NeuralNet.random((inputs, width), "sigmoid", "sigmoid", rng),
+            NeuralNet.random((width, inputs), "linear", "linear" if depth == 1 else "sigmoid", rng),
         )
         curve = f"autoencoder layer {depth}" if len(widths) > 1 else "autoencoder"
         decay = (1 - objective.relation) * objective.weight_decay

@@ -6,23 +6,25 @@ from typing import Any
 import numpy as np
 
 from engine.core.parts import part
-from engine.learners.network import Network
+from engine.learners.neural_net import NeuralNet
 
 KERNEL, STRIDE = 3, 2
 
 
 @part("convolutional-network")
 class ConvolutionalNetwork:
-    stages: tuple[Network, ...]  # two convolutions, each a dense layer over neighbouring frames, and the head
+    stages: tuple[
+        NeuralNet, ...
+    ]  # two convolutions, each a dense layer over neighbouring frames, and the head
 
     @classmethod
     def random(
         cls, bands: int, channels: int, outputs: int, rng: np.random.Generator
     ) -> "ConvolutionalNetwork":
         convolutions = (
-            Network.random((KERNEL * inputs, channels), "relu", "relu", rng) for inputs in (bands, channels)
+            NeuralNet.random((KERNEL * inputs, channels), "relu", "relu", rng) for inputs in (bands, channels)
         )
-        return cls((*convolutions, Network.random((channels, outputs), "linear", "linear", rng)))
+        return cls((*convolutions, NeuralNet.random((channels, outputs), "linear", "linear", rng)))
 
     def __call__(self, frames: np.ndarray) -> np.ndarray:
         return forward(self.stages, frames, np.concatenate)

@@ -12,7 +12,7 @@ from torch.optim.adam import adam
 
 from engine.core.threads import CORES
 from engine.errors import InputError
-from engine.learners.network import Layer, Network
+from engine.learners.neural_net import Layer, NeuralNet
 from engine.progress import Progress
 
 # Multiplications in one batch's forward pass, above which more hardware outweighs its overhead.
@@ -35,7 +35,7 @@ class Schedule:
 class Trainable:
     """A network's arrays as tensors that take gradients."""
 
-    def __init__(self, network: Network, device: torch.device) -> None:
+    def __init__(self, network: NeuralNet, device: torch.device) -> None:
         self._network = network
         self.weights = [
             torch.tensor(layer.weight, device=device, requires_grad=True) for layer in network.layers
@@ -49,10 +49,10 @@ class Trainable:
             rows = _ACTIVATIONS[layer.activation](torch.addmm(bias, rows, weight))
         return rows
 
-    def frozen(self) -> Network:
+    def frozen(self) -> NeuralNet:
         arrays = ([tensor.detach().cpu().numpy() for tensor in kind] for kind in (self.weights, self.biases))
         activations = (layer.activation for layer in self._network.layers)
-        return Network(tuple(map(Layer, *arrays, activations)))
+        return NeuralNet(tuple(map(Layer, *arrays, activations)))
 
 
 # The loss of one batch, from the networks, the batch's share of each array, and a source of noise.
@@ -60,7 +60,7 @@ Loss = Callable[[Sequence[Trainable], Sequence[torch.Tensor], torch.Generator], 
 
 
 def minimise(
-    networks: Sequence[Network],
+    networks: Sequence[NeuralNet],
     arrays: Sequence[np.ndarray],
     loss: Loss,
     schedule: Schedule,
@@ -69,7 +69,7 @@ def minimise(
     *,
     curve: str,
     weight_decay: float = 0.0,
-) -> list[Network]:
+) -> list[NeuralNet]:
     """Train the networks on shuffled batches of the rows of `arrays`, by Adam with a falling rate.
 
     `weight_decay` is λ of the penalty λ/2 · Σw², applied through its gradient.

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from engine.learners.network import Layer, Network
+from engine.learners.neural_net import Layer, NeuralNet
 
 WIDE_PENALTIES = (0.01, 0.1, 1, 10)  # for each column
 WIDE_ITERATIONS, WIDE_TOLERANCE = 40, 1e-4
 
 
-def fit_ridge(rows: np.ndarray, targets: np.ndarray) -> Network:
+def fit_ridge(rows: np.ndarray, targets: np.ndarray) -> NeuralNet:
     """The penalty is chosen by generalised cross-validation."""
     centre, mean = rows.mean(0), targets.mean()
     sizes, axes = np.linalg.eigh((rows - centre).T @ (rows - centre))
@@ -22,7 +22,7 @@ def fit_ridge(rows: np.ndarray, targets: np.ndarray) -> Network:
     return _line(weight, centre, mean)
 
 
-def fit_wide_ridge(rows: np.ndarray, targets: np.ndarray, penalty: float) -> Network:
+def fit_wide_ridge(rows: np.ndarray, targets: np.ndarray, penalty: float) -> NeuralNet:
     """By iteration, whose cost follows the number of cells. `fit_ridge` costs the cube of the columns."""
     from scipy.sparse.linalg import lsqr
 
@@ -49,5 +49,5 @@ def wide_penalty(rows: np.ndarray, targets: np.ndarray, held: np.ndarray) -> flo
     return min((share * rows.shape[1] for share in WIDE_PENALTIES), key=miss)
 
 
-def _line(weight: np.ndarray, centre: np.ndarray, mean: float) -> Network:
-    return Network((Layer(weight[:, None], np.array([mean - centre @ weight]), "linear"),))
+def _line(weight: np.ndarray, centre: np.ndarray, mean: float) -> NeuralNet:
+    return NeuralNet((Layer(weight[:, None], np.array([mean - centre @ weight]), "linear"),))

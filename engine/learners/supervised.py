@@ -8,19 +8,19 @@ from torch.nn.functional import cross_entropy
 
 from engine.learners.convolution import ConvolutionalNetwork, forward
 from engine.learners.descent import Schedule, Trainable, minimise
-from engine.learners.network import Network
+from engine.learners.neural_net import NeuralNet
 from engine.progress import Progress
 
 
 def fit_classes(
-    network: Network,
+    network: NeuralNet,
     rows: np.ndarray,
     labels: np.ndarray,
     schedule: Schedule,
     rng: np.random.Generator,
     progress: Progress,
     weight_decay: float = 0.0,
-) -> Network:
+) -> NeuralNet:
     """Minimise the cross-entropy of the network's outputs, taken as logits."""
 
     def loss(
@@ -35,14 +35,14 @@ def fit_classes(
 
 
 def fit_values(
-    network: Network,
+    network: NeuralNet,
     rows: np.ndarray,
     targets: np.ndarray,
     schedule: Schedule,
     rng: np.random.Generator,
     progress: Progress,
     weight_decay: float = 0.0,
-) -> Network:
+) -> NeuralNet:
     """Minimise the mean squared error against `targets` (rows, outputs)."""
 
     def loss(

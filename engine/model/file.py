@@ -21,7 +21,7 @@ from engine import __version__
 from engine.core.files import input_size, locked, replacing
 from engine.core.parts import NewerPart, flatten, rebuild
 from engine.data.outputs import MODEL_FORMAT, OutputKind, check_output
-from engine.errors import InputError, reading
+from engine.errors import InputError, reading_file
 from engine.model.model import Model
 from engine.model.role_migration import with_corrected_roles
 from engine.model.task import Task
@@ -82,7 +82,7 @@ def note_revision(earlier: Model, revised: Model) -> None:
 
 def _refuse_undoing(opened: _Opening) -> None:
     try:
-        with reading(opened.path, "a NavDiag model"), h5py.File(opened.path, "r", locking=False) as file:
+        with reading_file(opened.path, "a NavDiag model"), h5py.File(opened.path, "r", locking=False) as file:
             checksum = _member(file, "checksum")[()].tobytes()
     except InputError:
         return  # it is gone or damaged, so it holds no work to lose
@@ -104,7 +104,7 @@ def read_model(path: Path, task_named: Callable[[str], Task | None], task: str |
             f"{path}: at {size:,} bytes, this is past the limit of {LARGEST_BYTES:,} for a model."
         )
     newer = InputError(f"{path}: this model was saved by a newer release of NavDiag. Upgrade to open it.")
-    with reading(path, "a NavDiag model"):
+    with reading_file(path, "a NavDiag model"):
         with h5py.File(path, "r", locking=False) as file:
             if file.attrs.get("format") != MODEL_FORMAT:
                 raise InputError(f"{path}: this HDF5 file is not a NavDiag model.")

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 
 from engine.core.formatting import counted
-from engine.data.options import fold
+from engine.data.options import match_key
 from engine.errors import InputError, LoneLabel
 from engine.evaluation.verdicts import NO_SIGNAL
 from engine.model import spellings
@@ -46,7 +46,7 @@ def ordered_classes(
     `chosen` maps labels to the roles that the user gave them. `unlabelled` counts the rows or recordings that
     have no label. Raises `LoneLabel` where a single label leaves it open what healthy looks like.
     """
-    if NO_SIGNAL in map(fold, labels):
+    if NO_SIGNAL in map(match_key, labels):
         raise InputError(f"'{NO_SIGNAL}' is a verdict, and cannot be a label. Choose another word.")
     if len(labels) > MOST_CLASSES:
         raise InputError(
@@ -57,7 +57,7 @@ def ordered_classes(
         role = roles[labels[0]]
         if role is None or (role != HEALTHY and unlabelled):
             raise _lone_label_question(task, labels[0], role, unlabelled)
-    classes = tuple(sorted(labels, key=lambda label: (roles[label] != HEALTHY, fold(label))))
+    classes = tuple(sorted(labels, key=lambda label: (roles[label] != HEALTHY, match_key(label))))
     return classes, tuple(roles[label] for label in classes)
 
 
@@ -81,11 +81,11 @@ def _lone_label_question(task: Task, label: str, role: str | None, unlabelled: i
 def _assign_roles(task: Task, classes: Sequence[str], chosen: Mapping[str, str]) -> tuple[str | None, ...]:
     """Each class's role: the one chosen for its label, else the suggested one."""
     names = [role.name for role in task.roles]
-    picked = {fold(label): fold(role) for label, role in chosen.items()}
+    picked = {match_key(label): match_key(role) for label, role in chosen.items()}
     for label, role in picked.items():
-        if label not in map(fold, classes):
+        if label not in map(match_key, classes):
             raise InputError(f"A role is given for '{label}', but the labels are: {', '.join(classes)}.")
         if role not in (*names, NO_ROLE):
             raise InputError(f"There is no role '{role}'. The roles are: {', '.join(names)}, {NO_ROLE}.")
-    roles = (picked.get(fold(label)) or suggest_role(task, label) for label in classes)
+    roles = (picked.get(match_key(label)) or suggest_role(task, label) for label in classes)
     return tuple(None if role == NO_ROLE else role for role in roles)

@@ -6,7 +6,7 @@ A label fits a role only if every one of its words is on that role's lists. So "
 
 import re
 
-from engine.data.options import fold
+from engine.data.options import match_key
 
 # These only part words. Any other sign, such as ? ! + or =, is a word of its own, and is on no list.
 _SEPARATORS = re.compile(r"[\s_\-–—.,:;/\\#@()\[\]'\"、。]+")
@@ -42,7 +42,7 @@ DAMAGE = """
 
 def words_of(label: str) -> str:
     """The label in lower case, with one space between its words: `OuterRace_07` is `outer race 07`."""
-    parted = _SEPARATORS.sub(" ", fold(_CASE_CHANGE.sub(" ", label)))
+    parted = _SEPARATORS.sub(" ", match_key(_CASE_CHANGE.sub(" ", label)))
     return " ".join(_WORD.findall(parted))
 
 

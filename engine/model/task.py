@@ -9,7 +9,7 @@ import numpy as np
 from engine.condition.events import EventRule
 from engine.condition.state import State
 from engine.core.settings import Settings
-from engine.data.options import fold
+from engine.data.options import match_key
 from engine.errors import InputError
 from engine.messages import Message
 from engine.model.interfaces import HEALTHY
@@ -72,7 +72,7 @@ class Task:
     def method(self, name: str | None) -> Method:
         """The method of this name, or with None the default."""
         for method in self.methods:
-            if name is None or method.name == fold(name):
+            if name is None or method.name == match_key(name):
                 return method
         raise InputError(
             Message(

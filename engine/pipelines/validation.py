@@ -97,11 +97,11 @@ def train(study: Study, recipe: Recipe, seed: int, progress: Progress, *, valida
     (experiment,) = study.experiments([recipe], np.random.default_rng(seed) if validate else None)
     prepared, fits = experiment.preparation_share, len(experiment.folds) + experiment.needs_final_fit
     validated = prepared + (1 - prepared) * len(experiment.folds) / fits
-    experiment.prepare(progress.part(0, prepared, Message("reading")))
-    trial, fitted = cross_validate(experiment, seed, progress.part(prepared, validated))
+    experiment.prepare(progress.portion(0, prepared, Message("reading")))
+    trial, fitted = cross_validate(experiment, seed, progress.portion(prepared, validated))
     curves = trial.curves
     if fitted is None or experiment.needs_final_fit:
-        final, curves = progress.part(validated, 1, Message("final model")).recording()
+        final, curves = progress.portion(validated, 1, Message("final model")).recording()
         fitted = experiment.fit(None, np.random.default_rng(seed), final)
     data = study.provenance
     return Model(
@@ -136,8 +136,8 @@ def compare(study: Study, recipes: Sequence[Recipe], seeds: Sequence[int], progr
                     )
                 )
             name, prepared = experiment.recipe.method.name, experiment.preparation_share
-            experiment.prepare(step.part(0, prepared, name))
-            trials.append(cross_validate(experiment, seed, step.part(prepared, 1, name))[0])
+            experiment.prepare(step.portion(0, prepared, name))
+            trials.append(cross_validate(experiment, seed, step.portion(prepared, 1, name))[0])
     return trials
 
 
@@ -148,7 +148,7 @@ def cross_validate(experiment: Experiment, seed: int, progress: Progress) -> tup
     for (number, fold), step in progress.each(list(enumerate(experiment.folds, 1))):
         if experiment.can_hold_out(fold):
             stage = Message("fold {number} of {folds}", number=number, folds=len(experiment.folds))
-            step, curves = step.part(0, 1, stage).recording()
+            step, curves = step.portion(0, 1, stage).recording()
             fitted = experiment.fit(fold, np.random.default_rng([seed, number]), step)
             experiment.test(fitted, fold, step.silent())
     evaluation, measures = experiment.scores()

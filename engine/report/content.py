@@ -44,7 +44,7 @@ class Report:
 
 def diagnosis_report(model: Model, diagnosis: Diagnosis, progress: Progress) -> Report:
     example = diagnosis.reported_example
-    evidence = get_recording_pipeline(model.task).explain(example, model, diagnosis, progress.part(0, 0.5))
+    evidence = get_recording_pipeline(model.task).explain(example, model, diagnosis, progress.portion(0, 0.5))
     sure = f", {min(percent(diagnosis.overall.confidence[0]), 99.9):g}% confidence" * (
         diagnosis.prediction not in (UNKNOWN, NO_SIGNAL)
     )
@@ -100,7 +100,7 @@ def table_report(predictions: "TablePredictions", progress: Progress) -> Report:
     """On every table, and on those that could not be read."""
     outcomes, problems = predictions.diagnoses, predictions.problems
     model, sources = outcomes[0].model, [outcome.source for outcome in outcomes]
-    sections = [_table_section(outcome, step) for outcome, step in progress.part(0, 0.5).each(outcomes)]
+    sections = [_table_section(outcome, step) for outcome, step in progress.portion(0, 0.5).each(outcomes)]
     if len(sections) == 1 and not problems:
         (only,) = sections
         return _report("diagnosis", only.verdict, [only.words], only.figures, model, sources, progress)
@@ -190,7 +190,7 @@ def _report(
         for source in sources
         for path in files_of(source.path)
     }
-    hashes = tuple((names[path], _sha256(path)) for path, _ in progress.part(0.5, 1).each(list(names)))
+    hashes = tuple((names[path], _sha256(path)) for path, _ in progress.portion(0.5, 1).each(list(names)))
     shown = [
         *map(_shortened, figures),
         model_grid(model),

@@ -42,7 +42,7 @@ def run_batch(
         key_of(identity, _revision(example), source_record(replace(example, label=None), store))
         for example, _ in progress.silent().each(examples)
     ]
-    held = store.shelf(shelf)
+    held = store.section(shelf)
     fresh = _diagnose(
         model,
         [example for example, key in zip(examples, keys, strict=True) if key not in held],

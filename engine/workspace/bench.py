@@ -59,7 +59,7 @@ class Bench:
         return self.task.name
 
     def stored(self, purpose: Purpose) -> list[Record]:
-        records = self.store.shelf(f"{purpose}/{self.task.name}").values()
+        records = self.store.section(f"{purpose}/{self.task.name}").values()
         return sorted(records, key=lambda record: record["position"])
 
     def take_up(self, purpose: Purpose) -> list[Record]:
@@ -98,7 +98,7 @@ class Bench:
             self._seen_roles[key] = seen | changed
 
     def read_workspace(self, progress: Progress) -> Restored:
-        self._seen_roles = self.store.shelf("roles")
+        self._seen_roles = self.store.section("roles")
         found = Restored(dict(self._seen_roles.get(self.task.name, {})))
         for purpose in PURPOSES:
             try:

@@ -10,12 +10,12 @@ from engine.core.settings import Settings
 from engine.data.columns import numbers
 from engine.data.examples import Example
 from engine.data.manifest import read_manifest
-from engine.data.options import ImportOptions, fold
+from engine.data.options import ImportOptions, match_key
 from engine.data.outputs import OutputKind, check_output
 from engine.data.provenance import full_digest
 from engine.data.table import read_named
 from engine.data.writing import as_frame, write_csv
-from engine.errors import InputError, reading
+from engine.errors import InputError, reading_file
 from engine.workspace.store import default_store
 
 EXPORTED = "exported manifests"  # the shelf that holds the digest of each
@@ -85,14 +85,16 @@ def write_track(examples: Sequence[Example], path: Path, *, raven: bool) -> None
 
 def read_track(path: Path, recording: Example) -> list[Example]:
     """The parts of `recording` that an Audacity or a Raven file labels. Points in time are passed over."""
-    with reading(path, "a label file"):
+    with reading_file(path, "a label file"):
         is_raven = RAVEN_TIMES[0].encode() in path.read_bytes()[:4096].replace(b"\0", b"")
     body = read_named(
-        path, ImportOptions(separator="tab", header_row=None if is_raven else 0), key=fold(RAVEN_TIMES[0])
+        path,
+        ImportOptions(separator="tab", header_row=None if is_raven else 0),
+        key=match_key(RAVEN_TIMES[0]),
     ).body
     names = body.frame.columns[1:]
     if is_raven:
-        names = [*RAVEN_TIMES, next((name for name in names if fold(name) in RAVEN_LABELS), names[-1])]
+        names = [*RAVEN_TIMES, next((name for name in names if match_key(name) in RAVEN_LABELS), names[-1])]
     if len(names) < 3 or not set(names) <= set(body.frame.columns):
         raise InputError(
             f"{path}: this is neither an Audacity label track nor a Raven selection table with labels."

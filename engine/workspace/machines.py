@@ -36,9 +36,9 @@ def with_remembered_machines(store: Store, task: Task, examples: Sequence[Exampl
     if not task.context.model_fields:
         return list(examples)
     # Earlier releases kept machine data in the lists alone.
-    listed = (record for purpose in PURPOSES for record in store.shelf(f"{purpose}/{task.name}").values())
+    listed = (record for purpose in PURPOSES for record in store.section(f"{purpose}/{task.name}").values())
     known = _listed_machines(record for record in listed if record["source"]["context"])
-    known |= store.shelf(f"machines/{task.name}")
+    known |= store.section(f"machines/{task.name}")
     return [_followed(example, {}, known.get(store.reference(example.path), {})) for example in examples]
 
 

@@ -4,23 +4,23 @@ from pathlib import Path
 from typing import Any
 
 from engine.core.settings import Settings
-from engine.data.options import ImportOptions, fold
+from engine.data.options import ImportOptions, match_key
 from engine.errors import InputError
 from engine.workspace.store import default_store
 
 
 def profiles() -> dict[str, dict[str, Any]]:
-    return default_store().shelf("profiles")
+    return default_store().section("profiles")
 
 
 def save_profile(name: str, machine: Settings) -> None:
     """Saving an empty machine removes the profile."""
-    existing = next((known for known in profiles() if fold(known) == fold(name)), name.strip())
+    existing = next((known for known in profiles() if match_key(known) == match_key(name)), name.strip())
     default_store().put("profiles", {existing: machine.given() or None})
 
 
 def saved_profile(name: str) -> dict[str, Any] | None:
-    return next((values for known, values in profiles().items() if fold(known) == fold(name)), None)
+    return next((values for known, values in profiles().items() if match_key(known) == match_key(name)), None)
 
 
 def profile_values(name: str) -> dict[str, Any]:
@@ -28,7 +28,7 @@ def profile_values(name: str) -> dict[str, Any]:
     if saved := saved_profile(name):
         return saved
     if "=" in name:
-        return {fold(key): value for key, _, value in (pair.partition("=") for pair in name.split(","))}
+        return {match_key(key): value for key, _, value in (pair.partition("=") for pair in name.split(","))}
     known = ", ".join(profiles()) or "none yet"
     raise InputError(
         f"There is no machine profile '{name}'. Saved profiles: {known}. See `navdiag profile --help`."

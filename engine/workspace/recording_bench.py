@@ -172,7 +172,7 @@ def load_entries(task: Task, paths: Sequence[Path], purpose: Purpose, progress: 
     examples = [e for path in paths for e in find_examples([path], import_choices(path), task.context())]
     store = default_store()
     examples = with_remembered_machines(store, task, examples)
-    remembered = store.shelf("imports")
+    remembered = store.section("imports")
     for index, example in enumerate(examples if remembered else ()):
         examples[index] = replace(
             example,

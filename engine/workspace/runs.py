@@ -27,7 +27,7 @@ class Runs:
 
     def listed(self) -> dict[str, dict[str, Any]]:
         """By name, the newest first."""
-        return dict(reversed(self.store.shelf(self._shelf).items()))
+        return dict(reversed(self.store.section(self._shelf).items()))
 
     @property
     def in_service(self) -> str | None:

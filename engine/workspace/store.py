@@ -66,9 +66,9 @@ class Store:
             ) from error
 
     def get(self, shelf: str, key: str, default: Any = None) -> Any:
-        return self.shelf(shelf, key).get(key, default)
+        return self.section(shelf, key).get(key, default)
 
-    def shelf(self, shelf: str, key: str | None = None) -> dict[str, Any]:
+    def section(self, shelf: str, key: str | None = None) -> dict[str, Any]:
         """Everything of one kind, in the order in which it was first put."""
         if not (self.folder / DATABASE).exists():
             return {}

@@ -56,7 +56,7 @@ class TableMemory:
 
     def keep_listed(self, records: Sequence[Record]) -> None:
         """Remember any labelled table that an earlier release kept only in the list of open ones."""
-        known = self._store.shelf(self._tables)
+        known = self._store.section(self._tables)
         unknown = {own["path"]: own for own in records if own["labels"] and own["path"] not in known}
         if unknown:
             self._store.put(self._tables, unknown)
@@ -73,14 +73,14 @@ class TableMemory:
         self.save()
         keys = row_keys(source.open())
         numbered = self._adopt_numbered_labels(source, keys)
-        stored = self._store.shelf(self._labels)
+        stored = self._store.section(self._labels)
         rows = np.flatnonzero(np.isin(keys, np.fromiter(map(int, stored), np.uint64)))
         labels = numbered | {row: stored[str(keys[row])]["label"] for row in rows.tolist()}
         label = self._store.get(self._blanks, log_key(keys))
         return replace(source, labels=tuple(labels.items()), label=label).tied_to(keys)
 
     def _record_of(self, path: Path) -> Record | None:
-        records = self._store.shelf(self._tables)
+        records = self._store.section(self._tables)
         if record := records.get(self._store.reference(path)):
             return record
         for reference, record in reversed(records.items()):

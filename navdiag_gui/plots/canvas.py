@@ -218,7 +218,7 @@ def _style_axis(axis: pg.AxisItem) -> None:
     axis.label.setFont(small)
 
 
-def reading(axis: Axis, value: float, digits: int = 6) -> str:
+def axis_text(axis: Axis, value: float, digits: int = 6) -> str:
     """A position on an axis, in words."""
     if axis.ticks:
         return axis.ticks[int(np.clip(round(value), 0, len(axis.ticks) - 1))]

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
 from engine.figures.types import Chart, Figure, Grid, HeatMap
-from navdiag_gui.plots.canvas import Canvas, reading
+from navdiag_gui.plots.canvas import Canvas, axis_text
 from navdiag_gui.plots.panel import Panel
 from navdiag_gui.theme import THEME
 from navdiag_gui.widgets.grid_view import GridView
@@ -95,13 +95,13 @@ class FigureView(Panel):
             rows, columns = figure.values.shape
             cell = np.abs(figure.y.centres(rows) - y).argmin(), np.abs(figure.x.centres(columns) - x).argmin()
             self.readout.setText(
-                f"{reading(figure.x, x)}, {reading(figure.y, y)}: {reading(figure.z, figure.values[cell])}"
+                f"{axis_text(figure.x, x)}, {axis_text(figure.y, y)}: {axis_text(figure.z, figure.values[cell])}"
             )
         elif isinstance(figure, Chart):
             if len(figure.series) == 1 and figure.series[0].style == "line" and len(figure.series[0].x):
                 nearest = np.abs(figure.series[0].x - x).argmin()
                 x, y = figure.series[0].x[nearest], figure.series[0].y[nearest]
-            self.readout.setText(f"{reading(figure.x, x)}, {reading(figure.y, y)}")
+            self.readout.setText(f"{axis_text(figure.x, x)}, {axis_text(figure.y, y)}")
 
 
 class FigureBoard(QWidget):

@@ -15,7 +15,7 @@ from engine.figures.signals import ChannelView, Trace
 from engine.figures.types import Axis, Chart, Figure, Stretch
 from engine.progress import Progress
 from navdiag_gui.jobs import Lane, LatestLane
-from navdiag_gui.plots.canvas import Canvas, reading
+from navdiag_gui.plots.canvas import Canvas, axis_text
 from navdiag_gui.plots.panel import Panel
 from navdiag_gui.theme import THEME, translucent
 
@@ -277,5 +277,5 @@ class Waveform(Panel):
             else f"{number_text(low)} to {number_text(high)}"
         )
         self.readout.setText(
-            f"{reading(TIME, self.trace.time_s[nearest])}: {value} {self.source.channel.unit}"
+            f"{axis_text(TIME, self.trace.time_s[nearest])}: {value} {self.source.channel.unit}"
         )

@@ -52,7 +52,7 @@ def test_a_kill_while_saving_leaves_the_model_the_result_and_the_workspace_whole
                 os.waitid(os.P_PID, saver.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
                 assert model_file.read_bytes() == before
                 assert (tmp_path / "result.csv").read_text().endswith("\n19999\n")
-                pair = Store(shutil.copytree(tmp_path / "workspace", tmp_path / f"{moment}")).shelf("pair")
+                pair = Store(shutil.copytree(tmp_path / "workspace", tmp_path / f"{moment}")).section("pair")
                 assert pair["a"] == pair["b"]
                 saver.send_signal(signal.SIGCONT)
         finally:
@@ -92,7 +92,7 @@ def test_a_workspace_on_such_a_disk_keeps_what_it_had(disk, fault, cause):
     getattr(disk, fault)()
     with pytest.raises(InputError, match=cause):
         store.put("shelf", {"key": 2, "other": "x" * 9999})
-    assert store.shelf("shelf") == {"key": 1}
+    assert store.section("shelf") == {"key": 1}
 
 
 def test_a_full_disk_does_not_end_a_watch(model_file, simulated, navdiag, disk, monkeypatch):

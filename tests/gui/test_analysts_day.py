@@ -61,7 +61,7 @@ def test_everything_is_there_after_a_kill_and_a_move(user, simulated, tmp_path, 
 
     moved = day.rename(tmp_path / "moved")
     monkeypatch.setenv("NAVDIAG_WORKSPACE", str(moved / "workspace"))
-    assert len(default_store().shelf("results/bearing")) == 4
+    assert len(default_store().section("results/bearing")) == 4
     tab = user.drop("bearing")
     assert [example.label for example in tab.bench.sources("train")] == [
         "normal",

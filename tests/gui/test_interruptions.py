@@ -41,7 +41,7 @@ def test_nothing_of_an_interrupted_job_lands(user, qtbot, simulated, trained, tm
 
     def start(number=None):
         tab = user.hurried(task)
-        tab.bench.store.put(f"results/{task}", dict.fromkeys(tab.bench.store.shelf(f"results/{task}")))
+        tab.bench.store.put(f"results/{task}", dict.fromkeys(tab.bench.store.section(f"results/{task}")))
         gate = Gate(tab.lane, number)
         tab.add_data([train], "train") if job == "open" else tab.buttons[job].click()
         return tab, gate

@@ -41,7 +41,7 @@ def test_a_released_workspace_opens_whole(tmp_path):
     (entry,) = bench.stored_data("train", Progress())
     model, trained_on = bench.runs.load(bench.runs.in_service)
     assert (entry.example.label, entry.problem, trained_on) == ("滚珠", "", [entry.example])
-    assert len(store.shelf("results/bearing")) == 1
+    assert len(store.section("results/bearing")) == 1
     verdicts = api.predict(model, entry.example.path).table()["prediction"]
     assert verdicts.to_list() == pl.read_csv(HERE / "bearing" / "auto.csv")["prediction"].to_list()
 

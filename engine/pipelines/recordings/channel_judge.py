@@ -65,7 +65,7 @@ class ChannelJudge:
             doubtful = (weights > 0) & ~self._is_firm(windows, verdicts)
             self._has_doubts |= bool(doubtful.any())
             self._firm_evidence.push(verdicts.codes, weights * ~doubtful)
-            self._healthy_windows += np.count_nonzero(weights == 0)
+            self._healthy_windows += int(np.count_nonzero(weights == 0))
             self.is_familiar = self._healthy_windows >= self._rule.steady_windows
         return JudgedWindows(windows.spans_s, verdicts, doubtful)
 

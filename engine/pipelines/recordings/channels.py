@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.data.options import fold
+from engine.data.options import match_key
 from engine.model.model import Model
 from engine.model.task import Task
 
@@ -36,8 +36,8 @@ def _holds_another_signal(task: Task, model: Model, channel: Candidate) -> bool:
     if is_named_in_training(model, channel.name):
         return False
     return (
-        _OTHER_NAME.fullmatch(fold(channel.name)) is not None
-        or fold(channel.unit) in _OTHER_UNITS
+        _OTHER_NAME.fullmatch(match_key(channel.name)) is not None
+        or match_key(channel.unit) in _OTHER_UNITS
         or task.is_reference_signal(channel.opening)
     )
 
@@ -61,8 +61,8 @@ def is_named_in_training(model: Model, name: str) -> bool:
 
 
 def _was_trained_on(model: Model, name: str) -> bool:
-    return fold(name) in map(fold, model.channels)
+    return match_key(name) in map(match_key, model.channels)
 
 
 def _sensor_of(name: str) -> str:
-    return _IN_PHASE_OR_QUADRATURE.sub("i/q", fold(name))
+    return _IN_PHASE_OR_QUADRATURE.sub("i/q", match_key(name))

@@ -12,7 +12,7 @@ from engine.core.files import quick_digest
 from engine.core.threads import in_parallel
 from engine.data.discovery import with_one_spelling
 from engine.data.examples import Example, Excerpt
-from engine.data.options import fold
+from engine.data.options import match_key
 from engine.errors import InputError
 from engine.evaluation.verdicts import UNKNOWN
 from engine.model.interfaces import FrontEnd, TrainingSet
@@ -133,7 +133,9 @@ class Dataset:
 
 
 def learnable(examples: Sequence[Example]) -> list[Example]:
-    return [example for example in examples if example.label and fold(example.label) not in ("", UNKNOWN)]
+    return [
+        example for example in examples if example.label and match_key(example.label) not in ("", UNKNOWN)
+    ]
 
 
 def _refuse_unlabelled(examples: Sequence[Example]) -> None:

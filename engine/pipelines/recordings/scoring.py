@@ -7,7 +7,7 @@ import numpy as np
 from engine.core.files import quick_digest
 from engine.core.formatting import counted
 from engine.data.examples import Example
-from engine.data.options import fold
+from engine.data.options import match_key
 from engine.errors import InputError
 from engine.evaluation.metrics import Evaluation, Scores
 from engine.evaluation.verdicts import UNKNOWN, Verdicts
@@ -20,8 +20,8 @@ def score_levels(diagnoses: Sequence[Diagnosis], sources: Sequence[int]) -> tupl
     """By recording and by window. A label that the model never learnt should be answered `unknown`."""
     if not diagnoses:
         return ()
-    codes = {fold(label): code for code, label in enumerate(diagnoses[0].windows.classes)}
-    truth = np.array([codes.get(fold(str(entry.example.label)), len(codes)) for entry in diagnoses])
+    codes = {match_key(label): code for code, label in enumerate(diagnoses[0].windows.classes)}
+    truth = np.array([codes.get(match_key(str(entry.example.label)), len(codes)) for entry in diagnoses])
     counts = [len(entry.windows) for entry in diagnoses]
     return (
         Scores(
@@ -74,8 +74,10 @@ def evaluate_diagnoses(model: Model, diagnoses: Sequence[Diagnosis]) -> Evaluati
     sources = [index for index, entry in enumerate(diagnoses) if entry.example.label]
     labelled = [diagnoses[index] for index in sources]
     seen = sum(quick_digest(entry.example.path) in model.digests for entry in labelled)
-    known = {UNKNOWN, *map(fold, model.classes)}
-    strangers = sorted({str(e.example.label) for e in labelled if fold(str(e.example.label)) not in known})
+    known = {UNKNOWN, *map(match_key, model.classes)}
+    strangers = sorted(
+        {str(e.example.label) for e in labelled if match_key(str(e.example.label)) not in known}
+    )
     notes = []
     if seen:
         notes.append(

@@ -9,7 +9,7 @@ import polars as pl
 
 from engine.core.files import quick_digest
 from engine.core.formatting import counted
-from engine.data.options import fold
+from engine.data.options import match_key
 from engine.data.table import Log
 from engine.errors import InputError
 from engine.evaluation.splits import ALWAYS_TRAINED, block_folds
@@ -143,9 +143,9 @@ class TableDataset:
         labels = self.source.row_labels(table, self.schema.choices.target)
         names = list(
             {
-                fold(name): name
+                match_key(name): name
                 for name in labels.drop_nulls().unique(maintain_order=True).head(10_000).reverse()
-                if fold(name) != UNKNOWN
+                if match_key(name) != UNKNOWN
             }.values()
         )
         if not names:
@@ -166,13 +166,13 @@ class TableDataset:
 
 
 def class_codes(labels: pl.Series, classes: Sequence[str], stranger: int) -> np.ndarray:
-    known = {fold(name): code for code, name in enumerate(classes)}
+    known = {match_key(name): code for code, name in enumerate(classes)}
     present = labels.drop_nulls().unique()
     if present.is_empty():
         return np.full(len(labels), UNLABELLED)
     codes = labels.replace_strict(
         present,
-        [known.get(fold(name), stranger) for name in present],
+        [known.get(match_key(name), stranger) for name in present],
         default=UNLABELLED,
         return_dtype=pl.Int64,
     )

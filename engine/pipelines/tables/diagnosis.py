@@ -76,7 +76,7 @@ class TableDiagnosis:
         given = {role: name for role in ("time", "asset") if (name := getattr(source.choices, role))}
         rows = replace(encoder, choices=encoder.choices | given).read(table)
         answers = answer(
-            encoder, model.predictor, model.classes, rows, np.arange(len(rows)), progress.part(0.3, 1)
+            encoder, model.predictor, model.classes, rows, np.arange(len(rows)), progress.portion(0.3, 1)
         )
         return cls(task, source, table, model, rows, answers[np.argsort(rows.timeline.order)], revision)
 

@@ -10,7 +10,7 @@ import polars as pl
 from engine.core.parts import part
 from engine.core.settings import Settings
 from engine.core.threads import in_parallel
-from engine.data.options import fold
+from engine.data.options import match_key
 from engine.data.table import Log
 from engine.learners.thin_covariance import MOST_EXACT_COLUMNS, ThinCovariance
 from engine.model.model import Model
@@ -50,9 +50,9 @@ class Category:
 
     def codes(self, column: pl.Series) -> np.ndarray:
         """Each row's place among the values. A blank or unseen one comes after them all."""
-        known = {fold(value): code for code, value in enumerate(self.values)}
+        known = {match_key(value): code for code, value in enumerate(self.values)}
         present = column.drop_nulls().unique()
-        found = [known.get(fold(value), len(self.values)) for value in present]
+        found = [known.get(match_key(value), len(self.values)) for value in present]
         if not found:
             return np.full(len(column), len(self.values))
         return (

@@ -12,7 +12,7 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
-from engine.data.options import fold
+from engine.data.options import match_key
 from engine.data.table import Log
 
 OPENING_ROWS = 20  # enough to tell one log from another
@@ -31,7 +31,7 @@ def row_keys(table: Log) -> np.ndarray:
     body = table.named.body
     keys = np.zeros(table.height, np.uint64)
     for name in table.names:
-        keys += _mixed(_cell_codes(body.frame[name], body.decimal) + np.uint64(_text_code(fold(name))))
+        keys += _mixed(_cell_codes(body.frame[name], body.decimal) + np.uint64(_text_code(match_key(name))))
     first_row = body.frame.row(0)
     if not any(_DATE_OR_TIME.search(str(cell)) for cell in first_row if not isinstance(cell, float)):
         return _with_rows_above(keys)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from engine.data.options import fold
+from engine.data.options import match_key
 from engine.data.table import Log
 from engine.errors import InputError
 from engine.model.task import Task, TaskKind
@@ -78,7 +78,7 @@ def _completed(task: Task, given: TableChoices, table: Log) -> TableChoices:
             for name in table.names
             if name not in (*ignore, *keep) and (role == "time" or name not in chosen.values())
         ]
-        fitting = [name for name in free if re.fullmatch(pattern, fold(name))]
+        fitting = [name for name in free if re.fullmatch(pattern, match_key(name))]
         if role == "time" and role not in chosen:
             fitting = [
                 name
@@ -114,7 +114,7 @@ def _objection(column: pl.Series, target: pl.Series | None) -> str:
     is_text = column.dtype == pl.String
     is_code = is_text or bool((values == values.round()).all())
     distinct = values.n_unique() if is_code else len(values)
-    named_so = re.fullmatch(_IDENTIFIER, fold(column.name)) is not None
+    named_so = re.fullmatch(_IDENTIFIER, match_key(column.name)) is not None
     if is_code and distinct > 10:
         in_runs = values.rle_id().max() == distinct - 1  # no value ever comes back
         counts_up = not is_text and distinct == len(values) and values.diff().drop_nulls().n_unique() == 1

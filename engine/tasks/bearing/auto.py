@@ -12,7 +12,7 @@ from engine.dsp.envelope import TINY
 from engine.evaluation.verdicts import Verdicts
 from engine.learners.forest import Forest, grow_classifier
 from engine.learners.geometry import squared_distances
-from engine.learners.network import softmax
+from engine.learners.neural_net import softmax
 from engine.model.interfaces import TrainingSet, healthy_mask
 from engine.pipelines.recordings.method import RecordingMethod
 from engine.progress import Progress

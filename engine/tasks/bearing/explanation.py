@@ -39,12 +39,12 @@ def explain(
     front_end = cast(EvidenceFeatures, model.front_end) if model and auto else None
     window_s = min(1.0, max(0.25, whole.end_s - whole.start_s))
     front_end = front_end or EvidenceFeatures(window_s, float(np.clip(whole.sample_rate_hz / 2, 200, 5000)))
-    span_s = _telling_span_s(example, front_end, diagnosis, progress.part(0, 0.8))
+    span_s = _telling_span_s(example, front_end, diagnosis, progress.portion(0, 0.8))
     if span_s is None:
         return NO_SIGNAL_EVIDENCE
     excerpt = replace(example, start_s=span_s[0], end_s=span_s[1])
     extractor = front_end.extractor(whole.sample_rate_hz, machine)
-    features = windows_of(front_end, excerpt, progress.part(0.8, 1), extractor).features[-1:]
+    features = windows_of(front_end, excerpt, progress.portion(0.8, 1), extractor).features[-1:]
     if not len(features):
         return NO_SIGNAL_EVIDENCE
     found, envelopes = extractor.latest()

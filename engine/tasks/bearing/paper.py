@@ -14,7 +14,7 @@ from engine.evaluation.splits import held_out
 from engine.learners import settings as common
 from engine.learners.codes import Codebook
 from engine.learners.geometry import Scaler
-from engine.learners.network import Autoencoder, Network, softmax
+from engine.learners.neural_net import Autoencoder, NeuralNet, softmax
 from engine.model.interfaces import Extractor, TrainingSet
 from engine.pipelines.recordings.method import RecordingMethod
 from engine.progress import Progress
@@ -87,7 +87,7 @@ class SoftmaxHead:
 
     scaler: Scaler
     autoencoder: Autoencoder
-    head: Network
+    head: NeuralNet
     error_limit: float = 1.0
     threshold: float = 1.0
 
@@ -167,8 +167,8 @@ def _fit_head(
 
     scaler = Scaler.fit(examples.features)
     rows = scaler(examples.features)
-    autoencoder = _pretrain(rows, settings, deep, rng, progress.part(0, 0.7))
-    head = Network.random((settings.hidden, len(examples.roles)), "linear", "linear", rng)
+    autoencoder = _pretrain(rows, settings, deep, rng, progress.portion(0, 0.7))
+    head = NeuralNet.random((settings.hidden, len(examples.roles)), "linear", "linear", rng)
     schedule = replace(settings.schedule(settings.steps), learning_rate=10 * settings.learning_rate)
     head = fit_classes(
         head,
@@ -176,7 +176,7 @@ def _fit_head(
         examples.labels,
         schedule,
         rng,
-        progress.part(0.7, 1),
+        progress.portion(0.7, 1),
         settings.weight_decay,
     )
     return SoftmaxHead(scaler, autoencoder, head)
@@ -189,11 +189,11 @@ def _fit_codes(
 
     scaler = Scaler.fit(examples.features)
     rows = scaler(examples.features)
-    autoencoder = _pretrain(rows, settings, False, rng, progress.part(0, 0.7))
+    autoencoder = _pretrain(rows, settings, False, rng, progress.portion(0, 0.7))
     code = autoencoder.encoder(rows)
     allowed = settings.error_ratio * autoencoder.error(rows).mean()
     tuning = settings.schedule(max(1, settings.steps // 4))
-    for repeat, step in progress.part(0.7, 1).each(range(REPEATS)):
+    for repeat, step in progress.portion(0.7, 1).each(range(REPEATS)):
         tolerance = settings.tolerance / (1 + repeat / 2)  # a finer code loses less
         codebook = Codebook.fit(code, examples.labels, settings.prototypes, tolerance, rng)
         decoder = fit_values(autoencoder.decoder, codebook.quantised(code), rows, tuning, rng, step)
@@ -209,10 +209,10 @@ def _with_validated_limits(
 ) -> SoftmaxHead | CodeMatcher:
     """Fit twice: once without some rows, whose scores set the limits, and once on all."""
     held = held_out(examples.labels, examples.groups, CALIBRATION_SHARE, rng)
-    trial = fit(examples[~held], settings, rng, replace(progress.part(0, 0.5), on_loss=None))
+    trial = fit(examples[~held], settings, rng, replace(progress.portion(0, 0.5), on_loss=None))
     checked = examples[held] if held.any() else examples
     right = trial.score(checked.features)[0].argmax(1) == checked.labels
-    final = fit(examples, settings, rng, progress.part(0.5, 1))
+    final = fit(examples, settings, rng, progress.portion(0.5, 1))
     return final.calibrated(trial, checked.features[right] if right.any() else examples.features)
 
 

@@ -10,7 +10,7 @@ from engine.evaluation.decisions import Calibration, best_preference
 from engine.evaluation.splits import block_folds
 from engine.learners import settings as common
 from engine.learners.forest import grow_in_blocks
-from engine.learners.network import Network
+from engine.learners.neural_net import NeuralNet
 from engine.learners.sampling import balanced, with_every_class
 from engine.learners.screening import WIDE_COLUMNS, telling_of_classes
 from engine.model.interfaces import healthy_mask
@@ -125,11 +125,11 @@ def _small_teams(
 ) -> tuple[np.ndarray, list[Team]]:
     """Every row is held out from some members of each team, so that none is lost to the choice between them."""
     forest, by_forest = grow_in_blocks(
-        known.features, known.labels, blocks, settings.trees, rng, progress.part(0, 0.55)
+        known.features, known.labels, blocks, settings.trees, rng, progress.portion(0, 0.55)
     )
     networks: list[Learner] = []
     by_networks = np.zeros_like(by_forest)
-    for member, step in progress.part(0.55, 1).each(range(NETWORKS)):
+    for member, step in progress.portion(0.55, 1).each(range(NETWORKS)):
         unseen = blocks % 3 == member % 3
         taught = np.flatnonzero(with_every_class(~unseen, known.labels))
         networks.append(
@@ -156,7 +156,7 @@ def _large_teams(
         int(np.clip(len(taught) // 500, 128, 512)),
         settings.steps,
         rng,
-        progress.part(0, 0.9),
+        progress.portion(0, 0.9),
     )
     sample = balanced(known.labels, taught, 1500, rng)
     forest = grow_in_blocks(
@@ -180,14 +180,14 @@ def _network(
     steps: int,
     rng: np.random.Generator,
     progress: Progress,
-) -> Network:
+) -> NeuralNet:
     """Rare classes are drawn more often, in proportion to the square root of their share."""
     from engine.learners.descent import Schedule
     from engine.learners.supervised import fit_classes
 
     counts = np.bincount(known.labels[rows])
     repeats = np.sqrt(counts.max() / np.maximum(counts, 1)).round().clip(1, 20).astype(int)
-    start = Network.random((known.features.shape[1], width, width, len(known.roles)), "relu", "linear", rng)
+    start = NeuralNet.random((known.features.shape[1], width, width, len(known.roles)), "relu", "linear", rng)
     schedule = Schedule(
         steps, batch, 0.01 if batch > 128 else 0.004, np.repeat(rows, repeats[known.labels[rows]])
     )
@@ -206,7 +206,7 @@ def _from_few(
     """Too few labels to choose or tune anything. The unlabelled rows that look most normal are taken as normal."""
     healthy, features, labels = healthy_mask(examples.roles), known.features, known.labels
     forest, held = grow_in_blocks(
-        features, labels, np.arange(len(labels)), 3 * settings.trees, rng, progress.part(0, 0.5)
+        features, labels, np.arange(len(labels)), 3 * settings.trees, rng, progress.portion(0, 0.5)
     )
     calibration, preference = Calibration.fit(held, labels, biased=False), np.where(healthy, 2.0, 1.0)
     spare = examples.features[rng.permutation(np.flatnonzero(examples.labels < 0))[:10_000]]
@@ -218,7 +218,7 @@ def _from_few(
         features = np.vstack([features, spare[surest]])
         labels = np.append(labels, (found[surest] * healthy + 1e-9 * healthy).argmax(1))
         forest = grow_in_blocks(
-            features, labels, np.arange(len(labels)), settings.trees, rng, progress.part(0.5, 1)
+            features, labels, np.arange(len(labels)), settings.trees, rng, progress.portion(0.5, 1)
         )[0]
         preference = np.where(healthy, DOUBT, 1.0)  # those rows make the forest too sure of what is normal
     return [[forest]], calibration, preference**calibration.sharpness

@@ -8,13 +8,13 @@ from engine.core.parts import part
 from engine.core.settings import Settings, setting
 from engine.evaluation.decisions import Calibration
 from engine.learners.forest import Forest
-from engine.learners.network import Network, softmax
+from engine.learners.neural_net import NeuralNet, softmax
 from engine.learners.sampling import balanced
 from engine.model.interfaces import healthy_mask
 from engine.pipelines.tables.method import TableTrainingSet
 from engine.tasks.network.strangeness import Strangeness
 
-Learner = Forest | Network
+Learner = Forest | NeuralNet
 # With more normal rows than this, unlabelled ones stay out: they may hide a fault that nobody has named.
 ENOUGH_NORMAL = 200
 DEFAULT_BUDGET = 0.02
@@ -37,7 +37,7 @@ class BudgetSettings(Settings):
 
 
 def probabilities_of(learner: Learner, features: np.ndarray) -> np.ndarray:
-    return softmax(learner(features)) if isinstance(learner, Network) else learner(features)
+    return softmax(learner(features)) if isinstance(learner, NeuralNet) else learner(features)
 
 
 @part("network.classifier", 2)

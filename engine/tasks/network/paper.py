@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.core.settings import setting
 from engine.learners import settings as common
-from engine.learners.network import Network
+from engine.learners.neural_net import NeuralNet
 from engine.pipelines.tables.encoder import plain_encoder
 from engine.pipelines.tables.method import TableMethod, TableTrainingSet
 from engine.progress import Progress
@@ -34,13 +34,13 @@ class RelationSettings(StackedSettings):
 
 def pretrained(
     rows: np.ndarray, settings: StackedSettings, rng: np.random.Generator, progress: Progress
-) -> Network:
+) -> NeuralNet:
     """The stack's encoder, from labelled and unlabelled rows alike."""
     from engine.learners.autoencoder import Objective, pretrain
 
     widths = [max(2, settings.hidden >> depth) for depth in range(settings.layers)]
     if not settings.pretraining_steps:
-        return Network.random((rows.shape[1], *widths), "sigmoid", "sigmoid", rng)
+        return NeuralNet.random((rows.shape[1], *widths), "sigmoid", "sigmoid", rng)
     objective = Objective(settings.weight_decay)
     if isinstance(settings, RelationSettings):
         objective = replace(
@@ -62,12 +62,18 @@ def _fit(
 
     # A million rows would otherwise be mostly unseen.
     settings = settings.changed(batch=max(settings.batch, min(2048, len(examples.labels) // 400)))
-    encoder = pretrained(examples.features, settings, rng, progress.part(0, 0.5))
+    encoder = pretrained(examples.features, settings, rng, progress.portion(0, 0.5))
     classes = len(examples.roles)
-    start = encoder.then(Network.random((encoder.outputs, classes), "linear", "linear", rng))
+    start = encoder.then(NeuralNet.random((encoder.outputs, classes), "linear", "linear", rng))
     schedule = replace(settings.schedule(settings.steps), rows=np.flatnonzero(examples.labels >= 0))
     network = fit_classes(
-        start, examples.features, examples.labels, schedule, rng, progress.part(0.5, 1), settings.weight_decay
+        start,
+        examples.features,
+        examples.labels,
+        schedule,
+        rng,
+        progress.portion(0.5, 1),
+        settings.weight_decay,
     )
     return watched(examples, [[network]], unchanged(classes), np.ones(classes), settings.budget, rng)
 

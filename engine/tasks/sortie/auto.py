@@ -8,7 +8,7 @@ from engine.core.settings import Settings, setting
 from engine.learners import settings as common
 from engine.learners.forest import grow_regressor
 from engine.learners.gaussian_process import FITTED_ROWS, GaussianProcess, Kernel
-from engine.learners.network import Network
+from engine.learners.neural_net import NeuralNet
 from engine.learners.ridge import fit_ridge, fit_wide_ridge, wide_penalty
 from engine.learners.screening import WIDE_COLUMNS, telling_of_numbers
 from engine.pipelines.tables.encoder import plain_encoder
@@ -55,7 +55,7 @@ def _blended(
     is_wide = len(examples.encoder.columns) > WIDE_COLUMNS
     chosen = telling_of_numbers(all_warped, targets) if is_wide else None
     rows, warped = (all_rows, all_warped) if chosen is None else (all_rows[:, chosen], all_warped[:, chosen])
-    kernel = Kernel.tuned(warped, targets, settings.tuning_steps, rng, progress.part(0, 0.3))
+    kernel = Kernel.tuned(warped, targets, settings.tuning_steps, rng, progress.portion(0, 0.3))
     folds = inner_folds(examples, 5 if len(rows) < FEW_ROWS else 3, rng)
     penalty = wide_penalty(all_warped, targets, folds[-1]) if is_wide else 0.0
 
@@ -73,7 +73,7 @@ def _blended(
                 name, (GaussianProcess.fit(kernel, warped[taught], targets[taught], rng, most),), warped=True
             )
         if name == "network":
-            start = Network.random((rows.shape[1], 64, 64, 1), "relu", "linear", rng)
+            start = NeuralNet.random((rows.shape[1], 64, 64, 1), "relu", "linear", rng)
             schedule = Schedule(settings.steps, int(np.clip(len(taught) // 40, 32, 512)), 0.005, taught)
             decay = min(0.03, 2 / len(taught))
             return Member(
@@ -90,8 +90,8 @@ def _blended(
 
     names = (ON_ALL_COLUMNS, *LEARNERS) if is_wide else LEARNERS
     scored, held = [], []
-    networks: list[Network] = []
-    for mask, step in progress.part(0.3, 0.85).each(folds):
+    networks: list[NeuralNet] = []
+    for mask, step in progress.portion(0.3, 0.85).each(folds):
         members = [
             learn(name, np.flatnonzero(~mask), max(4, settings.trees // 4), step.silent()) for name in names
         ]
@@ -106,7 +106,7 @@ def _blended(
         Member(name, tuple(networks), warped=True, inputs=chosen)
         if name == "network"
         else learn(name, np.arange(len(rows)), settings.trees, step)
-        for name, step in progress.part(0.85, 1).each(used)
+        for name, step in progress.portion(0.85, 1).each(used)
     ]
     return Regressor.calibrated(
         examples, final, weights[weights > 0], warp, found @ weights - truth, chosen=chosen

@@ -9,7 +9,7 @@ import numpy as np
 from engine.core.parts import part
 from engine.core.settings import setting
 from engine.learners import settings as common
-from engine.learners.network import Layer, Network
+from engine.learners.neural_net import Layer, NeuralNet
 from engine.pipelines.tables.encoder import Encoder, plain_encoder
 from engine.pipelines.tables.method import TableMethod, TableTrainingSet
 from engine.progress import Progress
@@ -75,15 +75,17 @@ def _fit(
 ) -> Regressor:
     from engine.learners.supervised import fit_values
 
-    structure = Structure.derived(examples, settings, progress.part(0, 0.3))
+    structure = Structure.derived(examples, settings, progress.portion(0, 0.3))
     targets = standard_targets(examples)
-    before = Network(() if standardised else (_to_raw_units(examples.encoder, examples.features.shape[1]),))
+    before = NeuralNet(() if standardised else (_to_raw_units(examples.encoder, examples.features.shape[1]),))
     rows, masks = before(examples.features).astype(np.float32), structure.masks()
 
     def learn(taught: np.ndarray, step: Progress) -> Member:
-        start = Network.random((len(masks[0]), *(mask.shape[1] for mask in masks)), "sigmoid", "linear", rng)
+        start = NeuralNet.random(
+            (len(masks[0]), *(mask.shape[1] for mask in masks)), "sigmoid", "linear", rng
+        )
         if sparse:
-            start = Network(
+            start = NeuralNet(
                 tuple(
                     replace(layer, weight=layer.weight * mask)
                     for layer, mask in zip(start.layers, masks, strict=True)
@@ -99,9 +101,9 @@ def _fit(
 
     misses = [
         learn(~held, replace(step, on_loss=None))(examples.features[held], rows) - targets[held]
-        for held, step in progress.part(0.3, 0.8).each(inner_folds(examples, 3, rng))
+        for held, step in progress.portion(0.3, 0.8).each(inner_folds(examples, 3, rng))
     ]
-    final = learn(np.ones(len(rows), bool), progress.part(0.8, 1))
+    final = learn(np.ones(len(rows), bool), progress.portion(0.8, 1))
     return Regressor.calibrated(
         examples, [final], np.ones(1), Warp.fit(examples.features), np.concatenate(misses), structure
     )

@@ -44,7 +44,7 @@ def explain(
     crest = Finding("Crest factor", round(found.crest_factor_db, 1), "dB")
     if not found.is_steady:
         repeats = (Finding("Repetition rate", found.repetition_hz, "Hz"),) if found.repetition_hz else ()
-        kind = f"Pulses that repeat at {repeats[0].reading}" if repeats else "A modulated or noisy signal"
+        kind = f"Pulses that repeat at {repeats[0].value_text}" if repeats else "A modulated or noisy signal"
         findings = (*repeats, Finding("RMS", float(samples.std()), signal.channel.unit), crest)
         summary = words or f"{kind}, with no steady tone: THD and SINAD do not apply."
         return Evidence(summary, findings, (spectrum_chart(signal, progress),))

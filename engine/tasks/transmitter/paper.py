@@ -11,7 +11,7 @@ from engine.data.examples import Excerpt
 from engine.dsp.spectrum import decibels, periodograms
 from engine.learners import settings as common
 from engine.learners.geometry import Scaler
-from engine.learners.network import Network, softmax
+from engine.learners.neural_net import NeuralNet, softmax
 from engine.learners.ranges import Ranges
 from engine.model.interfaces import Extractor, TrainingSet
 from engine.pipelines.recordings.method import RecordingMethod
@@ -58,7 +58,7 @@ class SampleNetwork:
     """The paper has no `unknown`. Here a window is unknown if its levels lie outside those of the training data."""
 
     scaler: Scaler
-    network: Network
+    network: NeuralNet
     levels: Ranges
     threshold: float = 1.0
 
@@ -88,15 +88,17 @@ def _fit(
     from engine.learners.supervised import fit_classes
 
     scaler = Scaler.fit(examples.features)
-    rows, encoder, hidden = scaler(examples.features), Network(()), getattr(settings, "hidden", 0)
+    rows, encoder, hidden = scaler(examples.features), NeuralNet(()), getattr(settings, "hidden", 0)
     if isinstance(settings, PretrainedSettings):
         objective = Objective(settings.weight_decay, settings.sparsity_weight, settings.activity)
         schedule = settings.schedule(settings.pretraining_steps)
-        encoder = pretrain(rows, [hidden], objective, schedule, rng, progress.part(0, 0.45)).encoder
-        progress = progress.part(0.45, 1)
+        encoder = pretrain(rows, [hidden], objective, schedule, rng, progress.portion(0, 0.45)).encoder
+        progress = progress.portion(0.45, 1)
     inputs = encoder.outputs if encoder.layers else rows.shape[1]
-    head = Network.random((inputs, *[hidden] * hidden_layers, len(examples.roles)), "sigmoid", "linear", rng)
-    fixed, tuned = (encoder, head) if frozen else (Network(()), encoder.then(head))
+    head = NeuralNet.random(
+        (inputs, *[hidden] * hidden_layers, len(examples.roles)), "sigmoid", "linear", rng
+    )
+    fixed, tuned = (encoder, head) if frozen else (NeuralNet(()), encoder.then(head))
     schedule = settings.schedule(settings.steps)
     tuned = fit_classes(tuned, fixed(rows), examples.labels, schedule, rng, progress, settings.weight_decay)
     return SampleNetwork(scaler, fixed.then(tuned), Ranges.fit(_levels(examples.features), LEAST_CHANGE_DB))

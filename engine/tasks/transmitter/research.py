@@ -7,7 +7,7 @@ import numpy as np
 from engine.data.examples import Example
 from engine.figures.types import Axis, Figure, HeatMap, class_scatter
 from engine.learners.geometry import principal_components
-from engine.learners.network import Network
+from engine.learners.neural_net import NeuralNet
 from engine.model.model import Model
 from engine.pipelines.recordings.stream import sampled_features
 from engine.progress import Progress
@@ -26,6 +26,6 @@ def research(model: Model, examples: Sequence[Example], progress: Progress) -> t
     ]
     features, labels = sampled_features(model.front_end, examples, progress, 900)
     if len(features):
-        points = principal_components(Network(layers[:-1])(model.classifier.scaler(features)), 2)
+        points = principal_components(NeuralNet(layers[:-1])(model.classifier.scaler(features)), 2)
         figures.append(class_scatter("The last hidden layer's features", points, labels))
     return tuple(figures)

@@ -14,9 +14,9 @@ from engine.learners.geometry import squared_distances, unit_rows
 from engine.model.interfaces import HEALTHY, TrainingSet
 from engine.pipelines.recordings.method import RecordingMethod
 from engine.progress import Progress
+from engine.tasks.vessel.features import AVERAGED, LINES, TIMBRE, LinesAndTimbre, line_frequencies_hz
 from engine.tasks.vessel.roster import Roster
 from engine.tasks.vessel.similarity import Matcher, as_stranger
-from engine.tasks.vessel.sound import AVERAGED, LINES, TIMBRE, LinesAndTimbre, line_frequencies_hz
 
 FINE_LINES = 1210  # the whole residual is compared up to 1220 Hz, where machinery lines are densest
 PEAK_FLOOR_DB = 2.0

@@ -16,10 +16,10 @@ from engine.evaluation.splits import held_out
 from engine.learners import settings as common
 from engine.learners.convolution import ConvolutionalNetwork
 from engine.learners.geometry import Scaler
-from engine.learners.network import Network, softmax
+from engine.learners.neural_net import NeuralNet, softmax
 from engine.model.interfaces import Extractor, TrainingSet
 from engine.progress import Progress
-from engine.tasks.vessel.sound import LOWEST_HZ, WINDOW_S
+from engine.tasks.vessel.features import LOWEST_HZ, WINDOW_S
 
 STARTS_HZ, WIDTHS_HZ = (1, 21, 41, 81, 101), (300, 600, 900, 1200, 1500)
 MEL_BANDS, MEL_FRAME_S = 64, 0.25
@@ -79,7 +79,7 @@ class SpectrumNetwork:
     start_hz: int
     width_hz: int
     linear: bool
-    network: Network
+    network: NeuralNet
     losses: np.ndarray  # of the band search, by start and width; empty if there was none
 
     def inputs(self, features: np.ndarray) -> np.ndarray:
@@ -98,7 +98,7 @@ def fit_spectrum_network(
     from engine.learners.supervised import fit_classes
 
     bare = SpectrumNetwork(
-        settings.start_hz, settings.width_hz, settings.scale == "linear", Network(()), np.empty(0)
+        settings.start_hz, settings.width_hz, settings.scale == "linear", NeuralNet(()), np.empty(0)
     )
     if len(examples.roles) == 1:  # there is nothing to tell apart, so the spectrum itself is the embedding
         return bare
@@ -107,7 +107,7 @@ def fit_spectrum_network(
         *(max(2, settings.hidden // share) for share in (1, 2, 4)),
         len(examples.roles),
     )
-    start, schedule = Network.random(widths, "relu", "linear", rng), settings.schedule(settings.steps)
+    start, schedule = NeuralNet.random(widths, "relu", "linear", rng), settings.schedule(settings.steps)
     rows = bare.inputs(examples.features)
     return replace(
         bare,

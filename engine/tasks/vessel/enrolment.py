@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.core.files import quick_digest
 from engine.data.examples import Example
-from engine.data.options import fold
+from engine.data.options import match_key
 from engine.errors import InputError
 from engine.model.file import note_revision
 from engine.model.model import Model
@@ -27,8 +27,8 @@ def revise(
     progress: Progress,
 ) -> Model:
     """Remove vessels and enrol others. One that is in both lists is known by its new examples alone."""
-    labels = {fold(example.label) for example in learnable(examples) if example.label}
-    replaced = [name for name in removed if fold(name) in labels]
+    labels = {match_key(example.label) for example in learnable(examples) if example.label}
+    replaced = [name for name in removed if match_key(name) in labels]
     revised = model
     for name in replaced:
         revised = _without(revised, name)
@@ -44,17 +44,17 @@ def revise(
 def enrol(model: Model, examples: Sequence[Example], roles: Mapping[str, str], progress: Progress) -> Model:
     """A new revision that also knows these examples. More of a known vessel is added to what is stored of it."""
     matcher = _matcher(model)
-    dataset = Dataset(TASK, examples, roles, progress.part(0, 0.1))
+    dataset = Dataset(TASK, examples, roles, progress.portion(0, 0.1))
     added = dataset.training_set(
-        dataset.live_windows(model.front_end, progress.part(0.1, 1)), range(len(dataset.examples))
+        dataset.live_windows(model.front_end, progress.portion(0.1, 1)), range(len(dataset.examples))
     )
-    known = {fold(name): (name, role) for name, role in zip(model.classes, model.roles, strict=True)}
+    known = {match_key(name): (name, role) for name, role in zip(model.classes, model.roles, strict=True)}
     for name, role in zip(dataset.classes, dataset.roles, strict=True):
-        known.setdefault(fold(name), (name, role))
+        known.setdefault(match_key(name), (name, role))
     classes, all_roles = zip(*known.values(), strict=True)
     added = replace(
         added,
-        labels=np.array([list(known).index(fold(name)) for name in dataset.classes])[added.labels],
+        labels=np.array([list(known).index(match_key(name)) for name in dataset.classes])[added.labels],
         roles=all_roles,
     )
     unheard = np.array([digest not in model.digests for digest in dataset.digests])[added.sources]
@@ -87,10 +87,10 @@ def remove(model: Model, name: str) -> Model:
 
 def _without(model: Model, name: str) -> Model:
     """What is left may know no class at all, and is then fit only to enrol into."""
-    matcher, folded = _matcher(model), [fold(label) for label in model.classes]
-    if fold(name) not in folded:
+    matcher, folded = _matcher(model), [match_key(label) for label in model.classes]
+    if match_key(name) not in folded:
         raise InputError(f"'{name}' is not enrolled. The model knows: {', '.join(model.classes)}.")
-    code = folded.index(fold(name))
+    code = folded.index(match_key(name))
     kept = {
         field: getattr(model, field)[:code] + getattr(model, field)[code + 1 :]
         for field in ("classes", "roles", "groups")
@@ -141,10 +141,10 @@ def with_roster(model: Model, roster: Roster) -> Model:
 
 def _enrolments(model: Model, examples: Sequence[Example]) -> list[Enrolment]:
     """Under the model's own spelling of each label."""
-    spelling = {fold(label): label for label in model.classes}
+    spelling = {match_key(label): label for label in model.classes}
     return [
         Enrolment(
-            spelling[fold(str(example.label))],
+            spelling[match_key(str(example.label))],
             example.simulated,
             Origin.of(example, quick_digest(example.path)),
         )

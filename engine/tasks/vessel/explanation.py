@@ -17,8 +17,8 @@ from engine.pipelines.recordings.pictures import NO_SIGNAL_EVIDENCE
 from engine.pipelines.recordings.stream import windows_of
 from engine.progress import Progress
 from engine.tasks.vessel.auto import Fusion
+from engine.tasks.vessel.features import LINES, MEDIAN_HZ, line_frequencies_hz
 from engine.tasks.vessel.similarity import Matcher
-from engine.tasks.vessel.sound import LINES, MEDIAN_HZ, line_frequencies_hz
 
 CLOSEST = 3
 LOFAR_HZ, DEMON_HZ, DEMON_S = 1220, 100, 30

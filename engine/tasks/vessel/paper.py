@@ -10,7 +10,7 @@ from engine.core.parts import part
 from engine.evaluation.open_set import equal_error_threshold
 from engine.evaluation.splits import held_out
 from engine.learners.geometry import kmeans, similarity, spread_seeds
-from engine.learners.network import softmax
+from engine.learners.neural_net import softmax
 from engine.model.interfaces import TrainingSet
 from engine.pipelines.recordings.method import RecordingMethod
 from engine.progress import Progress
@@ -105,10 +105,12 @@ def _fit(
 
     losses = None
     if isinstance(settings, PaperSettings) and settings.search_band and len(examples.roles) > 1:
-        settings, losses = search_band(examples, settings, rng, progress.part(0, 0.9))
-        progress = progress.part(0.9, 1)
-    threshold = _threshold(examples, partial(fit_on, step=replace(progress.part(0, 0.5), on_loss=None)), rng)
-    final = replace(fit_on(examples, progress.part(0.5, 1)), threshold=threshold)
+        settings, losses = search_band(examples, settings, rng, progress.portion(0, 0.9))
+        progress = progress.portion(0.9, 1)
+    threshold = _threshold(
+        examples, partial(fit_on, step=replace(progress.portion(0, 0.5), on_loss=None)), rng
+    )
+    final = replace(fit_on(examples, progress.portion(0.5, 1)), threshold=threshold)
     if losses is not None and isinstance(final.embedder, SpectrumNetwork):
         return replace(final, embedder=replace(final.embedder, losses=losses))
     return final

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from engine.core.files import locked
 from engine.data.examples import Example
-from engine.data.options import fold
+from engine.data.options import match_key
 from engine.errors import InputError
 from engine.model.file import save_model
 from engine.model.interfaces import HEALTHY
@@ -77,10 +77,10 @@ def keep_enrolled(model: Model, earlier: Model, examples: Sequence[Example], pro
             model = _with_stored_passages(model, earlier, label, enrolments)
         elif recordings:
             model = _enrolled_again(model, earlier, recordings, progress)
-    known = set(map(fold, model.classes))
+    known = set(map(match_key, model.classes))
     roster = Roster(
         tuple(enrolment for enrolments in wanted.values() for enrolment in enrolments),
-        tuple(name for name in roster_of(earlier).removed if fold(name) not in known),
+        tuple(name for name in roster_of(earlier).removed if match_key(name) not in known),
     )
     return with_roster(model, roster)
 
@@ -92,8 +92,8 @@ def kept_names(model: Model) -> list[str]:
 
 def without_removed(model: Model, examples: Sequence[Example]) -> list[Example]:
     """The examples, apart from those of vessels that were removed from the model."""
-    removed = set(map(fold, roster_of(model).removed))
-    kept = [example for example in examples if fold(example.label or "") not in removed]
+    removed = set(map(match_key, roster_of(model).removed))
+    kept = [example for example in examples if match_key(example.label or "") not in removed]
     if learnable(examples) and not learnable(kept):
         raise InputError(
             "Every vessel in the list to train on was removed from the model. Enrol one again, or add others."
@@ -105,15 +105,18 @@ def _to_keep(earlier: Model, examples: Sequence[Example]) -> dict[str, list[Enro
     """The enrolments by label, without those that the training data takes the place of."""
     taught = learnable(examples)
     labels = _labels(taught)
-    sounds = {(fold(str(example.label)), _sound(example)) for example in taught}
+    sounds = {(match_key(str(example.label)), _sound(example)) for example in taught}
     is_real = not any(example.simulated for example in taught)
     wanted: dict[str, list[Enrolment]] = {}
     for enrolment in roster_of(earlier).enrolments:
         origin = enrolment.origin
         if origin:
-            is_replaced = (fold(enrolment.label), _sound(origin.example())) in sounds and origin.is_at_hand()
+            is_replaced = (
+                match_key(enrolment.label),
+                _sound(origin.example()),
+            ) in sounds and origin.is_at_hand()
         else:
-            is_replaced = fold(enrolment.label) in labels
+            is_replaced = match_key(enrolment.label) in labels
         # The simulated example never slips into a model of real data.
         if not (is_replaced or (enrolment.simulated and is_real)):
             wanted.setdefault(enrolment.label, []).append(enrolment)
@@ -121,11 +124,11 @@ def _to_keep(earlier: Model, examples: Sequence[Example]) -> dict[str, list[Enro
 
 
 def _labels(examples: Sequence[Example]) -> set[str]:
-    return {fold(example.label) for example in examples if example.label}
+    return {match_key(example.label) for example in examples if example.label}
 
 
 def _sound(example: Example) -> tuple[object, ...]:
-    return example.path.resolve(), example.options.channel, example.part_s
+    return example.path.resolve(), example.options.channel, example.stated_span_s
 
 
 def _recordings_at_hand(enrolments: Sequence[Enrolment]) -> list[Example]:
@@ -141,7 +144,7 @@ def _refuse_unlearnable(wanted: dict[str, list[Enrolment]], examples: Sequence[E
     lost = [
         label
         for label, enrolments in wanted.items()
-        if fold(label) not in labels and not _recordings_at_hand(enrolments)
+        if match_key(label) not in labels and not _recordings_at_hand(enrolments)
     ]
     if lost:
         raise VesselsWouldBeLost(
@@ -162,14 +165,14 @@ def _enrolled_again(model: Model, earlier: Model, recordings: list[Example], pro
 
 def _with_stored_passages(model: Model, earlier: Model, label: str, enrolments: Sequence[Enrolment]) -> Model:
     old_code = earlier.classes.index(label)
-    if fold(label) not in map(fold, model.classes):
+    if match_key(label) not in map(match_key, model.classes):
         model = replace(
             model,
             classes=(*model.classes, label),
             roles=(*model.roles, earlier.roles[old_code]),
             groups=(*model.groups, earlier.groups[old_code]),
         )
-    code = [fold(name) for name in model.classes].index(fold(label))
+    code = [match_key(name) for name in model.classes].index(match_key(label))
     assert isinstance(earlier.predictor, auto.Fusion) and isinstance(model.predictor, auto.Fusion)  # noqa: PT018
     passages = [replace(each, label=code) for each in earlier.predictor.passages if each.label == old_code]
     digests = [enrolment.origin.digest for enrolment in enrolments if enrolment.origin]

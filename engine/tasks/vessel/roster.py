@@ -6,7 +6,7 @@ from pathlib import Path
 from engine.core.files import quick_digest
 from engine.core.parts import part
 from engine.data.examples import Example
-from engine.data.options import ImportOptions, fold
+from engine.data.options import ImportOptions, match_key
 from engine.errors import InputError
 
 
@@ -55,12 +55,14 @@ class Roster:
     removed: tuple[str, ...] = ()
 
     def with_added(self, enrolments: list[Enrolment]) -> "Roster":
-        names = {fold(enrolment.label) for enrolment in enrolments}
+        names = {match_key(enrolment.label) for enrolment in enrolments}
         return Roster(
             tuple(dict.fromkeys([*self.enrolments, *enrolments])),
-            tuple(name for name in self.removed if fold(name) not in names),
+            tuple(name for name in self.removed if match_key(name) not in names),
         )
 
     def without(self, label: str) -> "Roster":
-        kept = tuple(enrolment for enrolment in self.enrolments if fold(enrolment.label) != fold(label))
+        kept = tuple(
+            enrolment for enrolment in self.enrolments if match_key(enrolment.label) != match_key(label)
+        )
         return replace(self, enrolments=kept, removed=(*self.removed, label))

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from engine.learners.network import softmax
+from engine.learners.neural_net import softmax
 from engine.model.interfaces import TrainingSet
 from engine.tasks.vessel.roster import Roster
 

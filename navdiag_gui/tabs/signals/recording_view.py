@@ -12,7 +12,7 @@ from engine.figures.signals import ChannelView
 from engine.figures.types import Chart, Figure, Grid, HeatMap
 from engine.progress import Progress
 from navdiag_gui.jobs import LatestLane
-from navdiag_gui.plots.canvas import reading
+from navdiag_gui.plots.canvas import axis_text
 from navdiag_gui.plots.figure_view import FigureView
 from navdiag_gui.plots.waveform import SKETCH_ABOVE, TIME, Waveform
 from navdiag_gui.widgets.basics import STRETCH, button, chooser, column, label, row, shortcut, split
@@ -201,7 +201,7 @@ class RecordingView(QWidget):
                 max(0, self._position_s - (visible[1] - visible[0]) / 2),
                 max(self._position_s, (visible[1] - visible[0]) / 2),
             )
-        times = " to ".join(reading(TIME, edge_s, 5) for edge_s in span_s)
+        times = " to ".join(axis_text(TIME, edge_s, 5) for edge_s in span_s)
         title = f"Spectrum of the {'region' if region else 'view'}, {times}"
         resolution_hz = self.resolution.currentData()
 

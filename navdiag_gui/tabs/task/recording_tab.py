@@ -236,7 +236,7 @@ class RecordingTab(TaskTab):
         self.banner.show_text("…", "Analysing", example.name)
         model, known = self.bench.model, self.bench.known_diagnosis(example)
         show_signal = self._inspector.reporter(
-            lambda view: self.waveform.show_channel(view, span_s or example.part_s)
+            lambda view: self.waveform.show_channel(view, span_s or example.stated_span_s)
         )
         self._inspector.run(
             lambda progress: inspect(self.task, example, model, known, show_signal, progress),

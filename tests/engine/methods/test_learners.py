@@ -10,7 +10,7 @@ from engine.learners.codes import Codebook
 from engine.learners.descent import Schedule
 from engine.learners.forest import Forest
 from engine.learners.geometry import kmeans
-from engine.learners.network import Network
+from engine.learners.neural_net import NeuralNet
 from engine.learners.supervised import fit_values
 from engine.progress import Progress
 
@@ -32,7 +32,7 @@ def test_kmeans_reaches_scikit_learns_centres():
 
 
 def test_the_training_loop_takes_the_steps_of_torchs_adam():
-    start = Network.random((6, 1), "linear", "linear", np.random.default_rng(0))
+    start = NeuralNet.random((6, 1), "linear", "linear", np.random.default_rng(0))
     ours = fit_values(
         start, ROWS, ROWS[:, :1], Schedule(9, 400, 0.01), np.random.default_rng(0), Progress(), 0.1
     )
@@ -49,7 +49,7 @@ def test_the_training_loop_takes_the_steps_of_torchs_adam():
 
 
 def test_a_diverging_network_is_an_error():
-    start = Network.random((6, 1), "linear", "linear", np.random.default_rng(0))
+    start = NeuralNet.random((6, 1), "linear", "linear", np.random.default_rng(0))
     with pytest.raises(InputError, match="diverged"):
         fit_values(start, ROWS * 1e30, ROWS[:, :1], Schedule(5, 64, 1), np.random.default_rng(0), Progress())
 

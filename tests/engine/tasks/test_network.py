@@ -8,7 +8,7 @@ import pytest
 from engine import api
 from engine.evaluation.decisions import Calibration
 from engine.figures import scores as presentation
-from engine.learners.network import softmax
+from engine.learners.neural_net import softmax
 from engine.pipelines.tables.dataset import TableDataset
 from engine.pipelines.tables.influence import drivers
 from engine.progress import Progress

@@ -49,13 +49,13 @@ def test_two_processes_on_one_workspace_lose_nothing(tmp_path):
     )
     writers = [subprocess.Popen([sys.executable, "-c", script, tmp_path / "w", name]) for name in "ab"]
     assert [writer.wait() for writer in writers] == [0, 0]
-    assert len(Store(tmp_path / "w").shelf("s")) == 120
+    assert len(Store(tmp_path / "w").section("s")) == 120
 
 
 def test_a_damaged_workspace_is_named(tmp_path):
     (tmp_path / "workspace.sqlite").write_text("no database" * 99)
     with pytest.raises(InputError, match="workspace could not be used"):
-        Store(tmp_path).shelf("s")
+        Store(tmp_path).section("s")
 
 
 def test_labels_survive_a_manifest_an_audacity_track_and_a_raven_table(examples, tmp_path):

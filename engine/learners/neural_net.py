@@ -26,13 +26,13 @@ class Layer:
 
 
 @part("network")
-class Network:
+class NeuralNet:
     layers: tuple[Layer, ...]
 
     @classmethod
     def random(
         cls, widths: Sequence[int], hidden: Activation, output: Activation, rng: np.random.Generator
-    ) -> "Network":
+    ) -> "NeuralNet":
         """Glorot's uniform start. `widths` runs from the inputs to the outputs."""
         layers = []
         for depth, (inputs, units) in enumerate(pairwise(widths), 2):
@@ -50,14 +50,14 @@ class Network:
             rows = layer(rows)
         return rows
 
-    def then(self, following: "Network") -> "Network":
-        return Network(self.layers + following.layers)
+    def then(self, following: "NeuralNet") -> "NeuralNet":
+        return NeuralNet(self.layers + following.layers)
 
 
 @part("autoencoder")
 class Autoencoder:
-    encoder: Network
-    decoder: Network
+    encoder: NeuralNet
+    decoder: NeuralNet
 
     def error(self, rows: np.ndarray) -> np.ndarray:
         """Each row's summed squared reconstruction error."""
