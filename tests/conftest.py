@@ -1,4 +1,5 @@
 import csv
+import gettext
 import os
 import subprocess
 from functools import cache
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from engine import api, cli
+from engine.messages import use_translations
 from engine.tasks.registry import get_task
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -30,6 +32,23 @@ def home(tmp_path, monkeypatch):
     """No test sees, or changes, the user's own profiles and preferences."""
     monkeypatch.setenv("NAVDIAG_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+class MarkedEnglish(gettext.NullTranslations):
+    """A language that puts every message «in these marks», so that a test can see what was not translated."""
+
+    def gettext(self, message):
+        return f"«{message}»"
+
+    def ngettext(self, singular, plural, count):
+        return self.gettext(singular if count == 1 else plural)
+
+
+@pytest.fixture
+def marked_language():
+    use_translations(MarkedEnglish())
+    yield
+    use_translations(None)
 
 
 @pytest.fixture(scope="session")

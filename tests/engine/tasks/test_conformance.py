@@ -13,11 +13,12 @@ from hypothesis import strategies as st
 from engine import api
 from engine.errors import InputError
 from engine.model.model import judge
+from engine.model.task import TaskKind
 from engine.pipelines.recordings.stream import Windows, WindowStream
 from engine.progress import Cancelled, Progress
 from engine.tasks.registry import get_pipeline
 
-INPUT = "recordings"
+KINDS = (TaskKind.RECORDINGS,)
 
 
 @pytest.fixture

@@ -9,9 +9,10 @@ from polars.testing import assert_frame_equal
 
 from engine import api
 from engine.errors import InputError
+from engine.model.task import TaskKind
 from engine.progress import Cancelled, Progress
 
-INPUT = "tables"
+KINDS = (TaskKind.LOG, TaskKind.FORECAST)
 
 
 @pytest.fixture
