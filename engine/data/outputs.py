@@ -11,7 +11,7 @@ from enum import Enum
 from pathlib import Path
 
 from engine.core.files import check_writable, refuse_overwriting
-from engine.data.options import ImportOptions
+from engine.data.options import ImportOptions, match_key
 from engine.errors import InputError, reading_file
 
 HEAD_BYTES = 1 << 12
@@ -34,6 +34,7 @@ class OutputKind(Enum):
 
     MODEL = "a NavDiag model"
     PREDICTIONS = "a table of NavDiag's predictions"
+    LABELLED_PREDICTIONS = "a table of predictions to which labels were added"  # the user's: never replaced
     SPECTRUM = "a spectrum from NavDiag"
     ASSOCIATIONS = "a matrix of associations from NavDiag"
     CHART = "the numbers of a NavDiag plot"
@@ -54,6 +55,8 @@ def check_output(path: Path, kind: OutputKind, inputs: Iterable[Path] = ()) -> N
 
 def check_table_output(path: Path, columns: Sequence[str], kind: OutputKind | None) -> None:
     """As `check_output`. A table of no known kind replaces only one with the same columns."""
+    if kind is OutputKind.LABELLED_PREDICTIONS:  # new predictions for a log whose group column is `label`
+        kind = OutputKind.PREDICTIONS
     if kind:
         return check_output(path, kind)
     check_writable(path)
@@ -95,10 +98,11 @@ def kind_of(path: Path) -> OutputKind | None:
 def kind_of_table(rows: Sequence[Sequence[object]]) -> OutputKind | None:
     """From a table's header and, if it has one, its first row."""
     names = [str(name) for name in rows[0]] if rows else []
-    if _MANIFEST_COLUMNS.issubset(names):  # also predictions to which somebody has added labels
-        return OutputKind.MANIFEST
     if _VERDICT_COLUMNS.issubset(names) or _ESTIMATE_COLUMNS.issubset(names):
-        return OutputKind.PREDICTIONS
+        has_labels = "label" in map(match_key, names)
+        return OutputKind.LABELLED_PREDICTIONS if has_labels else OutputKind.PREDICTIONS
+    if _MANIFEST_COLUMNS.issubset(names):
+        return OutputKind.MANIFEST
     if names == ["frequency_hz", "psd"]:
         return OutputKind.SPECTRUM
     if len(names) == 3 and names[0] == "Series":
