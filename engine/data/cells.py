@@ -10,9 +10,16 @@ import polars as pl
 
 from engine.data.literal_names import title_of
 from engine.errors import ChoiceNeeded
+from engine.messages import Message
 
 BLANKS = ("", "na", "n/a", "#n/a", "nan", "-nan", "null", "-", "--", "—", "–", "?", "<na>")
 BLANKS_AMONG_NUMBERS = (*BLANKS, "none", "nil", ".")  # in a text column, "none" is a real category
+LONGEST_BLANK_BYTES = max(len(blank.encode()) for blank in BLANKS_AMONG_NUMBERS)
+TIME_SAMPLE_CELLS = 50  # enough to see whether a column holds times
+SPELLING_SAMPLE_CELLS = 20  # a spelling of times is tried on these before it is tried on all
+# A date outside these is a misreading: %Y also accepts "01", which turns 01/02/27 into a day of the year 1.
+EARLIEST_TIME = datetime(1900, 1, 1)
+LATEST_TIME = datetime(2200, 1, 1)
 
 _GROUPING = "' \u00a0\u202f’"
 _DIGITS = rf"(\d+|\d{{1,3}}([.,{_GROUPING}]\d{{3}})+)"
@@ -48,15 +55,15 @@ def is_value(cell: str) -> bool:
 
 
 def decimal_mark(cells: Iterable[str], separator: str, path: Path) -> str:
-    """ "." or ",", from the cells that can be read only one way."""
+    """The file's decimal mark, "." or ",", by a vote of the cells that can be read only one way."""
     votes = {".": 0, ",": 0}
-    doubtful = {}
+    ambiguous = {}
     for cell in cells:
         marks = [character for character in cell if character in ".,"]
         if not marks or not is_number(cell):
             continue
         if _EITHER_MARK.fullmatch(cell):
-            doubtful[marks[0]] = cell
+            ambiguous[marks[0]] = cell
         elif marks.count(marks[-1]) > 1:  # 1,234,567: the repeated mark groups thousands
             votes["." if marks[-1] == "," else ","] += 1
         else:
@@ -65,29 +72,30 @@ def decimal_mark(cells: Iterable[str], separator: str, path: Path) -> str:
         return max(votes, key=votes.__getitem__)
     # Semicolons go with decimal commas, and every other separator with decimal points.
     usual, other = (",", ".") if separator == ";" else (".", ",")
-    if other in doubtful:
-        raise ChoiceNeeded(
-            f"{path}: '{doubtful[other]}' is ambiguous: its '{other}' may mark decimals or thousands. "
-            "Choose the decimal mark (--read decimal=point or --read decimal=comma).",
-            path,
+    if other in ambiguous:
+        reason = Message(
+            "'{cell}' is ambiguous: its '{mark}' may mark decimals or thousands. Choose the decimal mark.",
+            cell=ambiguous[other],
+            mark=other,
         )
-    return usual if usual in doubtful else "."
+        raise ChoiceNeeded(reason, path, option="--read decimal=point|comma")
+    return usual if usual in ambiguous else "."
 
 
 def without_blanks(text: pl.Series, blanks: tuple[str, ...] = BLANKS) -> pl.Series:
     """Trimmed text with nulls for its blanks."""
-    short = text.filter(text.str.len_bytes() <= 4).unique()
-    found = short.filter(short.str.to_lowercase().is_in(blanks))
-    return text.replace(found, None) if len(found) else text
+    short = text.filter(text.str.len_bytes() <= LONGEST_BLANK_BYTES).unique()
+    present = short.filter(short.str.to_lowercase().is_in(blanks))
+    return text.replace(present, None) if len(present) else text
 
 
 def to_numbers(text: pl.Series, decimal: str) -> pl.Series:
-    """Trimmed text as floats; null where it is no number."""
+    """Trimmed text as floats, by the `decimal` mark; null where it is no number."""
     plain = (text.str.replace(",", ".", literal=True) if decimal == "," else text).cast(
         pl.Float64, strict=False
     )
     if plain.null_count() == text.null_count() and (decimal == "." or not text.str.contains(r"\.").any()):
-        return plain
+        return plain  # most columns need none of the slower steps below
     text = text.str.normalize("NFKC").str.replace(_ACCOUNTING, "-${1}${2}")
     grouping = f"[{_GROUPING}{'.' if decimal == ',' else ','}]"
     grouped = text.str.contains(rf"^[-+−]?[1-9]\d{{0,2}}({grouping}\d{{3}})+(\D|$)").fill_null(False)
@@ -100,8 +108,9 @@ def to_times(text: pl.Series, order: str | None, path: Path) -> pl.Series | None
     """Trimmed text as times, null where it is none; or None if this is no column of times.
 
     Times with a zone become UTC. Others stay as written, so daylight saving cannot fail a load.
+    `order` is "day-first" or "month-first". Without it, dates that could be either are an error.
     """
-    sample = text.drop_nulls().head(50).to_list()
+    sample = text.drop_nulls().head(TIME_SAMPLE_CELLS).to_list()
     if 2 * sum(_TIME.fullmatch(cell) is not None for cell in sample) <= len(sample):
         return None
     for spelling in _ISO:  # most logs, at a tenth of the cost
@@ -110,34 +119,44 @@ def to_times(text: pl.Series, order: str | None, path: Path) -> pl.Series | None
             and (times := _parse_as(text, spelling)).count() == text.count()
         ):
             return times
-    text = text.str.replace(r"(\d)(T|_|, )(\d+:)", "$1 $3").str.replace(r"(:\d\d),(\d)", "$1.$2")
-    text = text.str.replace(r"^(\d+:)", "1970-01-01 $1").str.replace(r" ?(Z|UTC|GMT)$", "")
-    day_first, month_first = (
-        (_parse_times(text, _YEAR_FIRST + _NAMED_MONTH + dates) for dates in (_DAY_FIRST, _MONTH_FIRST))
-        if text.str.contains(r"^\d\d?[-/.]\d").any()
-        else [_parse_times(text, _YEAR_FIRST + _NAMED_MONTH)] * 2
-    )
-    if order:
-        times = day_first if order == "day-first" else month_first
-    else:
-        times = min(day_first, month_first, key=pl.Series.null_count)
-        differing = (day_first != month_first).fill_null(False)
-        if day_first.null_count() == month_first.null_count() and differing.any():
-            raise ChoiceNeeded(
-                f"{path}: the date '{text.filter(differing)[0]}' in column '{title_of(text)}' is ambiguous. "
-                "Choose the date order (--read date_order=day-first or --read date_order=month-first).",
-                path,
-            )
+    times = _parse_in_order(_in_common_form(text), order, path)
     return times if 2 * times.count() > text.count() else None
 
 
+def _in_common_form(text: pl.Series) -> pl.Series:
+    """With a date, a space before the time, a point before fractions of a second, and no name for UTC."""
+    text = text.str.replace(r"(\d)(T|_|, )(\d+:)", "$1 $3").str.replace(r"(:\d\d),(\d)", "$1.$2")
+    return text.str.replace(r"^(\d+:)", "1970-01-01 $1").str.replace(r" ?(Z|UTC|GMT)$", "")
+
+
+def _parse_in_order(text: pl.Series, order: str | None, path: Path) -> pl.Series:
+    """In the given order of day and month, or else in the one that fits more cells."""
+    unambiguous = _YEAR_FIRST + _NAMED_MONTH
+    if not text.str.contains(r"^\d\d?[-/.]\d").any():
+        return _parse_times(text, unambiguous)
+    if order:
+        return _parse_times(text, unambiguous + (_DAY_FIRST if order == "day-first" else _MONTH_FIRST))
+    day_first = _parse_times(text, unambiguous + _DAY_FIRST)
+    month_first = _parse_times(text, unambiguous + _MONTH_FIRST)
+    differing = (day_first != month_first).fill_null(False)
+    if day_first.null_count() == month_first.null_count() and differing.any():
+        reason = Message(
+            "The date '{cell}' in column '{column}' is ambiguous. Choose the date order.",
+            cell=text.filter(differing)[0],
+            column=title_of(text),
+        )
+        raise ChoiceNeeded(reason, path, option="--read date_order=day-first|month-first")
+    return min(day_first, month_first, key=pl.Series.null_count)
+
+
 def _parse_times(text: pl.Series, dates: tuple[str, ...]) -> pl.Series:
+    """Each cell by the first spelling that fits it, of these `dates` followed by any clock."""
     times = pl.Series(text.name, dtype=pl.Datetime("ns")).extend_constant(None, len(text))
     remaining = text
     for spelling in (date + clock for date in dates for clock in _CLOCKS):
         if remaining.count() == 0:
             break
-        if _parse_as(remaining.drop_nulls().head(20), spelling).count():
+        if _parse_as(remaining.drop_nulls().head(SPELLING_SAMPLE_CELLS), spelling).count():
             times = times.fill_null(_parse_as(remaining, spelling))
             remaining = remaining.set(times.is_not_null(), None)
     return times
@@ -145,6 +164,5 @@ def _parse_times(text: pl.Series, dates: tuple[str, ...]) -> pl.Series:
 
 def _parse_as(text: pl.Series, spelling: str) -> pl.Series:
     times = text.str.to_datetime(spelling, strict=False, time_unit="us").dt.replace_time_zone(None)
-    # %Y also accepts "01", which would turn 01/02/27 into a day of the year 1.
-    plausible = times.is_between(datetime(1900, 1, 1), datetime(2200, 1, 1)).fill_null(True)
+    plausible = times.is_between(EARLIEST_TIME, LATEST_TIME).fill_null(True)
     return (times if plausible.all() else times.set(~plausible, None)).dt.cast_time_unit("ns")

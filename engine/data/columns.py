@@ -1,8 +1,6 @@
 """From the rows of a sheet to typed columns, with any cell that does not fit named."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,9 +8,12 @@ import polars as pl
 
 from engine.data import cells
 from engine.data.literal_names import title_of
-from engine.data.options import ImportOptions, match_key
+from engine.data.names import distinct_names as distinct_names  # TRANSITION: goes when all use `names`
+from engine.data.names import match_key
+from engine.data.options import ImportOptions
 from engine.data.sheet import ROW, Sheet
 from engine.errors import ChoiceNeeded
+from engine.messages import Message, sentences
 
 _UNIT = re.compile(
     r"(?i)[\[(].*[\])]|[-1%°]|[pnuµμmkcg]?(s|v|a|w|g|m|n|hz|pa|b|l|bit|byte|nm|var|va|wh)(/\w+\^?[2²]?)?"
@@ -24,14 +25,22 @@ NUMBER_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)? (\D\S{0,7})")
 _PLAIN_NUMBER = {mark: re.compile(rf"(-?\d+(\{mark}\d+)?([eE][-+]?\d+)?)?", re.A) for mark in ".,"}
 # A column is numbers with stray words, and not categories, when this share of its filled cells parse.
 NUMBER_SHARE = 0.5
+DECIMAL_SAMPLE_CELLS = 5000  # enough to vote on the decimal mark
+TYPE_SAMPLE_CELLS = 2000  # spread over a column, enough to tell its type
+PLAIN_SAMPLE_ROWS = (
+    40  # a column of plain numbers in these is tried as floats, which is far quicker than text
+)
+QUOTED_CHARACTERS = 40  # of a cell, in a message
 
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """The data rows of a sheet. Columns are named by position; blank and repeated header rows are gone."""
+    """A file's data rows before they are typed, without blank rows or repeated headers. A `Log` is made of one."""
 
-    frame: pl.DataFrame
-    decimal: str
+    frame: pl.DataFrame  # `ROW`, and then the columns: "0", "1" and so on until they are named
+    decimal: str  # the decimal mark
+    understood: ImportOptions  # how the file was read
+    notes: tuple[str, ...] = ()
 
     @property
     def rows(self) -> pl.Series:
@@ -44,24 +53,9 @@ def is_unit(cell: str) -> bool:
 
 
 def split_unit(title: str) -> tuple[str, str]:
-    """ "Voltage (V)" as its name and its unit."""
+    """A title such as "Voltage (V)" as its name and its unit."""
     match = _NAME_WITH_UNIT.fullmatch(title)
     return (match[1], match[2]) if match else (title, "")
-
-
-def distinct_names(names: Sequence[str]) -> list[str]:
-    """Repeated names get " 2", " 3" and so on."""
-    taken: set[str] = set()
-    counts: Counter[str] = Counter()
-    result = []
-    for name in names:
-        candidate = name
-        while match_key(candidate) in taken:
-            counts[match_key(name)] += 1
-            candidate = f"{name} {counts[match_key(name)] + 1}"
-        taken.add(match_key(candidate))
-        result.append(candidate)
-    return result
 
 
 def read_body(sheet: Sheet, first: int, options: ImportOptions, *, as_text: frozenset[int] | None) -> Body:
@@ -72,7 +66,7 @@ def read_body(sheet: Sheet, first: int, options: ImportOptions, *, as_text: froz
     if options.decimal:
         decimal = "." if options.decimal == "point" else ","
     else:
-        spread = sample[:: 1 + len(sample) * width // 5000]
+        spread = sample[:: 1 + len(sample) * width // DECIMAL_SAMPLE_CELLS]
         decimal = cells.decimal_mark((cell for row in spread for cell in row), sheet.separator, sheet.path)
     plain = frozenset[int]() if as_text is None else _plain_number_columns(sample, decimal) - as_text
     frame = sheet.body(first, width, plain, decimal)
@@ -83,7 +77,9 @@ def read_body(sheet: Sheet, first: int, options: ImportOptions, *, as_text: froz
     blank = pl.lit(False) if has_full_column else pl.all_horizontal(pl.exclude(ROW).is_null())
     if frame.schema["0"] == pl.String:
         blank |= _repeats_header(sheet.head[:first], frame)
-    return Body(frame.filter(~blank) if frame.select(blank.any()).item() else frame, decimal)
+    if frame.select(blank.any()).item():
+        frame = frame.filter(~blank)
+    return Body(frame, decimal, sheet.understood.changed(decimal="point" if decimal == "." else "comma"))
 
 
 def _trimmed(text: pl.Series) -> pl.Series:
@@ -95,7 +91,7 @@ def _trimmed(text: pl.Series) -> pl.Series:
 
 
 def _plain_number_columns(sample: list[list[str]], decimal: str) -> frozenset[int]:
-    columns = zip(*sample[:40], strict=False)
+    columns = zip(*sample[:PLAIN_SAMPLE_ROWS], strict=False)
     pattern = _PLAIN_NUMBER[decimal]
     return frozenset(
         index for index, column in enumerate(columns) if any(column) and all(map(pattern.fullmatch, column))
@@ -105,12 +101,12 @@ def _plain_number_columns(sample: list[list[str]], decimal: str) -> frozenset[in
 def _repeats_header(preamble: list[list[str]], frame: pl.DataFrame) -> pl.Expr:
     """Comments, and the header rows that come again where files or segments were joined."""
     first = pl.col("0")
-    openers = [row[0] for row in preamble if row and row[0] and not cells.is_value(row[0])]
-    repeated = first.is_in(openers)
-    if frame["0"].is_in(openers).sum() < frame["0"].count() and preamble and len(preamble[-1]) > 1:
+    header_starts = [row[0] for row in preamble if row and row[0] and not cells.is_value(row[0])]
+    repeated = first.is_in(header_starts)
+    if frame["0"].is_in(header_starts).sum() < frame["0"].count() and preamble and len(preamble[-1]) > 1:
         # The first column holds data too, and a value there may equal its name: the second must agree.
-        seconds = [row[1] for row in preamble if len(row) > 1]
-        repeated &= pl.col("1").cast(pl.String).is_in(seconds).fill_null(True)
+        second_cells = [row[1] for row in preamble if len(row) > 1]
+        repeated &= pl.col("1").cast(pl.String).is_in(second_cells).fill_null(True)
     return (repeated | (first.str.starts_with("# ") & pl.col("1").is_null())).fill_null(False)
 
 
@@ -122,18 +118,25 @@ def typed(column: pl.Series, body: Body, options: ImportOptions, path: Path) -> 
         return cells.without_blanks(column)
     if match_key(column.name) in map(match_key, options.number_columns):
         return cells.to_numbers(column, body.decimal)
-    spread = column.drop_nulls().gather_every(1 + column.count() // 2000)
-    sample = _without_common_unit(cells.without_blanks(spread, cells.BLANKS_AMONG_NUMBERS)).drop_nulls()
-    is_blank = cells.without_blanks(spread).count() == 0 and cells.without_blanks(column).count() == 0
-    if is_blank or (
-        len(sample) and cells.to_numbers(sample, body.decimal).count() >= NUMBER_SHARE * len(sample)
-    ):
+    if _holds_numbers(column, body.decimal):
         return numbers(
             _without_common_unit(cells.without_blanks(column, cells.BLANKS_AMONG_NUMBERS)), body, path
         )
     text = cells.without_blanks(column)
     times = cells.to_times(text, options.date_order, path)
-    return text if times is None else _without_strays(times, text, body, path, "a date")
+    if times is None:
+        return text
+    _refuse_strays(times, text, body, path)
+    return times
+
+
+def _holds_numbers(column: pl.Series, decimal: str) -> bool:
+    """Whether enough of a sample of the text parses. A column that is blank throughout counts as numbers."""
+    spread = column.drop_nulls().gather_every(1 + column.count() // TYPE_SAMPLE_CELLS)
+    if cells.without_blanks(spread).count() == 0 and cells.without_blanks(column).count() == 0:
+        return True
+    sample = _without_common_unit(cells.without_blanks(spread, cells.BLANKS_AMONG_NUMBERS)).drop_nulls()
+    return len(sample) > 0 and cells.to_numbers(sample, decimal).count() >= NUMBER_SHARE * len(sample)
 
 
 def _without_common_unit(text: pl.Series) -> pl.Series:
@@ -150,17 +153,31 @@ def numbers(column: pl.Series, body: Body, path: Path) -> pl.Series:
     if column.dtype != pl.String:
         return column
     text = cells.without_blanks(column, cells.BLANKS_AMONG_NUMBERS)
-    return _without_strays(cells.to_numbers(text, body.decimal), text, body, path, "a number")
-
-
-def _without_strays(values: pl.Series, text: pl.Series, body: Body, path: Path, wanted: str) -> pl.Series:
-    strays = (values.is_null() & text.is_not_null()).arg_true()
-    if len(strays):
-        more = f" ({len(strays) - 1:,} more cells are like it)" if len(strays) > 1 else ""
-        raise ChoiceNeeded(
-            f"{path}: row {body.rows[strays[0]]}, column '{title_of(text)}' holds '{text[strays[0]][:40]}' where "
-            f"{wanted} is expected{more}. Correct the cell, or set the column's type "
-            "(--read number_columns=NAME takes words as blanks; --read text_columns=NAME keeps them).",
-            path,
-        )
+    values = cells.to_numbers(text, body.decimal)
+    _refuse_strays(values, text, body, path)
     return values
+
+
+def _refuse_strays(values: pl.Series, text: pl.Series, body: Body, path: Path) -> None:
+    """Raises if a filled cell of `text` gave none of the `values`, which are numbers or times."""
+    strays = (values.is_null() & text.is_not_null()).arg_true()
+    if not len(strays):
+        return
+    place = {
+        "row": body.rows[strays[0]],
+        "column": title_of(text),
+        "cell": text[strays[0]][:QUOTED_CHARACTERS],
+    }
+    if values.dtype.is_temporal():
+        first = Message("In row {row}, column '{column}' holds '{cell}' where a date is expected.", **place)
+    else:
+        first = Message("In row {row}, column '{column}' holds '{cell}' where a number is expected.", **place)
+    others = Message.counted(
+        "{count:,} more cell is like it.", "{count:,} more cells are like it.", len(strays) - 1
+    )
+    remedy = Message(
+        "Correct the cell, or set the column's type: a number column takes words as blanks, "
+        "and a text column keeps them."
+    )
+    reason = sentences(first, others if len(strays) > 1 else "", remedy)
+    raise ChoiceNeeded(reason, path, option="--read number_columns=NAME | --read text_columns=NAME")

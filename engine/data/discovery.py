@@ -8,12 +8,15 @@ from pathlib import Path
 
 from engine.core.settings import Settings
 from engine.data.examples import Example
-from engine.data.options import ImportOptions, match_key
+from engine.data.formats.registry import FORMATS, TEXT, format_of
+from engine.data.names import match_key
+from engine.data.options import ImportOptions
 from engine.data.outputs import is_model_file, kind_of
 from engine.data.provenance import is_simulated
-from engine.data.recording import FORMATS, TEXT, format_of
 from engine.errors import InputError
+from engine.messages import Message
 
+# A SigMF recording is listed once, by its metadata.
 _SUFFIXES = {suffix for entry in FORMATS for suffix in entry.suffixes} - {".sigmf-data"}
 _DOCUMENT = re.compile(r"(?i)read_?me|licen[cs]e|notes?$|simulated$")
 
@@ -31,10 +34,11 @@ def find_examples(sources: Iterable[str | Path], options: ImportOptions, context
             examples += read_manifest(path, options, context)
         else:
             examples.append(Example(path, str(source), options, context))
-    return with_one_spelling([replace(e, simulated=True) if is_simulated(e.path) else e for e in examples])
+    return with_one_spelling([replace(example, simulated=is_simulated(example.path)) for example in examples])
 
 
 def is_manifest(path: Path, options: ImportOptions) -> bool:
+    """Whether the file is a table with a `file` column. `options` say how to read it."""
     if format_of(path) is not TEXT:
         return False
     from engine.data.manifest import has_file_column
@@ -47,10 +51,15 @@ def with_one_spelling(examples: list[Example]) -> list[Example]:
     labels: dict[str, str] = {}
     groups: dict[str, str] = {}
 
-    def first(text: str | None, seen: dict[str, str]) -> str | None:
+    def first_spelling(text: str | None, seen: dict[str, str]) -> str | None:
         return seen.setdefault(match_key(text), text.strip()) if text and text.strip() else None
 
-    return [replace(e, label=first(e.label, labels), group=first(e.group, groups)) for e in examples]
+    return [
+        replace(
+            example, label=first_spelling(example.label, labels), group=first_spelling(example.group, groups)
+        )
+        for example in examples
+    ]
 
 
 def _from_folder(folder: str, options: ImportOptions, context: Settings) -> list[Example]:
@@ -60,15 +69,16 @@ def _from_folder(folder: str, options: ImportOptions, context: Settings) -> list
         if not _is_recording(path, inside) or (path.stat().st_size and _is_bookkeeping(path, options)):
             continue
         label = inside.parts[0] if len(inside.parts) > 1 else None
-        examples.append(Example(path, os.path.join(folder, inside), options, context, label))  # noqa: PTH118
+        as_given = os.path.join(folder, inside)  # noqa: PTH118 - a Path would drop the "./" that the user typed
+        examples.append(Example(path, as_given, options, context, label))
     if not examples:
-        raise InputError(f"{folder}: there are no recordings in this folder.")
+        raise InputError(Message("There are no recordings in this folder."), folder)
     return examples
 
 
 def _is_recording(path: Path, inside: Path) -> bool:
     """By name. Loggers often give their files no suffix, or a time stamp with dots in it."""
-    hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in inside.parts)
+    hidden = any(name.startswith((".", "~$", "__MACOSX")) for name in inside.parts)
     suffix = path.suffix.lower()
     known = suffix in _SUFFIXES or not suffix or suffix[1:].isdigit()
     return path.is_file() and known and not hidden and not _DOCUMENT.match(path.stem)

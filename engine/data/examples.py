@@ -14,6 +14,7 @@ from engine.data.channel import Channel
 from engine.data.options import ImportOptions
 from engine.data.recording import open_recording
 from engine.errors import InputError
+from engine.messages import Message
 from engine.progress import Progress
 
 
@@ -42,9 +43,13 @@ class Excerpt:
 class Labelling(Settings):
     """What can be set on many examples at once."""
 
-    label: str | None = setting(None, "Label", "The class, such as normal. The label unknown is not learnt.")
+    label: str | None = setting(
+        None, Message("Label"), Message("The class, such as normal. The label unknown is not learnt.")
+    )
     group: str | None = setting(
-        None, "Group", "Recordings of one physical bearing or one passage. Validation never splits a group."
+        None,
+        Message("Group"),
+        Message("Recordings of one physical bearing or one passage. Validation never splits a group."),
     )
     sample_rate_hz: float | None = ImportOptions.model_fields["sample_rate_hz"]  # type: ignore[assignment]
     channel: str | None = ImportOptions.model_fields["channel"]  # type: ignore[assignment]
@@ -71,33 +76,40 @@ class Example:
 
     @property
     def name(self) -> str:
-        span = (
-            " {:.4g}–{:.4g} s".format(*self.stated_span_s).replace("inf s", "end")
-            if self.stated_span_s
-            else ""
+        """The file's name, with the span if there is one."""
+        if self.stated_span_s is None:
+            return self.path.name
+        start_s, end_s = self.stated_span_s
+        if end_s == math.inf:
+            return Message("{file} {start_s:.4g}–end", file=self.path.name, start_s=start_s)
+        return Message(
+            "{file} {start_s:.4g}–{end_s:.4g} s", file=self.path.name, start_s=start_s, end_s=end_s
         )
-        return self.path.name + span
 
     def edited(self, **changes: Any) -> "Example":
         """With some of `Labelling`'s fields changed, given as values or as text."""
-        reading = {name: changes.pop(name) for name in ImportOptions.model_fields if name in changes}
-        return replace(self, options=self.options.changed(**reading), **changes)
+        import_choices = {name: changes.pop(name) for name in ImportOptions.model_fields if name in changes}
+        return replace(self, options=self.options.changed(**import_choices), **changes)
 
     def each_channel(self) -> list["Example"]:
         """This example if it names its channel, and else one like it for each channel of the recording."""
         if self.options.channel is not None:
             return [self]
-        return [self.edited(channel=each.name) for each in open_recording(self.path, self.options).channels]
+        channels = open_recording(self.path, self.options).channels
+        return [self.edited(channel=channel.name) for channel in channels]
 
     def open(self) -> Excerpt:
+        """The span of the named channel, or else of the first. No samples are read yet from a paged file."""
         recording = open_recording(self.path, self.options)
         channel = recording.channel(self.options.channel)
         rate_hz = recording.rate_of(channel)
         start = round((self.start_s or 0) * rate_hz)
         stop = channel.frames if self.end_s is None else min(channel.frames, round(self.end_s * rate_hz))
         if not 0 <= start < stop:
-            raise InputError(
-                f"{self.path}: the span from {self.start_s or 0:g} s lies outside the recording, "
-                f"which is {channel.frames / rate_hz:g} s long."
+            reason = Message(
+                "The span from {start_s:g} s lies outside the recording, which is {length_s:g} s long.",
+                start_s=self.start_s or 0,
+                length_s=channel.frames / rate_hz,
             )
+            raise InputError(reason, self.path)
         return Excerpt(channel, rate_hz, start, stop, recording.notes)

@@ -1,102 +1,140 @@
 """Manifests: tables with a row for each example."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from engine.core.settings import Settings
 from engine.data import cells
-from engine.data.columns import Body, numbers
+from engine.data.columns import numbers
 from engine.data.examples import Example
-from engine.data.options import ImportOptions, match_key
+from engine.data.names import match_key
+from engine.data.options import ImportOptions
+from engine.data.parquet import PARQUET
 from engine.data.sheet import WORKBOOKS, read_sheet
-from engine.data.table import PARQUET, read_named, read_table
+from engine.data.table import Log
 from engine.errors import InputError, reading_file
+from engine.messages import Message
 
 TEXT_COLUMNS = ("file", "label", "group", "channel", "asset")
 NUMBER_COLUMNS = ("sample_rate_hz", "start_s", "end_s")
+HEADER_BYTES = 1 << 14  # a text file without the word "file" in these is not parsed, which saves time
+HEADER_ROWS = 50  # a manifest's header is among these
+TELLING_ROWS = 20  # the last of the head, which show whether a column holds names or numbers
+LATEST_S = 1e12  # beyond any recording, and still countable in samples
 _GUARD = re.compile(r"^'(?=[=+\-@])")  # the apostrophe that keeps exported text from running as a formula
+
+
+@dataclass(frozen=True)
+class _Row:
+    """The filled cells of the columns that a manifest defines, by the columns' standard names."""
+
+    texts: dict[str, str]
+    numbers: dict[str, float]
+    recorded_at: datetime | None
 
 
 def has_file_column(path: Path, options: ImportOptions) -> bool:
     """Whether one of the first rows names a `file` column, and is not just a remark above samples."""
     suffix = path.suffix.lower()
     if suffix in PARQUET:
-        return "file" in map(match_key, read_table(path, options).frame.columns)
+        return Log(path, options).find("file") is not None
     if suffix not in WORKBOOKS:
-        with reading_file(path, "a file"), path.open("rb") as file:
-            if b"file" not in file.read(1 << 14).replace(b"\0", b"").lower():
+        with reading_file(path, Message("a file")), path.open("rb") as file:
+            if b"file" not in file.read(HEADER_BYTES).replace(b"\0", b"").lower():
                 return False
-    rows = [row for row in read_sheet(path, options).head if any(row)]
-    for at, row in enumerate(rows[:50]):
+    rows = [row.cells for row in read_sheet(path, options).filled_rows]
+    for at, row in enumerate(rows[:HEADER_ROWS]):
         if "file" in (names := [match_key(cell) for cell in row]):
             column = names.index("file")
-            below = [later[column] for later in rows[at + 1 :][-20:] if column < len(later)]
+            below = [later[column] for later in rows[at + 1 :][-TELLING_ROWS:] if column < len(later)]
             return "label" in names or not any(map(cells.is_value, below))
     return False
 
 
 def read_manifest(path: Path, options: ImportOptions, context: Settings) -> list[Example]:
     """`options` say how to read the manifest; their rate and channel, like `context`, fill its blanks."""
-    body = read_named(path, options, key="file").body
+    log = Log(path, options, key="file")
     defaults = ImportOptions(sample_rate_hz=options.sample_rate_hz, channel=options.channel)
-    measures = list(type(context).model_fields)
     examples = []
-    for number, row in zip(body.rows, _rows(body, measures, options, path), strict=True):
+    for number, row in zip(log.origins, _rows(log, type(context).model_fields), strict=True):
         try:
             examples.append(_example(row, path.parent, defaults, context))
         except InputError as error:
-            raise InputError(f"{path}, row {number}: {error}") from None
+            reason = Message("Row {row}: {reason}", row=number, reason=error.reason)
+            raise InputError(reason, path) from None
     return examples
 
 
-def _rows(body: Body, measures: Sequence[str], options: ImportOptions, path: Path) -> list[dict[str, Any]]:
-    columns = []
-    for column in body.frame:
+def _rows(log: Log, context_names: Iterable[str]) -> list[_Row]:
+    """`context_names` are the task's own columns of numbers, such as `rpm`."""
+    number_names = {*NUMBER_COLUMNS, *context_names}
+    texts: dict[str, list[str | None]] = {}
+    values: dict[str, list[float | None]] = {}
+    times: list[datetime | None] = [None] * log.height
+    for column in log.raw:
         name = re.sub(r"[ -]", "_", match_key(column.name))
+        if name in texts or name in values:
+            reason = Message("Two columns stand for '{name}'. Remove one of them.", name=name)
+            raise InputError(reason, log.path)
         if name in TEXT_COLUMNS:
-            text = column.cast(pl.String)
-            text = text.str.strip_suffix(".0") if name == "channel" or column.dtype != pl.String else text
-            columns.append(cells.without_blanks(text).alias(name))
-        elif name in (*NUMBER_COLUMNS, *measures):
-            columns.append(numbers(column, body, path).alias(name))
+            texts[name] = _texts(column, may_be_number=name == "channel")
+        elif name in number_names:
+            values[name] = numbers(column, log.body, log.path).to_list()
         elif name == "recorded_at" and column.count():
-            times = cells.to_times(column.cast(pl.String), options.date_order, path)
-            if times is None:
-                raise InputError(f"{path}: '{column.drop_nulls()[0]}' in column '{column.name}' is no date.")
-            columns.append(times.alias(name))
+            times = _times(column, log)
     return [
-        {
-            name: _GUARD.sub("", value) if isinstance(value, str) else value
-            for name, value in row.items()
-            if value is not None
-        }
-        for row in pl.DataFrame(columns).iter_rows(named=True)
+        _Row(
+            {name: text for name, column in texts.items() if (text := column[at]) is not None},
+            {name: value for name, column in values.items() if (value := column[at]) is not None},
+            times[at],
+        )
+        for at in range(log.height)
     ]
 
 
-def _example(row: dict[str, Any], folder: Path, defaults: ImportOptions, context: Settings) -> Example:
-    if "file" not in row:
-        raise InputError("the file cell is empty.")
-    start_s, end_s = row.get("start_s"), row.get("end_s")
-    if not 0 <= (start_s or 0) < (1e12 if end_s is None else end_s) <= 1e12:
-        raise InputError("start_s must be zero or more, and end_s must come after it.")
+def _texts(column: pl.Series, *, may_be_number: bool) -> list[str | None]:
+    """Spreadsheets turn the channel 2 into 2.0, and so does Parquet with any whole number."""
+    text = column.cast(pl.String)
+    if may_be_number or column.dtype != pl.String:
+        text = text.str.strip_suffix(".0")
+    return [cell and _GUARD.sub("", cell) for cell in cells.without_blanks(text)]
 
-    def picked(settings: Settings) -> dict[str, Any]:
-        return {name: row[name] for name in type(settings).model_fields if name in row}
 
+def _times(column: pl.Series, log: Log) -> list[datetime | None]:
+    times = cells.to_times(column.cast(pl.String), log.understood.date_order, log.path)
+    if times is None:
+        first = str(column.drop_nulls()[0])
+        raise InputError(
+            Message("'{cell}' in column '{column}' is no date.", cell=first, column=column.name), log.path
+        )
+    return times.to_list()
+
+
+def _example(row: _Row, folder: Path, defaults: ImportOptions, context: Settings) -> Example:
+    if "file" not in row.texts:
+        raise InputError(Message("The file cell is empty."))
+    start_s, end_s = row.numbers.get("start_s"), row.numbers.get("end_s")
+    if not 0 <= (start_s or 0) < (LATEST_S if end_s is None else end_s) <= LATEST_S:
+        raise InputError(Message("start_s must be zero or more, and end_s must come after it."))
+    stated = {**row.texts, **row.numbers}
     return Example(
-        folder / row["file"].replace("\\", "/"),
-        row["file"],
-        defaults.changed(**picked(defaults)),
-        context.changed(**picked(context)),
-        row.get("label"),
-        row.get("group"),
-        start_s,
-        end_s,
-        row.get("asset"),
-        row.get("recorded_at"),
+        path=folder / row.texts["file"].replace("\\", "/"),
+        file=row.texts["file"],
+        options=defaults.changed(**_fields_of(defaults, stated)),
+        context=context.changed(**_fields_of(context, stated)),
+        label=row.texts.get("label"),
+        group=row.texts.get("group"),
+        start_s=start_s,
+        end_s=end_s,
+        asset=row.texts.get("asset"),
+        recorded_at=row.recorded_at,
     )
+
+
+def _fields_of(settings: Settings, stated: Mapping[str, object]) -> dict[str, object]:
+    return {name: stated[name] for name in type(settings).model_fields if name in stated}

@@ -1,44 +1,56 @@
 """The choices that a user can make about how a file is read."""
 
-import unicodedata
 from typing import Literal
 
 from engine.core.settings import Settings, setting
+from engine.data.names import match_key as match_key  # TRANSITION: goes when all import it from `names`
+from engine.messages import Message
+
+SLOWEST_RATE_HZ = 1e-6  # a sample every twelve days
+FASTEST_RATE_HZ = 1e13  # beyond any sampling oscilloscope
+LAST_HEADER_ROW = 1000  # the header must lie among the first rows, which are parsed on their own
 
 
 class ImportOptions(Settings):
     """Everything is optional: what is not given is taken from the file."""
 
     kind: Literal["recording", "table"] | None = setting(
-        None, "Open as", "Whether rows are samples or records."
+        None, Message("Open as"), Message("Whether rows are samples or records.")
     )
     sample_rate_hz: float | None = setting(
         None,
-        "Sample rate",
-        "Samples a second. Needed where the file has none.",
+        Message("Sample rate"),
+        Message("Samples a second. Needed where the file has none."),
         unit="Hz",
-        low=1e-6,
-        high=1e13,
+        low=SLOWEST_RATE_HZ,
+        high=FASTEST_RATE_HZ,
     )
-    channel: str | None = setting(None, "Channel", "A channel's name, or its number counted from 1.")
-    encoding: str | None = setting(None, "Encoding", "Such as utf-8, utf-16, gbk, big5 or cp1252.")
+    channel: str | None = setting(
+        None, Message("Channel"), Message("A channel's name, or its number counted from 1.")
+    )
+    encoding: str | None = setting(
+        None, Message("Encoding"), Message("Such as utf-8, utf-16, gbk, big5 or cp1252.")
+    )
     separator: Literal["comma", "semicolon", "tab", "bar", "space"] | None = setting(
-        None, "Separator", "What stands between the cells of a row."
+        None, Message("Separator"), Message("What stands between the cells of a row.")
     )
-    decimal: Literal["point", "comma"] | None = setting(None, "Decimal mark", "1.5 or 1,5.")
+    decimal: Literal["point", "comma"] | None = setting(None, Message("Decimal mark"), Message("1.5 or 1,5."))
     header_row: int | None = setting(
-        None, "Header row", "The row of column names, counted from 1; 0 if there is none.", low=0, high=1000
+        None,
+        Message("Header row"),
+        Message("The row of column names, counted from 1; 0 if there is none."),
+        low=0,
+        high=LAST_HEADER_ROW,
     )
     date_order: Literal["day-first", "month-first"] | None = setting(
-        None, "Date order", "Whether 01/02/2027 is in February or in January."
+        None, Message("Date order"), Message("Whether 01/02/2027 is in February or in January.")
     )
-    sheet: str | None = setting(None, "Sheet", "The worksheet's name. The default is the first with data.")
-    text_columns: tuple[str, ...] = setting((), "Text columns", "Columns to keep as text.")
+    sheet: str | None = setting(
+        None, Message("Sheet"), Message("The worksheet's name. The default is the first with data.")
+    )
+    text_columns: tuple[str, ...] = setting((), Message("Text columns"), Message("Columns to keep as text."))
     number_columns: tuple[str, ...] = setting(
-        (), "Number columns", "Columns to read as numbers, with any word in them taken as a blank."
+        (),
+        Message("Number columns"),
+        Message("Columns to read as numbers, with any word in them taken as a blank."),
     )
-
-
-def match_key(name: str) -> str:
-    """The form in which names and labels are compared: letter case, spacing and width do not count."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

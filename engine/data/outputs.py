@@ -11,12 +11,15 @@ from enum import Enum
 from pathlib import Path
 
 from engine.core.files import check_writable, refuse_overwriting
-from engine.data.options import ImportOptions, match_key
+from engine.data.names import match_key
+from engine.data.options import ImportOptions
 from engine.errors import InputError, reading_file
+from engine.messages import Message, sentences
 
-HEAD_BYTES = 1 << 12
-LONGEST_ROW_BYTES = 1 << 20
-HDF5_SIGNATURE, MODEL_FORMAT = b"\x89HDF", b"navdiag-model"
+HEAD_BYTES = 1 << 12  # every kind but a table or a report shows itself in these
+LONGEST_ROW_BYTES = 1 << 20  # so that a binary file is not read whole in search of a line's end
+HDF5_SIGNATURE = b"\x89HDF"
+MODEL_FORMAT = b"navdiag-model"
 PDF_CREATOR = "NavDiag"
 _VERDICT_COLUMNS = {"prediction", "best_match", "confidence", "novelty"}
 _ESTIMATE_COLUMNS = {"row", "prediction", "lower", "upper"}
@@ -32,25 +35,37 @@ _AUDACITY_LINE = re.compile(rb"([\d.]+(?:e-\d+)?)\t([\d.]+)\t([^\t]+)")
 class OutputKind(Enum):
     """The values name the kinds in messages."""
 
-    MODEL = "a NavDiag model"
-    PREDICTIONS = "a table of NavDiag's predictions"
-    LABELLED_PREDICTIONS = "a table of predictions to which labels were added"  # the user's: never replaced
-    SPECTRUM = "a spectrum from NavDiag"
-    ASSOCIATIONS = "a matrix of associations from NavDiag"
-    CHART = "the numbers of a NavDiag plot"
-    IMAGE = "a PNG image"
-    REPORT = "a NavDiag report"
-    MANIFEST = "a manifest"
-    LABEL_TRACK = "a label track"
+    MODEL = Message("a NavDiag model")
+    PREDICTIONS = Message("a table of NavDiag's predictions")
+    # The user's work. Nothing is written as this kind, so nothing replaces it.
+    LABELLED_PREDICTIONS = Message("a table of predictions to which labels were added")
+    SPECTRUM = Message("a spectrum from NavDiag")
+    ASSOCIATIONS = Message("a matrix of associations from NavDiag")
+    CHART = Message("the numbers of a NavDiag plot")
+    IMAGE = Message("a PNG image")
+    REPORT = Message("a NavDiag report")
+    MANIFEST = Message("a manifest")
+    LABEL_TRACK = Message("a label track")
 
 
 def check_output(path: Path, kind: OutputKind, inputs: Iterable[Path] = ()) -> None:
-    """Raises unless an output of this kind can be written at `path` with nothing lost. Call it before the work."""
+    """Raises unless an output of this kind can be written at `path` with nothing lost.
+
+    Call it before the work. `inputs` are the files that the work reads, which are never replaced.
+    """
     check_writable(path)
     refuse_overwriting(path, inputs)
-    if _holds_something(path) and (found := kind_of(path)) is not kind:
-        what = f"{found.value}, not {kind.value}" if found else f"not {kind.value}"
-        raise _refusal(path, f"is {what}")
+    if not _holds_something(path) or (existing := kind_of(path)) is kind:
+        return
+    if existing is None:
+        reason = Message("This file exists and is not {wanted}, so it is left as it is.", wanted=kind.value)
+    else:
+        reason = Message(
+            "This file exists and is {existing}, not {wanted}, so it is left as it is.",
+            existing=existing.value,
+            wanted=kind.value,
+        )
+    raise _refusal(reason, path)
 
 
 def check_table_output(path: Path, columns: Sequence[str], kind: OutputKind | None) -> None:
@@ -61,7 +76,10 @@ def check_table_output(path: Path, columns: Sequence[str], kind: OutputKind | No
         return check_output(path, kind)
     check_writable(path)
     if _holds_something(path) and _first_rows(path)[:1] != [list(columns)]:
-        raise _refusal(path, "is not an earlier export of this table")
+        raise _refusal(
+            Message("This file exists and is not an earlier export of this table, so it is left as it is."),
+            path,
+        )
     return None
 
 
@@ -69,10 +87,8 @@ def _holds_something(path: Path) -> bool:
     return path.is_file() and path.stat().st_size > 0
 
 
-def _refusal(path: Path, reason: str) -> InputError:
-    return InputError(
-        f"{path}: this file exists and {reason}, so it is left as it is. Choose another name for the output."
-    )
+def _refusal(reason: Message, path: Path) -> InputError:
+    return InputError(sentences(reason, Message("Choose another name for the output.")), path)
 
 
 def is_model_file(path: Path) -> bool:
@@ -114,12 +130,12 @@ def kind_of_table(rows: Sequence[Sequence[object]]) -> OutputKind | None:
 
 
 def _head(path: Path) -> bytes:
-    with reading_file(path, "a file"), path.open("rb") as file:
+    with reading_file(path, Message("a file")), path.open("rb") as file:
         return file.read(HEAD_BYTES)
 
 
 def _is_report(path: Path) -> bool:
-    with reading_file(path, "a file"):
+    with reading_file(path, Message("a file")):
         content = path.read_bytes()
     if content.startswith(b"%PDF"):
         return b"ReportLab" in content and _PDF_MARK.search(content) is not None
@@ -150,7 +166,7 @@ def _first_rows(path: Path) -> list[list[str]]:
             from engine.data.sheet import read_sheet
 
             return read_sheet(path, ImportOptions()).head[:2]
-        with reading_file(path, "a file"), path.open("rb") as file:
+        with reading_file(path, Message("a file")), path.open("rb") as file:
             lines = [file.readline(LONGEST_ROW_BYTES) for _ in range(2)]
         return list(csv.reader(line.decode("utf-8-sig") for line in lines if line))
     return []

@@ -11,8 +11,10 @@ from pathlib import Path
 
 from engine.core.files import FileState, replacing
 from engine.errors import reading_file
+from engine.messages import Message
 
 NOTE = "SIMULATED.txt"
+# The note is known by this line, so it is the same in every language.
 _PREFACE = "NavDiag simulated the files below. They are not measurements."
 
 
@@ -34,16 +36,18 @@ def is_simulated(path: Path) -> bool:
 
 def is_foreign_note(path: Path) -> bool:
     """Whether a file of somebody else's stands where the note would go."""
-    with reading_file(path, "a file"):
+    with reading_file(path, Message("a file")):
         return path.is_file() and not path.read_bytes().startswith(_PREFACE.encode())
 
 
 def full_digest(path: Path) -> str:
-    with reading_file(path, "a file"), path.open("rb") as file:
+    """The SHA-256 of the whole file, in hexadecimal."""
+    with reading_file(path, Message("a file")), path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def mark_simulated(folder: Path, digests: Mapping[str, str]) -> None:
+    """Add files to the folder's note. `digests` has the `full_digest` of each, by its name."""
     listed = {**simulated_digests(folder), **digests}
     lines = [_PREFACE, *(f"{name}\t{digest}".rstrip() for name, digest in listed.items())]
     with replacing(folder / NOTE) as temporary:

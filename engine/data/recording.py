@@ -1,142 +1,148 @@
 """Recordings in every format, behind one function."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
-from importlib import import_module
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 
-from engine.core.files import Revision, input_size
+from engine.core.files import Revision
 from engine.data import limits
 from engine.data.channel import Channel
-from engine.data.options import ImportOptions, match_key
+from engine.data.formats.registry import TEXT as TEXT  # TRANSITION: goes when all import it from the registry
+from engine.data.formats.registry import Format, format_of
+from engine.data.names import match_key
+from engine.data.options import FASTEST_RATE_HZ, SLOWEST_RATE_HZ, ImportOptions
+from engine.data.signal import Signal
+from engine.data.timebase import rates_agree
 from engine.errors import ChoiceNeeded, InputError, reading_file
+from engine.messages import Message, sentences
 
-
-@dataclass(frozen=True)
-class Format:
-    module: str  # in engine.data.formats, imported on first use
-    description: str
-    suffixes: tuple[str, ...]
-    signatures: tuple[bytes, ...] = ()
-
-
-TEXT = Format(
-    "text", "a table of numbers", (".csv", ".tsv", ".txt", ".dat", ".asc", ".lvm", ".xlsx", ".parquet")
-)
-FORMATS = (
-    Format(
-        "sound",
-        "a sound file",
-        (".wav", ".rf64", ".w64", ".bwf", ".flac", ".mp3", ".ogg", ".aif", ".aiff"),
-        (b"RIFF", b"RIFX", b"RF64", b"fLaC", b"ID3\x03", b"ID3\x04", b"OggS"),
-    ),
-    Format("matlab", "a MATLAB file", (".mat",), (b"MATLAB 5", b"MATLAB 7")),
-    Format("hdf5", "an HDF5 file", (".h5", ".hdf5", ".hdf"), (b"\x89HDF",)),
-    Format("npy", "a NumPy file", (".npy", ".npz"), (b"\x93NUMPY",)),
-    Format("tdms", "a TDMS file", (".tdms",), (b"TDSm",)),
-    Format("uff", "a UFF 58 file", (".uff", ".unv", ".uff58")),
-    Format("sigmf", "a SigMF recording", (".sigmf-meta", ".sigmf-data", ".sigmf")),
-    TEXT,
-)
+LISTED_CHANNELS = 12  # in an error, which must stay readable for a file of a thousand
 
 
 @dataclass(frozen=True, eq=False)
 class Recording:
     path: Path
-    channels: tuple[Channel, ...]
+    signals: tuple[Signal, ...]  # one for each set of channels that share a clock
     understood: ImportOptions  # how the file was read
     notes: tuple[str, ...] = ()
 
+    @cached_property
+    def channels(self) -> tuple[Channel, ...]:
+        """Every signal's channels, in the file's order. A complex one gives two, I and Q.
+
+        A channel that the file leaves without a name is named by its number, counted from 1.
+        """
+        places = [(signal, index) for signal in self.signals for index in range(len(signal.channels))]
+        places.sort(key=lambda place: place[0].channels[place[1]].position)
+        channels = [channel for signal, index in places for channel in _real_channels(signal, index)]
+        return tuple(
+            channel if channel.name else replace(channel, name=str(number))
+            for number, channel in enumerate(channels, 1)
+        )
+
     def channel(self, choice: str | None = None) -> Channel:
+        """The channel that `choice` names or numbers; by default the first."""
         return self.channels[channel_index([channel.name for channel in self.channels], choice, self.path)]
 
     def rate_of(self, channel: Channel) -> float:
+        """The channel's sample rate in Hz. The user is asked for one that is not known."""
         if channel.sample_rate_hz is None:
-            raise ChoiceNeeded(
-                f"{self.path}: the sample rate is missing. {' '.join(self.notes) or 'The file states none.'} "
-                "Enter it (--sample-rate HZ, or sample_rate_hz in a manifest).",
-                self.path,
+            reason = sentences(
+                Message("The sample rate is missing."),
+                *(self.notes or [Message("The file states none.")]),
+                Message("Enter it, or give it as sample_rate_hz in a manifest."),
             )
+            raise ChoiceNeeded(reason, self.path, option="--sample-rate HZ")
         return channel.sample_rate_hz
 
 
+def _real_channels(signal: Signal, index: int) -> list[Channel]:
+    stored = signal.channels[index]
+    read = partial(signal.read_channel, index)
+
+    def view(name: str, read_view: Callable[[int, int], np.ndarray]) -> Channel:
+        return Channel(name, stored.unit, signal.frames, signal.clock.sample_rate_hz, read_view)
+
+    if not signal.is_complex:
+        return [view(stored.name, read)]
+    return [
+        view(f"{stored.name} I".strip(), lambda start, stop: read(start, stop).real),
+        view(f"{stored.name} Q".strip(), lambda start, stop: read(start, stop).imag),
+    ]
+
+
 def channel_index(names: Sequence[str], choice: str | None, path: Path) -> int:
-    """The channel of that name, else of that number counted from 1; by default the first."""
+    """Where in `names` the channel of that name is, else of that number counted from 1; by default the first."""
     if choice is None:
         return 0
-    for spelling in (str, match_key):
-        if spelling(choice) in (spelt := [spelling(name) for name in names]):
-            return spelt.index(spelling(choice))
+    if choice in names:
+        return names.index(choice)
+    keys = [match_key(name) for name in names]
+    if match_key(choice) in keys:
+        return keys.index(match_key(choice))
     if choice.strip().isdecimal() and 1 <= int(choice) <= len(names):
         return int(choice) - 1
-    raise ChoiceNeeded(f"{path}: there is no channel '{choice}'. It has: {', '.join(names[:12])}.", path)
-
-
-def format_of(path: Path) -> Format:
-    """By the file's first bytes, else by its suffix. Anything else is tried as text."""
-    input_size(path)
-    with reading_file(path, "a file"), path.open("rb") as file:
-        start = file.read(16)
-    by_signature = (entry for entry in FORMATS if start.startswith(entry.signatures))
-    by_suffix = (entry for entry in FORMATS if path.suffix.lower() in entry.suffixes)
-    return next(by_signature, None) or next(by_suffix, TEXT)
+    listed = tuple(names[:LISTED_CHANNELS])
+    raise ChoiceNeeded(
+        Message("There is no channel '{name}'. It has: {names}.", name=choice, names=listed), path
+    )
 
 
 def open_recording(path: Path, options: ImportOptions) -> Recording:
     """Open a recording. A rate in `options` replaces the file's own."""
     parsing = options.changed(kind=None, sample_rate_hz=None, channel=None)
     recording = _open(Revision.of(path), parsing)
-    rate_hz = options.sample_rate_hz
-    if rate_hz is None:
+    given_hz = options.sample_rate_hz
+    if given_hz is None:
         return recording
-    own_hz = recording.channel(options.channel).sample_rate_hz
+    stated_hz = recording.channel(options.channel).sample_rate_hz
     notes = recording.notes
-    if own_hz and abs(own_hz / rate_hz - 1) > 1e-3:
-        notes += (f"The file states {own_hz:g} Hz; the given {rate_hz:g} Hz is used.",)
-    channels = tuple(replace(channel, sample_rate_hz=rate_hz) for channel in recording.channels)
-    return replace(recording, channels=channels, notes=notes)
+    if stated_hz and not rates_agree(stated_hz, given_hz):
+        notes += (
+            Message(
+                "The file states {stated_hz:g} Hz; the given {given_hz:g} Hz is used.",
+                stated_hz=stated_hz,
+                given_hz=given_hz,
+            ),
+        )
+    signals = tuple(signal.at_rate(given_hz) for signal in recording.signals)
+    return replace(recording, signals=signals, notes=notes)
 
 
 @lru_cache(maxsize=3)  # one file is often asked for by several views, or several manifest rows, in a row
 def _open(revision: Revision, options: ImportOptions) -> Recording:
     """Readers open their files only while they read, so that what is cached here holds none open."""
     path = revision.path
-    entry = format_of(path)
-    reader = import_module(f"engine.data.formats.{entry.module}")
-    with reading_file(path, entry.description):
-        contents = reader.read(path, options)
-    channels = [channel for channel in contents.channels if channel.frames > 0]
-    if not channels:
-        raise InputError(f"{path}: the recording is empty: it holds no samples.")
-    limits.CHANNELS.enforce(len(channels), path)
-    limits.FRAMES.enforce(max(channel.frames for channel in channels), path)
-    checked = tuple(
-        replace(
-            channel,
-            name=channel.name or str(number),
-            sample_rate_hz=_plausible(channel.sample_rate_hz),
-            read=partial(_read_checked, channel, revision, entry.description),
-        )
-        for number, channel in enumerate(channels, 1)
+    file_format = format_of(path)
+    read = file_format.load_reader()
+    with reading_file(path, file_format.description):
+        contents = read(path, options)
+    guard = partial(_reading_unchanged, revision, file_format)
+    signals = tuple(
+        replace(signal.at_rate(_plausible(signal.clock.sample_rate_hz)), guard=guard)
+        for signal in contents.signals
+        if signal.frames > 0 and signal.channels
     )
-    return Recording(path, checked, contents.understood or ImportOptions(), contents.notes)
+    if not signals:
+        raise InputError(Message("The recording is empty: it holds no samples."), path)
+    recording = Recording(path, signals, contents.understood or ImportOptions(), contents.notes)
+    limits.CHANNELS.enforce(len(recording.channels), path)
+    limits.FRAMES.enforce(max(signal.frames for signal in signals), path)
+    return recording
 
 
 def _plausible(rate_hz: float | None) -> float | None:
-    return float(rate_hz) if rate_hz is not None and 1e-6 <= rate_hz <= 1e13 else None
+    return float(rate_hz) if rate_hz is not None and SLOWEST_RATE_HZ <= rate_hz <= FASTEST_RATE_HZ else None
 
 
-def _read_checked(
-    channel: Channel, revision: Revision, description: str, start: int, stop: int
-) -> np.ndarray:
-    start, stop = max(start, 0), min(stop, channel.frames)
-    if start >= stop:
-        return np.empty(0, np.float32)
-    with reading_file(revision.path, description):
+@contextmanager
+def _reading_unchanged(revision: Revision, file_format: Format) -> Iterator[None]:
+    """Around one read: a failure names the file, and samples of a file that has changed are not handed on."""
+    with reading_file(revision.path, file_format.description):
         revision.check()
-        samples = channel.read(start, stop)
+        yield
         revision.check()
-    return samples

@@ -1,44 +1,50 @@
 """What a file holds, in brief, whichever kind of file it is."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from engine.core.threads import in_parallel
 from engine.data.channel import Channel
+from engine.data.formats.registry import TEXT, format_of
 from engine.data.options import ImportOptions
-from engine.data.recording import TEXT, Recording, format_of, open_recording
+from engine.data.recording import Recording, open_recording
 from engine.errors import ChoiceNeeded, InputError
+from engine.messages import Message
 from engine.progress import Progress
 
 if TYPE_CHECKING:
-    from engine.data.table import Table
+    from engine.data.table import Log, Table
 
 Kind = Literal["recording", "table"]
 # Rows that come at least this fast are a signal, and slower ones a log.
 SLOWEST_RECORDING_HZ = 10
+# A table with text and more columns than this is a log. Oscilloscopes put text beside fewer.
+WIDEST_RECORDING_WITH_TEXT = 6
 
 
 @dataclass(frozen=True)
 class ColumnSummary:
     name: str
     type: str
-    missing: int
+    missing: int  # blank cells
     mean: float | None
-    least: Any
-    greatest: Any
-    distinct: int
+    least: float | datetime | None
+    greatest: float | datetime | None
+    distinct: int  # different texts; 0 for numbers and times
 
 
 def open_file(path: Path, options: ImportOptions, kind: Kind | None = None) -> "Recording | Table":
     """Open a file as `kind`, or as whichever kind it looks like."""
     kind = kind or options.kind
-    if kind == "recording" or (kind is None and (format_of(path) is not TEXT or options.sample_rate_hz)):
+    file_format = format_of(path)
+    if kind == "recording" or (kind is None and (file_format is not TEXT or options.sample_rate_hz)):
         return open_recording(path, options)
-    if format_of(path) is not TEXT:
-        raise InputError(f"{path}: this is {format_of(path).description}, and not a table.")
+    if file_format is not TEXT:
+        raise InputError(Message("This is {kind}, and not a table.", kind=file_format.description), path)
     from engine.data.table import read_table
 
     if kind == "table":
@@ -49,13 +55,13 @@ def open_file(path: Path, options: ImportOptions, kind: Kind | None = None) -> "
         if (recording := _as_recording(path, options)) and _is_fast(recording):
             return recording
         raise problem from None
-    types = [table.type_of(name) for name in table.frame.columns]
-    plain_header = table.understood.header_row in (None, 1)
-    if "text" in types and plain_header and table.frame.width > 6:
+    has_text = any(table.type_of(name) == "text" for name in table.names)
+    starts_with_header = table.understood.header_row in (None, 1)
+    if has_text and starts_with_header and len(table.names) > WIDEST_RECORDING_WITH_TEXT:
         return table
     recording = _as_recording(path, options)
-    bare_numbers = "text" not in types and (table.understood.header_row == 0 or options.channel is not None)
-    return recording if recording and (_is_fast(recording) or bare_numbers) else table
+    is_bare_numbers = not has_text and (table.understood.header_row == 0 or options.channel is not None)
+    return recording if recording and (_is_fast(recording) or is_bare_numbers) else table
 
 
 def _as_recording(path: Path, options: ImportOptions) -> Recording | None:
@@ -70,25 +76,34 @@ def _is_fast(recording: Recording) -> bool:
 
 
 def channel_rms(channel: Channel, progress: Progress) -> float | None:
-    """Of the finite samples, with any offset included."""
-
-    def squares(block: np.ndarray) -> tuple[float, int]:
-        with np.errstate(over="ignore"):
-            quick = float(np.square(block).sum())
-            finite = block if 0 < quick < np.inf else block[np.isfinite(block)].astype(float)
-            return quick if finite is block else float(np.square(finite).sum()), len(finite)
-
-    total, count = np.sum(
-        list(in_parallel(squares, channel.blocks(0, channel.frames, progress))), axis=0
-    ).tolist()
+    """The root mean square of the finite samples, with any offset included. None if there is none to give."""
+    total, count = 0.0, 0
+    for block_total, block_count in in_parallel(_sum_of_squares, channel.blocks(0, channel.frames, progress)):
+        total, count = total + block_total, count + block_count
     return (total / count) ** 0.5 if count and np.isfinite(total) else None
 
 
-def summarise_column(table: "Table", name: str) -> ColumnSummary:
+def _sum_of_squares(samples: np.ndarray) -> tuple[float, int]:
+    """Of the finite samples, and how many those are."""
+    with np.errstate(over="ignore"):
+        total = float(np.square(samples).sum())
+        if 0 < total < np.inf:
+            return total, len(samples)
+        # Some are not finite, or their squares are beyond single precision.
+        finite = samples[np.isfinite(samples)].astype(float)
+        return float(np.square(finite).sum()), len(finite)
+
+
+def summarise_column(table: "Log", name: str) -> ColumnSummary:
     column, kind = table.column(name), table.type_of(name)
+    if kind == "text":
+        return ColumnSummary(
+            name, kind, column.null_count(), None, None, None, column.drop_nulls().n_unique()
+        )
     mean = column.filter(column.is_finite()).mean() if kind == "number" else None
-    least, greatest = (None, None) if kind == "text" else (column.min(), column.max())
-    distinct = column.drop_nulls().n_unique() if kind == "text" else 0
+    least, greatest = (
+        value if isinstance(value, float | datetime) else None for value in (column.min(), column.max())
+    )
     return ColumnSummary(
-        name, kind, column.null_count(), mean if isinstance(mean, float) else None, least, greatest, distinct
+        name, kind, column.null_count(), mean if isinstance(mean, float) else None, least, greatest, 0
     )

@@ -1,1 +1,1 @@
-"""One reader per recording format. Each turns a file into channels and notes."""
+"""One reader for each format of recordings. Each turns a file into signals and notes."""

@@ -3,23 +3,21 @@
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from engine.data import limits
-from engine.data.channel import Contents
 from engine.data.formats.arrays import from_arrays
 from engine.data.formats.matlab_layout import check_layout
+from engine.data.formats.reader import Contents
 from engine.data.options import ImportOptions
+from engine.data.outputs import HDF5_SIGNATURE
 
 HDF5_OFFSET = 512  # version 7.3 is HDF5 behind a text header
 
 
 def read(path: Path, options: ImportOptions) -> Contents:
-    with path.open("rb") as file:
-        is_hdf5 = file.read(HDF5_OFFSET + 4)[HDF5_OFFSET:] == b"\x89HDF"
-    if is_hdf5:
+    if _is_hdf5(path):
         from engine.data.formats import hdf5
 
         return hdf5.read(path, options)
@@ -29,17 +27,23 @@ def read(path: Path, options: ImportOptions) -> Contents:
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         check_layout(file.read(), path)
         file.seek(0)
-        variables = loadmat(file, simplify_cells=True)
-    return from_arrays(
-        path, dict(_leaves("", {key: item for key, item in variables.items() if key[:2] != "__"}))
-    )
+        loaded = loadmat(file, simplify_cells=True)
+    variables = {name: value for name, value in loaded.items() if not name.startswith("__")}
+    return from_arrays(path, dict(_leaves("", variables)))
 
 
-def _leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+def _is_hdf5(path: Path) -> bool:
+    with path.open("rb") as file:
+        file.seek(HDF5_OFFSET)
+        return file.read(len(HDF5_SIGNATURE)) == HDF5_SIGNATURE
+
+
+def _leaves(name: str, value: object) -> Iterator[tuple[str, object]]:
+    """What nested structs and cells hold in the end, each with its dotted name."""
     if isinstance(value, dict):
         children = list(value.items())
     elif isinstance(value, list) or (isinstance(value, np.ndarray) and value.dtype == object and value.ndim):
-        children = [(_own_name(item) or str(number), item) for number, item in enumerate(value, 1)]
+        children = [(_name_field(item) or str(number), item) for number, item in enumerate(value, 1)]
     else:
         yield name, value
         return
@@ -47,7 +51,7 @@ def _leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield from _leaves(f"{name}.{key}" if name else key, child)
 
 
-def _own_name(item: Any) -> str:
+def _name_field(item: object) -> str:
     """Loggers often save channels as an array of structs, each with its name in a field."""
     name = item.get("Name", item.get("name")) if isinstance(item, dict) else None
     return name if isinstance(name, str) else ""

@@ -2,43 +2,43 @@
 
 import zipfile
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from engine.data import limits
-from engine.data.channel import Contents
-from engine.data.formats.arrays import from_arrays
+from engine.data.formats.arrays import PagedArray, from_arrays
+from engine.data.formats.reader import Contents
 from engine.data.options import ImportOptions
 
 
-class _Paged:
-    """Maps the file anew for each page: a mapping that stayed would count as memory in use."""
-
-    def __init__(self, path: Path, field: str | None = None) -> None:
-        self._path, self._field = path, field
-        array = self._map()
-        self.shape, self.dtype, self.ndim, self.size = array.shape, array.dtype, array.ndim, array.size
-
-    def _map(self) -> np.ndarray:
-        array = np.lib.format.open_memmap(self._path, mode="r")
-        return array[self._field] if self._field else array
-
-    def __getitem__(self, index: Any) -> np.ndarray:
-        return np.array(self._map()[index])
-
-
 def read(path: Path, options: ImportOptions) -> Contents:
-    if not zipfile.is_zipfile(path):
-        fields = _Paged(path).dtype.names or (None,)
-        return from_arrays(path, {field or "": _Paged(path, field) for field in fields})
+    return from_arrays(path, _archive_entries(path) if zipfile.is_zipfile(path) else _array_entries(path))
+
+
+def _array_entries(path: Path) -> dict[str, object]:
+    """The file's one array, which has no name; or, if it is structured, each of its fields."""
+    fields = _mapped(path, "").dtype.names or ("",)
+    return {field: _paged(path, field) for field in fields}
+
+
+def _paged(path: Path, field: str) -> PagedArray | np.ndarray:
+    """Maps the file anew for each page: a mapping that stayed would count as memory in use."""
+    array = _mapped(path, field)
+    if array.size == 1:
+        return np.array(array)
+    return PagedArray(array.shape, array.dtype, lambda index: np.array(_mapped(path, field)[index]))
+
+
+def _mapped(path: Path, field: str) -> np.ndarray:
+    array = np.lib.format.open_memmap(path, mode="r")
+    return array[field] if field else array
+
+
+def _archive_entries(path: Path) -> dict[str, object]:
     with np.load(path, allow_pickle=False) as archive:
         limits.LOADED_BYTES.enforce(sum(entry.file_size for entry in archive.zip.infolist()), path)
         arrays = {name: archive[name] for name in archive.files}
-    return from_arrays(
-        path,
-        {
-            name: item.item() if item.dtype.kind == "U" and item.size == 1 else item
-            for name, item in arrays.items()
-        },
-    )
+    return {
+        name: array.item() if array.dtype.kind == "U" and array.size == 1 else array
+        for name, array in arrays.items()
+    }

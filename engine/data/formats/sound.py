@@ -1,26 +1,41 @@
 """WAV in all its flavours, FLAC, MP3 and whatever else libsndfile reads. PCM has full scale 1.0."""
 
 import io
-import re
-import struct
 import threading
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Protocol, TypeAlias
 
 import numpy as np
 import soundfile
 
-from engine.data.channel import Channel, Contents
+from engine.data.formats.reader import Contents
 from engine.data.formats.reopening import ReopeningFile
+from engine.data.formats.shared_pages import SharedPages
+from engine.data.formats.wav_layout import WavLayout, read_layout, samples_end_at
 from engine.data.options import ImportOptions
+from engine.data.signal import Clock, Scale, Signal, StoredChannel
+from engine.errors import InputError
+from engine.messages import Message
 
 PAGE_SAMPLES = 1 << 21  # of all channels together, so that a wide file needs no more memory
 MP3_RUN_IN = 16 * 1152  # an MP3 frame borrows bits from those before it
+WAV_FORMATS = ("WAV", "WAVEX", "RF64")
 RAW_SUBTYPES = ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE", "ULAW", "ALAW")
 EXACT_SUBTYPES = (*RAW_SUBTYPES, "PCM_S8")  # FLAC's are among them
+# What samples are read as, if not as single floats. libsndfile shifts 8 and 24 bits up to fill 16 and 32.
+STORED_TYPES = {
+    "PCM_S8": "int16",
+    "PCM_U8": "int16",
+    "PCM_16": "int16",
+    "PCM_24": "int32",
+    "PCM_32": "int32",
+    "DOUBLE": "float64",
+}
+ALL_CHANNELS = slice(None)
 
 
 class _Sound(soundfile.SoundFile):
@@ -30,6 +45,74 @@ class _Sound(soundfile.SoundFile):
 
     def flush(self) -> None:
         """Nothing is written, so closing need not wait for the disk."""
+
+    @property
+    def stored_type(self) -> np.dtype:
+        return np.dtype(STORED_TYPES.get(self.subtype, "float32"))
+
+
+_OpenSound: TypeAlias = Callable[[], AbstractContextManager[_Sound]]
+
+
+def read(path: Path, options: ImportOptions) -> Contents:
+    header = _read_header(path)
+    open_sound: _OpenSound = partial(_Sound, path)
+    frames, started_at, note = header.frames, None, None
+    if header.format in WAV_FORMATS and header.subtype in RAW_SUBTYPES:
+        layout = read_layout(path, is_rf64=header.format == "RF64")
+        started_at = layout.started_at
+        if note := _note_on_wrong_size(path, layout):
+            open_sound = partial(_open_without_header, path, layout, header)
+            with open_sound() as sound:
+                frames = sound.frames
+    is_exact = header.subtype in EXACT_SUBTYPES
+    pager: _Pager = _ExactPager(path, open_sound) if is_exact else _StreamPager(path)
+    read_all = partial(pager.read, ALL_CHANNELS)
+    read_channel: Callable[[int, int, int], np.ndarray] = pager.read
+    if header.format == "FLAC" or not is_exact:  # one channel cannot be had without decoding them all
+        read_channel = SharedPages(
+            read_all, pager.read, header.channels, header.stored_type.itemsize
+        ).read_channel
+    scale = _full_scale(header.stored_type)
+    channels = tuple(
+        StoredChannel("", partial(read_channel, index), scale=scale) for index in range(header.channels)
+    )
+    signal = Signal(channels, frames, Clock(header.samplerate, started_at), read_all_stored=read_all)
+    return Contents((signal,), (note,) if note else ())
+
+
+def _read_header(path: Path) -> _Sound:
+    """The sound, closed again. What its header says stays at hand."""
+    try:
+        with _Sound(path) as sound:
+            return sound
+    except soundfile.LibsndfileError as error:
+        raise ValueError(error.error_string) from None  # without the path, which the message has already
+
+
+def _full_scale(stored_type: np.dtype) -> Scale | None:
+    """From whole numbers to the range -1 to 1."""
+    return Scale(-1 / np.iinfo(stored_type).min, single_precision=True) if stored_type.kind == "i" else None
+
+
+def _note_on_wrong_size(path: Path, layout: WavLayout) -> Message | None:
+    declared_end = layout.samples_offset + layout.declared_bytes
+    if declared_end > path.stat().st_size:
+        return Message("The file is shorter than its header says, as when a recording is cut off.")
+    if not samples_end_at(path, declared_end):
+        return Message("The header is unfinished or too short for the file. All of the samples are read.")
+    return None
+
+
+@contextmanager
+def _open_without_header(path: Path, layout: WavLayout, header: _Sound) -> Iterator[_Sound]:
+    """All the samples up to the file's end, however many the header declares."""
+    endian = "BIG" if layout.is_big_endian else "LITTLE"
+    with (
+        _Tail(path, layout.samples_offset) as file,
+        _Sound(file, "r", header.samplerate, header.channels, header.subtype, endian, "RAW") as sound,
+    ):
+        yield sound
 
 
 class _Tail(io.FileIO):
@@ -41,41 +124,48 @@ class _Tail(io.FileIO):
         self.seek(0)
 
     def seek(self, position: int, whence: int = io.SEEK_SET) -> int:
-        return super().seek(position + self._offset * (whence == io.SEEK_SET), whence) - self._offset
+        if whence == io.SEEK_SET:
+            position += self._offset
+        return super().seek(position, whence) - self._offset
 
     def tell(self) -> int:
         return super().tell() - self._offset
 
 
+class _Pager(Protocol):
+    def read(self, channels: int | slice, start: int, stop: int) -> np.ndarray:
+        """Stored numbers: (frames,) for one channel's index, and (frames, channels) for a slice."""
+
+
 class _ExactPager:
     """Opens the file anew for each read, where seeking is exact and quick."""
 
-    def __init__(self, open_sound: Callable[[], AbstractContextManager[_Sound]]) -> None:
-        self._open_sound = open_sound
+    def __init__(self, path: Path, open_sound: _OpenSound) -> None:
+        self._path, self._open_sound = path, open_sound
 
-    def read(self, channel: int, start: int, stop: int) -> np.ndarray:
+    def read(self, channels: int | slice, start: int, stop: int) -> np.ndarray:
         with self._open_sound() as sound:
             if start:
                 sound.seek(start)
-            return _samples(sound, channel, start, stop)
+            return _read_on(sound, channels, start, stop, self._path)
 
 
 class _StreamPager:
     """Keeps a lossy format's decoder from read to read, since it is slow to find its place. The file closes."""
 
     def __init__(self, path: Path) -> None:
-        self._file = ReopeningFile(path)
+        self._path, self._file = path, ReopeningFile(path)
         with self._file.opened():
             self._sound = _Sound(self._file)
         weakref.finalize(self, self._sound.close)  # also at exit, while soundfile can still do it
-        self._position = 0
+        self._position: int | None = 0
         self._lock = threading.Lock()
 
-    def read(self, channel: int, start: int, stop: int) -> np.ndarray:
+    def read(self, channels: int | slice, start: int, stop: int) -> np.ndarray:
         with self._lock, self._file.opened():
             self._move_to(start)
-            self._position = -1  # unknown, should a read fail
-            samples = _samples(self._sound, channel, start, stop)
+            self._position = None  # unknown, should the read fail
+            samples = _read_on(self._sound, channels, start, stop, self._path)
             self._position = start + len(samples)
         return samples
 
@@ -86,77 +176,21 @@ class _StreamPager:
             self._sound.read(run_in, np.float32)
 
 
-def _samples(sound: _Sound, channel: int, start: int, stop: int) -> np.ndarray:
-    """Frames `start` to `stop` of one channel, from a sound that stands at `start`."""
-    step = max(1, PAGE_SAMPLES // sound.channels)
-    dtype = np.float64 if sound.subtype == "DOUBLE" else np.float32
+def _read_on(sound: _Sound, channels: int | slice, start: int, stop: int, path: Path) -> np.ndarray:
+    """Frames `start` to `stop`, from a sound that stands at `start`."""
+    step = stop - start if channels == ALL_CHANNELS else max(1, PAGE_SAMPLES // sound.channels)
     pages = [
-        np.ascontiguousarray(sound.read(min(step, stop - at), dtype, always_2d=True)[:, channel])
+        np.ascontiguousarray(
+            sound.read(min(step, stop - at), sound.stored_type.name, always_2d=True)[:, channels]
+        )
         for at in range(start, stop, step)
     ]
     samples = pages[0] if len(pages) == 1 else np.concatenate(pages)
     if len(samples) < stop - start and sound.format != "MP3":  # an MP3's length is an estimate
-        raise EOFError(f"it ends after {start + len(samples):,} of {sound.frames:,} samples")
+        reason = Message(
+            "The file is damaged: it ends after {present:,} of {declared:,} samples.",
+            present=start + len(samples),
+            declared=sound.frames,
+        )
+        raise InputError(reason, path)
     return samples
-
-
-def read(path: Path, options: ImportOptions) -> Contents:
-    open_sound: Callable[[], AbstractContextManager[_Sound]] = partial(_Sound, path)
-    try:
-        sound = _Sound(path)
-    except soundfile.LibsndfileError as error:
-        raise ValueError(error.error_string) from None
-    sound.close()  # what its header says stays at hand
-    frames, notes = sound.frames, []
-    if sound.format in ("WAV", "WAVEX", "RF64") and sound.subtype in RAW_SUBTYPES:
-        offset, endian, declared = _data_chunk(path, sound)
-        held = path.stat().st_size - offset
-        if declared > held:
-            notes.append("The file is shorter than its header says, as when a recording is cut off.")
-        elif not _chunk_follows(path, offset + declared):
-            notes.append("The header is unfinished or too short for the file. All of the samples are read.")
-        if notes:
-            open_sound = partial(_without_header, path, offset, sound, endian)
-            with open_sound() as samples:
-                frames = samples.frames
-    pager = _ExactPager(open_sound) if sound.subtype in EXACT_SUBTYPES else _StreamPager(path)
-    channels = [
-        Channel("", "", frames, sound.samplerate, partial(pager.read, index))
-        for index in range(sound.channels)
-    ]
-    return Contents(channels, tuple(notes))
-
-
-@contextmanager
-def _without_header(path: Path, offset: int, header: _Sound, endian: str) -> Iterator[_Sound]:
-    """All the samples from `offset` on, however many the header declares."""
-    layout = (header.samplerate, header.channels, header.subtype, endian, "RAW")
-    with _Tail(path, offset) as file, _Sound(file, "r", *layout) as sound:
-        yield sound
-
-
-def _data_chunk(path: Path, sound: _Sound) -> tuple[int, str, int]:
-    """Where the samples start, their byte order, and how many bytes of them the header declares."""
-    with path.open("rb") as file:
-        order, endian = (">", "BIG") if file.read(12).startswith(b"RIFX") else ("<", "LITTLE")
-        long_size = None
-        while True:
-            name, size = struct.unpack(f"{order}4sI", file.read(8))
-            start = file.tell()
-            if name == b"data":
-                return start, endian, size if long_size is None else long_size
-            if name == b"ds64" and sound.format == "RF64":
-                long_size = struct.unpack("<QQ", file.read(16))[1]
-            file.seek(start + size + size % 2)
-
-
-def _chunk_follows(path: Path, position: int) -> bool:
-    """Whether what comes after the declared samples is nothing or metadata, and not more samples."""
-    left = path.stat().st_size - position
-    with path.open("rb") as file:
-        file.seek(position)
-        start = file.read(9)
-    if left < 9 or start.lstrip(b"\0").startswith((b"ID3", b"TAG")):
-        return True
-    chunk = re.match(rb"\0?[A-Za-z_][\w ]{3}(.{4})", start, re.S)
-    return chunk is not None and min(struct.unpack(order + "I", chunk[1])[0] for order in "<>") <= left

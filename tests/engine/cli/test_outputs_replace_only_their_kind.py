@@ -130,7 +130,7 @@ def test_models_and_exports_among_recordings_are_not_taken_for_recordings(navdia
     (folder / "recordings/rows.csv").write_text("row,prediction,lower,upper\n1,2,1,3\n")
     label_files.write_track(api.examples("bearing", "train.csv")[:1], folder / "recordings/a.txt", raven=True)
     assert api.examples("bearing", "recordings") == recordings
-    assert "this is a NavDiag model" in navdiag("predict", "m.h5", "other.h5", "--out", "p.csv")[2]
+    assert "This is a NavDiag model" in navdiag("predict", "m.h5", "other.h5", "--out", "p.csv")[2]
 
 
 def test_training_says_which_labels_raise_no_alarm(navdiag, folder):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from engine import api
 from engine.data.options import ImportOptions
-from engine.data.table import read_table
+from engine.data.table import Log, read_table
 from engine.errors import InputError
 
 CLEAN = pl.DataFrame(
@@ -147,7 +147,7 @@ def test_what_is_ambiguous_is_asked(tmp_path, content, cause, choice, value):
 
 def test_a_row_with_too_many_cells_is_named(tmp_path):
     (tmp_path / "a.csv").write_text("a,b\n" + "1,x\n" * 2000 + "1,x,y\n")
-    with pytest.raises(InputError, match="row 2002 has more cells"):
+    with pytest.raises(InputError, match="Row 2002 has more cells"):
         read_table(tmp_path / "a.csv", ImportOptions())
 
 
@@ -165,3 +165,28 @@ def test_a_garbled_table_opens_or_is_named(tmp_path, suffix, seed):
             assert read()
         except InputError as error:
             assert str(error).startswith(str(path))  # noqa: PT017
+
+
+def test_a_log_knows_each_rows_origin_and_a_flaw_stops_only_its_own_column(tmp_path):
+    (tmp_path / "a.csv").write_text("Survey\npump;load;rpm\na;1,5;900\n\nb;2,5;lost\nc;3,5;950\nTotal;7,5;\n")
+    log = Log(tmp_path / "a.csv", ImportOptions())
+    assert (log.names, log.origins.to_list()) == (["pump", "load", "rpm"], [3, 5, 6])
+    assert (log.understood.separator, log.understood.header_row, log.decimal_mark) == ("semicolon", 2, ",")
+    assert log.notes == ("Row 7 ('Total') closes the table and is left out.",)
+    assert log.typed("load").to_list() == [1.5, 2.5, 3.5]
+    assert log.frame["rpm"].to_list() == log.raw["rpm"].to_list() == ["900", "lost", "950"]
+    with pytest.raises(InputError, match="row 5, column 'rpm' holds 'lost'"):
+        log.typed("rpm")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("file,label\na.wav,x\n,y\n", "Row 3: The file cell is empty"),
+        ("file,start_s,start s\na.wav,1,2\n", "Two columns stand for 'start_s'"),
+    ],
+)
+def test_a_manifests_flaw_is_named(tmp_path, content, cause):
+    (tmp_path / "a.csv").write_text(content)
+    with pytest.raises(InputError, match=cause):
+        api.examples("bearing", tmp_path / "a.csv")

@@ -1,0 +1,115 @@
+"""The names, units and sample rate that stand above or beside a text recording's block of samples."""
+
+import re
+from dataclasses import dataclass
+
+from engine.data import cells
+from engine.data.columns import is_unit, split_unit
+from engine.data.formats.text_block import Block
+from engine.data.sheet import Sheet, cell_at
+from engine.data.timebase import stated_rate
+
+ROWS_BESIDE = 50  # oscilloscopes list their settings to the left of the first samples
+TITLE_ROWS = 2  # one of names, and one of units
+_UNIT_KEY = re.compile(r"(?i)(vertical|y)?[ _]?units?([ _]label)?:?")
+_NAME_KEY = re.compile(r"(?i)(source|channel([ _](data|names?))?):?")
+_KEY_END = re.compile("[=:：]")
+_KEY_AND_NUMBER = re.compile(r"(.*?)[=:： ]+(\d.*)")
+_SYMBOLS = {"volt": "V", "volts": "V", "second": "s", "seconds": "s", "newtons": "N", "sequence": "", "-": ""}
+
+
+@dataclass(frozen=True)
+class Title:
+    """What a column is called. Either may be empty."""
+
+    name: str
+    unit: str
+
+    @classmethod
+    def parse(cls, text: str) -> "Title":
+        return cls(*split_unit(text))
+
+
+def header_rate(sheet: Sheet, block: Block) -> float | None:
+    """The first sample rate that is stated, in Hz. A value is in its key's cell, to the right of it, or under it."""
+    remarks = _remarks(sheet, block)
+    for row, below in zip(remarks, [*remarks[1:], []], strict=False):
+        for index, cell in enumerate(row):
+            key, *in_same_cell = _KEY_END.split(cell, maxsplit=1)
+            right = cell_at(row, index + 1)
+            with_unit = f"{right} {cell_at(row, index + 2)}"
+            for value in (*in_same_cell, with_unit, right, cell_at(below, index)):
+                if rate_hz := stated_rate(key, value):
+                    return rate_hz
+        # The separator may have cut a key of several words into cells.
+        line = _KEY_AND_NUMBER.fullmatch(" ".join(row).strip())
+        if line and (rate_hz := stated_rate(line[1], line[2])):
+            return rate_hz
+    return None
+
+
+def titles(sheet: Sheet, block: Block) -> list[Title]:
+    """A title for each of the block's columns: from the nearest rows of words above it, else from the remarks."""
+    remarks = _remarks(sheet, block)
+    listed_names, listed_units = _listed(remarks, _NAME_KEY, block), _listed(remarks, _UNIT_KEY, block)
+    written = _written_titles(_rows_of_words(sheet, block), listed_units)
+    names_repeat = len({title.name for title in written}) < len(written)
+    chosen = []
+    for title, listed_name, listed_unit in zip(written, listed_names, listed_units, strict=True):
+        name, unit = title.name, title.unit or listed_unit
+        if listed_name and (names_repeat or not name):
+            name = listed_name
+        elif _NAME_KEY.fullmatch(name):
+            name = ""
+        chosen.append(Title(name, _SYMBOLS.get(unit.lower(), unit)))
+    return chosen
+
+
+def _remarks(sheet: Sheet, block: Block) -> list[list[str]]:
+    """The rows above the block, and the cells to the left of it."""
+    first = block.first_row
+    beside = [row[: block.columns[0]] for row in sheet.head[first : first + ROWS_BESIDE]]
+    return [row for row in sheet.head[:first] + beside if any(row)]
+
+
+def _rows_of_words(sheet: Sheet, block: Block) -> list[list[str]]:
+    """The block's columns of the rows just above it that could be names or units, the nearest first."""
+    above = [row for row in sheet.head[: block.first_row] if any(row)]
+    rows = []
+    for row in reversed(above[-TITLE_ROWS:]):
+        uncommented = row[1:] if row[0] in ("#", "%") else [row[0].lstrip("#% "), *row[1:]]
+        words = [cell_at(uncommented, index) for index in block.columns]
+        filled = [word for word in words if word]
+        if 2 * len(filled) < len(words) or any(map(cells.is_value, filled)) or _KEY_END.search(words[0]):
+            break
+        rows.append(words)
+    return rows
+
+
+def _written_titles(rows: list[list[str]], listed_units: list[str]) -> list[Title]:
+    """From a row of names, a row of units, or both. Where a unit is listed elsewhere, brackets belong to the name."""
+    blanks = [""] * len(listed_units)
+    nearest = rows[0] if rows else blanks
+    looks_like_units = bool(rows) and all(is_unit(word) for word in nearest if word)
+    # A lone row such as "t, V" is names, unless a word comes twice.
+    if looks_like_units and (len(rows) > 1 or len(set(nearest)) < len(nearest)):
+        names = rows[1] if len(rows) > 1 else blanks
+        return [Title(name, unit.strip("[]()")) for name, unit in zip(names, nearest, strict=True)]
+    return [
+        Title(word, "") if unit else Title.parse(word)
+        for word, unit in zip(nearest, listed_units, strict=True)
+    ]
+
+
+def _listed(remarks: list[list[str]], key: re.Pattern[str], block: Block) -> list[str]:
+    """The entries of a remark such as "Vertical Units, V", one for each column. The time's may be missing."""
+    count = len(block.columns)
+    for row in remarks:
+        values = [cell.rpartition(":")[2] for cell in row[1:] if cell]
+        if (
+            key.fullmatch(row[0])
+            and count - 1 <= len(values) <= count
+            and not any(map(cells.is_value, values))
+        ):
+            return [""] * (count - len(values)) + values
+    return [""] * count
