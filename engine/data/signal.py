@@ -33,10 +33,16 @@ class Scale:
     offset: float = 0.0
     single_precision: bool = False  # whole numbers otherwise become doubles
 
-    def applied_to(self, stored: np.ndarray) -> np.ndarray:
-        values = np.multiply(stored, self.factor, dtype=np.float32 if self.single_precision else None)
+    def applied_to(self, stored: np.ndarray, *, may_overwrite: bool = False) -> np.ndarray:
+        """The values, in the shape of `stored`. With `may_overwrite`, floats are scaled where they are."""
+        if np.iscomplexobj(stored):  # as pairs of real numbers, which are quicker to multiply
+            pairs = np.ascontiguousarray(stored).view(stored.real.dtype)
+            scaled = self.applied_to(pairs, may_overwrite=may_overwrite)
+            return scaled.view(np.result_type(scaled.dtype, np.complex64))
+        out = stored if may_overwrite and stored.dtype.kind == "f" else None
+        values = np.multiply(stored, self.factor, out, dtype=np.float32 if self.single_precision else None)
         if self.offset:
-            values += complex(self.offset, self.offset) if np.iscomplexobj(values) else self.offset
+            values += self.offset
         return values
 
 
@@ -49,6 +55,7 @@ class StoredChannel:
     unit: str = ""  # of the scaled values
     scale: Scale | None = None  # None if the stored numbers are the values
     position: int = 0  # orders the channels of a file that has several signals
+    reads_are_copies: bool = False  # nothing else holds what is read, so scaling it needs no second array
 
     @classmethod
     def in_memory(cls, name: str, samples: np.ndarray, unit: str = "") -> "StoredChannel":
@@ -56,7 +63,10 @@ class StoredChannel:
         return cls(name, lambda start, stop: samples[start:stop], unit)
 
     def values_of(self, stored: np.ndarray) -> np.ndarray:
-        return floats(self.scale.applied_to(stored) if self.scale else stored)
+        """Stored numbers as floats, or complex numbers, in the channel's unit."""
+        if self.scale is None:
+            return floats(stored)
+        return floats(self.scale.applied_to(stored, may_overwrite=self.reads_are_copies))
 
 
 @dataclass(frozen=True, eq=False)

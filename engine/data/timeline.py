@@ -9,6 +9,7 @@ import numpy as np
 class Timeline:
     """A log's rows in the order of their asset, and then of their time."""
 
-    order: np.ndarray  # positions in the table
-    first: np.ndarray  # for each place in that order, the place where its asset starts
-    time_s: np.ndarray | None  # in that order, since 1970
+    # Each array has the shape (rows,). A "place" is a position in this order.
+    order: np.ndarray  # for each place, the row's position in the table
+    first: np.ndarray  # for each place, the place of the first row of the same asset
+    time_s: np.ndarray | None  # for each place, seconds since 1970; None if the log has no times

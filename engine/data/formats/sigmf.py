@@ -23,7 +23,12 @@ def read(path: Path, options: ImportOptions) -> Contents:
     limits.CHANNELS.enforce(count, path)
     scale = _scale(file)
     channels = tuple(
-        StoredChannel(str(index + 1) if count > 1 else "", partial(_read_channel, file, index), scale=scale)
+        StoredChannel(
+            str(index + 1) if count > 1 else "",
+            partial(_read_channel, file, index),
+            scale=scale,
+            reads_are_copies=True,
+        )
         for index in range(count)
     )
     clock = Clock(file.get_global_field("core:sample_rate"), _started_at(file))
