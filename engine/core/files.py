@@ -12,20 +12,25 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.errors import InputError, reading_file
+from engine.messages import Message
 
-DIGEST_BYTES, TAIL_BYTES = 1 << 18, 4096
-SIGMF_METADATA, SIGMF_SAMPLES = ".sigmf-meta", ".sigmf-data"
-LOCK_WAIT_S = 30
+DIGEST_BYTES = 1 << 18  # read at each of three places. Stored digests depend on it.
+DIGEST_LENGTH = 16  # hexadecimal digits. Stored digests depend on it.
+TAIL_BYTES = 4096  # enough to tell a file that has grown from one that was written anew
+LOCK_WAIT_S = 30  # longer than any save takes
+SIGMF_METADATA = ".sigmf-meta"
+SIGMF_SAMPLES = ".sigmf-data"
+_A_FILE = Message("a file")
 
 
 def input_size(path: Path) -> int:
-    """The size of a file that exists and holds something."""
-    with reading_file(path, "a file"):
+    """The size of a file in bytes. Raises `InputError` unless it exists and holds something."""
+    with reading_file(path, _A_FILE):
         size = path.stat().st_size
     if not path.is_file():
-        raise InputError(f"{path}: this is a folder or a device, and a file is needed here.")
+        raise InputError(Message("This is a folder or a device, and a file is needed here."), path)
     if size == 0:
-        raise InputError(f"{path}: the file is empty.")
+        raise InputError(Message("The file is empty."), path)
     return size
 
 
@@ -47,7 +52,10 @@ def files_of(path: Path) -> tuple[Path, ...]:
 
 
 def _sigmf_samples(metadata: Path) -> Path:
-    """The file that the metadata names, or else its namesake. Damage is for the reader to report."""
+    """The file of samples that the metadata names, or else the one of the same name.
+
+    Damaged metadata is passed over here, because the reader reports it.
+    """
     with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
         text = metadata.read_bytes()
         if b"core:dataset" in text:  # spares parsing thousands of annotations
@@ -63,11 +71,11 @@ class FileState:
     size: int
     modified_ns: int
     status_changed_ns: int  # a copy can be given the old size and modification time, but not this
-    tail: bytes
+    tail: bytes  # the last bytes that it held
 
     @classmethod
     def of(cls, path: Path) -> "FileState":
-        with reading_file(path, "a file"):
+        with reading_file(path, _A_FILE):
             status = path.stat()
             tail = _bytes_before(path, status.st_size)
         return cls(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns, tail)
@@ -78,9 +86,8 @@ class FileState:
         looks_unchanged = (now.st_size, now.st_mtime_ns) == (self.size, self.modified_ns)
         if looks_unchanged and now.st_ctime_ns == self.status_changed_ns:
             return True
-        return (looks_unchanged or now.st_size > self.size) and _bytes_before(
-            self.path, self.size
-        ) == self.tail
+        has_grown = now.st_size > self.size
+        return (looks_unchanged or has_grown) and _bytes_before(self.path, self.size) == self.tail
 
 
 @dataclass(frozen=True)
@@ -105,12 +112,12 @@ class Revision:
         """Raises unless what the input held is still there."""
         for file in self.files:
             if not file.is_intact():
-                raise InputError(
-                    f"{file.path}: the file changed while it was being read. Try again when it is finished."
-                )
+                reason = Message("The file changed while it was being read. Try again when it is finished.")
+                raise InputError(reason, file.path)
 
 
 def _bytes_before(path: Path, end: int) -> bytes:
+    """Up to `TAIL_BYTES` of the file, ending at the offset `end`."""
     with path.open("rb") as file:
         start = file.seek(max(end // 2, end - TAIL_BYTES))  # clear of the header, which a recorder rewrites
         return file.read(end - start)
@@ -124,20 +131,21 @@ def quick_digest(path: Path) -> str:
     input_size(path)
     digest = hashlib.sha256()
     for member in sorted(files_of(path), key=lambda file: file.suffix):
-        with reading_file(member, "a file"), member.open("rb") as file:
+        with reading_file(member, _A_FILE), member.open("rb") as file:
             size = member.stat().st_size
             digest.update(str(size).encode())
             for offset in (0, size // 2, max(0, size - DIGEST_BYTES)):
                 file.seek(offset)
                 digest.update(file.read(DIGEST_BYTES))
-    return digest.hexdigest()[:16]
+    return digest.hexdigest()[:DIGEST_LENGTH]
 
 
 def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
     """Raises if `output` is, under any name, one of the files that the inputs are made of."""
     files = (file for path in inputs for file in files_of(path))
     if output.exists() and any(file.exists() and output.samefile(file) for file in files):
-        raise InputError(f"{output}: this is one of the input files. Choose another name for the output.")
+        reason = Message("This is one of the input files. Choose another name for the output.")
+        raise InputError(reason, output)
 
 
 @contextmanager
@@ -147,7 +155,8 @@ def writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno else str(error)
-        raise InputError(f"{path}: could not be written ({cause}). Any earlier file is intact.") from error
+        reason = Message("The file could not be written ({cause}). Any earlier file is intact.", cause=cause)
+        raise InputError(reason, path) from error
 
 
 def check_writable(path: Path) -> None:
@@ -161,7 +170,7 @@ def check_writable(path: Path) -> None:
 
 def _refuse_folder(path: Path) -> None:
     if path.exists() and not path.is_file():
-        raise InputError(f"{path}: this is a folder or a device. Give the name of a file to write.")
+        raise InputError(Message("This is a folder or a device. Give the name of a file to write."), path)
 
 
 @contextmanager
@@ -186,7 +195,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Take turns with other threads and processes that change `path`. A thread may nest its turns."""
+    """Hold a lock against other threads and processes that change `path`. One thread may take it again."""
     from filelock import FileLock, Timeout
 
     target = path.resolve()
@@ -195,9 +204,8 @@ def locked(path: Path) -> Iterator[None]:
         try:
             lock.acquire(timeout=LOCK_WAIT_S)
         except Timeout:
-            raise InputError(
-                f"{path}: another NavDiag is changing this. Try again when it has finished."
-            ) from None
+            reason = Message("Another NavDiag is changing this. Try again when it has finished.")
+            raise InputError(reason, path) from None
     try:
         yield
     finally:

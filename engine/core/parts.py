@@ -1,18 +1,38 @@
-"""A model is a tree of registered parts, each made of arrays, plain values and further parts."""
+"""A model is a tree of registered parts, each made of arrays, plain values and further parts.
+
+`flatten` turns such a tree into JSON and a list of arrays, and `rebuild` turns them back. In the JSON:
+
+    a part      {"kind": "forest", "version": 1, "fields": {name: ...}}
+    an array    {"array": its position in the list of arrays}
+    a dict      {"mapping": {key: ...}}
+    a message   {"message": template, "values": {...}}, as `engine.messages.as_record` gives it
+    a tuple     a list
+"""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields
-from typing import Any, TypeVar, dataclass_transform
+from dataclasses import dataclass, fields, is_dataclass
+from typing import TypeAlias, TypeVar, cast, dataclass_transform
 
 import numpy as np
 
-from engine.messages import Message, as_record, from_record
+from engine.messages import Message, Record, as_record, from_record
 
 T = TypeVar("T")
+Tree: TypeAlias = "str | int | float | bool | list[Tree] | dict[str, Tree] | None"  # what JSON can hold
 
-_KINDS: dict[str, tuple[type, int]] = {}
-_NAMES: dict[type, str] = {}
-_RENAMED: dict[str, Mapping[str, str]] = {}
+
+@dataclass(frozen=True)
+class _Registration:
+    """What `part` was told of a class."""
+
+    cls: type
+    kind: str
+    version: int
+    renamed: Mapping[str, str]
+
+
+_BY_KIND: dict[str, _Registration] = {}
+_BY_CLASS: dict[type, _Registration] = {}
 
 
 class NewerPart(Exception):
@@ -25,54 +45,66 @@ def part(
 ) -> Callable[[type[T]], type[T]]:
     """Make a class a frozen dataclass that is stored under the name `kind`.
 
+    Raise `version` when a field is added, so that earlier releases refuse the part and do not misread it.
     Parts that hold no arrays can be compared and hashed `by_value`. `renamed` maps the names that fields
     had in stored models to their present ones.
     """
 
     def register(cls: type[T]) -> type[T]:
         cls = dataclass(frozen=True, eq=by_value)(cls)
-        _KINDS[kind] = (cls, version)
-        _NAMES[cls] = kind
-        _RENAMED[kind] = renamed or {}
+        _BY_KIND[kind] = _BY_CLASS[cls] = _Registration(cls, kind, version, renamed or {})
         return cls
 
     return register
 
 
-def flatten(value: Any, arrays: list[np.ndarray]) -> Any:
+def flatten(value: object, arrays: list[np.ndarray]) -> Tree:
     """The tree as JSON values. Its arrays are appended to `arrays`, and referred to by position."""
     if isinstance(value, np.ndarray):
         arrays.append(value)
         return {"array": len(arrays) - 1}
     if isinstance(value, Message):
-        return as_record(value)
+        return cast(Tree, as_record(value))
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, tuple):
         return [flatten(item, arrays) for item in value]
     if isinstance(value, dict):
         return {"mapping": {key: flatten(item, arrays) for key, item in value.items()}}
-    if kind := _NAMES.get(type(value)):
+    if (registration := _BY_CLASS.get(type(value))) and is_dataclass(value):
         content = {field.name: flatten(getattr(value, field.name), arrays) for field in fields(value)}
-        return {"kind": kind, "version": _KINDS[kind][1], "fields": content}
-    return value
+        return {"kind": registration.kind, "version": registration.version, "fields": content}
+    return cast(Tree, value)  # a plain value. Anything else is refused when the JSON is written.
 
 
-def rebuild(tree: Any, arrays: Sequence[np.ndarray]) -> Any:
-    """The inverse of `flatten`. Only registered classes are ever constructed."""
-    if isinstance(tree, list):
-        return tuple(rebuild(item, arrays) for item in tree)
-    if not isinstance(tree, dict):
-        return tree
-    if "array" in tree:
-        return arrays[tree["array"]]
-    if "message" in tree:
-        return from_record(tree)
-    if "mapping" in tree:
-        return {key: rebuild(item, arrays) for key, item in tree["mapping"].items()}
-    cls, version = _KINDS.get(tree["kind"], (None, 0))
-    if cls is None or tree["version"] > version:
-        raise NewerPart(tree["kind"])
-    renamed = _RENAMED[tree["kind"]]
-    values = {renamed.get(name, name): rebuild(item, arrays) for name, item in tree["fields"].items()}
-    return cls(**values)
+def rebuild(tree: object, arrays: Sequence[np.ndarray]) -> object:
+    """The inverse of `flatten`. Only registered classes are ever constructed.
+
+    `tree` comes from a file, so the caller checks that the result is of the type that it expects.
+    """
+    match tree:
+        case list():
+            return tuple(rebuild(item, arrays) for item in tree)
+        case {"array": int(position)}:
+            return arrays[position]
+        case {"message": str()}:
+            return from_record(cast(Record, tree))
+        case {"mapping": dict(items)}:
+            return {key: rebuild(item, arrays) for key, item in items.items()}
+        case {"kind": str(kind), "version": int(version), **rest}:
+            return _rebuild_part(kind, version, rest.get("fields"), arrays)
+        case dict():
+            raise ValueError("it holds something that is no part")
+    return tree
+
+
+def _rebuild_part(kind: str, version: int, stored_fields: object, arrays: Sequence[np.ndarray]) -> object:
+    registration = _BY_KIND.get(kind)
+    if registration is None or version > registration.version:
+        raise NewerPart(kind)
+    if not isinstance(stored_fields, dict):
+        raise ValueError(f"its part '{kind}' has no fields")
+    values = {
+        registration.renamed.get(name, name): rebuild(item, arrays) for name, item in stored_fields.items()
+    }
+    return registration.cls(**values)

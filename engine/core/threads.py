@@ -9,11 +9,16 @@ from typing import TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
-CORES = min(16, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+MOST_CORES = 16  # each thread holds a block of data, so more would cost memory for little gain
+_AVAILABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+CORES = min(MOST_CORES, _AVAILABLE)
 
 
 def in_parallel(work: Callable[[T], R], items: Iterable[T], most_threads: int = CORES) -> Iterator[R]:
-    """Like `map`. Items are drawn only just ahead of the results, so memory stays flat."""
+    """Like `map`, on up to `most_threads` threads, with the results in order.
+
+    Items are drawn only just ahead of the results, so memory stays flat however many there are.
+    """
     threads = min(CORES, most_threads)
     with ThreadPoolExecutor(threads) as pool:
         pending: deque[Future[R]] = deque()
