@@ -1,45 +1,69 @@
-"""Figures as tables."""
+"""The numbers behind a figure, as a table to save. Its headings and text are as the figure shows them."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from engine.core.formatting import cell_text
+from engine.core.formatting import Cell, cell_text
 from engine.data.columns import distinct_names
 from engine.data.writing import as_frame
-from engine.figures.types import Axis, Chart, Figure, Grid
+from engine.figures.types import Axis, Chart, Figure, Grid, HeatMap
+
+# The same in every language: `engine.data.outputs` knows an earlier export of a chart by this first column.
+SERIES_COLUMN = "Series"
+UNNAMED_COLUMN = "value"
+
+Column = np.ndarray | Sequence[Cell]
 
 
 def figure_table(figure: Figure) -> pl.DataFrame:
-    """The numbers behind a figure."""
+    """A grid's own rows; a row for each point of a chart; or a row for each cell of a heat map."""
     if isinstance(figure, Grid):
-        columns = [[row[index] for row in figure.rows] for index in range(len(figure.columns))]
-        plain = [
-            [*map(cell_text, cells)] if any(isinstance(c, str) for c in cells) else cells for cells in columns
-        ]
-        return _named(figure.columns, plain)
+        return _grid_table(figure)
     if isinstance(figure, Chart):
-        names = np.repeat(
-            np.array([s.name for s in figure.series], object), [len(s.x) for s in figure.series]
-        )
-        x = np.concatenate([np.empty(0), *(series.x for series in figure.series)])
-        y = np.concatenate([np.empty(0), *(series.y for series in figure.series)])
-        return _named(
-            ("Series", figure.x.title, figure.y.title), (names, _ticked(figure.x, x), _ticked(figure.y, y))
-        )
-    rows, count = figure.values.shape
-    x, y = np.tile(figure.x.centres(count), rows), np.repeat(figure.y.centres(rows), count)
-    titles = (figure.x.title, figure.y.title, figure.z.title)
-    return _named(titles, (_ticked(figure.x, x), _ticked(figure.y, y), figure.values.ravel()))
+        return _chart_table(figure)
+    return _heat_map_table(figure)
 
 
-def _ticked(axis: Axis, positions: np.ndarray) -> np.ndarray:
+def _grid_table(grid: Grid) -> pl.DataFrame:
+    columns: list[Column] = []
+    for index in range(len(grid.columns)):
+        cells = [row[index] for row in grid.rows]
+        has_text = any(isinstance(cell, str) for cell in cells)
+        columns.append([cell_text(cell) for cell in cells] if has_text else cells)
+    return _table(grid.columns, columns)
+
+
+def _chart_table(chart: Chart) -> pl.DataFrame:
+    names = np.array([str(series.name) for series in chart.series], object)
+    lengths = [len(series.x) for series in chart.series]
+    x = np.concatenate([np.empty(0), *(series.x for series in chart.series)])
+    y = np.concatenate([np.empty(0), *(series.y for series in chart.series)])
+    return _table(
+        (SERIES_COLUMN, chart.x.title, chart.y.title),
+        (np.repeat(names, lengths), _axis_values(chart.x, x), _axis_values(chart.y, y)),
+    )
+
+
+def _heat_map_table(heat_map: HeatMap) -> pl.DataFrame:
+    rows, columns = heat_map.values.shape
+    x = np.tile(heat_map.x.centres(columns), rows)
+    y = np.repeat(heat_map.y.centres(rows), columns)
+    return _table(
+        (heat_map.x.title, heat_map.y.title, heat_map.z.title),
+        (_axis_values(heat_map.x, x), _axis_values(heat_map.y, y), heat_map.values.ravel()),
+    )
+
+
+def _axis_values(axis: Axis, positions: np.ndarray) -> np.ndarray:
+    """The positions themselves or, on an axis of categories, the name of the category nearest to each."""
     if not axis.ticks:
         return positions
-    return np.array(axis.ticks, object)[np.clip(positions.round().astype(int), 0, len(axis.ticks) - 1)]
+    names = np.array([str(tick) for tick in axis.ticks], object)
+    return names[np.clip(positions.round().astype(int), 0, len(names) - 1)]
 
 
-def _named(names: Sequence[str], columns: Sequence[Any]) -> pl.DataFrame:
-    return as_frame(dict(zip(distinct_names([name or "value" for name in names]), columns, strict=True)))
+def _table(headings: Sequence[str], columns: Sequence[Column]) -> pl.DataFrame:
+    names = distinct_names([str(heading) or UNNAMED_COLUMN for heading in headings])
+    return as_frame(dict(zip(names, columns, strict=True)))

@@ -3,11 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-HEALTHY_SLOT = -1
+from engine.messages import Message
+
+HEALTHY_SLOT = -1  # a slot is a class's place among the class colours; this one stands for green
+# The keys of `engine.evaluation.verdicts`. Importing them would load NumPy before the window is up.
+_UNKNOWN = "unknown"
+_NO_SIGNAL = "no_signal"
 
 
 @dataclass(frozen=True)
 class Colours:
+    """One theme, as "#rrggbb". The names are also the variables of resources/style.qss."""
+
     window: str
     panel: str
     raised: str
@@ -24,9 +31,15 @@ class Colours:
     classes: tuple[str, ...]
 
     def of_class(self, label: str, slots: dict[str, int]) -> str:
-        """A label that has no slot yet is given the next."""
-        if label in ("unknown", "no_signal", "unlabelled", "not read"):
-            return self.muted if label == "unknown" else self.disabled
+        """The colour of a class or a verdict. A class that is not in `slots` yet is added, with the next slot.
+
+        Classes are the user's own text. A message in the place of one, such as "unlabelled" or "not read",
+        says that there is no class, and is grey.
+        """
+        if label == _UNKNOWN:
+            return self.muted
+        if label == _NO_SIGNAL or isinstance(label, Message):
+            return self.disabled
         slot = slots.setdefault(label, len(slots) - 1)
         return self.healthy if slot == HEALTHY_SLOT else self.classes[slot % len(self.classes)]
 
@@ -52,6 +65,6 @@ PRINT = THEMES["light"]
 
 
 def slots_of(labels: Sequence[str], healthy: Sequence[str]) -> dict[str, int]:
-    """Distinct colours for one task's classes. The first healthy class is green."""
+    """A slot of its own for each of one task's `labels`. The first of the `healthy` ones is green."""
     others = sorted(set(labels) - set(healthy[:1]))
     return {label: slot for slot, label in enumerate(others)} | dict.fromkeys(healthy[:1], HEALTHY_SLOT)

@@ -1,7 +1,10 @@
-"""Pictures of one channel over any span: its waveform, spectrum and spectrogram."""
+"""Pictures of one channel over any span: its waveform, spectrum and spectrogram.
+
+`start` and `stop` count samples, with `stop` just past the end; `start_s` and `end_s` are in seconds.
+"""
 
 from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,54 +13,51 @@ from engine.data.channel import BLOCK_FRAMES, Channel
 from engine.dsp.pyramid import Pyramid, bucket_for, extremes
 from engine.dsp.spectrum import Spectrum, decibels, frames_of, periodograms, strongest_peaks, welch_of_blocks
 from engine.errors import InputError
+from engine.figures.trace import Trace
 from engine.figures.types import Axis, Chart, Grid, HeatMap, Marker, Series
+from engine.messages import Message
 from engine.progress import Progress
 
-SHORTEST_FRAME, LONGEST_FRAME = 4, 1 << 24
-SPECTROGRAM_COLUMNS = 500
-FRAMES_PER_COLUMN = 4
-SPECTROGRAM_RANGE_DB = 70
-SKETCH_SAMPLES = 512
-PEAKS = 6
+SKETCH_SAMPLES = 512  # read at each column of a first picture
+FEWEST_OUTLINED = 4  # with fewer samples than this to a column, the samples themselves are drawn
+
+SHORTEST_FRAME = 4  # samples in one Fourier transform
+LONGEST_FRAME = 1 << 24  # a longer transform would take gigabytes
+AUDIO_RATES_HZ = (1000, 200_000)  # at these rates, a spectrum's bins are 1 Hz wide by default
+OTHER_RATES_FRAME = 1 << 15  # the default frame at the rest
+FRAMES_END_TO_END = 4  # a default frame fits so often into its span: seven averages, at half overlap
+SHORT_SPAN_FRAME = 256  # but it is not cut below this just to have averages
+PEAKS = 6  # listed beside the spectrum
+
+SPECTROGRAM_FRAMES = (32, 1024)  # the shortest and the longest default frame
+SPECTROGRAM_SPAN_IN_FRAMES = 32  # between those, a frame is the power of two above this fraction of the span
+SPECTROGRAM_COLUMNS = 500  # at most
+COLUMNS_PER_FRAME = 4  # in a short span, the columns' frames overlap by three quarters
+FRAMES_PER_COLUMN = 4  # in a long span, each column reads only this many frames' worth of samples
+READ_AT_ONCE = 4 * BLOCK_FRAMES  # a span up to this is read whole, and a longer one column by column
+SPECTROGRAM_RANGE_DB = 70  # the most that the colours cover
+COLOUR_PERCENTILES = (5, 99.9)  # of the levels, at the ends of the colour scale
+COLOUR_COLUMNS = 100  # about so many columns are enough to find those
+
+TIME = Axis(Message("Time"), "s")
+_FREQUENCY = Message("Frequency")
+_PSD = Message("PSD")
 
 
-@dataclass(frozen=True, eq=False)
-class Trace:
-    """A waveform to draw. Where `high` is `low`, these are single samples."""
+class CoarseTrace(NamedTuple):
+    trace: Trace
+    is_enough: bool  # whether it is as fine as the columns can show
 
-    time_s: np.ndarray
-    low: np.ndarray
-    high: np.ndarray
 
-    @cached_property
-    def limits(self) -> tuple[float, float] | None:
-        """The range of the finite values, widened if they are all equal."""
-        values = np.concatenate([self.low, self.high])
-        values = values[np.abs(values) < 1e30]
-        if not len(values):
-            return None
-        low, high = float(values.min()), float(values.max())
-        return (low, high) if low < high else (low - 1, high + 1)
-
-    def series(self) -> tuple[Series, ...]:
-        if self.low is self.high:
-            return (Series("sample", self.time_s, self.low),)
-        return Series("least", self.time_s, self.low), Series("greatest", self.time_s, self.high)
-
-    def segments(self) -> np.ndarray:
-        """Lines (x0, y0, x1, y1): from sample to sample, or upright through each column to meet the last."""
-        if self.low is self.high:
-            lines = np.column_stack([self.time_s[:-1], self.low[:-1], self.time_s[1:], self.low[1:]])
-        else:
-            low = np.minimum(self.low, np.nan_to_num(np.append(self.high[0], self.high[:-1]), nan=np.inf))
-            high = np.maximum(self.high, np.nan_to_num(np.append(self.low[0], self.low[:-1]), nan=-np.inf))
-            ends_s = np.where(low == high, np.append(self.time_s[1:], self.time_s[-1]), self.time_s)
-            lines = np.column_stack([self.time_s, low, ends_s, high])
-        return lines[(np.abs(lines) < 1e30).all(1)]
+class SpectrumFigures(NamedTuple):
+    chart: Chart
+    peaks: Grid
 
 
 @dataclass(frozen=True, eq=False)
 class ChannelView:
+    """A channel whose sample rate is known. Every picture reads only the samples that it needs."""
+
     channel: Channel
     sample_rate_hz: float
 
@@ -67,123 +67,164 @@ class ChannelView:
 
     @property
     def level_axis(self) -> Axis:
-        unit = self.channel.unit or "unit"
-        return Axis("PSD", f"dB re 1 {unit if unit.isalpha() else f'({unit})'}²/Hz")
+        """For a power spectral density in decibels."""
+        unit = self.channel.unit
+        if not unit:
+            return Axis(_PSD, Message("dB re 1 unit²/Hz"))
+        squared = f"{unit}²" if unit.isalpha() else f"({unit})²"
+        return Axis(_PSD, f"dB re 1 {squared}/Hz")
 
     def span(self, start_s: float, end_s: float) -> tuple[int, int]:
+        """The `start` and `stop` that cover these times: within the recording, and at least one sample."""
         start = int(np.clip(np.floor(start_s * self.sample_rate_hz), 0, self.channel.frames - 1))
         return start, int(np.clip(np.ceil(end_s * self.sample_rate_hz) + 1, start + 1, self.channel.frames))
 
     def pyramid(self, progress: Progress) -> Pyramid:
+        """The extremes of the whole channel at every zoom. It reads every sample once."""
         bucket = bucket_for(self.channel.frames)
         blocks = self.channel.blocks(0, self.channel.frames, progress, max(bucket, BLOCK_FRAMES))
         return Pyramid.build(filter(len, blocks), bucket)
 
     def sketch(self, columns: int, progress: Progress) -> Trace:
-        """A first picture of a long recording, from a few samples at each column."""
+        """A first picture of a long recording, from a few samples at each of `columns` places."""
         starts = np.linspace(0, max(0, self.channel.frames - SKETCH_SAMPLES), columns).astype(int)
         pieces = [
             self.channel.read(start, start + SKETCH_SAMPLES) for start, _ in progress.each(starts.tolist())
         ]
-        low, high = np.array([(np.fmin.reduce(p), np.fmax.reduce(p)) for p in pieces if len(p)]).T
+        ranges = [(np.fmin.reduce(piece), np.fmax.reduce(piece)) for piece in pieces if len(piece)]
+        low, high = np.array(ranges).T
         return Trace(starts[: len(low)] / self.sample_rate_hz, low, high)
 
-    def coarse_trace(
-        self, pyramid: Pyramid, start_s: float, end_s: float, columns: int
-    ) -> tuple[Trace, bool]:
-        """The outline without touching the file, and whether it is as fine as the columns can show."""
+    def coarse_trace(self, pyramid: Pyramid, start_s: float, end_s: float, columns: int) -> CoarseTrace:
+        """The outline for a plot that is `columns` pixels wide, without touching the file."""
         start, stop = self.span(start_s, end_s)
         middles, low, high = pyramid.outline(start, stop, columns)
-        return Trace(middles / self.sample_rate_hz, low, high), stop - start >= columns * pyramid.bucket
+        trace = Trace(middles / self.sample_rate_hz, low, high)
+        return CoarseTrace(trace, is_enough=stop - start >= columns * pyramid.bucket)
 
     def fine_trace(self, start_s: float, end_s: float, columns: int) -> Trace:
+        """The outline for a plot that is `columns` pixels wide, or the samples if they are few, from the file."""
         start, stop = self.span(start_s, end_s)
-        size = (stop - start) // columns
-        if size < 4:
+        per_column = (stop - start) // columns
+        if per_column < FEWEST_OUTLINED:
             samples = self.channel.read(start, stop)
             return Trace((start + np.arange(len(samples))) / self.sample_rate_hz, samples, samples)
-        start -= start % size
+        start -= start % per_column  # so that the outline does not shimmer as the view pans
         samples = self.channel.read(start, stop)
-        low, high = extremes(samples, samples, size)
-        return Trace((start + (np.arange(len(low)) + 0.5) * size) / self.sample_rate_hz, low, high)
+        low, high = extremes(samples, samples, per_column)
+        return Trace((start + (np.arange(len(low)) + 0.5) * per_column) / self.sample_rate_hz, low, high)
 
     def spectrum(self, start: int, stop: int, resolution_hz: float | None, progress: Progress) -> Spectrum:
-        """Welch's estimate with a Hann window at half overlap.
+        """Welch's estimate with a Hann window at half overlap, in bins that are `resolution_hz` wide.
 
-        By default bins are 1 Hz wide at audio rates, and wider where that leaves under seven frames.
+        With None, bins are 1 Hz wide at audio rates, and wider where that leaves under seven frames.
         """
-        if resolution_hz is None:
-            preferred = round(self.sample_rate_hz) if 1000 <= self.sample_rate_hz <= 200_000 else 1 << 15
-            length = min(preferred, max((stop - start) // 4, min(stop - start, 256)))
-        elif not 0 < resolution_hz < np.inf:
-            raise InputError("The resolution must be a positive number of hertz.")
-        else:
-            length = round(self.sample_rate_hz / resolution_hz)
-        if stop - start < max(length, SHORTEST_FRAME):
-            raise InputError(
-                f"{stop - start:,} samples are too short for a spectrum at this resolution, which needs "
-                f"{max(length, SHORTEST_FRAME):,}."
-            )
-        if not SHORTEST_FRAME <= length <= LONGEST_FRAME:
-            finest, coarsest = (self.sample_rate_hz / frame for frame in (LONGEST_FRAME, SHORTEST_FRAME))
-            raise InputError(
-                f"The resolution must be between {finest:.3g} and {coarsest:.3g} Hz at this rate."
-            )
+        length = self._frame_length(stop - start, resolution_hz)
         spectrum = welch_of_blocks(self.channel.blocks(start, stop, progress), self.sample_rate_hz, length)
         if np.isnan(spectrum.psd[0]):
             raise InputError(
-                "Every stretch of this signal holds blank or infinite samples, so it has no spectrum."
+                Message(
+                    "Every stretch of this signal holds blank or infinite samples, so it has no spectrum."
+                )
             )
         return spectrum
 
     def spectrum_figures(
         self, start: int, stop: int, resolution_hz: float | None, title: str, progress: Progress
-    ) -> tuple[Chart, Grid]:
-        """The spectrum with its highest peak marked, and a table of its peaks."""
+    ) -> SpectrumFigures:
+        """The `spectrum` with its highest peak marked, and a table of its peaks."""
         spectrum = self.spectrum(start, stop, resolution_hz, progress)
         peaks = strongest_peaks(spectrum, PEAKS)
         series = Series("", spectrum.frequency_hz[1:], spectrum.level_db[1:])
         markers = tuple(Marker(hertz, quantity(hertz, "Hz")) for hertz, _ in peaks[:1])
         rows = tuple((quantity(hertz, "Hz"), round(level, 1)) for hertz, level in peaks)
-        return (
-            Chart(title, Axis("Frequency", "Hz"), self.level_axis, (series,), markers),
-            Grid("Peaks", ("Frequency", "PSD (dB)"), rows),
+        return SpectrumFigures(
+            Chart(title, Axis(_FREQUENCY, "Hz"), self.level_axis, (series,), markers),
+            Grid(Message("Peaks"), (_FREQUENCY, Message("PSD (dB)")), rows),
         )
 
     def spectrogram(
         self, start: int, stop: int, progress: Progress, length: int | None = None, top_hz: float = np.inf
     ) -> HeatMap:
-        """Each column averages a few frames about its time; over a long span, that samples the signal."""
-        length = length or int(np.clip(1 << ((stop - start) // 32).bit_length(), 32, 1024))
+        """Levels by time and frequency, up to `top_hz`, from frames of `length` samples (default: by the span).
+
+        Each column averages a few frames about its time. A long span is therefore sampled, not read in full.
+        """
+        samples = stop - start
+        if not length:
+            power_of_two = 1 << (samples // SPECTROGRAM_SPAN_IN_FRAMES).bit_length()
+            length = int(np.clip(power_of_two, *SPECTROGRAM_FRAMES))
         length = max(SHORTEST_FRAME, min(length, self.channel.frames))
-        columns = int(np.clip(4 * (stop - start) // length, 1, SPECTROGRAM_COLUMNS))
-        reach = min(
-            int(np.clip((stop - start) // columns, length, length * FRAMES_PER_COLUMN)), self.channel.frames
-        )
-        middles = start + (np.arange(columns) + 0.5) * (stop - start) / columns
-        firsts = np.clip(middles.astype(int) - reach // 2, 0, self.channel.frames - reach)
-        nearby = (
-            self.channel.read(firsts[0], firsts[-1] + reach) if stop - start <= 4 * BLOCK_FRAMES else None
-        )
         bins = int(min(length / 2, top_hz * length / self.sample_rate_hz)) + 1
-        means = []
-        for batch in np.array_split(firsts, min(columns, 1 + columns * reach // BLOCK_FRAMES)):
-            pieces = np.zeros((len(batch), max(reach, length)))
-            for piece, first in zip(pieces, batch, strict=True):
-                progress.check()
-                samples = (
-                    self.channel.read(first, first + reach)
-                    if nearby is None
-                    else nearby[first - firsts[0] :][:reach]
-                )
-                piece[: len(samples)] = samples
-            means.append(periodograms(frames_of(pieces, length), self.sample_rate_hz, bins=bins).mean(1))
-        level = decibels(np.nan_to_num(np.concatenate(means))).T
-        low, top = np.percentile(level[:, :: 1 + columns // 100], [5, 99.9])
+        level_db = decibels(np.nan_to_num(self._column_densities(start, stop, length, bins, progress))).T
         return HeatMap(
-            "Spectrogram",
-            Axis("Time", "s", (start / self.sample_rate_hz, stop / self.sample_rate_hz)),
-            Axis("Frequency", "Hz", (0, (bins - 1) * self.sample_rate_hz / length)),
-            Axis("PSD", "dB", (float(np.clip(low, top - SPECTROGRAM_RANGE_DB, top - 1)), float(top))),
-            level,
+            Message("Spectrogram"),
+            Axis(TIME.name, TIME.unit, (start / self.sample_rate_hz, stop / self.sample_rate_hz)),
+            Axis(_FREQUENCY, "Hz", (0, (bins - 1) * self.sample_rate_hz / length)),
+            Axis(_PSD, "dB", _colour_limits(level_db)),
+            level_db,
         )
+
+    def _frame_length(self, samples: int, resolution_hz: float | None) -> int:
+        """For a spectrum of so many samples. Raises `InputError` if they cannot give this resolution."""
+        if resolution_hz is None:
+            slowest_hz, fastest_hz = AUDIO_RATES_HZ
+            is_audio = slowest_hz <= self.sample_rate_hz <= fastest_hz
+            preferred = round(self.sample_rate_hz) if is_audio else OTHER_RATES_FRAME
+            length = min(preferred, max(samples // FRAMES_END_TO_END, min(samples, SHORT_SPAN_FRAME)))
+        elif not 0 < resolution_hz < np.inf:
+            raise InputError(Message("The resolution must be a positive number of hertz."))
+        else:
+            length = round(self.sample_rate_hz / resolution_hz)
+        if samples < (needed := max(length, SHORTEST_FRAME)):
+            raise InputError(
+                Message.counted(
+                    "{count:,} sample is too short for a spectrum at this resolution, which needs {needed:,}.",
+                    "{count:,} samples are too short for a spectrum at this resolution, which needs {needed:,}.",
+                    samples,
+                    needed=needed,
+                )
+            )
+        if not SHORTEST_FRAME <= length <= LONGEST_FRAME:
+            raise InputError(
+                Message(
+                    "The resolution must be between {finest:.3g} and {coarsest:.3g} Hz at this rate.",
+                    finest=self.sample_rate_hz / LONGEST_FRAME,
+                    coarsest=self.sample_rate_hz / SHORTEST_FRAME,
+                )
+            )
+        return length
+
+    def _column_densities(
+        self, start: int, stop: int, length: int, bins: int, progress: Progress
+    ) -> np.ndarray:
+        """A spectrogram's power spectral densities, (columns, bins), from frames of `length` samples."""
+        samples, available = stop - start, self.channel.frames
+        columns = int(np.clip(COLUMNS_PER_FRAME * samples // length, 1, SPECTROGRAM_COLUMNS))
+        per_column = min(int(np.clip(samples // columns, length, length * FRAMES_PER_COLUMN)), available)
+        middles = start + (np.arange(columns) + 0.5) * samples / columns
+        firsts = np.clip(middles.astype(int) - per_column // 2, 0, available - per_column)
+        whole = self.channel.read(firsts[0], firsts[-1] + per_column) if samples <= READ_AT_ONCE else None
+
+        def read_column(first: int) -> np.ndarray:
+            progress.check()
+            if whole is None:
+                return self.channel.read(first, first + per_column)
+            return whole[first - firsts[0] :][:per_column]
+
+        densities = []
+        batches = min(columns, 1 + columns * per_column // BLOCK_FRAMES)  # about a block in memory at a time
+        for batch in np.array_split(firsts, batches):
+            pieces = np.zeros((len(batch), max(per_column, length)))
+            for piece, first in zip(pieces, batch, strict=True):
+                column = read_column(first)
+                piece[: len(column)] = column
+            densities.append(periodograms(frames_of(pieces, length), self.sample_rate_hz, bins=bins).mean(1))
+        return np.concatenate(densities)
+
+
+def _colour_limits(level_db: np.ndarray) -> tuple[float, float]:
+    """For a spectrogram (bins, columns): at least 1 dB apart, and at most `SPECTROGRAM_RANGE_DB`."""
+    step = 1 + level_db.shape[1] // COLOUR_COLUMNS
+    low, top = np.percentile(level_db[:, ::step], COLOUR_PERCENTILES)
+    return float(np.clip(low, top - SPECTROGRAM_RANGE_DB, top - 1)), float(top)

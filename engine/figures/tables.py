@@ -3,64 +3,88 @@
 import numpy as np
 
 from engine.core.formatting import Cell
-from engine.data.summary import summarise_column
+from engine.data.summary import ColumnSummary, summarise_column
 from engine.data.table import Table
 from engine.dsp.pyramid import extremes
 from engine.figures.types import Axis, Chart, Grid, Series
+from engine.messages import Message
 from engine.progress import Progress
 
-TREND_POINTS = 1000
+TREND_POINTS = 1000  # about one pair of extremes to a pixel
 HISTOGRAM_BINS = 40
-COMMONEST = 12
+COMMONEST = 12  # the values of a text column that get a bar
+DATE_LENGTH = len("2000-01-01")  # of a time, the summary has room only for the date
+LARGEST_DRAWN = 1e150  # greater values overflow when a plot squares them
+HISTOGRAM_MARGIN = 1e-9  # of the largest value; it lets a nearly constant column have bins
+MILLISECONDS_AN_HOUR = 3.6e6
+
+_ROWS = Axis(Message("Rows"))
 
 
 def summary_grid(table: Table, progress: Progress) -> Grid:
+    """A row for each of the table's columns: its type, its blanks and its range."""
     rows: list[tuple[Cell, ...]] = []
     for name, _ in progress.each(table.frame.columns):
         column = summarise_column(table, name)
-        least, greatest = (
-            value if isinstance(value, float | None) else str(value)[:10]
-            for value in (column.least, column.greatest)
-        )
-        kind = f"text ({column.distinct:,})" if column.type == "text" else column.type
-        rows.append((name, kind, column.missing, column.mean, least, greatest))
-    return Grid("Columns", ("Name", "Type", "Blank", "Mean", "Least", "Greatest"), tuple(rows))
+        least, greatest = _extreme_cell(column.least), _extreme_cell(column.greatest)
+        rows.append((name, _type_title(column), column.missing, column.mean, least, greatest))
+    headings = (
+        Message("Name"),
+        Message("Type"),
+        Message("Blank"),
+        Message("Mean"),
+        Message("Least"),
+        Message("Greatest"),
+    )
+    return Grid(Message("Columns"), headings, tuple(rows))
+
+
+def _type_title(column: ColumnSummary) -> Message:
+    if column.type == "text":
+        return Message("text ({distinct:,})", distinct=column.distinct)
+    return Message("time") if column.type == "time" else Message("number")
+
+
+def _extreme_cell(value: object) -> Cell:
+    return value if isinstance(value, float | None) else str(value)[:DATE_LENGTH]
 
 
 def column_charts(table: Table, name: str) -> tuple[Chart, ...]:
-    """Numbers and times down the rows and as a histogram; text as its commonest values."""
-    column = table.column(name)
+    """The column `name`: numbers and times down the rows and as a histogram; text as its commonest values."""
     if table.type_of(name) == "text":
-        counts = (
-            column.drop_nulls()
-            .alias("value")
-            .value_counts()
-            .sort(["count", "value"], descending=[True, False])
-        )
-        counts = counts.head(COMMONEST).reverse()
-        bars = Series("", counts["count"].to_numpy().astype(float), np.arange(counts.height), "bars")
-        return (
-            Chart(f"{name}: commonest values", Axis("Rows"), Axis("", ticks=tuple(counts["value"])), (bars,)),
-        )
-    axis = Axis(name)
+        return (_commonest_chart(table, name),)
+    column, axis = table.column(name), Axis(name)
     if table.type_of(name) == "time":
-        column, axis = (column - column.min()).dt.total_milliseconds() / 3.6e6, Axis("After the first", "h")
+        column = (column - column.min()).dt.total_milliseconds() / MILLISECONDS_AN_HOUR
+        axis = Axis(Message("After the first"), "h")
     values = column.to_numpy()
-    values = np.where(np.abs(values) < 1e150, values, np.nan)
+    values = np.where(np.abs(values) < LARGEST_DRAWN, values, np.nan)
+    return Chart(name, Axis(Message("Row")), axis, (trend(values),)), _histogram(values, axis)
+
+
+def _commonest_chart(table: Table, name: str) -> Chart:
+    counts = table.column(name).drop_nulls().alias("value").value_counts()
+    commonest = counts.sort(["count", "value"], descending=[True, False]).head(COMMONEST)
+    commonest = commonest.reverse()  # the first bar is drawn lowest
+    bars = Series("", commonest["count"].to_numpy().astype(float), np.arange(commonest.height), "bars")
+    title = Message("{column}: commonest values", column=name)
+    return Chart(title, _ROWS, Axis("", ticks=tuple(commonest["value"])), (bars,))
+
+
+def _histogram(values: np.ndarray, axis: Axis) -> Chart:
     finite = values[~np.isnan(values)]
-    margin = 1e-9 * np.abs(finite).max(initial=0)  # lets a nearly constant column have bins
+    margin = HISTOGRAM_MARGIN * np.abs(finite).max(initial=0)
     limits = (finite.min() - margin, finite.max() + margin) if len(finite) else None
     heights, edges = np.histogram(finite, HISTOGRAM_BINS, limits)
-    histogram = Series("", (edges[:-1] + edges[1:]) / 2, heights, "bars")
-    return Chart(name, Axis("Row"), axis, (trend(values),)), Chart(
-        "Histogram", axis, Axis("Rows"), (histogram,)
-    )
+    bars = Series("", (edges[:-1] + edges[1:]) / 2, heights, "bars")
+    return Chart(Message("Histogram"), axis, _ROWS, (bars,))
 
 
 def trend(values: np.ndarray, name: str = "") -> Series:
     """The values against their row numbers. A long column is thinned to its extremes, so no spike is lost."""
-    size = len(values) // TREND_POINTS
-    if size < 2:
+    rows_per_point = len(values) // TREND_POINTS
+    if rows_per_point < 2:
         return Series(name, np.arange(1, len(values) + 1), values)
-    low, high = extremes(values, values, size)
-    return Series(name, np.repeat(np.arange(len(low)) * size + 1, 2), np.column_stack([low, high]).ravel())
+    low, high = extremes(values, values, rows_per_point)
+    first_rows = np.arange(len(low)) * rows_per_point + 1
+    return Series(name, np.repeat(first_rows, 2), np.column_stack([low, high]).ravel())

@@ -1,13 +1,31 @@
-"""Evidence is data: findings and figures that any front end can draw without computing anything."""
+"""Evidence is data: findings and figures that any front end can draw without computing anything.
+
+Titles, names and cells are messages, or the user's own text. Whatever draws them calls `str()` on them.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from engine.core.formatting import Cell, number_text, quantity
+from engine.core.formatting import Cell, number_text, quantity, with_unit
+from engine.messages import Message
 
 Stretch = tuple[float, float, str]  # from, to, and the verdict there
+SeriesStyle = Literal[
+    "line",
+    "faint",  # a muted line behind the others
+    "guide",  # a dashed line to compare with, such as chance
+    "points",
+    "centres",  # large stars
+    "nodes",  # points that show their `texts`
+    "ticks",  # a short upright stroke at each point
+    "bars",
+    "band",  # a filled range: the first half of the points is its lower edge, and the second its upper
+    "outline",
+]
+LegendPlace = Literal["top right", "top left", "bottom right", "bottom left", "beside"]
+MEASUREMENTS = Message("Measurements")
 
 
 @dataclass(frozen=True)
@@ -20,9 +38,13 @@ class Finding:
 
     @property
     def value_text(self) -> str:
-        if self.value is not None and self.unit == "Hz":
+        """The value with its unit, which may be a message."""
+        if self.value is None:
+            return ""
+        if self.unit == "Hz":
             return quantity(self.value, self.unit)
-        return "" if self.value is None else f"{number_text(self.value)} {self.unit}".strip()
+        number = number_text(self.value)
+        return Message("{number} {unit}", number=number, unit=self.unit) if self.unit else number
 
 
 @dataclass(frozen=True)
@@ -34,25 +56,26 @@ class Axis:
 
     @property
     def title(self) -> str:
-        return f"{self.name} ({self.unit})" if self.unit else self.name
+        return with_unit(self.name, self.unit)
 
     def extent(self, cells: int) -> tuple[float, float]:
         """The outer edges of a heat map's `cells` along this axis."""
         return self.limits or (-0.5, cells - 0.5)
 
     def centres(self, cells: int) -> np.ndarray:
+        """The position of the middle of each of a heat map's `cells` along this axis."""
         low, high = self.extent(cells)
         return low + (np.arange(cells) + 0.5) * (high - low) / cells
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    name: str
+    """One curve, or one set of points or bars. `x` and `y` have the same length."""
+
+    name: str  # in the legend; empty to leave it out
     x: np.ndarray
     y: np.ndarray
-    style: Literal[
-        "line", "faint", "guide", "points", "centres", "nodes", "ticks", "bars", "band", "outline"
-    ] = "line"
+    style: SeriesStyle = "line"
     label: str | None = None  # the class whose colour it takes
     texts: tuple[str, ...] = ()  # beside the points
 
@@ -76,7 +99,7 @@ class Chart:
     y: Axis
     series: tuple[Series, ...]
     markers: tuple[Marker, ...] = ()
-    legend: Literal["top right", "top left", "bottom right", "bottom left", "beside"] | None = "top right"
+    legend: LegendPlace | None = "top right"
     stretches: tuple[Stretch, ...] = ()
 
 
@@ -117,23 +140,25 @@ class Evidence:
 def scatter(
     name: str, points: np.ndarray, label: str, style: Literal["points", "centres"] = "points"
 ) -> Series:
-    """From the first two columns of `points`."""
+    """The first two columns of `points` (n, 2 or more), in the colour of the class `label`."""
     return Series(name, points[:, 0], points[:, 1], style, label)
 
 
 def class_scatter(
     title: str, points: np.ndarray, labels: np.ndarray, components: tuple[int, int] = (0, 1)
 ) -> Chart:
-    """Rows on two of their principal components, coloured by label."""
+    """Rows on two of their principal components, coloured by label.
+
+    `points` is (n, components), `labels` is (n,), and `components` are the two columns to show, counted from 0.
+    """
     series = tuple(
         scatter(label, points[labels == label][:, components], label) for label in dict.fromkeys(labels)
     )
-    return Chart(
-        title, Axis(f"Component {components[0] + 1}"), Axis(f"Component {components[1] + 1}"), series
-    )
+    x, y = (Axis(Message("Component {number}", number=index + 1)) for index in components)
+    return Chart(title, x, y, series)
 
 
-def findings_grid(evidence: Evidence, title: str = "Measurements") -> Grid:
-    return Grid(
-        title, ("Measurement", "Value"), tuple((entry.text, entry.value_text) for entry in evidence.findings)
-    )
+def findings_grid(evidence: Evidence, title: str = MEASUREMENTS) -> Grid:
+    """The evidence's measurements and remarks, one to a row."""
+    rows = tuple((finding.text, finding.value_text) for finding in evidence.findings)
+    return Grid(title, (Message("Measurement"), Message("Value")), rows)
