@@ -1,42 +1,97 @@
-"""The terms of the trade, explained in a tooltip wherever one is shown."""
+"""The terms of the trade, explained in a tooltip wherever one is shown.
+
+A term is never looked for in the text on the screen, which may be in any language. Abbreviations are the same in
+all of them. A term in words is looked for in a message's key, its English template, so a user's own column
+called "pull" is not taken for one.
+"""
 
 import html
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-TERMS = {
-    "AUROC": "the area under the ROC curve: 1 is perfect, and 0.5 is a guess",
-    "Best match": "the likeliest trained class, even where the verdict is unknown",
-    "BPFI": "how often the balls strike a flaw in the inner race",
-    "BPFO": "how often the balls strike a flaw in the outer race",
-    "BSF": "how fast a ball spins; a flaw in it strikes twice a turn",
-    "Confidence": "the verdict's probability among the trained classes; unknown has none",
-    "Crest factor": "the peak over the RMS",
-    "DEMON": "the spectrum of the propeller noise's loudness, which shows the shaft and blade rates",
-    "Envelope": "the outline of the vibration, in which repeated impacts stand out",
-    "F1": "precision and recall in one figure; macro-F1 is its mean over the classes",
-    "FAR": "the share of strangers that are accepted",
-    "FRR": "the share of known input that is rejected",
-    "FTF": "how fast the cage turns",
-    "Kurtosis": "how spiky the signal is; impacts raise it",
-    "LOFAR": "a fine spectrogram of low frequencies, in which machinery draws steady lines",
-    "MIC": "how closely two columns go together, in any shape: 0 is not at all, and 1 is fully",
-    "Novelty": "grows as the input gets less like the training data; past a threshold the verdict is unknown",
-    "Precision": "of the verdicts for a class, the share that are right",
-    "PSD": "the power in each hertz",
-    "Pull": "how far the probabilities would move if this column had its usual value",
-    "Recall": "of a class's examples, the share that are found",
-    "Reliability": "whether verdicts given with 80% confidence are right 80% of the time",
-    "RMS": "the root mean square: the signal's overall level",
-    "RMSE": "the typical size of the error, in the target's own unit",
-    "ROC": "detections against false alarms, at every threshold",
-    "SFDR": "the wanted tone over the strongest unwanted one",
-    "SINAD": "the wanted signal over its noise and distortion",
-    "SNR": "the signal over the noise",
-    "THD": "the harmonics over the fundamental",
-}
+from engine.messages import Message, Value
 
 
-def explained(text: str) -> str:
-    """A tooltip, which is always rich text: `text` in full, and then the terms in it."""
-    used = (term for term in TERMS if re.search(rf"\b{term}\b", text, 0 if term.isupper() else re.IGNORECASE))
-    return f"<p>{html.escape(text)}</p>" + "".join(f"<p><b>{term}</b>: {TERMS[term]}.</p>" for term in used)
+@dataclass(frozen=True)
+class Term:
+    name: str  # a message, or an abbreviation
+    meaning: Message
+
+    def is_used_in(self, text: str) -> bool:
+        if isinstance(self.name, Message):
+            pattern = rf"(?<![\w{{]){self.name.template}\b"  # a word, and not the name of a {field}
+            return any(re.search(pattern, key, re.IGNORECASE) for key in _message_keys(text))
+        return re.search(rf"\b{self.name}\b", text) is not None
+
+
+TERMS = (
+    Term("AUROC", Message("the area under the ROC curve: 1 is perfect, and 0.5 is a guess")),
+    Term(Message("Best match"), Message("the likeliest trained class, even where the verdict is unknown")),
+    Term("BPFI", Message("how often the balls strike a flaw in the inner race")),
+    Term("BPFO", Message("how often the balls strike a flaw in the outer race")),
+    Term("BSF", Message("how fast a ball spins; a flaw in it strikes twice a turn")),
+    Term(
+        Message("Confidence"),
+        Message("the verdict's probability among the trained classes; unknown has none"),
+    ),
+    Term(Message("Crest factor"), Message("the peak over the RMS")),
+    Term(
+        "DEMON",
+        Message("the spectrum of the propeller noise's envelope, which shows the shaft and blade rates"),
+    ),
+    Term(Message("Envelope"), Message("the outline of the vibration, in which repeated impacts stand out")),
+    Term("F1", Message("precision and recall in one figure; macro-F1 is its mean over the classes")),
+    Term("FAR", Message("the share of strangers that are accepted")),
+    Term("FRR", Message("the share of known input that is rejected")),
+    Term("FTF", Message("how fast the cage turns")),
+    Term(Message("Kurtosis"), Message("how spiky the signal is; impacts raise it")),
+    Term("LOFAR", Message("a fine spectrogram of low frequencies, in which machinery draws steady lines")),
+    Term(
+        "MIC", Message("how closely two columns go together, in any shape: 0 is not at all, and 1 is fully")
+    ),
+    Term(
+        Message("Novelty"),
+        Message(
+            "grows as the input gets less like the training data; past a threshold the verdict is unknown"
+        ),
+    ),
+    Term(Message("Precision"), Message("of the verdicts for a class, the share that are right")),
+    Term("PSD", Message("the power in each hertz")),
+    Term(Message("Pull"), Message("how far the probabilities would move if this column had its usual value")),
+    Term(Message("Recall"), Message("of a class's examples, the share that are found")),
+    Term(
+        Message("Reliability"),
+        Message("whether verdicts given with 80% confidence are right 80% of the time"),
+    ),
+    Term("RMS", Message("the root mean square: the signal's overall level")),
+    Term("RMSE", Message("the typical size of the error, in the target's own unit")),
+    Term("ROC", Message("detections against false alarms, at every threshold")),
+    Term("SFDR", Message("the wanted tone over the strongest unwanted one")),
+    Term("SINAD", Message("the wanted signal over its noise and distortion")),
+    Term("SNR", Message("the signal over the noise")),
+    Term("THD", Message("the harmonics over the fundamental")),
+)
+
+
+def explained(text: str, longest: int | None = None) -> str:
+    """A tooltip, which is always rich text: `text`, up to `longest` characters of it, and then the terms in it.
+
+    Give it the message itself, not its rendering, or only abbreviations are explained.
+    """
+    paragraphs = [html.escape(str(text)[:longest])]
+    for term in TERMS:
+        if term.is_used_in(text):
+            name, meaning = html.escape(str(term.name)), html.escape(str(term.meaning))
+            paragraphs.append(str(Message("{term}: {meaning}.", term=f"<b>{name}</b>", meaning=meaning)))
+    return "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
+
+
+def _message_keys(value: Value) -> Iterator[str]:
+    """The template of a message, and those of the messages among its values."""
+    if isinstance(value, Message):
+        yield value.template
+        yield from _message_keys(tuple(value.values.values()))
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _message_keys(item)

@@ -2,25 +2,33 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
+from engine.messages import Message
 from navdiag_gui.widgets.basics import row
 
 ROOT = Path(__file__).parents[1]  # of a checkout and of an installation alike
 IS_PRESENT = (ROOT / "docs" / "window.md").exists()
+GENERAL_PAGE = "window"  # opened for a topic that has no page of its own
 PICTURE_WIDTH = 640
+WIDEST = 1100  # pixels; longer lines are hard to read
+_PAGE_LINK = re.compile(
+    r"\| \[([^]]+)\]\(docs/(\w+)\.md\)"
+)  # "| [title](docs/name.md)" in the README's table
 
 
 class _Pages(QTextBrowser):
-    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+    """Takes its pages from docs/, and its pictures from docs/images/."""
+
+    def loadResource(self, kind: int, name: QUrl | str) -> str | QImage:
         if kind == QTextDocument.ResourceType.MarkdownResource.value:
             text = (ROOT / "docs" / QUrl(name).fileName()).read_text("utf-8")
             return text.replace("```\n\n|", "```\n\n&nbsp;\n\n|")  # Qt garbles a table that follows code
-        picture, ratio = QImage(ROOT / "docs" / "images" / QUrl(name).fileName()), self.devicePixelRatioF()
+        picture = QImage(ROOT / "docs" / "images" / QUrl(name).fileName())
+        ratio = self.devicePixelRatioF()
         picture = picture.scaledToWidth(
             round(PICTURE_WIDTH * ratio), Qt.TransformationMode.SmoothTransformation
         )
@@ -32,10 +40,11 @@ class Manual(QDialog):
     """Its contents are the pages that the README links to."""
 
     def __init__(self, parent: QWidget, topic: str) -> None:
+        """`topic` names the page to open, such as "bearing" for docs/bearing.md."""
         super().__init__(parent)
-        self.setWindowTitle("NavDiag manual")
+        self.setWindowTitle(str(Message("NavDiag manual")))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        links = re.findall(r"\| \[([^]]+)\]\(docs/(\w+)\.md\)", (ROOT / "README.md").read_text("utf-8"))
+        links = _PAGE_LINK.findall((ROOT / "README.md").read_text("utf-8"))
         self._names = [name for _, name in links]
         self.contents, self.pages = QListWidget(), _Pages()
         self.contents.addItems([title for title, _ in links])
@@ -43,15 +52,16 @@ class Manual(QDialog):
         self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + 30)
         self.pages.document().setDocumentMargin(20)
         self.contents.currentRowChanged.connect(self._open)
-        self.pages.sourceChanged.connect(lambda url: self._mark(Path(url.fileName()).stem))
-        self.contents.setCurrentRow(self._names.index(topic if topic in self._names else "window"))
+        self.pages.sourceChanged.connect(lambda url: self._select_in_contents(Path(url.fileName()).stem))
+        self.contents.setCurrentRow(self._names.index(topic if topic in self._names else GENERAL_PAGE))
         self.setLayout(row(self.contents, self.pages, margin=8))
-        self.resize(min(1100, parent.width()), parent.height() - 60)
+        self.resize(min(WIDEST, parent.width()), parent.height() - 60)
 
     def _open(self, line: int) -> None:
         self.pages.setSource(QUrl.fromLocalFile(ROOT / "docs" / f"{self._names[line]}.md"))
 
-    def _mark(self, name: str) -> None:
+    def _select_in_contents(self, name: str) -> None:
+        """After a link was followed. The page is not opened again, which would lose the link's place in it."""
         self.contents.blockSignals(True)
         self.contents.setCurrentRow(self._names.index(name))
         self.contents.blockSignals(False)

@@ -1,6 +1,7 @@
 """A panel for any of the engine's figures, and a page of several."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
@@ -8,7 +9,8 @@ from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
 from engine.figures.types import Chart, Figure, Grid, HeatMap
-from navdiag_gui.plots.canvas import Canvas, axis_text
+from navdiag_gui.plots.axes import axis_text
+from navdiag_gui.plots.canvas import Canvas
 from navdiag_gui.plots.panel import Panel
 from navdiag_gui.theme import THEME
 from navdiag_gui.widgets.grid_view import GridView
@@ -17,6 +19,8 @@ ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0,
 
 
 class FigureView(Panel):
+    """A chart or a heat map goes on its `canvas`, and a grid in its `table`."""
+
     clicked = Signal(float, float)
     redrawn = Signal()  # the canvas was cleared, so anything added to it must be added again
 
@@ -24,8 +28,9 @@ class FigureView(Panel):
         super().__init__(title)
         self._figure: Figure | None = None
         self._canvas: Canvas | None = None
-        self._drawn, self._keeps_view = True, False
-        self._cell = 0, 0
+        self._drawn = True
+        self._keeps_view = False  # whether the next drawing leaves the user's zoom as it is
+        self._cell = 0, 0  # the column and the row of a heat map that the arrows move on from
         self.table = GridView()
         self.clicked.connect(self._remember_cell)
         self._stack = QStackedWidget()
@@ -35,6 +40,7 @@ class FigureView(Panel):
 
     @property
     def canvas(self) -> Canvas:
+        """Made on first use, because many views only ever show a table."""
         if self._canvas is None:
             self._canvas = Canvas()
             self._canvas.hovered.connect(self._show_position)
@@ -46,7 +52,7 @@ class FigureView(Panel):
         return self._figure
 
     def show_figure(self, figure: Figure | None, *, keep_view: bool = False) -> None:
-        """The drawing waits until the view is showing."""
+        """None empties the view. With `keep_view`, the zoom stays. The drawing waits until the view is showing."""
         self._figure, self._drawn = figure, False
         self._keeps_view &= keep_view
         self.readout.clear()
@@ -66,7 +72,8 @@ class FigureView(Panel):
         """The arrows pick a heat map's cells, as clicks do."""
         step = ARROWS.get(Qt.Key(event.key()))
         if step and isinstance(self._figure, HeatMap) and self._figure.y.ticks:
-            x, y = np.clip(np.add(self._cell, step), 0, np.subtract(self._figure.values.shape[::-1], 1))
+            rows, columns = self._figure.values.shape
+            x, y = np.clip(np.add(self._cell, step), 0, (columns - 1, rows - 1))
             self._show_position(x, y)
             self.clicked.emit(x, y)
         else:
@@ -90,12 +97,15 @@ class FigureView(Panel):
         self.show_figure(self._figure, keep_view=True)
 
     def _show_position(self, x: float, y: float) -> None:
+        """In the readout: a heat map's value there, the nearest point of a lone curve, or just the position."""
         figure = self._figure
         if isinstance(figure, HeatMap):
             rows, columns = figure.values.shape
-            cell = np.abs(figure.y.centres(rows) - y).argmin(), np.abs(figure.x.centres(columns) - x).argmin()
+            row = np.abs(figure.y.centres(rows) - y).argmin()
+            column = np.abs(figure.x.centres(columns) - x).argmin()
+            value = figure.values[row, column]
             self.readout.setText(
-                f"{axis_text(figure.x, x)}, {axis_text(figure.y, y)}: {axis_text(figure.z, figure.values[cell])}"
+                f"{axis_text(figure.x, x)}, {axis_text(figure.y, y)}: {axis_text(figure.z, value)}"
             )
         elif isinstance(figure, Chart):
             if len(figure.series) == 1 and figure.series[0].style == "line" and len(figure.series[0].x):
@@ -107,7 +117,7 @@ class FigureView(Panel):
 class FigureBoard(QWidget):
     """Figures in rows of two."""
 
-    clicked = Signal(object, float, float)
+    clicked = Signal(object, float, float)  # the figure, and the place in it
     row_opened = Signal(int)
 
     def __init__(self) -> None:
@@ -122,21 +132,33 @@ class FigureBoard(QWidget):
             view.clicked.connect(lambda x, y, view=view: self.clicked.emit(view.figure(), x, y))
             view.table.row_opened.connect(self.row_opened)
             self.views.append(view)
-        across = 1 if 0 < len(figures) <= 2 and isinstance(figures[0], Grid) else 2
+        # One or two figures that start with a table each get the whole width.
+        columns = 1 if 0 < len(figures) <= 2 and isinstance(figures[0], Grid) else 2
         for index, view in enumerate(self.views):
+            is_used = index < len(figures)
             self._layout.removeWidget(view)
-            view.show_figure(figures[index] if index < len(figures) else None)
-            if index < len(figures):
-                self._layout.addWidget(view, *_cell(index, figures, across))
-            view.setVisible(index < len(figures))
-        for line in range(len(self.views) + 1):
-            self._layout.setRowStretch(line, int(line * across < len(figures)))
-            self._layout.setColumnStretch(line, int(line < across))
+            view.show_figure(figures[index] if is_used else None)
+            if is_used:
+                self._layout.addWidget(view, *_place(index, figures, columns))
+            view.setVisible(is_used)
+        for index in range(len(self.views) + 1):  # only the rows and columns in use get any room
+            self._layout.setRowStretch(index, int(index * columns < len(figures)))
+            self._layout.setColumnStretch(index, int(index < columns))
 
 
-def _cell(index: int, figures: Sequence[Figure], across: int) -> tuple[int, int, int, int]:
-    """A figure's row and column, and how many of each it spans."""
+class _Place(NamedTuple):
+    """In the order that `QGridLayout.addWidget` takes."""
+
+    row: int
+    column: int
+    rows: int = 1
+    columns: int = 1
+
+
+def _place(index: int, figures: Sequence[Figure], columns: int) -> _Place:
+    """Where the figure at `index` goes on a board of so many columns."""
     if len(figures) == 3 and isinstance(figures[0], HeatMap):  # a matrix needs the whole height
-        return max(index - 1, 0), min(index, 1), 1 + (index == 0), 1
-    alone = index == len(figures) - 1 and index % across == 0
-    return index // across, index % across, 1, across if alone else 1
+        return _Place(0, 0, rows=2) if index == 0 else _Place(index - 1, 1)
+    row, column = divmod(index, columns)
+    is_alone_in_row = index == len(figures) - 1 and column == 0
+    return _Place(row, column, columns=columns if is_alone_in_row else 1)

@@ -11,21 +11,24 @@ from engine.core.files import replacing
 from engine.data.outputs import OutputKind, check_output, check_table_output
 from engine.errors import InputError
 from engine.figures.types import Chart, Figure
+from engine.messages import Message
 from navdiag_gui.widgets import file_dialogs
 from navdiag_gui.widgets.basics import STRETCH, Card, ElidedLabel, column, row
 from navdiag_gui.widgets.messages import MessageBar
 
 
 class Panel(Card):
+    """A subclass calls `add_body`, and fills in `figure`."""
+
     def __init__(self, title: str = "") -> None:
         super().__init__()
         self.title = ElidedLabel(title, "heading")
         self.readout = ElidedLabel(style="muted")
         self._export = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        self._export.setText("Export")
+        self._export.setText(str(Message("Export")))
         menu = QMenu(self._export)
-        menu.addAction("Save as image…", self._ask_image)
-        menu.addAction("Save as CSV…", self._ask_csv)
+        menu.addAction(str(Message("Save as image…")), self._ask_image)
+        menu.addAction(str(Message("Save as CSV…")), self._ask_csv)
         self._export.setMenu(menu)
         self.header = row(self.title, STRETCH, self.readout, self._export)
         self.header.setContentsMargins(4, 0, 0, 0)
@@ -41,14 +44,16 @@ class Panel(Card):
         raise NotImplementedError
 
     def save_image(self, path: Path) -> None:
+        """The panel as it looks, without its Export button, as a PNG file."""
         self._export.hide()
         picture = self.grab()
         self._export.show()
         with replacing(path) as temporary:
             if not picture.save(str(temporary), "PNG"):
-                raise OSError("the folder refused it")
+                raise InputError(Message("The image could not be written. Any earlier file is intact."), path)
 
     def save_csv(self, path: Path) -> None:
+        """The numbers behind what is on show."""
         from engine.data.writing import write_csv
         from engine.figures.export import figure_table
 
@@ -56,9 +61,10 @@ class Panel(Card):
             write_csv(figure_table(figure), path)
 
     def _ask_image(self) -> None:
-        if path := file_dialogs.ask_destination(
-            self, "Save as image", self._file_name(), "PNG image (*.png)"
-        ):
+        path = file_dialogs.ask_destination(
+            self, Message("Save as image"), self._file_name(), file_dialogs.IMAGES
+        )
+        if path:
             with self._showing_refusals():
                 check_output(path, OutputKind.IMAGE)
                 self.save_image(path)
@@ -66,7 +72,7 @@ class Panel(Card):
     def _ask_csv(self) -> None:
         from engine.figures.export import figure_table
 
-        path = file_dialogs.ask_destination(self, "Save as CSV", self._file_name(), file_dialogs.CSV)
+        path = file_dialogs.ask_destination(self, Message("Save as CSV"), self._file_name(), file_dialogs.CSV)
         if path and (figure := self.figure()):
             columns = figure_table(figure).columns
             with self._showing_refusals():
@@ -75,7 +81,7 @@ class Panel(Card):
 
     @contextmanager
     def _showing_refusals(self) -> Iterator[None]:
-        """In the message bar of the tab or the dialog that holds this panel."""
+        """An `InputError` from the block is shown in the message bar of the tab or the dialog that holds this panel."""
         try:
             yield
         except InputError as error:
@@ -87,4 +93,5 @@ class Panel(Card):
             messages.error(error.message)
 
     def _file_name(self) -> str:
+        """A suggestion, from the title as it is shown."""
         return re.sub(r"\W+", "-", self.title.text()).strip("-").lower()

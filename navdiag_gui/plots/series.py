@@ -1,18 +1,21 @@
-"""Each style of the engine's series as a pyqtgraph item."""
-
-from typing import Any
+"""Each style of the engine's series as a pyqtgraph item, and the colours of a chart's series."""
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPen
 
-from engine.figures.types import Series
+from engine.figures.types import Chart, Series
 from navdiag_gui.theme import THEME, translucent
 from navdiag_gui.widgets.basics import tooltip
 
+MUTED_STYLES = ("faint", "guide", "band")  # drawn in grey, whatever colour they are given
 SMOOTH_POINTS = 1500  # curves up to this size can afford thick, antialiased lines
-_SYMBOLS = ("o", "t", "s", "d", "t1", "p", "h")
+SMOOTH_WIDTH = 1.8
+CROWDED_POINTS = 800  # so many points are drawn smaller
+BAR_WIDTH = 0.8  # as a share of the bars' spacing
+TICK_HEIGHT = 0.7  # as a share of the categories' spacing
+_SYMBOLS = ("o", "t", "s", "d", "t1", "p", "h")  # so that sets of points differ by more than colour
 
 
 def pen(colour: QColor | str, width: float = 1, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
@@ -20,38 +23,59 @@ def pen(colour: QColor | str, width: float = 1, style: Qt.PenStyle = Qt.PenStyle
     return pg.mkPen(colour, width=width * QGuiApplication.primaryScreen().devicePixelRatio(), style=style)
 
 
-def series_item(series: Series, colour: QColor, index: int, sideways: bool) -> Any:
+def series_colours(chart: Chart) -> list[QColor]:
+    """For each series: its class's colour; one of its own, if it must be told from others; or else a plain one."""
+    has_several_named = sum(bool(series.name) for series in chart.series) > 1
+    # Under markers that carry the classes' colours, a lone curve must not look like one of them.
+    plain = THEME.colours.muted if any(marker.label for marker in chart.markers) else THEME.colours.accent
+    # The first curve gets the second colour, which is the accent, even if a backdrop comes before it.
+    has_backdrop = bool(chart.series) and chart.series[0].style in ("band", "faint")
+    colours = []
+    for index, series in enumerate(chart.series, 0 if has_backdrop else 1):
+        if series.label:
+            colours.append(THEME.of_class(series.label))
+        elif (has_several_named and series.name) or series.style == "nodes":
+            colours.append(THEME.of_series(index))
+        else:
+            colours.append(QColor(plain))
+    return colours
+
+
+def series_item(series: Series, colour: QColor, index: int, sideways: bool) -> pg.GraphicsObject:
+    """`index` is the series' place in its chart, which picks a symbol. Bars lie `sideways` from the y axis."""
     x, y, muted = series.x, series.y, THEME.colours.muted
     match series.style:
         case "bars" if sideways:
-            return pg.BarGraphItem(x0=0, y=y, width=x, height=0.8, brush=colour, pen=pg.mkPen(None))
+            return pg.BarGraphItem(x0=0, y=y, width=x, height=BAR_WIDTH, brush=colour, pen=pg.mkPen(None))
         case "bars":
             spacing = np.abs(np.diff(x)).min() if len(x) > 1 else 1
-            return pg.BarGraphItem(x=x, height=y, width=0.8 * spacing, brush=colour, pen=pg.mkPen(None))
+            return pg.BarGraphItem(x=x, height=y, width=BAR_WIDTH * spacing, brush=colour, pen=pg.mkPen(None))
         case "points":
-            symbol, brush = _SYMBOLS[index % len(_SYMBOLS)], translucent(colour, 0.75)
+            symbol, size = _SYMBOLS[index % len(_SYMBOLS)], 7 if len(x) < CROWDED_POINTS else 4
             return pg.ScatterPlotItem(
-                x, y, size=7 if len(x) < 800 else 4, symbol=symbol, pen=None, brush=brush
+                x, y, size=size, symbol=symbol, pen=None, brush=translucent(colour, 0.75)
             )
         case "nodes":
-            names = {"data": series.texts, "hoverable": True} if series.texts else {}
+            hover = (
+                {"data": [tooltip(text) for text in series.texts], "hoverable": True} if series.texts else {}
+            )
             return pg.ScatterPlotItem(
-                x, y, size=9, pen=None, brush=colour, tip=lambda x, y, data: tooltip(data), **names
+                x, y, size=9, pen=None, brush=colour, tip=lambda x, y, data: data, **hover
             )
         case "centres":
             return pg.ScatterPlotItem(x, y, size=15, symbol="star", pen=THEME.colours.text, brush=colour)
         case "ticks":
-            ends = np.column_stack([y - 0.35, y + 0.35]).ravel()
+            ends = np.column_stack([y - TICK_HEIGHT / 2, y + TICK_HEIGHT / 2]).ravel()
             return pg.PlotCurveItem(np.repeat(x, 2), ends, pen=pen(colour), connect="pairs")
         case "band":
             along, (low, high) = np.split(x, 2)[0], np.split(y, 2)
-            edges = [
-                pg.PlotCurveItem(along[np.isfinite(low)], edge[np.isfinite(low)]) for edge in (low, high)
-            ]
+            is_known = np.isfinite(low)
+            edges = [pg.PlotCurveItem(along[is_known], edge[is_known]) for edge in (low, high)]
             return pg.FillBetweenItem(*edges, brush=translucent(muted, 0.35))
         case "guide":
             return pg.PlotCurveItem(x, y, pen=pen(muted, style=Qt.PenStyle.DashLine), connect="finite")
         case "faint":
             return pg.PlotCurveItem(x, y, pen=translucent(muted, 0.8), connect="finite")
-    smooth = len(x) <= SMOOTH_POINTS and bool(series.name)
-    return pg.PlotCurveItem(x, y, pen=pen(colour, 1.8 if smooth else 1), antialias=smooth, connect="finite")
+    is_smooth = len(x) <= SMOOTH_POINTS and bool(series.name)
+    width = SMOOTH_WIDTH if is_smooth else 1
+    return pg.PlotCurveItem(x, y, pen=pen(colour, width), antialias=is_smooth, connect="finite")

@@ -1,7 +1,6 @@
 """Verdicts along the top of a plot."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
@@ -11,6 +10,8 @@ from engine.figures.types import Stretch
 from navdiag_gui.theme import THEME
 
 STRIP_PIXELS = 18
+NARROWEST_PIXELS = 2  # so that a brief stretch is still seen
+NAMED_ABOVE_PIXELS = 14  # a narrower stretch has no room for a letter
 
 
 class VerdictStrip(pg.GraphicsObject):
@@ -28,7 +29,7 @@ class VerdictStrip(pg.GraphicsObject):
     def boundingRect(self) -> QRectF:
         return QRectF(0, 0, self._view.width(), STRIP_PIXELS)
 
-    def paint(self, painter: QPainter, *_: Any) -> None:
+    def paint(self, painter: QPainter, *_: object) -> None:
         (left, right), width = self._view.viewRange()[0], self._view.width()
         painter.setPen(THEME.colours.on_accent)
         boxes = []
@@ -37,11 +38,11 @@ class VerdictStrip(pg.GraphicsObject):
                 x0, x1 = (
                     width * (edge - left) / (right - left) for edge in (max(start, left), min(end, right))
                 )
-                boxes.append((QRectF(x0, 0, max(2, x1 - x0), STRIP_PIXELS), verdict))
+                boxes.append((QRectF(x0, 0, max(NARROWEST_PIXELS, x1 - x0), STRIP_PIXELS), verdict))
         for box, verdict in sorted(boxes, key=lambda entry: -entry[0].width()):  # a brief fault stays on top
             painter.fillRect(box, THEME.of_class(verdict))
-            if box.width() > 14:
+            if box.width() > NAMED_ABOVE_PIXELS:
                 text = painter.fontMetrics().elidedText(
-                    verdict, Qt.TextElideMode.ElideRight, int(box.width())
+                    str(verdict), Qt.TextElideMode.ElideRight, int(box.width())
                 )
                 painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)

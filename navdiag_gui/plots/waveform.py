@@ -1,76 +1,54 @@
 """A channel's waveform at any zoom, with a selectable region and the verdicts along it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter, QPolygonF
+from pyqtgraph.GraphicsScene.mouseEvents import MouseDragEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 
 from engine.core.formatting import number_text
 from engine.dsp.pyramid import Pyramid
 from engine.errors import InputError
-from engine.figures.signals import ChannelView, Trace
+from engine.figures.signals import TIME, ChannelView
+from engine.figures.trace import Trace
 from engine.figures.types import Axis, Chart, Figure, Stretch
+from engine.messages import Message
 from engine.progress import Progress
 from navdiag_gui.jobs import Lane, LatestLane
-from navdiag_gui.plots.canvas import Canvas, axis_text
+from navdiag_gui.plots.axes import ALIGNED_AXIS_WIDTH, axis_text
+from navdiag_gui.plots.canvas import Canvas
 from navdiag_gui.plots.panel import Panel
+from navdiag_gui.plots.trace_item import TraceItem
 from navdiag_gui.theme import THEME, translucent
 
-TIME = Axis("Time", "s")
+WAVEFORM = Message("Waveform")
 SKETCH_ABOVE = 1 << 25  # samples; the pyramid of a shorter recording is ready at once
-FEWEST_SAMPLES = 8
-DOTTED_BELOW = 150
-
-
-class TraceItem(pg.GraphicsObject):
-    """Draws an outline as one upright line for each pixel, which is far faster than a zigzag path."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.trace: Trace | None = None
-        self._bounds = QRectF()
-        self._lines = pg.Qt.internals.PrimitiveArray(pg.QtCore.QLineF, 4)
-        self._dots = QPolygonF()
-
-    def set_trace(self, trace: Trace | None) -> None:
-        self.prepareGeometryChange()
-        self.trace, self._bounds = trace, QRectF()
-        self._lines.resize(0)
-        self._dots = QPolygonF()
-        if trace is not None and (limits := trace.limits):
-            segments = trace.segments()
-            self._lines.resize(len(segments))
-            self._lines.ndarray()[:] = segments
-            margin = 0.1 * (limits[1] - limits[0])
-            self._bounds = QRectF(
-                QPointF(trace.time_s[0], limits[0] - margin), QPointF(trace.time_s[-1], limits[1] + margin)
-            )
-            if trace.low is trace.high and len(trace.low) < DOTTED_BELOW:
-                self._dots = QPolygonF(
-                    [QPointF(t, y) for t, y in zip(trace.time_s, trace.low, strict=True) if np.isfinite(y)]
-                )
-        self.update()
-
-    def boundingRect(self) -> QRectF:
-        return self._bounds
-
-    def paint(self, painter: QPainter, *_: Any) -> None:
-        painter.setPen(pg.mkPen(THEME.colours.accent))
-        painter.drawLines(*self._lines.drawargs())
-        painter.setPen(pg.mkPen(THEME.colours.accent, width=5))
-        painter.drawPoints(self._dots)
+SKETCH_COLUMNS = 400
+READ_WITHOUT_PYRAMID = 1 << 20  # samples; a wider view waits for the pyramid, and does not read them twice
+FEWEST_SAMPLES = 8  # in view, at the closest zoom
+FEWEST_COLUMNS = 200  # for a plot that has not been laid out yet
+# As shares of the trace's height:
+HEIGHT_MARGIN = 0.08
+STRIP_HEADROOM = 0.22  # keeps the trace clear of the verdicts
+# How far a key moves the start and the end of the view, as shares of its width.
+KEY_MOVES = {
+    Qt.Key.Key_Left: (-0.2, -0.2),
+    Qt.Key.Key_Right: (0.2, 0.2),
+    Qt.Key.Key_Plus: (0.25, -0.25),
+    Qt.Key.Key_Equal: (0.25, -0.25),  # the plus key without Shift
+    Qt.Key.Key_Minus: (-0.5, 0.5),
+}
 
 
 class _TimeView(pg.ViewBox):
     """Dragging pans. With Shift, or while `selecting`, it selects."""
 
-    dragged = Signal(float, float, bool)
+    dragged = Signal(float, float, bool)  # from and to, in seconds, and whether the button was released
     selecting = False
 
-    def mouseDragEvent(self, event: Any, axis: int | None = None) -> None:
+    def mouseDragEvent(self, event: MouseDragEvent, axis: int | None = None) -> None:
         if not (self.selecting or event.modifiers() & Qt.KeyboardModifier.ShiftModifier):
             super().mouseDragEvent(event, axis)
             return
@@ -81,16 +59,18 @@ class _TimeView(pg.ViewBox):
 
 
 class Waveform(Panel):
+    """Samples are only ever read on its two lanes: one builds the pyramid, and one follows the zoom."""
+
     range_changed = Signal()
     region_changed = Signal()
     failed = Signal(InputError)
 
-    def __init__(self, title: str = "Waveform") -> None:
+    def __init__(self, title: str = WAVEFORM) -> None:
         super().__init__(title)
         self.source: ChannelView | None = None
         self.view = _TimeView(enableMenu=False)
         self.canvas = Canvas(self.view)
-        self.canvas.plot_item.getAxis("left").setWidth(62)
+        self.canvas.plot_item.getAxis("left").setWidth(ALIGNED_AXIS_WIDTH)
         self.view.setMouseEnabled(x=True, y=False)
         self.view.disableAutoRange()
         self.add_body(self.canvas)
@@ -130,6 +110,7 @@ class Waveform(Panel):
         return self._trace.trace
 
     def show_channel(self, source: ChannelView | None, span_s: tuple[float, float] | None = None) -> None:
+        """Show all of `source`, or `span_s` of it. None empties the plot."""
         self._overview.cancel()
         self._detail.cancel()
         self.source, self._pyramid = source, None
@@ -139,25 +120,26 @@ class Waveform(Panel):
         self.readout.clear()
         if source is None:
             return
-        self.canvas.set_axes(TIME, Axis("Amplitude", source.channel.unit))
+        self.canvas.set_axes(TIME, _amplitude_axis(source))
         narrowest = min(source.duration_s, FEWEST_SAMPLES / source.sample_rate_hz)
         self.view.setLimits(xMin=0, xMax=source.duration_s, minXRange=narrowest)
         self._region.setBounds((0, source.duration_s))
         self.show_span(*(span_s or (0, source.duration_s)))
         show_sketch = self._overview.reporter(self._draw)
 
-        def survey(progress: Progress) -> Pyramid:
+        def build_pyramid(progress: Progress) -> Pyramid:
             if source.channel.frames > SKETCH_ABOVE and span_s is None:
-                show_sketch(source.sketch(400, progress))
+                show_sketch(source.sketch(SKETCH_COLUMNS, progress))
             return source.pyramid(progress)
 
-        self._overview.run(survey, self._set_pyramid)
+        self._overview.run(build_pyramid, self._set_pyramid)
         self._refresh()
 
     def show_span(self, start_s: float, end_s: float) -> None:
-        self.view.setXRange(
-            start_s, end_s if end_s < np.inf or not self.source else self.source.duration_s, padding=0
-        )
+        """An infinite `end_s` means the end of the recording."""
+        if self.source and not end_s < np.inf:
+            end_s = self.source.duration_s
+        self.view.setXRange(start_s, end_s, padding=0)
 
     def show_verdicts(self, stretches: Sequence[Stretch]) -> None:
         self._strip.stretches = stretches
@@ -165,6 +147,7 @@ class Waveform(Panel):
         self._fit_height()
 
     def select(self, span_s: tuple[float, float] | None) -> None:
+        """Make `span_s` the region, or with None drop it."""
         self._region.setVisible(span_s is not None)
         self._set_region(span_s or (0, 0))
         self.region_changed.emit()
@@ -178,20 +161,14 @@ class Waveform(Panel):
     def figure(self) -> Figure | None:
         if self.trace is None or self.source is None:
             return None
-        return Chart("Waveform", TIME, Axis("Amplitude", self.source.channel.unit), self.trace.series())
+        return Chart(WAVEFORM, TIME, _amplitude_axis(self.source), self.trace.series())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         start_s, end_s = self.visible_s
         width = end_s - start_s
-        moves = {
-            Qt.Key.Key_Left: (-0.2, -0.2),
-            Qt.Key.Key_Right: (0.2, 0.2),
-            Qt.Key.Key_Plus: (0.25, -0.25),
-            Qt.Key.Key_Equal: (0.25, -0.25),
-            Qt.Key.Key_Minus: (-0.5, 0.5),
-        }
-        if move := moves.get(Qt.Key(event.key())):
-            self.show_span(start_s + move[0] * width, end_s + move[1] * width)
+        if move := KEY_MOVES.get(Qt.Key(event.key())):
+            start_move, end_move = move
+            self.show_span(start_s + start_move * width, end_s + end_move * width)
         elif event.key() == Qt.Key.Key_Home and self.source:
             self.show_span(0, self.source.duration_s)
         else:
@@ -231,23 +208,22 @@ class Waveform(Panel):
         source, (start_s, end_s) = self.source, self.visible_s
         if source is None:
             return
-        columns = max(200, int(self.view.width() * self.devicePixelRatioF()))
+        columns = max(FEWEST_COLUMNS, int(self.view.width() * self.devicePixelRatioF()))
         if self._pyramid:
             outline, is_enough = source.coarse_trace(self._pyramid, start_s, end_s, columns)
-            covered = (
-                self.trace is not None
-                and self.trace.time_s[0] < (start_s + end_s) / 2 < self.trace.time_s[-1]
-            )
-            if is_enough or not covered:
+            middle_s = (start_s + end_s) / 2
+            is_covered = self.trace is not None and self.trace.time_s[0] < middle_s < self.trace.time_s[-1]
+            if is_enough or not is_covered:  # a coarse outline is better than a blank, until the samples come
                 self._draw(outline)
             if is_enough:
                 self._detail.cancel()
                 return
-        elif (end_s - start_s) * source.sample_rate_hz > SKETCH_ABOVE / 32:
+        elif (end_s - start_s) * source.sample_rate_hz > READ_WITHOUT_PYRAMID:
             return
         margin_s = (end_s - start_s) / 4  # so that a small pan finds its samples already drawn
+        columns += columns // 2  # for the two margins
         self._detail.request(
-            lambda _: source.fine_trace(start_s - margin_s, end_s + margin_s, 3 * columns // 2), self._draw
+            lambda _: source.fine_trace(start_s - margin_s, end_s + margin_s, columns), self._draw
         )
 
     def _draw(self, trace: Trace) -> None:
@@ -262,20 +238,31 @@ class Waveform(Panel):
         low, high = limits
         height = high - low
         bottom, top = self.view.viewRange()[1]
-        headroom = 0.22 if self._strip.stretches else 0.0
-        if low < bottom or high + headroom * height > top or height < 0.5 * (top - bottom):
-            self.view.setYRange(low - 0.08 * height, high + (0.08 + headroom) * height, padding=0)
+        headroom = STRIP_HEADROOM if self._strip.stretches else 0.0
+        if low < bottom or high + headroom * height > top or height < (top - bottom) / 2:
+            self.view.setYRange(
+                low - HEIGHT_MARGIN * height, high + (HEIGHT_MARGIN + headroom) * height, padding=0
+            )
 
     def _show_position(self, time_s: float, _: float) -> None:
         if self.trace is None or self.source is None:
             return
         nearest = np.abs(self.trace.time_s - time_s).argmin()
         low, high = self.trace.low[nearest], self.trace.high[nearest]
-        value = (
-            number_text(low)
-            if self.trace.low is self.trace.high
-            else f"{number_text(low)} to {number_text(high)}"
-        )
-        self.readout.setText(
-            f"{axis_text(TIME, self.trace.time_s[nearest])}: {value} {self.source.channel.unit}"
-        )
+        time, unit = axis_text(TIME, self.trace.time_s[nearest]), self.source.channel.unit
+        if self.trace.is_samples:
+            self.readout.setText(f"{time}: {number_text(low)} {unit}")
+        else:
+            self.readout.setText(
+                Message(
+                    "{time}: {low} to {high} {unit}",
+                    time=time,
+                    low=number_text(low),
+                    high=number_text(high),
+                    unit=unit,
+                )
+            )
+
+
+def _amplitude_axis(source: ChannelView) -> Axis:
+    return Axis(Message("Amplitude"), source.channel.unit)

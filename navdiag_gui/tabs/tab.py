@@ -8,12 +8,15 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.errors import ChoiceNeeded, InputError
+from engine.messages import Message
 from navdiag_gui.jobs import Lane, SavingLane
 from navdiag_gui.widgets.basics import column
 from navdiag_gui.widgets.messages import JobStrip, MessageBar
 
 
 class Tab(QWidget):
+    """A subclass calls `set_body`, and fills in `open_paths` and `load_example`."""
+
     live_wanted = Signal(object)  # a model to watch with
     signal_wanted = Signal(object)  # a path to show in the Signals tab
 
@@ -27,14 +30,17 @@ class Tab(QWidget):
         self.setAcceptDrops(True)
 
     def set_body(self, body: QWidget) -> None:
+        """Put the tab's content between its message bar and its job strip."""
         layout = column(self.messages, body, self.strip, margin=8, grow=body)
         layout.setContentsMargins(8, 8, 8, 2)
         self.setLayout(layout)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
+        """Take files or folders that were dropped, chosen or given on the command line."""
         raise NotImplementedError
 
     def load_example(self) -> None:
+        """Simulate some data, and open it."""
         raise NotImplementedError
 
     def offer_example(self) -> None:
@@ -51,11 +57,12 @@ class Tab(QWidget):
         self.messages.error(error.message)
 
     def offer_import_options(self, error: ChoiceNeeded, retry: Callable[[], None]) -> None:
-        self.messages.error(
-            error.message, ("Import options…", lambda: self.ask_import_options(error.path, retry))
-        )
+        """Show the error with a button that opens the import options. `retry` is called once they are chosen."""
+        remedy = Message("Import options…"), lambda: self.ask_import_options(error.path, retry)
+        self.messages.error(error.message, remedy)
 
     def ask_import_options(self, path: Path, then: Callable[[], None]) -> None:
+        """Let the user choose how `path` is read. `then` is called once the choices are remembered."""
         from navdiag_gui.widgets.import_preview import ImportPreview
 
         ImportPreview(self, path, lambda _: then()).open()

@@ -1,4 +1,7 @@
-"""Short ways to make the controls and layouts that every tab uses."""
+"""Short ways to make the controls and layouts that every tab uses.
+
+Each takes messages as well as plain text, and puts them into the user's language as it hands them to Qt.
+"""
 
 import html
 from collections.abc import Callable, Mapping, Sequence
@@ -25,32 +28,56 @@ from PySide6.QtWidgets import (
 from navdiag_gui.glossary import explained
 from navdiag_gui.preferences import keep_position
 
-STRETCH = None
+STRETCH = None  # in a row or a column: empty space that takes the spare room
+SPACING = 6  # pixels between neighbouring controls
+LONGEST_NAME = 26  # characters that a name may take in a legend, on an axis or on a tab
+KEPT_ENDING = 8  # characters kept from the end of a longer name, where similar names tend to differ
+SHARE_PIXELS = 1000  # a splitter scales its sizes to the room, but only those above the widgets' minimums
+
 Item = QWidget | QLayout | None
-Style = Literal["", "heading", "muted", "title", "verdict", "huge"]
+Style = Literal["", "heading", "muted", "title", "verdict", "huge"]  # names in resources/style.qss
 
 
-def label(text: str = "", style: Style = "", *, wrap: bool = False) -> QLabel:
-    """Always plain text: Qt would otherwise render a class named `<b>`."""
-    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText)
-    widget.setObjectName(style)
+def shortened(text: str) -> str:
+    """`text` as it is shown, with its middle left out if it is too long for a name."""
+    shown = str(text)
+    if len(shown) <= LONGEST_NAME:
+        return shown
+    return f"{shown[: LONGEST_NAME - KEPT_ENDING - 1]}…{shown[-KEPT_ENDING:]}"
+
+
+class Label(QLabel):
+    """Always plain text: Qt would otherwise render a class named `<b>`. `setText` takes a message too."""
+
+    def __init__(self, text: str = "", style: Style = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setObjectName(style)
+        self.setText(text)
+
+    def setText(self, text: str) -> None:
+        self._message = text
+        super().setText(str(text))
+
+
+def label(text: str = "", style: Style = "", *, wrap: bool = False) -> Label:
+    """With `wrap`, it takes the width there is, and as many lines as it needs."""
+    widget = Label(text, style)
     if wrap:  # a long path must not widen the window
         widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         widget.setWordWrap(True)
     return widget
 
 
-class ElidedLabel(QLabel):
-    """One line of plain text that takes the room there is, and is cut short. Its tooltip has all of it."""
+class ElidedLabel(Label):
+    """One line that takes the room there is, and is cut short. Its tooltip has all of it, and explains its terms."""
 
     def __init__(self, text: str = "", style: Style = "") -> None:
-        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
-        self.setObjectName(style)
+        super().__init__(text, style)
         self.setMinimumWidth(1)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.text() and not self.toolTip():
-            QToolTip.showText(event.globalPos(), explained(self.text()), self)
+            QToolTip.showText(event.globalPos(), explained(self._message), self)
             return True
         return super().event(event)
 
@@ -61,31 +88,43 @@ class ElidedLabel(QLabel):
 
 
 def tooltip(text: str) -> str:
-    """Tooltips are always rich text."""
-    return f"<p>{html.escape(text)}</p>" if text else ""
+    """`text` for `setToolTip`. Qt guesses whether a tooltip is rich text, so this makes sure that it is."""
+    return f"<p>{html.escape(str(text))}</p>" if text else ""
+
+
+class Button(QPushButton):
+    """Enter presses it when it has the focus, as Space does. `setText` takes a message too."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(str(text), autoDefault=True)
+
+    def setText(self, text: str) -> None:
+        super().setText(str(text))
 
 
 def button(text: str, action: Callable[[], object], tip: str = "", *, primary: bool = False) -> QPushButton:
-    widget = QPushButton(text, autoDefault=True)  # so that Enter presses it too
-    widget.setObjectName("primary" * primary)
+    """A button that calls `action`. A `primary` one is the likeliest next step, and stands out."""
+    widget = Button(text)
+    widget.setObjectName("primary" if primary else "")
     widget.setToolTip(tooltip(tip))
     widget.clicked.connect(lambda: action())
     return widget
 
 
 def menu_button(text: str, actions: Mapping[str, Callable[[], object]]) -> QPushButton:
-    widget = QPushButton(text, autoDefault=True)
+    """A button that opens a menu of `actions`, given by their titles."""
+    widget = Button(text)
     widget.setObjectName("menu")
     menu = QMenu(widget)
     for title, action in actions.items():
-        menu.addAction(title, action)
+        menu.addAction(str(title), action)
     widget.setMenu(menu)
     return widget
 
 
 def shortcut(owner: QWidget, text: str, keys: str, run: Callable[[], object]) -> QAction:
-    """An action whose keys work whenever its owner is showing."""
-    action = QAction(text, owner)
+    """An action whose `keys`, such as "Ctrl+O F3", work whenever its owner is showing. `text` is for a menu."""
+    action = QAction(str(text), owner)
     action.setShortcuts([QKeySequence(key) for key in keys.split()])
     action.triggered.connect(lambda: run())
     owner.addAction(action)
@@ -94,7 +133,7 @@ def shortcut(owner: QWidget, text: str, keys: str, run: Callable[[], object]) ->
 
 def _fill(layout: QBoxLayout, items: tuple[Item, ...], margin: int, grow: Item) -> QBoxLayout:
     layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(6)
+    layout.setSpacing(SPACING)
     for item in items:
         if item is STRETCH:
             layout.addStretch(1)
@@ -106,20 +145,25 @@ def _fill(layout: QBoxLayout, items: tuple[Item, ...], margin: int, grow: Item) 
 
 
 def row(*items: Item, margin: int = 0, grow: Item = None) -> QBoxLayout:
+    """The items from left to right, inside a `margin` in pixels. The item `grow` takes the spare room."""
     return _fill(QHBoxLayout(), items, margin, grow)
 
 
 def column(*items: Item, margin: int = 0, grow: Item = None) -> QBoxLayout:
+    """As `row`, from top to bottom."""
     return _fill(QVBoxLayout(), items, margin, grow)
 
 
 def holding(layout: QLayout) -> QWidget:
+    """A layout as a widget, for where one is needed or to hide it as a whole."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
 
 
 class Card(QFrame):
+    """A panel that stands out from the window's background."""
+
     def __init__(self, layout: QLayout | None = None) -> None:
         super().__init__()
         self.setObjectName("card")
@@ -130,20 +174,20 @@ class Card(QFrame):
 def chooser(name: str, items: Sequence[str] = ()) -> QComboBox:
     """A drop-down list that fits its items. `name` is what a screen reader calls it."""
     box = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
-    box.setAccessibleName(name)
-    box.addItems(items)
+    box.setAccessibleName(str(name))
+    box.addItems([str(item) for item in items])
     return box
 
 
-def split(*parts: tuple[QWidget, int], vertical: bool = False, name: str = "") -> QSplitter:
+def split(*panes: tuple[QWidget, int], vertical: bool = False, name: str = "") -> QSplitter:
     """Widgets with their shares of the room. A named splitter's position is remembered."""
     splitter = QSplitter(Qt.Orientation.Vertical if vertical else Qt.Orientation.Horizontal)
     splitter.setObjectName(name)
     splitter.setChildrenCollapsible(False)
-    splitter.setHandleWidth(6)
-    for widget, _ in parts:
+    splitter.setHandleWidth(SPACING)
+    for widget, _ in panes:
         splitter.addWidget(widget)
-    splitter.setSizes([1000 * share for _, share in parts])
+    splitter.setSizes([SHARE_PIXELS * share for _, share in panes])
     if name:
         keep_position(splitter)
     return splitter

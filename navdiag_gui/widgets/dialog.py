@@ -4,22 +4,28 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
 from engine.errors import InputError
+from engine.messages import Message
 from navdiag_gui.jobs import Lane
 from navdiag_gui.widgets.basics import STRETCH, button, column, row
 from navdiag_gui.widgets.messages import MessageBar
 
+OK = Message("OK")
+
 
 class Dialog(QDialog):
-    def __init__(self, parent: QWidget, title: str, verb: str = "OK") -> None:
+    """A subclass calls `set_body` and fills in `apply`. Show it with `open`."""
+
+    def __init__(self, parent: QWidget, title: str, verb: str = OK) -> None:
+        """`verb` is the text of the button that applies the entries."""
         super().__init__(parent)
-        self.setWindowTitle(title)
+        self.setWindowTitle(str(title))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.messages = MessageBar()
-        self.ok_button = button(verb, self._try, primary=True)
+        self.ok_button = button(verb, self.submit, primary=True)
         self.ok_button.setDefault(True)
 
     def set_body(self, body: QLayout) -> None:
-        buttons = row(STRETCH, button("Cancel", self.reject), self.ok_button)
+        buttons = row(STRETCH, button(Message("Cancel"), self.reject), self.ok_button)
         self.setLayout(column(body, self.messages, buttons, margin=12, grow=body))
 
     def apply(self) -> None:
@@ -31,7 +37,8 @@ class Dialog(QDialog):
             lane.close()
         super().done(result)
 
-    def _try(self) -> None:
+    def submit(self) -> None:
+        """What the main button does: apply the entries, and close if they were accepted."""
         try:
             self.apply()
         except InputError as error:

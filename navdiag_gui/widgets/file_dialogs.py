@@ -1,15 +1,51 @@
-"""Asking for files. Every dialog starts in the folder that was used last."""
+"""Asking for files. Every dialog starts in the folder that was used last.
+
+A kind of file is one of Qt's name filters: a title, and then a pattern in ASCII brackets, which a translation keeps.
+"""
 
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from engine.messages import Message
 from navdiag_gui.preferences import recall, remember
 
-ANY_FILE = "All files (*)"
-MODELS = "NavDiag models (*.h5)"
-CSV = "CSV (*.csv)"
-TABLES = CSV, "Excel workbook (*.xlsx)"
+ANY_FILE = Message("All files (*)")
+MODELS = Message("NavDiag models (*.h5)")
+IMAGES = Message("PNG image (*.png)")
+CSV = Message("CSV (*.csv)")
+TABLES = CSV, Message("Excel workbook (*.xlsx)")
+
+
+def ask_files(parent: QWidget, title: str, kinds: str = ANY_FILE, *, several: bool = True) -> list[Path]:
+    """Files that exist, or none if the user cancels."""
+    dialog = QFileDialog(parent, str(title), filter=str(kinds))
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile)
+    return _ask(dialog)
+
+
+def ask_folder(parent: QWidget, title: str) -> list[Path]:
+    """One folder, or none if the user cancels."""
+    dialog = QFileDialog(parent, str(title))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    return _ask(dialog)
+
+
+def ask_destination(parent: QWidget, title: str, name: str, *kinds: str) -> Path | None:
+    """A file to write, starting from the suggestion `name`. One without a suffix gets that of the chosen kind."""
+    filters = [str(kind) for kind in kinds]
+    dialog = QFileDialog(parent, str(title), filter=";;".join(filters))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(_suffix_of(filters[0]))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(_suffix_of(chosen)))
+    dialog.selectFile(str(name))
+    return next(iter(_ask(dialog)), None)
+
+
+def _suffix_of(name_filter: str) -> str:
+    """From the pattern at its end: "csv" for "(*.csv)"."""
+    return name_filter.rpartition(".")[2].rstrip(")")
 
 
 def _ask(dialog: QFileDialog) -> list[Path]:
@@ -19,26 +55,3 @@ def _ask(dialog: QFileDialog) -> list[Path]:
     if paths:
         remember("folder", str(paths[0].parent))
     return paths
-
-
-def ask_files(parent: QWidget, title: str, kinds: str = ANY_FILE, *, several: bool = True) -> list[Path]:
-    dialog = QFileDialog(parent, title, filter=kinds)
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile)
-    return _ask(dialog)
-
-
-def ask_folder(parent: QWidget, title: str) -> list[Path]:
-    dialog = QFileDialog(parent, title)
-    dialog.setFileMode(QFileDialog.FileMode.Directory)
-    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-    return _ask(dialog)
-
-
-def ask_destination(parent: QWidget, title: str, name: str, *kinds: str) -> Path | None:
-    """`kinds` are filters such as "CSV (*.csv)". A name without a suffix gets the chosen filter's."""
-    dialog = QFileDialog(parent, title, filter=";;".join(kinds))
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kind.rpartition(".")[2].rstrip(")")))
-    dialog.filterSelected.emit(kinds[0])
-    dialog.selectFile(name)
-    return next(iter(_ask(dialog)), None)

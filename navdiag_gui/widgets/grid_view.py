@@ -1,13 +1,12 @@
 """Tables that fetch only the cells on screen, so that a million rows scroll like ten."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
-from engine.core.formatting import cell_text
+from engine.core.formatting import Cell, cell_text
 from engine.figures.types import Grid
 from navdiag_gui.glossary import explained
 from navdiag_gui.theme import THEME
@@ -15,16 +14,31 @@ from navdiag_gui.theme import THEME
 Index = QModelIndex | QPersistentModelIndex
 NO_PARENT = QModelIndex()
 Role = Qt.ItemDataRole
-WIDEST_COLUMN, NARROWEST_CUT = 420, 100
-MEASURED_ROWS, LONG_CLASS = 40, "interface_down"  # a rare class may be in none of the rows that are measured
+
+LONGEST_CELL = 500  # characters shown in a cell or its tooltip
+MEASURED_CHARACTERS = 200  # more than the widest column can show
+MEASURED_ROWS = 40  # columns are fitted to about so many rows, spread over the table
+MEASURED_COLUMNS = 10  # a table with a multiple of this many columns has fewer of its rows measured
+LONG_CLASS = (
+    "interface_down"  # room is left for this, because a rare class may be in none of the measured rows
+)
+# In pixels:
+WIDEST_COLUMN = 420  # in a table that scrolls sideways anyway
+NARROWEST_CUT = 100  # a column is not cut below this to make the table fit
+CUT_STEP = 4
+CELL_PADDING = 18
+ROW_PADDING = 8
+SWATCH_WIDTH = 16
 
 
 class CellModel(QAbstractTableModel):
+    """Asks `cell(row, column)` for each value as Qt needs it, and renders messages then."""
+
     def __init__(self) -> None:
         super().__init__()
         self.columns: Sequence[str] = ()
         self.rows = 0
-        self.cell: Callable[[int, int], Any] = lambda row, column: None
+        self.cell: Callable[[int, int], Cell] = lambda row, column: None
         self.class_columns: Sequence[int] = ()  # their cells get the class's colour beside the text
 
     def rowCount(self, parent: Index = NO_PARENT) -> int:
@@ -33,7 +47,7 @@ class CellModel(QAbstractTableModel):
     def columnCount(self, parent: Index = NO_PARENT) -> int:
         return len(self.columns)
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
         if orientation == Qt.Orientation.Vertical:
             return section + 1 if role == Role.DisplayRole else None
         if section >= len(self.columns):
@@ -42,9 +56,9 @@ class CellModel(QAbstractTableModel):
             return self.data(self.index(0, section), role)
         if role == Role.ToolTipRole and self.columns[section]:
             return explained(self.columns[section])
-        return self.columns[section] if role == Role.DisplayRole else None
+        return str(self.columns[section]) if role == Role.DisplayRole else None
 
-    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
         if role not in (Role.DisplayRole, Role.ToolTipRole, Role.TextAlignmentRole, Role.DecorationRole):
             return None
         value = self.cell(index.row(), index.column())
@@ -54,14 +68,16 @@ class CellModel(QAbstractTableModel):
             )
             return side | Qt.AlignmentFlag.AlignVCenter
         if role == Role.DecorationRole:
-            return THEME.of_class(value) if value and index.column() in self.class_columns else None
-        text = cell_text(value)[:500]
-        return (
-            text if role == Role.DisplayRole else explained(text) if text and isinstance(value, str) else None
-        )
+            is_class = value and index.column() in self.class_columns
+            return THEME.of_class(value) if is_class and isinstance(value, str) else None
+        if role == Role.ToolTipRole:
+            return explained(value, LONGEST_CELL) if value and isinstance(value, str) else None
+        return cell_text(value)[:LONGEST_CELL]
 
 
 class GridView(QTableView):
+    """A table of whole rows to select, whose columns fit their contents and the room."""
+
     row_selected = Signal(int)
     row_opened = Signal(int)
 
@@ -76,14 +92,11 @@ class GridView(QTableView):
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
-        self.setIconSize(
-            self.iconSize()
-            .expandedTo(self.fontMetrics().size(0, "x"))
-            .boundedTo(self.fontMetrics().size(0, "n"))
-        )
+        metrics = self.fontMetrics()  # a class's swatch is about the size of a letter
+        self.setIconSize(self.iconSize().expandedTo(metrics.size(0, "x")).boundedTo(metrics.size(0, "n")))
         self.verticalHeader().hide()
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.verticalHeader().setDefaultSectionSize(metrics.height() + ROW_PADDING)
         self.horizontalHeader().setHighlightSections(False)
         self._widths: list[int] = []
         self.selectionModel().currentRowChanged.connect(self._row_changed)
@@ -93,26 +106,20 @@ class GridView(QTableView):
         self,
         columns: Sequence[str],
         rows: int,
-        cell: Callable[[int, int], Any],
+        cell: Callable[[int, int], Cell],
         class_columns: Sequence[int] = (),
     ) -> None:
+        """Show so many `rows` under the headings `columns`. `cell(row, column)` gives each value on demand.
+
+        `class_columns` are the indices of the columns whose cells name a class.
+        """
         cells = self.cells
         cells.beginResetModel()
         cells.columns, cells.rows, cells.cell, cells.class_columns = columns, rows, cell, class_columns
         cells.endResetModel()
         self.horizontalHeader().setVisible(any(columns))
-        measure = self.fontMetrics().horizontalAdvance
-        sampled = range(0, rows, 1 + rows * max(1, len(columns) // 10) // MEASURED_ROWS)
-
-        def width_of(at: int) -> int:
-            texts = [cell_text(cell(row, at))[:200] for row in sampled]
-            if at in class_columns:
-                texts += [LONG_CLASS] * (len(sampled) < rows)
-            return 18 + max(
-                measure(columns[at]), 16 * (at in class_columns) + max(map(measure, texts), default=0)
-            )
-
-        self._widths = [width_of(at) for at in range(len(columns))]
+        step = 1 + rows * max(1, len(columns) // MEASURED_COLUMNS) // MEASURED_ROWS
+        self._widths = [self._wanted_width(column, range(0, rows, step)) for column in range(len(columns))]
         self._share_width()
 
     def show_grid(self, grid: Grid) -> None:
@@ -133,20 +140,35 @@ class GridView(QTableView):
         super().resizeEvent(event)
         self._share_width()
 
+    def _wanted_width(self, column: int, measured_rows: range) -> int:
+        """In pixels: enough for the column's heading, and for its cells in these rows."""
+        cells, width_of = self.cells, self.fontMetrics().horizontalAdvance
+        texts = [cell_text(cells.cell(row, column))[:MEASURED_CHARACTERS] for row in measured_rows]
+        is_class = column in cells.class_columns
+        if is_class and len(measured_rows) < cells.rows:
+            texts.append(LONG_CLASS)
+        widest_cell = max(map(width_of, texts), default=0) + (SWATCH_WIDTH if is_class else 0)
+        return CELL_PADDING + max(width_of(str(cells.columns[column])), widest_cell)
+
     def _share_width(self) -> None:
-        """Spare room is shared out. A shortfall comes off the widest columns, unless they would be unreadable."""
-        widths, room = self._widths, self.viewport().width()
-        if widths and sum(widths) < room:
-            widths = [width + (room - sum(widths)) // len(widths) for width in widths]
-        elif sum(min(width, NARROWEST_CUT) for width in widths) <= room:
-            fitting = (cap for cap in range(room, 0, -4) if sum(min(own, cap) for own in widths) <= room)
-            cap = next(fitting, NARROWEST_CUT)
-            widths = [min(width, cap) for width in widths]
-        else:
-            widths = [min(width, WIDEST_COLUMN) for width in widths]
-        for index, width in enumerate(widths):
-            self.setColumnWidth(index, width)
+        for column, width in enumerate(_fitted_widths(self._widths, self.viewport().width())):
+            self.setColumnWidth(column, width)
 
     def _row_changed(self, index: QModelIndex) -> None:
         if index.isValid():
             self.row_selected.emit(index.row())
+
+
+def _fitted_widths(wanted: list[int], room: int) -> list[int]:
+    """Spare room is shared out. A shortfall comes off the widest columns, unless they would be unreadable."""
+
+    def capped(cap: int) -> list[int]:
+        return [min(width, cap) for width in wanted]
+
+    if wanted and sum(wanted) < room:
+        extra = (room - sum(wanted)) // len(wanted)
+        return [width + extra for width in wanted]
+    if sum(capped(NARROWEST_CUT)) > room:
+        return capped(WIDEST_COLUMN)
+    fitting_caps = (cap for cap in range(room, 0, -CUT_STEP) if sum(capped(cap)) <= room)
+    return capped(next(fitting_caps, NARROWEST_CUT))

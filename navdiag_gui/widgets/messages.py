@@ -1,25 +1,37 @@
 """Inline messages, the strip that shows a running job, and the invitation on an empty tab."""
 
 from collections.abc import Callable, Sequence
+from math import ceil
 from time import monotonic
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QWidget
 
+from engine.messages import Message
 from navdiag_gui.jobs import Lane
 from navdiag_gui.widgets.basics import STRETCH, Card, ElidedLabel, button, column, label, row, shortcut
 
-Remedy = tuple[str, Callable[[], object]]
+Remedy = tuple[str, Callable[[], object]]  # a button's text, and what it does
+
+LONGEST_MESSAGE = 700  # characters; more would push the plots off the screen
+REFRESH_MS = 100
+BAR_STEPS = 1000
+BAR_WIDTH = 260
+# The time left is a wild guess until a job has run this long and got this far.
+ESTIMATE_AFTER_S = 1
+ESTIMATE_AFTER_SHARE = 0.05
 
 
 class MessageBar(QFrame):
+    """One error, notice or question at a time. It is hidden while it has none, or is given empty text."""
+
     def __init__(self) -> None:
         super().__init__()
         self._sign = label(style="heading")
         self._text = label(wrap=True)
         self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._remedy: Callable[[], object] = self.hide
-        self._dismiss = button("Dismiss", self.hide)
+        self._dismiss = button(Message("Dismiss"), self.hide)
         self.remedy_button = button("", self._apply_remedy)
         self._answers = row()
         layout = row(
@@ -36,6 +48,7 @@ class MessageBar(QFrame):
 
     @property
     def text(self) -> str:
+        """What is on show."""
         return "" if self.isHidden() else self._text.text()
 
     def error(self, text: str, remedy: Remedy | None = None, *, dismissable: bool = True) -> None:
@@ -53,18 +66,18 @@ class MessageBar(QFrame):
             answer.clicked.connect(lambda _=False, action=action: action())
             self._answers.addWidget(answer)
 
-    def _show(self, kind: str, sign: str, text: str, remedy: Remedy | None) -> None:
+    def _show(self, style: str, sign: str, text: str, remedy: Remedy | None) -> None:
         while (item := self._answers.takeAt(0)) and (answer := item.widget()):
             answer.hide()
             answer.deleteLater()
-        self.setObjectName(kind)
+        self.setObjectName(style)
         self.style().polish(self)
         self._sign.setText(sign)
-        self._text.setText(text[:700])
+        self._text.setText(str(text)[:LONGEST_MESSAGE])
         self.remedy_button.setVisible(remedy is not None)
         if remedy:
-            self.remedy_button.setText(remedy[0])
-            self._remedy = remedy[1]
+            title, self._remedy = remedy
+            self.remedy_button.setText(title)
         self.setVisible(bool(text))
 
     def _apply_remedy(self) -> None:
@@ -79,42 +92,50 @@ class JobStrip(QWidget):
         super().__init__()
         self._lane = lane
         self._text = ElidedLabel(style="muted")
-        self._bar = QProgressBar(maximum=1000, textVisible=False)
-        self._bar.setFixedWidth(260)
-        self._left = label(style="muted")
-        self.cancel_button = button("Cancel", self._cancel, "Stop this job (Esc)")
-        self.setLayout(row(self._text, self._left, self._bar, self.cancel_button, grow=self._text))
+        self._bar = QProgressBar(maximum=BAR_STEPS, textVisible=False)
+        self._bar.setFixedWidth(BAR_WIDTH)
+        self._time_left = label(style="muted")
+        self.cancel_button = button(Message("Cancel"), self._cancel, Message("Stop this job (Esc)"))
+        self.setLayout(row(self._text, self._time_left, self._bar, self.cancel_button, grow=self._text))
         self.setFixedHeight(self.cancel_button.sizeHint().height() + 4)
-        shortcut(self, "Cancel", "Esc", self._cancel)
-        self._timer = QTimer(self, interval=100)
+        shortcut(self, Message("Cancel"), "Esc", self._cancel)
+        self._timer = QTimer(self, interval=REFRESH_MS)
         self._timer.timeout.connect(self._refresh)
-        self._started = 0.0
+        self._started_s = 0.0
         lane.busy_changed.connect(self._set_busy)
         self._set_busy(False)
 
     def say(self, text: str) -> None:
+        """Show `text` until the next job starts."""
         self._text.setText(text)
 
     def _cancel(self) -> None:
         if self._lane.busy:
             self._lane.cancel()
-            self.say("Cancelled.")
+            self.say(Message("Cancelled."))
 
     def _set_busy(self, busy: bool) -> None:
-        for widget in (self._bar, self._left, self.cancel_button):
+        for widget in (self._bar, self._time_left, self.cancel_button):
             widget.setVisible(busy)
-        self._started = monotonic()
-        self._timer.start() if busy else self._timer.stop()
+        self._started_s = monotonic()
+        if busy:
+            self._timer.start()
+        else:
+            self._timer.stop()
         self._refresh()
 
     def _refresh(self) -> None:
         stage, share = self._lane.status
-        elapsed = monotonic() - self._started
         self._text.setText(stage)
-        self._bar.setValue(round(1000 * share))
-        self._left.setText(
-            f"{elapsed * (1 - share) / share + 0.5:.0f} s left" if share > 0.05 and elapsed > 1 else ""
-        )
+        self._bar.setValue(round(BAR_STEPS * share))
+        self._time_left.setText(_time_left(monotonic() - self._started_s, share))
+
+
+def _time_left(elapsed_s: float, share: float) -> str:
+    """If the job goes on at the pace at which it finished this `share`. Empty while it is too early to say."""
+    if share <= ESTIMATE_AFTER_SHARE or elapsed_s <= ESTIMATE_AFTER_S:
+        return ""
+    return Message("{seconds} s left", seconds=ceil(elapsed_s * (1 - share) / share))
 
 
 class Invitation(Card):

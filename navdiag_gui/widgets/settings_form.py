@@ -1,16 +1,18 @@
 """A form made from a `Settings` class."""
 
 from collections.abc import Collection
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
+from engine.core.formatting import with_unit
 from engine.core.settings import Declaration, Settings
+from engine.messages import Message
 from navdiag_gui.widgets.basics import label, tooltip
 
 S = TypeVar("S", bound=Settings)
-_WORDS = {True: "yes", False: "no"}
+_AUTOMATIC = Message("automatic")
 
 
 class SettingsForm(QWidget, Generic[S]):
@@ -19,54 +21,43 @@ class SettingsForm(QWidget, Generic[S]):
     edited = Signal()
 
     def __init__(self, settings: S, without: Collection[str] = ()) -> None:
+        """Starts from the values of `settings`. Those named in `without` get no field, and keep their values."""
         super().__init__()
         self._settings = settings
         self.fields: dict[str, QLineEdit | QComboBox] = {}
         self._layout = QFormLayout(self)
         self._layout.setContentsMargins(0, 0, 4, 0)
         self._layout.setVerticalSpacing(4)
-        for entry in settings.declarations():
-            if entry.name not in without:
-                field = self.fields[entry.name] = self._field(entry)
-                name = label(f"{entry.title} ({entry.unit})" if entry.unit else entry.title)
-                field.setAccessibleName(entry.title)
-                for widget in (name, field):
-                    widget.setToolTip(tooltip(entry.help))
-                self._layout.addRow(name, field)
+        for declaration in settings.declarations():
+            if declaration.name not in without:
+                self._add_row(declaration)
         self.show_values(settings)
 
-    def _field(self, entry: Declaration) -> QLineEdit | QComboBox:
-        if not entry.choices:
-            line = QLineEdit(placeholderText=_text(entry.default))
-            line.editingFinished.connect(self.edited)
-            return line
-        box = QComboBox()
-        if entry.default is None:
-            box.addItem("automatic", None)
-        for choice in entry.choices:
-            box.addItem(_text(choice), choice)
-        box.activated.connect(self.edited)
-        return box
-
     def show_values(self, settings: Settings) -> None:
-        given = settings.given()
+        values, given = dict(settings), settings.given()
         for name, field in self.fields.items():
             if isinstance(field, QComboBox):
-                field.setCurrentText(_text(getattr(settings, name)) or "automatic")
+                choices = [field.itemData(index) for index in range(field.count())]
+                field.setCurrentIndex(choices.index(values[name]) if values[name] in choices else 0)
             else:
-                field.setText(_text(given.get(name)))
+                field.setText(_value_text(given.get(name)))
 
-    def show_hints(self, found: Settings) -> None:
-        """Let empty fields show what was found in place of their defaults."""
+    def show_hints(self, detected: Settings) -> None:
+        """Let empty fields show what was `detected`, such as in a file, in place of their defaults."""
+        values = dict(detected)
         for name, field in self.fields.items():
-            text = _text(getattr(found, name))
+            text = _value_text(values[name])
             if isinstance(field, QLineEdit):
                 field.setPlaceholderText(text)
             elif field.itemData(0) is None:
-                field.setItemText(0, f"automatic ({text})" if text else "automatic")
+                field.setItemText(0, str(Message("automatic ({value})", value=text) if text else _AUTOMATIC))
 
     def set_shown(self, name: str, shown: bool) -> None:
+        """Show or hide the row of the setting `name`. A hidden field keeps its value."""
         self._layout.setRowVisible(self.fields[name], shown)
+
+    def focus_first_field(self) -> None:
+        next(iter(self.fields.values())).setFocus()
 
     def value(self) -> S:
         """Raises `InputError`, which names the field, if an entry is not allowed."""
@@ -76,8 +67,34 @@ class SettingsForm(QWidget, Generic[S]):
         }
         return self._settings.changed(**values)
 
+    def _add_row(self, declaration: Declaration) -> None:
+        field = self._choice_field(declaration) if declaration.choices else self._text_field(declaration)
+        field.setAccessibleName(str(declaration.title))
+        title = label(with_unit(declaration.title, declaration.unit))
+        for widget in (title, field):
+            widget.setToolTip(tooltip(declaration.help))
+        self._layout.addRow(title, field)
+        self.fields[declaration.name] = field
 
-def _text(value: Any) -> str:
+    def _text_field(self, declaration: Declaration) -> QLineEdit:
+        line = QLineEdit(placeholderText=_value_text(declaration.default))
+        line.editingFinished.connect(self.edited)
+        return line
+
+    def _choice_field(self, declaration: Declaration) -> QComboBox:
+        box = QComboBox()
+        if declaration.default is None:
+            box.addItem(str(_AUTOMATIC), None)
+        for choice in declaration.choices:
+            box.addItem(_value_text(choice), choice)
+        box.activated.connect(self.edited)
+        return box
+
+
+def _value_text(value: object) -> str:
+    """A setting's value as it is shown, in the user's language."""
+    if value is None:
+        return ""
     if isinstance(value, bool):
-        return _WORDS[value]
-    return "" if value is None else f"{value:.10g}" if isinstance(value, float) else str(value)
+        return str(Message("yes") if value else Message("no"))
+    return f"{value:.10g}" if isinstance(value, float) else str(value)

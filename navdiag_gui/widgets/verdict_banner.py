@@ -1,11 +1,13 @@
 """The verdict, large, with the sentence that it rests on."""
 
 from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
-from navdiag_gui.plots.canvas import shortened
+from engine.messages import Message
 from navdiag_gui.theme import THEME
-from navdiag_gui.widgets.basics import Card, ElidedLabel, Style, column, label, row
+from navdiag_gui.widgets.basics import Card, ElidedLabel, Style, column, label, row, shortened
 
+NEARLY_CERTAIN = 0.995  # a greater confidence would round to 100 %, which no model can claim
 _SIGNS = {UNKNOWN: "?", NO_SIGNAL: "∅"}
+_TITLES = {UNKNOWN: Message("UNKNOWN"), NO_SIGNAL: Message("NO SIGNAL")}  # of the verdicts that are no class
 
 
 class VerdictBanner(Card):
@@ -20,27 +22,28 @@ class VerdictBanner(Card):
         layout = column(line, self.subject, margin=6)
         layout.setSpacing(0)
         self.setLayout(layout)
-        self.setMinimumHeight(3 * self.fontMetrics().lineSpacing() + 22)
+        self.setMinimumHeight(3 * self.fontMetrics().lineSpacing() + 22)  # so that the plots below hold still
         self._label: str | None = None
         THEME.changed.connect(self._colour)
 
     def show_verdict(self, verdict: str, healthy: bool, confidence: float, reason: str, subject: str) -> None:
+        """`verdict` is a class, `unknown` or `no_signal`; `confidence` is from 0 to 1; `subject` was judged."""
         sign = "✓" if healthy else _SIGNS.get(verdict, "▲")
-        shown = "" if verdict in _SIGNS else "> 99 %" if confidence > 0.995 else f"{100 * confidence:.0f} %"
-        text = shortened(verdict.replace(NO_SIGNAL, "no signal").upper())
-        self.show_text(f"{sign} {text}", reason, subject, shown, verdict)
+        if verdict in _TITLES:
+            title, confidence_text = str(_TITLES[verdict]), ""
+        else:
+            title = shortened(str(verdict).upper())
+            confidence_text = "> 99 %" if confidence > NEARLY_CERTAIN else f"{100 * confidence:.0f} %"
+        self.show_text(f"{sign} {title}", reason, subject, confidence_text, verdict)
 
     def show_text(
         self, text: str, reason: str, subject: str = "", beside: str = "", label: str | None = None
     ) -> None:
-        for widget, words in (
-            (self.verdict, text),
-            (self.confidence, beside),
-            (self.reason, reason),
-            (self.subject, subject),
-        ):
+        """`text` takes the verdict's place, in the colour of the class `label`, and `beside` the confidence's."""
+        self.reason.setText(reason)
+        for widget, words in ((self.verdict, text), (self.confidence, beside), (self.subject, subject)):
             widget.setText(words)
-            widget.setVisible(bool(words) or widget is self.reason)
+            widget.setVisible(bool(words))
         if label != self._label:
             self._label = label
             self._colour()

@@ -1,11 +1,15 @@
 import csv
+import threading
 
 import numpy as np
 import polars as pl
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
+from engine.data.options import ImportOptions
+from engine.errors import InputError
 from navdiag_gui.theme import THEME
+from navdiag_gui.widgets import import_preview
 
 
 def test_every_real_instruments_file_is_drawn(user, shared, qtbot):
@@ -52,3 +56,31 @@ def test_a_million_rows_scroll_and_their_plot_keeps_a_spike(user, qtbot, tmp_pat
     qtbot.keyClick(view.rows, Qt.Key.Key_End, Qt.KeyboardModifier.ControlModifier)
     assert view.rows.rowAt(1) > 999_900
     assert view.plots.views[0].figure().series[0].y.max() == 7
+
+
+def test_the_preview_uses_the_workspace_on_a_worker_and_says_if_it_cannot_remember(
+    user, tmp_path, monkeypatch
+):
+    threads = []
+
+    def recall(path):
+        threads.append(threading.current_thread())
+        return ImportOptions(decimal="point")
+
+    def refuse(choices):
+        threads.append(threading.current_thread())
+        raise InputError("The workspace is full.")
+
+    monkeypatch.setattr(import_preview, "import_choices", recall)
+    monkeypatch.setattr(import_preview, "remember_import", refuse)
+    (tmp_path / "log.csv").write_text("name,load\n" + "pump,1.5\n" * 9)
+    tab = user.drop("signals", tmp_path / "log.csv")
+    user.press("Import options…")
+    dialog = tab.findChild(QDialog)
+    assert dialog.options().decimal == "point"
+    user.press("Use and remember", within=dialog)
+    assert dialog.messages.text == "The workspace is full."
+    assert len(threads) == 2
+    assert threading.main_thread() not in threads
+    assert dialog.ok_button.isEnabled()
+    user.press("Cancel", within=dialog)

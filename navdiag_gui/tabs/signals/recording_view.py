@@ -8,73 +8,85 @@ from PySide6.QtWidgets import QWidget
 from engine.core.formatting import quantity
 from engine.data.recording import Recording
 from engine.errors import InputError
-from engine.figures.signals import ChannelView
-from engine.figures.types import Chart, Figure, Grid, HeatMap
+from engine.figures.signals import TIME, ChannelView, SpectrumFigures
+from engine.figures.types import HeatMap
+from engine.messages import Message
 from engine.progress import Progress
 from navdiag_gui.jobs import LatestLane
-from navdiag_gui.plots.canvas import axis_text
+from navdiag_gui.plots.axes import ALIGNED_AXIS_WIDTH, axis_text
+from navdiag_gui.plots.canvas import COLOUR_BAR_MARGIN
 from navdiag_gui.plots.figure_view import FigureView
-from navdiag_gui.plots.waveform import SKETCH_ABOVE, TIME, Waveform
-from navdiag_gui.widgets.basics import STRETCH, button, chooser, column, label, row, shortcut, split
+from navdiag_gui.plots.waveform import SKETCH_ABOVE, Waveform
+from navdiag_gui.widgets.basics import button, chooser, column, label, row, shortcut, split
 
 SETTLE_MS = 120  # spectra wait until the view has stopped moving
-PLAY_WIDTH_S = 2.0
+PLAY_TICK_MS = 16  # sixty pictures a second
+PLAY_WIDTH_S = 2.0  # the widest view while playing
+PLAY_WIDTH_SHARE = 0.25  # nor is it wider than this share of the recording, or nothing would move
 SHORTEST_PLAY_S = 4.0  # a briefer recording plays in slow motion
+PLAYED_OUT = 0.999  # with the playhead past this share of the recording, Play starts again
 RESOLUTIONS_HZ = (0.01, 0.1, 0.5, 1, 2, 5, 10, 50, 100, 1e3, 1e4, 1e5, 1e6, 1e7)
+# A resolution is offered if its frame has a number of samples between these.
+SHORTEST_OFFERED_FRAME = 16
+LONGEST_OFFERED_FRAME = 1 << 20
+TITLE_DIGITS = 5  # of the times in the spectrum's title
+
+_PLAY = Message("▶ Play")
+_PAUSE = Message("❚❚ Pause")
+_SELECT_REGION = Message("Select region")
 
 
 class RecordingView(QWidget):
+    """The spectrogram shows what the waveform does. The spectrum is of the selected region, or else of the view."""
+
     failed = Signal(InputError)
 
     def __init__(self) -> None:
         super().__init__()
         self._recording: Recording | None = None
-        self.waveform, self.spectrogram = Waveform(), FigureView("Spectrogram")
-        self.spectrum, self.peaks = FigureView("Spectrum"), FigureView("Peaks")
-        self.channels = chooser("Channel")
+        self.waveform = Waveform()
+        self.spectrogram = FigureView(Message("Spectrogram"))
+        self.spectrum = FigureView(Message("Spectrum"))
+        self.peaks = FigureView(Message("Peaks"))
+        self.channels = chooser(Message("Channel"))
         self.channels.setMaximumWidth(260)
-        self.resolution = chooser("Resolution")
-        self.play_button = button("▶ Play", self.toggle_play, "Play or pause (Space)", primary=True)
-        self.select_button = button(
-            "Select region", self._toggle_region, "Show the spectrum of a part (R, or Shift and drag)"
-        )
+        self.resolution = chooser(Message("Resolution"))
+        self.play_button = button(_PLAY, self.toggle_play, Message("Play or pause (Space)"), primary=True)
+        select_tip = Message("Show the spectrum of a part (R, or Shift and drag)")
+        self.select_button = button(_SELECT_REGION, self._toggle_region, select_tip)
         self.select_button.setCheckable(True)
+        zoom_tip = Message("Zoom out (Home). The wheel, + and − zoom; dragging and the arrows pan.")
         self.tools = row(
-            self.play_button,
-            self.select_button,
-            button(
-                "Show all",
-                self._show_all,
-                "Zoom out (Home). The wheel, + and − zoom; dragging and the arrows pan.",
-            ),
-            label("  Channel"),
-            self.channels,
-            label("  Resolution"),
-            self.resolution,
-            STRETCH,
+            self.play_button, self.select_button, button(Message("Show all"), self._show_all, zoom_tip)
         )
+        for title, box in ((Message("Channel"), self.channels), (Message("Resolution"), self.resolution)):
+            self.tools.addSpacing(8)
+            self.tools.addWidget(label(title))
+            self.tools.addWidget(box)
+        self.tools.addStretch(1)
         below = split((self.spectrum, 4), (self.peaks, 1), name="signals-peaks")
         plots = split((self.waveform, 3), (self.spectrogram, 3), (below, 4), vertical=True, name="signals")
         self.setLayout(column(self.tools, plots, grow=plots))
         self._spectra, self._images = LatestLane(self), LatestLane(self)
         self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
-        self._player = QTimer(self, interval=16)
-        self._position_s = self._ticked = 0.0
-        self._fresh_spectrum = True
+        self._player = QTimer(self, interval=PLAY_TICK_MS)
+        self._position_s = 0.0  # of the playhead
+        self._last_tick_s = 0.0  # by the clock
+        self._fresh_spectrum = True  # a channel's first spectrum is shown whole; later ones keep the zoom
         self._link()
 
     def _link(self) -> None:
         canvas = self.spectrogram.canvas
-        canvas.plot_item.getAxis("left").setWidth(62)
-        self.waveform.canvas.plot_item.layout.setContentsMargins(0, 6, 73, 3)  # the colour bar's width
+        canvas.plot_item.getAxis("left").setWidth(ALIGNED_AXIS_WIDTH)
+        self.waveform.canvas.set_right_margin(COLOUR_BAR_MARGIN)
         canvas.view.setMouseEnabled(x=True, y=False)
         canvas.view.sigRangeChangedManually.connect(
             lambda: self.waveform.show_span(*canvas.view.viewRange()[0])
         )
         self.waveform.range_changed.connect(self._view_moved)
         self.waveform.region_changed.connect(self._region_moved)
-        self.waveform.canvas.clicked.connect(self._seek)
-        self.channels.currentIndexChanged.connect(self._show_channel)
+        self.waveform.canvas.clicked.connect(lambda time_s, _: self._seek(time_s))
+        self.channels.currentIndexChanged.connect(lambda: self._show_channel(keep_span=True))
         self.resolution.activated.connect(self._recompute)
         self._settle.timeout.connect(self._recompute)
         self._player.timeout.connect(self._advance)
@@ -82,60 +94,62 @@ class RecordingView(QWidget):
             source.failed.connect(self.failed)
         self._spectra.failed.connect(self._show_no_spectrum)
         # Elsewhere, Space presses the button that has the focus.
-        shortcut(self.waveform, "Play", "Space", self.toggle_play).setShortcutContext(
+        shortcut(self.waveform, Message("Play"), "Space", self.toggle_play).setShortcutContext(
             Qt.ShortcutContext.WidgetShortcut
         )
-        shortcut(self, "Select region", "R", self.select_button.click)
+        shortcut(self, _SELECT_REGION, "R", self.select_button.click)
 
     @property
     def playing(self) -> bool:
         return self._player.isActive()
 
     def show_recording(self, recording: Recording, channel: str | None) -> None:
+        """Starting on the channel of this name or number, or with None on the first."""
         self._recording = recording
         self.channels.blockSignals(True)
         self.channels.clear()
-        self.channels.addItems([each.name for each in recording.channels])
+        self.channels.addItems([str(listed.name) for listed in recording.channels])
         self.channels.setCurrentIndex(recording.channels.index(recording.channel(channel)))
         self.channels.blockSignals(False)
         self._show_channel(keep_span=False)
         self.waveform.setFocus()
 
     def toggle_play(self) -> None:
+        """Playing scrolls the plots past the playhead in real time. It makes no sound."""
         source = self.waveform.source
         if self.playing or source is None:
             self.pause()
             return
         start_s, end_s = self.waveform.visible_s
-        if not start_s <= self._position_s < min(end_s, 0.999 * source.duration_s):
+        if not start_s <= self._position_s < min(end_s, PLAYED_OUT * source.duration_s):
             self._position_s = start_s if end_s < source.duration_s else 0.0
-        width_s = min(end_s - start_s, PLAY_WIDTH_S, source.duration_s / 4)
+        width_s = min(end_s - start_s, PLAY_WIDTH_S, PLAY_WIDTH_SHARE * source.duration_s)
         self._player.start()
-        self._ticked = monotonic()
-        self.play_button.setText("❚❚ Pause")
+        self._last_tick_s = monotonic()
+        self.play_button.setText(_PAUSE)
         self.waveform.show_span(self._position_s - width_s / 2, self._position_s + width_s / 2)
 
     def pause(self) -> None:
         self._player.stop()
-        self.play_button.setText("▶ Play")
+        self.play_button.setText(_PLAY)
 
     def _advance(self) -> None:
         source, (start_s, end_s) = self.waveform.source, self.waveform.visible_s
         assert source
-        now = monotonic()
-        self._seek(self._position_s + (now - self._ticked) * min(1, source.duration_s / SHORTEST_PLAY_S))
-        self._ticked, half_s = now, (end_s - start_s) / 2
+        now_s, speed = monotonic(), min(1, source.duration_s / SHORTEST_PLAY_S)
+        self._seek(self._position_s + (now_s - self._last_tick_s) * speed)
+        self._last_tick_s, half_s = now_s, (end_s - start_s) / 2
         self.waveform.show_span(self._position_s - half_s, self._position_s + half_s)
         self._request_figures()
         if self._position_s >= source.duration_s:
             self.pause()
 
-    def _seek(self, time_s: float, _: float = 0.0) -> None:
+    def _seek(self, time_s: float) -> None:
         self._position_s = time_s
         self.waveform.playhead.setValue(time_s)
         self.waveform.playhead.show()
 
-    def _show_channel(self, _: int = 0, keep_span: bool = True) -> None:
+    def _show_channel(self, *, keep_span: bool) -> None:
         assert self._recording
         self.pause()
         self._position_s, self._fresh_spectrum = 0.0, True
@@ -152,15 +166,19 @@ class RecordingView(QWidget):
             self._recompute()
             self.failed.emit(error)
             return
-        self.resolution.clear()
-        self.resolution.addItem("automatic", None)
-        for hertz in RESOLUTIONS_HZ:
-            if 16 <= source.sample_rate_hz / hertz <= min(channel.frames, 1 << 20):
-                self.resolution.addItem(quantity(hertz, "Hz"), hertz)
+        self._offer_resolutions(source)
         self.waveform.show_channel(
             source, self.waveform.visible_s if keep_span and self.waveform.source else None
         )
         self._recompute(later=channel.frames > SKETCH_ABOVE)  # the waveform comes first
+
+    def _offer_resolutions(self, source: ChannelView) -> None:
+        self.resolution.clear()
+        self.resolution.addItem(str(Message("automatic")), None)
+        longest = min(source.channel.frames, LONGEST_OFFERED_FRAME)
+        for hertz in RESOLUTIONS_HZ:
+            if SHORTEST_OFFERED_FRAME <= source.sample_rate_hz / hertz <= longest:
+                self.resolution.addItem(quantity(hertz, "Hz"), hertz)
 
     def _show_all(self) -> None:
         if self.waveform.source:
@@ -182,6 +200,7 @@ class RecordingView(QWidget):
             self._settle.start()
 
     def _recompute(self, *, later: bool = False) -> None:
+        """Drop the figures that are being computed, and ask for new ones: now, or after `SETTLE_MS`."""
         self._settle.stop()
         self._spectra.cancel()
         self._images.cancel()
@@ -194,28 +213,33 @@ class RecordingView(QWidget):
         source = self.waveform.source
         if source is None:
             return
-        visible, region = self.waveform.visible_s, None if self.playing else self.waveform.region_s
-        span_s = region or visible
-        if self.playing:
-            span_s = (
-                max(0, self._position_s - (visible[1] - visible[0]) / 2),
-                max(self._position_s, (visible[1] - visible[0]) / 2),
-            )
-        times = " to ".join(axis_text(TIME, edge_s, 5) for edge_s in span_s)
-        title = f"Spectrum of the {'region' if region else 'view'}, {times}"
+        visible_s = self.waveform.visible_s
+        region_s = None if self.playing else self.waveform.region_s
+        span_s = self._just_played_s() if self.playing else region_s or visible_s
+        start, end = (axis_text(TIME, edge_s, TITLE_DIGITS) for edge_s in span_s)
+        if region_s:
+            title = Message("Spectrum of the region, {start} to {end}", start=start, end=end)
+        else:
+            title = Message("Spectrum of the view, {start} to {end}", start=start, end=end)
         resolution_hz = self.resolution.currentData()
 
-        def measure(progress: Progress) -> tuple[Chart, Grid]:
+        def measure(progress: Progress) -> SpectrumFigures:
             return source.spectrum_figures(*source.span(*span_s), resolution_hz, title, progress)
 
         self._spectra.request(measure, self._show_spectrum)
         self._images.request(
-            lambda progress: source.spectrogram(*source.span(*visible), progress), self._show_image
+            lambda progress: source.spectrogram(*source.span(*visible_s), progress), self._show_image
         )
 
-    def _show_spectrum(self, figures: tuple[Figure, Figure]) -> None:
-        self.spectrum.show_figure(figures[0], keep_view=not self._fresh_spectrum)
-        self.peaks.show_figure(figures[1])
+    def _just_played_s(self) -> tuple[float, float]:
+        """Half a view's width up to the playhead, or from the start if the playhead is not yet that far."""
+        start_s, end_s = self.waveform.visible_s
+        half_s = (end_s - start_s) / 2
+        return max(0, self._position_s - half_s), max(self._position_s, half_s)
+
+    def _show_spectrum(self, figures: SpectrumFigures) -> None:
+        self.spectrum.show_figure(figures.chart, keep_view=not self._fresh_spectrum)
+        self.peaks.show_figure(figures.peaks)
         self._fresh_spectrum = False
 
     def _show_no_spectrum(self, error: InputError) -> None:

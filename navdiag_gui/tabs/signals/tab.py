@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QStackedWidget
 
 from engine.errors import ChoiceNeeded, InputError
+from engine.messages import Message, sentences
 from engine.progress import Progress
 from navdiag_gui.jobs import Lane
 from navdiag_gui.preferences import note_recent
@@ -22,12 +22,6 @@ if TYPE_CHECKING:
     from navdiag_gui.tabs.signals.recording_view import RecordingView
     from navdiag_gui.tabs.signals.table_view import TableView
 
-FIRST_NEEDED = (
-    "engine.workspace.opening",
-    "engine.data.formats.sound",
-    "navdiag_gui.tabs.signals.recording_view",
-)
-
 
 class SignalsTab(Tab):
     """Its views are made on first use, so that the window is up before any plot is."""
@@ -35,19 +29,25 @@ class SignalsTab(Tab):
     def __init__(self) -> None:
         super().__init__()
         self.opened: Opened | None = None
+        self._has_shown_recording = False
         self._caption = ElidedLabel(style="heading")
-        options = button("Import options…", self._ask_options, "See and change how this file is read")
+        options = button(
+            Message("Import options…"), self._ask_options, Message("See and change how this file is read")
+        )
         self._header = holding(
-            row(self._caption, options, button("Open…", self._ask_file), grow=self._caption)
+            row(self._caption, options, button(Message("Open…"), self._ask_file), grow=self._caption)
         )
         self._header.hide()
         self._pages = QStackedWidget()
         self._pages.addWidget(
             Invitation(
-                "Look at a signal",
-                "Drop a recording or a table here: WAV, FLAC, MP3, MATLAB, HDF5, TDMS, UFF, CSV, Excel and more.",
-                button("Open…", self._ask_file, primary=True),
-                button("Load example", self.load_example),
+                Message("Look at a signal"),
+                Message(
+                    "Drop a recording or a table here: WAV, FLAC, MP3, MATLAB, HDF5, TDMS, UFF, CSV, "
+                    "Excel and more."
+                ),
+                button(Message("Open…"), self._ask_file, primary=True),
+                button(Message("Load example"), self.load_example),
             )
         )
         self.set_body(holding(column(self._header, self._pages, grow=self._pages)))
@@ -70,7 +70,7 @@ class SignalsTab(Tab):
         return view
 
     def warm_up(self) -> None:
-        Lane(self).run(lambda _: [*map(import_module, FIRST_NEEDED)], lambda _: self.recording_view)
+        Lane(self).run(lambda _: _load_libraries(), lambda _: self.recording_view)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         def read(_: Progress) -> "Opened":
@@ -80,7 +80,7 @@ class SignalsTab(Tab):
 
         if paths:
             self.messages.hide()
-            self.lane.run(read, self._show, f"Opening {paths[0].name}")
+            self.lane.run(read, self._show, Message("Opening {file}", file=paths[0].name))
 
     def load_example(self) -> None:
         def simulate(progress: Progress) -> list[Path]:
@@ -89,7 +89,7 @@ class SignalsTab(Tab):
 
             return [example_folder(get_task("bearing"), progress) / "recordings" / "test-inner-1.wav"]
 
-        self.lane.run(simulate, self.open_paths, "Simulating an example")
+        self.lane.run(simulate, self.open_paths, Message("Simulating an example"))
 
     def show_error(self, error: InputError) -> None:
         if isinstance(error, ChoiceNeeded):
@@ -102,19 +102,27 @@ class SignalsTab(Tab):
         note_recent(opened.path)
         self._caption.setText(opened.caption)
         self._header.show()
-        self.messages.notice(" ".join(opened.content.notes))
+        self.messages.notice(sentences(*opened.content.notes))
         if opened.recording:
+            self._has_shown_recording = True
             self._pages.setCurrentWidget(self.recording_view)
             self.recording_view.show_recording(opened.recording, opened.options.channel)
         elif opened.table:
-            if "recording_view" in vars(self):
+            if self._has_shown_recording:  # asking for the view any sooner would make it
                 self.recording_view.pause()
             self._pages.setCurrentWidget(self.table_view)
             self.table_view.show_table(opened.table)
 
     def _ask_file(self) -> None:
-        self.open_paths(file_dialogs.ask_files(self, "Open a recording or a table", several=False))
+        self.open_paths(file_dialogs.ask_files(self, Message("Open a recording or a table"), several=False))
 
     def _ask_options(self) -> None:
         if opened := self.opened:
             self.ask_import_options(opened.path, lambda: self.open_paths([opened.path]))
+
+
+def _load_libraries() -> None:
+    """What opening the first recording needs, which is slow to import."""
+    import engine.data.formats.sound
+    import engine.workspace.opening  # noqa: F401
+    import navdiag_gui.tabs.signals.recording_view  # noqa: F401

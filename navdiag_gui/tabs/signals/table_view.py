@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QWidget
 
 from engine.figures.types import Figure
+from engine.messages import Message
 from navdiag_gui.jobs import Lane
 from navdiag_gui.plots.figure_view import FigureBoard, FigureView
 from navdiag_gui.widgets.basics import Card, column, split
@@ -15,15 +16,18 @@ if TYPE_CHECKING:
 
 
 def show_rows(view: GridView, table: "Table") -> None:
+    """All of the table's rows, with their numbers."""
     view.verticalHeader().show()
     view.show_cells(table.frame.columns, table.frame.height, table.cell)
 
 
 class TableView(QWidget):
+    """A click on a column, in the rows or in the summary, plots it."""
+
     def __init__(self) -> None:
         super().__init__()
         self._table: Table | None = None
-        self.rows, self.summary, self.plots = GridView(), FigureView("Columns"), FigureBoard()
+        self.rows, self.summary, self.plots = GridView(), FigureView(Message("Columns")), FigureBoard()
         self._summaries, self._pictures = Lane(self), Lane(self)
         below = split((self.summary, 2), (self.plots, 3), name="table-columns")
         self.setLayout(
