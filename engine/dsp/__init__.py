@@ -1,1 +1,1 @@
-"""Excerpt processing on plain arrays."""
+"""Signal processing on plain arrays."""

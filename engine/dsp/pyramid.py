@@ -2,48 +2,66 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from engine.core.threads import in_parallel
 
-FAN_OUT = 4
+FAN_OUT = 4  # buckets of one level that make a bucket of the next
 MOST_BUCKETS = 1 << 20  # keeps the pyramid near 11 MB, however long the recording
-LEAST_BUCKET = 256
+LEAST_BUCKET = 256  # samples. A closer view is drawn from the samples themselves
+TOP_LEVEL_BUCKETS = 256  # at most: fewer than any plot has pixels, so no coarser level is needed
+
+
+class Extremes(NamedTuple):
+    """The least and the greatest value in each bucket."""
+
+    lows: np.ndarray
+    highs: np.ndarray
+
+
+class Outline(NamedTuple):
+    middles: np.ndarray  # of the buckets, in samples from the start of the signal
+    lows: np.ndarray
+    highs: np.ndarray
 
 
 def bucket_for(frames: int) -> int:
-    """The samples in a bucket of the finest level: a power of two."""
+    """The samples in a bucket of the finest level, for a signal of so many `frames`: a power of two."""
     return max(LEAST_BUCKET, 1 << (frames // MOST_BUCKETS).bit_length())
 
 
-def extremes(lows: np.ndarray, highs: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """The least and greatest of every `size` values. NaN is ignored."""
+def extremes(lows: np.ndarray, highs: np.ndarray, size: int) -> Extremes:
+    """The least of every `size` `lows`, and the greatest of every `size` `highs`. NaN is ignored."""
     starts = np.arange(0, len(lows), size)
-    return np.fmin.reduceat(lows, starts), np.fmax.reduceat(highs, starts)
+    return Extremes(np.fmin.reduceat(lows, starts), np.fmax.reduceat(highs, starts))
 
 
 @dataclass(frozen=True, eq=False)
 class Pyramid:
-    bucket: int
-    levels: tuple[tuple[np.ndarray, np.ndarray], ...]
+    bucket: int  # the samples in a bucket of the finest level
+    levels: tuple[Extremes, ...]  # the finest first
 
     @classmethod
     def build(cls, blocks: Iterable[np.ndarray], bucket: int) -> "Pyramid":
-        """Every block but the last must be a whole number of buckets long."""
+        """From consecutive blocks of samples. Every block but the last must be a whole number of buckets long."""
         lows, highs = zip(*in_parallel(lambda block: extremes(block, block, bucket), blocks), strict=True)
-        levels = [(np.concatenate(lows), np.concatenate(highs))]
-        while len(levels[-1][0]) > 256:
-            levels.append(extremes(*levels[-1], FAN_OUT))
+        levels = [Extremes(np.concatenate(lows), np.concatenate(highs))]
+        while len(levels[-1].lows) > TOP_LEVEL_BUCKETS:
+            levels.append(extremes(levels[-1].lows, levels[-1].highs, FAN_OUT))
         return cls(bucket, tuple(levels))
 
-    def outline(self, start: int, stop: int, columns: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each bucket's middle sample, low and high: `columns` buckets or more, if the finest level allows."""
-        wanted = (stop - start) / columns
-        depth = sum(self.bucket * FAN_OUT**level <= wanted for level in range(1, len(self.levels)))
-        size = self.bucket * FAN_OUT**depth
-        merged = max(1, int(wanted // size))
-        first = start // (size * merged) * merged  # aligned, so that the outline holds still while panning
-        lows, highs = (values[first : stop // size + merged] for values in self.levels[depth])
-        lows, highs = extremes(lows, highs, merged)
-        return (first + (np.arange(len(lows)) + 0.5) * merged) * size, lows, highs
+    def outline(self, start: int, stop: int, columns: int) -> Outline:
+        """Of the samples from `start` to `stop`, in `columns` buckets or more if the finest level allows."""
+        samples_per_column = (stop - start) / columns
+        # The coarsest level whose buckets fit in a column. Several of them may then be merged into each.
+        depth = sum(
+            self.bucket * FAN_OUT**level <= samples_per_column for level in range(1, len(self.levels))
+        )
+        level, bucket = self.levels[depth], self.bucket * FAN_OUT**depth
+        merged = max(1, int(samples_per_column // bucket))
+        first = start // (bucket * merged) * merged  # aligned, so that the outline holds still while panning
+        shown = slice(first, stop // bucket + merged)
+        lows, highs = extremes(level.lows[shown], level.highs[shown], merged)
+        return Outline((first + (np.arange(len(lows)) + 0.5) * merged) * bucket, lows, highs)

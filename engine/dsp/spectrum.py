@@ -3,30 +3,45 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.core.threads import CORES, in_parallel
 from engine.dsp.fourier import power, rfft
+from engine.messages import Message
 
 Taper = Literal["hann", "hamming"]
-_TAPER_MEANS = {"hann": 0.5, "hamming": 0.54}
-WORTH_THREADS = 1 << 21  # samples
+_TAPER_MEANS = {"hann": 0.5, "hamming": 0.54}  # the one number in which the two differ
+WORTH_THREADS = 1 << 21  # samples, above which threads outweigh their overhead
 CACHE_SAMPLES = 1 << 18  # frames are transformed in batches that fit the processor's cache
-TINY_POWER = 1e-30
+LEAST_BATCH_FRAMES = 8  # however long they are, because several transform faster than one at a time
+TINY_POWER = 1e-30  # −300 dB stands in for silence
+MEL_CORNER_HZ = 700  # the mel scale is linear below this, and logarithmic above
+MEDIAN_STRIDE = 4  # a running median is a slow curve, so it is computed only at every so many points
+EDGE_MARGIN_BINS = 1e-6  # keeps the highest edge of a band inside the last bin
+TINY_WIDTH_BINS = 1e-9  # stands in for the width of a band that lies beyond the spectrum
+MOST_PEAK_CANDIDATES = 500  # the highest local maxima, among which separate peaks are sought
+# Peaks are separate when they are further apart than both of these.
+PEAK_GAP_BINS = 3  # the width of one tone under the taper
+PEAK_GAP_PERCENT = 1  # of the spectrum, so that their labels do not overlap
 
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
     frequency_hz: np.ndarray
     psd: np.ndarray  # one-sided, in unit²/Hz
-    notes: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # messages, such as on frames that were left out
 
     @property
     def level_db(self) -> np.ndarray:
         return decibels(self.psd)
+
+
+class Peak(NamedTuple):
+    frequency_hz: float
+    level_db: float
 
 
 def decibels(powers: np.ndarray) -> np.ndarray:
@@ -42,19 +57,25 @@ def taper(length: int, kind: Taper = "hann") -> np.ndarray:
 
 
 def frames_of(samples: np.ndarray, length: int) -> np.ndarray:
-    """A view (..., frames, length) of the samples at half overlap."""
-    return sliding_window_view(samples, length, axis=-1)[..., :: length - length // 2, :]
+    """A view (..., frames, length) of the samples, cut into frames of `length` that overlap by half."""
+    return sliding_window_view(samples, length, axis=-1)[..., :: _hop(length), :]
+
+
+def _hop(length: int) -> int:
+    """The samples from the start of one frame to that of the next."""
+    return length - length // 2
 
 
 def periodograms(
     frames: np.ndarray, sample_rate_hz: float, kind: Taper = "hann", bins: int | None = None
 ) -> np.ndarray:
-    """The one-sided density of each frame (..., length), less its mean; only the first `bins` if given."""
+    """The one-sided density, in unit²/Hz, of each frame (..., length) less its mean; only the first `bins` if given."""
     length = frames.shape[-1]
     with np.errstate(invalid="ignore", over="ignore"):
         centred = (frames - frames.mean(-1, keepdims=True)).astype(np.float32, copy=False)
         centred *= taper(length, kind) * np.float32((2 / sample_rate_hz) ** 0.5)
         density = power(rfft(centred)[..., :bins])
+    # The bins at zero and at the Nyquist frequency have no mirror image to add.
     density[..., 0] /= 2
     if length % 2 == 0 and density.shape[-1] > length // 2:
         density[..., -1] /= 2
@@ -64,11 +85,13 @@ def periodograms(
 def welch(
     windows: np.ndarray, sample_rate_hz: float, length: int, kind: Taper = "hann", bins: int | None = None
 ) -> np.ndarray:
-    """Welch's estimate (n, bins) for each of `windows` (n, samples), from frames of `length`."""
-    step = max(1, CACHE_SAMPLES // (2 * windows.shape[1]))
+    """Welch's estimate (n, bins) for each of `windows` (n, samples): the mean `periodograms` of frames of `length`."""
+    batch_size = max(1, CACHE_SAMPLES // (2 * windows.shape[1]))  # the overlap doubles the samples
 
-    def averaged(share: np.ndarray) -> np.ndarray:
-        batches = (frames_of(share[at : at + step], length) for at in range(0, len(share), step))
+    def averaged(rows: np.ndarray) -> np.ndarray:
+        batches = (
+            frames_of(rows[start : start + batch_size], length) for start in range(0, len(rows), batch_size)
+        )
         return np.concatenate([periodograms(batch, sample_rate_hz, kind, bins).mean(1) for batch in batches])
 
     if windows.size < WORTH_THREADS or len(windows) < CORES:
@@ -77,67 +100,93 @@ def welch(
 
 
 def welch_of_blocks(blocks: Iterable[np.ndarray], sample_rate_hz: float, length: int) -> Spectrum:
-    """Welch's estimate of a signal of any length, equal to `scipy.signal.welch` of the joined blocks."""
+    """Welch's estimate of a signal that comes in consecutive `blocks`, from frames of `length`.
 
-    def summed(frames: np.ndarray) -> tuple[np.ndarray, int, int]:
-        total, used = np.zeros(length // 2 + 1), 0
-        step = max(8, CACHE_SAMPLES // length)
-        for at in range(0, len(frames), step):
-            densities = periodograms(frames[at : at + step], sample_rate_hz)
+    It equals `scipy.signal.welch` of the joined blocks, except that frames which are not finite are left out.
+    """
+    bins, batch_size = length // 2 + 1, max(LEAST_BATCH_FRAMES, CACHE_SAMPLES // length)
+
+    def summed(frames: np.ndarray) -> _DensitySum:
+        density, used = np.zeros(bins), 0
+        for start in range(0, len(frames), batch_size):
+            densities = periodograms(frames[start : start + batch_size], sample_rate_hz)
             finite = np.isfinite(densities[:, 0])
-            total += (densities if finite.all() else densities[finite]).sum(0)
+            density += (densities if finite.all() else densities[finite]).sum(0)
             used += int(finite.sum())
-        return total, used, len(frames)
+        return _DensitySum(density, used, len(frames))
 
-    total, used, count = np.zeros(length // 2 + 1), 0, 0
-    for part, part_used, part_count in in_parallel(summed, _frames_across(blocks, length)):
-        total, used, count = total + part, used + part_used, count + part_count
-    frequency_hz = np.arange(len(total)) * (sample_rate_hz / length)
-    skipped = (f"{count - used:,} of {count:,} frames hold blank or infinite samples and are left out.",)
-    return Spectrum(frequency_hz, total / used if used else total * np.nan, skipped if used < count else ())
+    total = sum(in_parallel(summed, _frames_across(blocks, length)), _DensitySum(np.zeros(bins), 0, 0))
+    frequency_hz = np.arange(bins) * (sample_rate_hz / length)
+    psd = total.density / total.used_frames if total.used_frames else np.full(bins, np.nan)
+    if total.used_frames == total.frames:
+        return Spectrum(frequency_hz, psd)
+    note = Message(
+        "{skipped:,} of {frames:,} frames hold blank or infinite samples and are left out.",
+        skipped=total.frames - total.used_frames,
+        frames=total.frames,
+    )
+    return Spectrum(frequency_hz, psd, (note,))
+
+
+@dataclass(frozen=True, eq=False)
+class _DensitySum:
+    density: np.ndarray  # summed over the frames that are used
+    used_frames: int
+    frames: int
+
+    def __add__(self, other: "_DensitySum") -> "_DensitySum":
+        return _DensitySum(
+            self.density + other.density, self.used_frames + other.used_frames, self.frames + other.frames
+        )
 
 
 def _frames_across(blocks: Iterable[np.ndarray], length: int) -> Iterator[np.ndarray]:
+    """The frames of the joined blocks, a batch at a time. A frame may span two blocks."""
     rest = np.empty(0, np.float32)
     for block in blocks:
         rest = np.concatenate([rest, block])
         if len(rest) >= length:
             frames = frames_of(rest, length)
             yield frames
-            rest = rest[len(frames) * (length - length // 2) :]
+            rest = rest[len(frames) * _hop(length) :]
 
 
 def band_means(psd: np.ndarray, bin_hz: float, edges_hz: np.ndarray) -> np.ndarray:
-    """The mean density between consecutive edges. A bin that an edge cuts is shared in proportion."""
-    position = np.clip(edges_hz / bin_hz + 0.5, 0, psd.shape[-1] - 1e-6)
-    whole = position.astype(int)
-    before = np.cumsum(psd[..., : whole[-1] + 1], axis=-1, dtype=float)[..., whole]
-    before -= psd[..., whole] * (1 - position + whole)
-    return (np.diff(before) / np.maximum(np.diff(position), 1e-9)).astype(np.float32)
+    """The mean (..., bands) of `psd` (..., bins) between consecutive edges. A bin that an edge cuts is shared."""
+    positions = np.clip(
+        edges_hz / bin_hz + 0.5, 0, psd.shape[-1] - EDGE_MARGIN_BINS
+    )  # bin n spans n to n + 1
+    cut_bins = positions.astype(int)
+    below_edges = np.cumsum(psd[..., : cut_bins[-1] + 1], axis=-1, dtype=float)[..., cut_bins]
+    below_edges -= psd[..., cut_bins] * (1 - positions + cut_bins)
+    return (np.diff(below_edges) / np.maximum(np.diff(positions), TINY_WIDTH_BINS)).astype(np.float32)
 
 
 def mel_edges_hz(low_hz: float, high_hz: float, bands: int) -> np.ndarray:
-    return np.geomspace(700 + low_hz, 700 + high_hz, bands + 1) - 700
+    """The edges (bands + 1,) of bands that are equally wide on the mel scale."""
+    return np.geomspace(MEL_CORNER_HZ + low_hz, MEL_CORNER_HZ + high_hz, bands + 1) - MEL_CORNER_HZ
 
 
 def running_median(rows: np.ndarray, width: int) -> np.ndarray:
-    """The median of `width` neighbours along each row. It is a slow curve, so every fourth point serves."""
-    padded = np.pad(rows, ((0, 0), (width // 2, width // 2 + 4)), mode="reflect")
-    medians = np.sort(sliding_window_view(padded, width, axis=1)[:, 2::4], axis=2)[:, :, width // 2]
-    return np.repeat(medians, 4, axis=1)[:, : rows.shape[1]]
+    """The median of `width` neighbours along each of `rows` (n, points), in steps of `MEDIAN_STRIDE` points."""
+    padded = np.pad(rows, ((0, 0), (width // 2, width // 2 + MEDIAN_STRIDE)), mode="reflect")
+    neighbours = sliding_window_view(padded, width, axis=1)[:, MEDIAN_STRIDE // 2 :: MEDIAN_STRIDE]
+    medians = np.sort(neighbours, axis=2)[:, :, width // 2]
+    return np.repeat(medians, MEDIAN_STRIDE, axis=1)[:, : rows.shape[1]]
 
 
-def strongest_peaks(spectrum: Spectrum, count: int) -> list[tuple[float, float]]:
-    """The (frequency in Hz, level in dB) of the highest well-separated peaks, interpolated between bins."""
-    level = spectrum.level_db
-    inner = np.flatnonzero((level[1:-1] > level[:-2]) & (level[1:-1] >= level[2:])) + 1
+def strongest_peaks(spectrum: Spectrum, count: int) -> list[Peak]:
+    """At most `count` well-separated peaks, the highest first. A parabola places each between the bins."""
+    level_db = spectrum.level_db
+    maxima = np.flatnonzero((level_db[1:-1] > level_db[:-2]) & (level_db[1:-1] >= level_db[2:])) + 1
+    least_gap = max(PEAK_GAP_BINS, len(level_db) * PEAK_GAP_PERCENT // 100)
     chosen: list[int] = []
-    for index in inner[np.argsort(-level[inner])][:500]:
-        if len(chosen) < count and all(abs(index - other) > max(3, len(level) // 100) for other in chosen):
+    for index in maxima[np.argsort(-level_db[maxima])][:MOST_PEAK_CANDIDATES]:
+        if len(chosen) < count and all(abs(index - other) > least_gap for other in chosen):
             chosen.append(index)
     peaks = []
     for index in chosen:
-        left, top, right = level[index - 1 : index + 2]
+        left, top, right = level_db[index - 1 : index + 2]
         shift = 0.5 * (left - right) / (left - 2 * top + right)
-        peaks.append((float((index + shift) * spectrum.frequency_hz[1]), float(top)))
+        peaks.append(Peak(float((index + shift) * spectrum.frequency_hz[1]), float(top)))
     return peaks
