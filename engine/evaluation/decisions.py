@@ -1,95 +1,28 @@
-"""From a learner's held-out scores to honest probabilities, and to the line between the classes."""
+"""Where to draw the lines between the classes, given a learner's held-out probabilities."""
 
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.parts import part
-from engine.learners.neural_net import softmax
+from engine.evaluation.calibration import Calibration as Calibration  # TRANSITION: import it from there
+from engine.evaluation.metrics import macro_f1
 
-FLOOR = 2e-3  # added to a learner's probabilities, whose zeros are not to be believed
-MOST_ROWS = 60_000
-STEPS = (0.4, 0.6, 0.8, 1.25, 1.7, 2.5, 6)
-PASSES = 2  # over the classes, in each of which every step is tried on every class's weight
-
-
-@part("calibration")
-class Calibration:
-    """Temperature scaling with a bias for each class."""
-
-    sharpness: float
-    biases: np.ndarray
-
-    @classmethod
-    def fit(cls, probabilities: np.ndarray, labels: np.ndarray, *, biased: bool = True) -> "Calibration":
-        """Newton's method on the log loss. A weak pull towards no change keeps separable data finite."""
-        logs = np.log(probabilities[:MOST_ROWS] + FLOOR)
-        truth = np.eye(probabilities.shape[1])[labels[:MOST_ROWS]]
-        neutral = np.append(1.0, np.zeros(logs.shape[1]))
-        values, pull = neutral.copy(), np.append(1.0, np.full(logs.shape[1], 0.3 if biased else 1e9))
-        for _ in range(25):
-            found = softmax(values[0] * logs + values[1:])
-            centred = logs - (found * logs).sum(1, keepdims=True)
-            cross = (found * centred).sum(0)[None]
-            curvature = np.block(
-                [[np.sum(found * centred**2), cross], [cross.T, np.diag(found.sum(0)) - found.T @ found]]
-            )
-            slope = np.append(np.sum((found - truth) * logs), (found - truth).sum(0)) + pull * (
-                values - neutral
-            )
-            step = np.linalg.solve(curvature + np.diag(pull), slope)
-            values -= step / max(1.0, 2 * np.abs(step).max())
-            if np.abs(step).max() < 1e-3:
-                break
-        return cls(float(max(values[0], 0.1)), values[1:])
-
-    def __call__(self, probabilities: np.ndarray) -> np.ndarray:
-        return softmax(self.sharpness * np.log(probabilities + FLOOR) + self.biases)
+MOST_ROWS = 60_000  # more would add time, and no accuracy
+RARITY_POWERS = (0, 0.25, 0.5, 1)  # the search starts from the best of these powers of each class's rarity
+FACTORS = (0.4, 0.6, 0.8, 1.25, 1.7, 2.5, 6)  # by which one class's weight is changed
+PASSES = 2  # over the classes, in each of which every factor is tried on every class's weight
+SCORE_DECIMALS = 3  # a gain in macro-F1 beyond these is taken for chance
+JUST_BELOW = 0.99  # puts a line on the healthy side of the weakest fault that it must catch
+TINY_SCORE = 1e-12  # stands in for zero, as a divisor
 
 
-def macro_f1(labels: np.ndarray, chosen: np.ndarray) -> float:
-    size = max(labels.max(), chosen.max()) + 1
-    true, given = np.bincount(labels, minlength=size), np.bincount(chosen, minlength=size)
-    hits = np.bincount(labels[labels == chosen], minlength=size)
-    return float(np.mean(2 * hits[true > 0] / (true + given)[true > 0]))
-
-
-@dataclass(frozen=True, eq=False)
-class _Leaders:
-    """Each row's best class among the healthy classes, or among the faults, and its weighted probability."""
-
-    codes: np.ndarray
-    scores: np.ndarray
-
-    @classmethod
-    def of(cls, probabilities: np.ndarray, weights: np.ndarray) -> "_Leaders":
-        """The classes that do not compete have a weight of zero."""
-        weighed = probabilities * weights
-        return cls(weighed.argmax(1), weighed.max(1))
-
-    def reweighed(self, probabilities: np.ndarray, weights: np.ndarray, label: int) -> "_Leaders":
-        """After a change to one class's weight. Only the rows that it led, or now leads, are looked at again."""
-        rows = np.flatnonzero(
-            (self.codes == label) | (probabilities[:, label] * weights[label] >= self.scores)
-        )
-        codes, scores, changed = self.codes.copy(), self.scores.copy(), self.of(probabilities[rows], weights)
-        codes[rows], scores[rows] = changed.codes, changed.scores
-        return _Leaders(codes, scores)
-
-
-@dataclass(frozen=True, eq=False)
-class _Weighing:
-    """Weights on the classes, whom they make lead in each row, and the macro-F1 of that."""
-
-    weights: np.ndarray
-    healthy: _Leaders
-    faults: _Leaders
-    score: float
-
-
-def _fault_odds(healthy: _Leaders, faults: _Leaders) -> np.ndarray:
-    return faults.scores / (healthy.scores + 1e-12)
+class Preference(NamedTuple):
+    weights: (
+        np.ndarray
+    )  # (classes,): a row's best match is the class with the highest probability times weight
+    macro_f1: float
 
 
 def best_preference(
@@ -99,55 +32,119 @@ def best_preference(
     false_alarms: float,
     *,
     spend: bool = False,
-) -> tuple[np.ndarray, float]:
-    """Weights on the classes for the best macro-F1 that flags at most `false_alarms` of the healthy rows; and that F1.
+) -> Preference:
+    """Search, one class at a time, for the weights on `probabilities` (rows, classes) with the best macro-F1.
 
-    With `spend`, the line between healthy and not then moves out for as long as that catches more faults.
+    `healthy` is a mask of the classes. At most the share `false_alarms` of their rows may be called faults. With
+    `spend`, the line between health and faults then moves, within that budget, for as long as that catches more
+    faults. The macro-F1 that is returned is from before that move.
     """
-    probabilities, labels = probabilities[:MOST_ROWS], labels[:MOST_ROWS]
-    sound = healthy[labels]
-
-    has_both = sound.any() and not sound.all()
-
-    def within_budget(weights: np.ndarray, best_healthy: _Leaders, best_faults: _Leaders) -> _Weighing:
-        if has_both:
-            boost = max(1, np.quantile(_fault_odds(best_healthy, best_faults)[sound], 1 - false_alarms))
-            weights = weights * np.where(healthy, boost, 1)
-            best_healthy = _Leaders(best_healthy.codes, best_healthy.scores * boost)
-        chosen = np.where(best_faults.scores > best_healthy.scores, best_faults.codes, best_healthy.codes)
-        return _Weighing(weights, best_healthy, best_faults, macro_f1(labels, chosen))
-
-    def afresh(weights: np.ndarray) -> _Weighing:
-        return within_budget(
-            weights,
-            _Leaders.of(probabilities, weights * healthy),
-            _Leaders.of(probabilities, weights * ~healthy),
-        )
-
-    def stepped(start: _Weighing, label: int, step: float) -> _Weighing:
-        weights = start.weights.copy()
-        weights[label] *= step
-        if healthy[label]:
-            leaders = start.healthy.reweighed(probabilities, weights * healthy, label)
-            return within_budget(weights, leaders, start.faults)
-        leaders = start.faults.reweighed(probabilities, weights * ~healthy, label)
-        return within_budget(weights, start.healthy, leaders)
-
-    rarity = 1 / np.maximum(np.bincount(labels, minlength=len(healthy)), 1)
-    best = max(
-        (afresh(rarity**power) for power in (0, 0.25, 0.5, 1)), key=lambda trial: round(trial.score, 3)
-    )
+    search = _Search(probabilities[:MOST_ROWS], labels[:MOST_ROWS], healthy, false_alarms)
+    rarity = 1 / np.maximum(np.bincount(labels[:MOST_ROWS], minlength=len(healthy)), 1)
+    starts = (search.start(rarity**power) for power in RARITY_POWERS)
+    best = max(starts, key=lambda candidate: round(candidate.macro_f1, SCORE_DECIMALS))
     for _ in range(PASSES):
         before = best
-        for label, step in product(range(len(healthy)), STEPS):
-            trial = stepped(best, label, step)
-            if trial.score > best.score + 1e-3:
-                best = trial
+        for label, factor in product(range(len(healthy)), FACTORS):
+            candidate = search.changed(best, label, factor)
+            if candidate.macro_f1 > best.macro_f1 + 10**-SCORE_DECIMALS:
+                best = candidate
         if best is before:
             break
-    if not (spend and has_both):
-        return best.weights, best.score
-    odds = _fault_odds(best.healthy, best.faults)
-    allowed, faults = np.quantile(odds[sound], 1 - false_alarms), odds[~sound]
-    line = max(allowed, 0.99 * faults[faults > allowed].min(initial=1))
-    return best.weights * np.where(healthy, line, 1), best.score
+    return Preference(search.spending_budget(best) if spend else best.weights, best.macro_f1)
+
+
+@dataclass(frozen=True, eq=False)
+class _BestClasses:
+    """Each row's best class among the healthy classes, or among the faults, and its weighted probability."""
+
+    codes: np.ndarray
+    scores: np.ndarray
+
+    @classmethod
+    def of(cls, probabilities: np.ndarray, weights: np.ndarray) -> "_BestClasses":
+        """The classes that do not compete have a weight of zero."""
+        weighted = probabilities * weights
+        return cls(weighted.argmax(1), weighted.max(1))
+
+    def updated(self, probabilities: np.ndarray, weights: np.ndarray, label: int) -> "_BestClasses":
+        """After a change to the weight of `label`. Only the rows where it was best, or now is, are looked at again."""
+        is_affected = (self.codes == label) | (probabilities[:, label] * weights[label] >= self.scores)
+        rows = np.flatnonzero(is_affected)
+        affected = self.of(probabilities[rows], weights)
+        codes, scores = self.codes.copy(), self.scores.copy()
+        codes[rows], scores[rows] = affected.codes, affected.scores
+        return _BestClasses(codes, scores)
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    """Weights on the classes, the best classes of each row under them, and the score of those."""
+
+    weights: np.ndarray
+    best_healthy: _BestClasses
+    best_fault: _BestClasses
+    macro_f1: float
+
+
+def _fault_odds(best_healthy: _BestClasses, best_fault: _BestClasses) -> np.ndarray:
+    """Above 1, a row is called a fault."""
+    return best_fault.scores / (best_healthy.scores + TINY_SCORE)
+
+
+class _Search:
+    """Makes and scores candidates, all of which keep within the budget of false alarms."""
+
+    def __init__(
+        self, probabilities: np.ndarray, labels: np.ndarray, healthy: np.ndarray, false_alarms: float
+    ) -> None:
+        self._probabilities = probabilities
+        self._labels = labels
+        self._healthy_classes = healthy
+        self._healthy_rows = healthy[labels]
+        self._false_alarms = false_alarms
+        self._has_health_and_faults = self._healthy_rows.any() and not self._healthy_rows.all()
+
+    def start(self, weights: np.ndarray) -> _Candidate:
+        best_healthy = _BestClasses.of(self._probabilities, weights * self._healthy_classes)
+        best_fault = _BestClasses.of(self._probabilities, weights * ~self._healthy_classes)
+        return self._within_budget(weights, best_healthy, best_fault)
+
+    def changed(self, candidate: _Candidate, label: int, factor: float) -> _Candidate:
+        """With the weight of the class `label` multiplied by `factor`."""
+        weights, best_healthy, best_fault = (
+            candidate.weights.copy(),
+            candidate.best_healthy,
+            candidate.best_fault,
+        )
+        weights[label] *= factor
+        if self._healthy_classes[label]:
+            best_healthy = best_healthy.updated(self._probabilities, weights * self._healthy_classes, label)
+        else:
+            best_fault = best_fault.updated(self._probabilities, weights * ~self._healthy_classes, label)
+        return self._within_budget(weights, best_healthy, best_fault)
+
+    def spending_budget(self, candidate: _Candidate) -> np.ndarray:
+        """The weights, with the healthy classes' lowered just enough to catch every fault that the budget allows."""
+        if not self._has_health_and_faults:
+            return candidate.weights
+        odds = _fault_odds(candidate.best_healthy, candidate.best_fault)
+        lowest_line, odds_of_faults = self._lowest_line(odds), odds[~self._healthy_rows]
+        weakest_catchable = odds_of_faults[odds_of_faults > lowest_line].min(initial=1)
+        line = max(lowest_line, JUST_BELOW * weakest_catchable)
+        return candidate.weights * np.where(self._healthy_classes, line, 1)
+
+    def _within_budget(
+        self, weights: np.ndarray, best_healthy: _BestClasses, best_fault: _BestClasses
+    ) -> _Candidate:
+        """Raise the healthy classes' weights if too many healthy rows are called faults, and score the result."""
+        if self._has_health_and_faults:
+            boost = max(1, self._lowest_line(_fault_odds(best_healthy, best_fault)))
+            weights = weights * np.where(self._healthy_classes, boost, 1)
+            best_healthy = _BestClasses(best_healthy.codes, best_healthy.scores * boost)
+        chosen = np.where(best_fault.scores > best_healthy.scores, best_fault.codes, best_healthy.codes)
+        return _Candidate(weights, best_healthy, best_fault, macro_f1(self._labels, chosen))
+
+    def _lowest_line(self, odds: np.ndarray) -> float:
+        """The odds of a fault that only the budget's share of the healthy rows exceed."""
+        return np.quantile(odds[self._healthy_rows], 1 - self._false_alarms)

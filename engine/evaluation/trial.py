@@ -12,6 +12,6 @@ class Trial:
     method: str
     seed: int
     evaluation: Evaluation
-    measures: dict[str, float]
+    measures: dict[str, float]  # the method's own figures of merit
     curves: dict[str, list[float]]  # the learning curves of the last fold
-    seconds: float
+    seconds: float  # that all the folds took

@@ -2,14 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.core.parts import part
 
-UNKNOWN, NO_SIGNAL = "unknown", "no_signal"
+if TYPE_CHECKING:
+    import polars as pl
+
+UNKNOWN = "unknown"  # the verdict on input unlike the training data
+NO_SIGNAL = "no_signal"  # the verdict on flat, silent or blank input
+EXPORTED_DECIMALS = 5
+RUNNER_UP_COLUMNS = ("second_match", "third_match")
+
+
+class Concern(IntEnum):
+    """Ranks verdicts, so that the worst of several can be chosen."""
+
+    HEALTHY = 0
+    NO_SIGNAL = 1
+    UNKNOWN = 2
+    NAMED_FAULT = 3
 
 
 def answers_of(classes: Sequence[str]) -> tuple[str, ...]:
@@ -18,10 +34,12 @@ def answers_of(classes: Sequence[str]) -> tuple[str, ...]:
 
 
 def unknown_code(class_count: int) -> int:
+    """The code of `unknown`."""
     return class_count
 
 
 def silent_code(class_count: int) -> int:
+    """The code of `no_signal`."""
     return class_count + 1
 
 
@@ -31,18 +49,20 @@ class Verdicts:
 
     classes: tuple[str, ...]
     probabilities: np.ndarray  # (rows, classes)
-    novelty: np.ndarray
+    novelty: np.ndarray  # (rows,): how unlike the training data each row is
     threshold: float
-    chosen: np.ndarray | None = (
-        None  # each row's best match, where costs make it other than the likeliest class
-    )
+    # The code of each row's best match, where costs make it other than the likeliest class.
+    chosen: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.novelty)
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Verdicts":
         return replace(
-            self, probabilities=self.probabilities[rows], novelty=self.novelty[rows], chosen=self._best[rows]
+            self,
+            probabilities=self.probabilities[rows],
+            novelty=self.novelty[rows],
+            chosen=self._best_classes[rows],
         )
 
     @property
@@ -51,16 +71,17 @@ class Verdicts:
         return answers_of(self.classes)
 
     @cached_property
-    def _best(self) -> np.ndarray:
+    def _best_classes(self) -> np.ndarray:
         return self.probabilities.argmax(1) if self.chosen is None else self.chosen
 
     @property
     def best_codes(self) -> np.ndarray:
-        """The likeliest class, however novel the input."""
-        return np.where(np.isnan(self.novelty), silent_code(len(self.classes)), self._best)
+        """The code of each row's best match, however novel the input; or that of `no_signal`."""
+        return np.where(np.isnan(self.novelty), silent_code(len(self.classes)), self._best_classes)
 
     @cached_property
     def codes(self) -> np.ndarray:
+        """The code of each row's verdict."""
         return np.where(self.novelty > self.threshold, unknown_code(len(self.classes)), self.best_codes)
 
     @property
@@ -73,57 +94,70 @@ class Verdicts:
 
     def is_among(self, classes: np.ndarray) -> np.ndarray:
         """Whether each row's verdict is one of the classes in this mask."""
-        return np.append(classes, [False, False])[self.codes]
+        is_chosen_answer = np.append(classes, [False, False])  # `unknown` and `no_signal` are no classes
+        return is_chosen_answer[self.codes]
 
     def concern(self, healthy: np.ndarray) -> np.ndarray:
-        """Each row's rank: 3 for a named fault, 2 for `unknown`, 1 for no signal and 0 for health."""
-        return np.append(np.where(healthy, 0, 3), [2, 1])[self.codes]
+        """Each row's `Concern`. `healthy` is a mask of the classes."""
+        of_classes = np.where(healthy, Concern.HEALTHY, Concern.NAMED_FAULT)
+        return np.append(of_classes, [Concern.UNKNOWN, Concern.NO_SIGNAL])[self.codes]
 
     @property
     def prediction(self) -> np.ndarray:
+        """Each row's verdict, by name."""
         return np.array(self.answers, object)[self.codes]
 
     @property
     def best_match(self) -> np.ndarray:
+        """The name of each row's best match, or None where there is no signal."""
         return np.array((*self.classes, None, None), object)[self.best_codes]
 
     @property
     def confidence(self) -> np.ndarray:
-        """The probability of the verdict. `unknown` has none: a choice among classes that all fail says nothing."""
+        """The probability of each row's verdict; NaN for `unknown` and `no_signal`, which are not among the classes."""
         return np.where(self.is_unknown | self.is_silent, np.nan, self.best_match_probability)
 
     @property
     def best_match_probability(self) -> np.ndarray:
         """Among the trained classes, however novel the input."""
-        return self.probabilities[np.arange(len(self)), self._best]
+        return self.probabilities[np.arange(len(self)), self._best_classes]
 
     def blanked(self, rows: np.ndarray) -> "Verdicts":
         """With no signal in the rows of this mask."""
         return replace(self, novelty=np.where(rows, np.nan, self.novelty))
 
-    def columns(self, states: Sequence[str], *, runners_up: bool = False) -> dict[str, Any]:
-        """For export. `states` has the state that each of the answers stands for."""
+    def columns(
+        self, states: Sequence[str], *, runners_up: bool = False
+    ) -> "dict[str, pl.Series | np.ndarray]":
+        """For export, by the columns' names.
+
+        `states` has the state that each of the `answers` stands for. `runners_up` adds the second and third
+        likeliest classes, as far as there are any.
+        """
         import polars as pl
 
-        columns = {
+        class_names = pl.Series([*self.classes, None, None])
+        columns: dict[str, pl.Series | np.ndarray] = {
             "prediction": pl.Series(self.answers).gather(self.codes),
-            "best_match": pl.Series([*self.classes, None, None]).gather(self.best_codes),
-            "confidence": self.confidence.astype(float).round(5),
-            "novelty": self.novelty.astype(float).round(5),
+            "best_match": class_names.gather(self.best_codes),
+            "confidence": self.confidence.astype(float).round(EXPORTED_DECIMALS),
+            "novelty": self.novelty.astype(float).round(EXPORTED_DECIMALS),
         }
-        ranked = np.argsort(-self.probabilities, axis=1, kind="stable")[:, 1:3].T if runners_up else ()
-        for name, codes in zip(("second_match", "third_match"), ranked, strict=False):
-            columns[name] = pl.Series([*self.classes, None]).gather(
-                np.where(np.isnan(self.novelty), -1, codes)
-            )
-        return columns | {"state": pl.Series([*map(str, states)]).gather(self.codes)}
+        if runners_up:
+            by_rank = np.argsort(-self.probabilities, axis=1, kind="stable").T
+            for name, codes in zip(RUNNER_UP_COLUMNS, by_rank[1:], strict=False):
+                columns[name] = class_names.gather(np.where(self.is_silent, self.codes, codes))
+        columns["state"] = pl.Series([str(state) for state in states]).gather(self.codes)
+        return columns
 
     @classmethod
-    def joined(cls, parts: Sequence["Verdicts"]) -> "Verdicts":
-        """End to end. Parts from different folds are shifted to the first part's threshold."""
-        first = parts[0]
-        novelty = np.concatenate([part.novelty + (first.threshold - part.threshold) for part in parts])
-        probabilities, chosen = (
-            np.concatenate([getattr(part, name) for part in parts]) for name in ("probabilities", "_best")
+    def joined(cls, batches: Sequence["Verdicts"]) -> "Verdicts":
+        """End to end. Folds have different thresholds, so each batch's novelty is shifted to suit the first's."""
+        first = batches[0]
+        return cls(
+            first.classes,
+            np.concatenate([batch.probabilities for batch in batches]),
+            np.concatenate([batch.novelty + (first.threshold - batch.threshold) for batch in batches]),
+            first.threshold,
+            np.concatenate([batch._best_classes for batch in batches]),
         )
-        return cls(first.classes, probabilities, novelty, first.threshold, chosen)
