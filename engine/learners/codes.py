@@ -5,15 +5,20 @@ import numpy as np
 from engine.core.parts import part
 from engine.learners.geometry import kmeans, spread_seeds
 
-SECOND_PASS_WIDENING = 2.0
+SECOND_PASS_WIDENING = 2.0  # of the tolerances, for a row in which no unit agrees at first
 LEAST_TOLERANCE = 0.02  # of a sigmoid's range, for units that never vary within a class
+LEAST_ROWS_PER_PROTOTYPE = 4  # with fewer, the rows' spread about their prototypes would be understated
+BATCH_ROWS = 512  # bounds the memory of comparing every row with every prototype
 
 
-@part("codebook")
+@part("codebook", 2)
 class Codebook:
+    """Typical features of each class. A row's unit agrees with a prototype's if it is within the tolerance."""
+
     prototypes: np.ndarray  # (prototypes, units)
     tolerances: np.ndarray  # (prototypes, units)
     labels: np.ndarray  # each prototype's class
+    second_pass_widening: float = 2.0  # the default is that of version 1, which did not store it
 
     @classmethod
     def fit(
@@ -24,32 +29,43 @@ class Codebook:
         deviations: float,
         rng: np.random.Generator,
     ) -> "Codebook":
-        """A class's tolerance is `deviations` times the spread of its features about their prototypes."""
-        prototypes, tolerances, owners = [], [], []
+        """Find at most `per_class` prototypes among each class's `features` (rows, units), by k-means.
+
+        A class's tolerance is `deviations` times the spread of its features about their prototypes.
+        """
+        prototypes, tolerances, prototype_labels = [], [], []
         for label in np.unique(labels):
-            own = features[labels == label]
-            centres, members = kmeans(own, spread_seeds(own, min(per_class, max(1, len(own) // 4)), rng))
-            spread = np.sqrt(np.square(own - centres[members]).mean(0))
+            rows = features[labels == label]
+            count = min(per_class, max(1, len(rows) // LEAST_ROWS_PER_PROTOTYPE))
+            centres, members = kmeans(rows, spread_seeds(rows, count, rng))
+            spread = np.sqrt(np.square(rows - centres[members]).mean(0))
+            tolerance = np.maximum(deviations * spread, LEAST_TOLERANCE)
             prototypes.append(centres)
-            tolerances.append(
-                np.broadcast_to(np.maximum(deviations * spread, LEAST_TOLERANCE), centres.shape)
-            )
-            owners += [label] * len(centres)
-        return cls(np.concatenate(prototypes), np.concatenate(tolerances), np.array(owners))
-
-    def bits(self, features: np.ndarray) -> np.ndarray:
-        """(rows, prototypes, units): 1 where a unit agrees. A code of all zeros is quantised again, wider."""
-        misses = np.abs(features[:, None] - self.prototypes) / self.tolerances
-        bits = misses <= 1
-        return np.where(bits.any(2, keepdims=True), bits, misses <= SECOND_PASS_WIDENING)
-
-    def agreement(self, features: np.ndarray) -> np.ndarray:
-        """(rows, prototypes): the share of bits whose XNOR with the prototype's own code, all ones, is 1."""
-        return np.concatenate(
-            [self.bits(rows).mean(2) for rows in np.array_split(features, 1 + len(features) // 512)]
+            tolerances.append(np.broadcast_to(tolerance, centres.shape))
+            prototype_labels += [label] * len(centres)
+        return cls(
+            np.concatenate(prototypes),
+            np.concatenate(tolerances),
+            np.array(prototype_labels),
+            SECOND_PASS_WIDENING,
         )
 
+    def bits(self, features: np.ndarray) -> np.ndarray:
+        """(rows, prototypes, units): 1 where a unit agrees. A code of all zeros is quantised again, more widely."""
+        distances = np.abs(features[:, None] - self.prototypes) / self.tolerances
+        bits = distances <= 1
+        return np.where(bits.any(2, keepdims=True), bits, distances <= self.second_pass_widening)
+
+    def agreement(self, features: np.ndarray) -> np.ndarray:
+        """(rows, prototypes): the share of the units that agree.
+
+        This is the paper's XNOR of a row's code with the prototype's, because the prototype's is all ones.
+        """
+        batches = np.array_split(features, 1 + len(features) // BATCH_ROWS)
+        return np.concatenate([self.bits(batch).mean(2) for batch in batches])
+
     def class_agreement(self, features: np.ndarray) -> np.ndarray:
+        """(rows, classes): the agreement with each class's best prototype."""
         shares = self.agreement(features)
         return np.stack([shares[:, self.labels == label].max(1) for label in np.unique(self.labels)], axis=1)
 

@@ -12,6 +12,8 @@ R = TypeVar("R")
 
 
 class _OptionalCache(FunctionCache):
+    """numba's cache of machine code, except that a failure to write it is no error."""
+
     def save_overload(self, sig: object, data: object) -> None:
         with suppress(OSError):  # the disk is full
             super().save_overload(sig, data)

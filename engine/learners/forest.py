@@ -1,97 +1,172 @@
-"""Extremely randomised trees: grown by scikit-learn, then kept and run as plain arrays."""
+"""Extremely randomised trees (Geurts et al., 2006): grown by scikit-learn, then kept and run as plain arrays."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from engine.core.parts import part
 from engine.core.threads import in_parallel
-from engine.learners.sampling import with_every_class
+from engine.learners.forest_plans import (
+    ColumnShare,
+    ForestPlan,
+    Probes,
+    balanced_classes,
+    regression,
+    weighted_classes,
+)
+from engine.learners.sampling import SEED_LIMIT
 from engine.learners.sparse_leaves import SparseLeaves
+from engine.messages import Message
 from engine.progress import Progress
 
-WALKERS = 1 << 17  # (row, tree) pairs that descend together
-PROBES, UNSEEN_SHARE = 500, 0.1
-SEEN_BLOCKS, ROWS_PER_CLASS = 0.7, 2500
-ROWS_PER_TREE = 12_000
-TREE_CELLS = 2_500_000  # rows times classes: scikit-learn keeps every class's share at every node
-GROWING_CELLS = 2 * TREE_CELLS  # of all the trees that grow at one time, however many cores there are
+WALKS_PER_BATCH = 1 << 17  # (row, tree) pairs that descend together, which bounds the memory of a prediction
 MOST_DENSE_OUTPUTS = 32  # with more, the leaves are kept without their zeros
-CURVE = "forest, on rows that a tree has not seen"
+CURVE = Message("forest, on rows that a tree has not seen")
+
+
+class Tree(Protocol):
+    """What is used of the `tree_` of a scikit-learn estimator. Each array has an entry for every node."""
+
+    children_left: np.ndarray  # negative at a leaf
+    children_right: np.ndarray
+    feature: np.ndarray
+    threshold: np.ndarray
+    value: np.ndarray  # (nodes, 1, outputs)
+    max_depth: int
+
+    def apply(self, rows: np.ndarray, /) -> np.ndarray:
+        """The node at which each row ends."""
 
 
 @part("forest", 2)
 class Forest:
-    """All trees' nodes end to end. A negative child or root `n` is the leaf `~n`."""
+    """The splitting nodes of all the trees, end to end. A negative child or root `n` stands for the leaf `~n`."""
 
-    roots: np.ndarray
-    columns: np.ndarray
-    thresholds: np.ndarray
+    roots: np.ndarray  # (trees,)
+    columns: np.ndarray  # (nodes,): the column that each node tests
+    thresholds: np.ndarray  # (nodes,)
     children: np.ndarray  # (nodes, 2): at or below the threshold, and above it
     leaves: np.ndarray | SparseLeaves  # (leaves, outputs); in version 1 always an array
-    depth: int
+    depth: int  # of the deepest tree
 
     def __post_init__(self) -> None:
         if self.depth > len(self.columns):  # a forged file could otherwise walk in a circle for ever
             raise ValueError("a tree is deeper than it has nodes")
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        """The mean leaf (rows, outputs) over the trees. Rows must be finite."""
-        step = max(1, WALKERS // len(self.roots))
-        batches = [np.ascontiguousarray(rows[at : at + step], np.float32) for at in range(0, len(rows), step)]
-        if len(batches) <= 1:
-            return self._mean_leaf(np.ascontiguousarray(rows, np.float32))
+        """The mean over the trees of the leaf that each row reaches: (rows, outputs). Rows must be finite."""
+        size = max(1, WALKS_PER_BATCH // len(self.roots))
+        if len(rows) <= size:
+            return self._mean_leaf(rows)
+        batches = (rows[start : start + size] for start in range(0, len(rows), size))
         return np.concatenate(list(in_parallel(self._mean_leaf, batches)))
 
     def _mean_leaf(self, rows: np.ndarray) -> np.ndarray:
-        ends = np.repeat(self.roots, len(rows))
-        walking = np.flatnonzero(ends >= 0)
-        nodes, offsets = ends[walking], walking % max(1, len(rows)) * rows.shape[1]
-        for _ in range(self.depth):
-            above = rows.take(offsets + self.columns.take(nodes)) > self.thresholds.take(nodes)
-            nodes = self.children.take(2 * nodes + above)
-            if (arrived := nodes < 0).any():
-                ends[walking[arrived]] = nodes[arrived]
-                walking, nodes, offsets = (values[~arrived] for values in (walking, nodes, offsets))
-        reached = ~ends.reshape(len(self.roots), len(rows))
+        reached = self._leaves_reached(np.ascontiguousarray(rows, np.float32))
         if isinstance(self.leaves, SparseLeaves):
             return self.leaves.mean(reached)
         return self.leaves.take(reached, axis=0).mean(0, dtype=float)
 
+    def _leaves_reached(self, rows: np.ndarray) -> np.ndarray:
+        """(trees, rows). Every row descends every tree at once, one level at a time."""
+        ends = np.repeat(self.roots, len(rows))
+        walking = np.flatnonzero(ends >= 0)  # the (tree, row) pairs that are not yet at a leaf
+        nodes = ends[walking]
+        row_starts = walking % max(1, len(rows)) * rows.shape[1]  # `take` indexes the flattened rows
+        for _ in range(self.depth):
+            above = rows.take(row_starts + self.columns.take(nodes)) > self.thresholds.take(nodes)
+            nodes = self.children.take(2 * nodes + above)
+            arrived = nodes < 0
+            if arrived.any():
+                ends[walking[arrived]] = nodes[arrived]
+                walking, nodes, row_starts = walking[~arrived], nodes[~arrived], row_starts[~arrived]
+        return ~ends.reshape(len(self.roots), len(rows))
+
     @classmethod
-    def of(cls, trees: Iterable[Any]) -> "Forest":
-        """From scikit-learn's `tree_` objects. None is held on to: each has every class's share at every node."""
-        roots, columns, thresholds, children, dense, sparse = [], [], [], [], [], []
-        nodes = ends = depth = 0
+    def of(cls, trees: Iterable[Tree]) -> "Forest":
+        """Copy scikit-learn's trees. They are large, so each is let go before the next is drawn."""
+        roots, columns, thresholds, children, dense_leaves, sparse_leaves = [], [], [], [], [], []
+        node_count = leaf_count = depth = 0
         for tree in trees:
-            splits = tree.children_left >= 0
-            number = np.where(splits, nodes + np.cumsum(splits) - 1, ~(ends + np.cumsum(~splits) - 1))
-            roots.append(number[0])
-            columns.append(tree.feature[splits])
-            thresholds.append(tree.threshold[splits])
-            children.append(
-                number[np.stack([tree.children_left[splits], tree.children_right[splits]], axis=1)]
-            )
-            leaves = tree.value[~splits, 0].astype(np.float32)
+            is_split = tree.children_left >= 0
+            node_numbers = node_count + np.cumsum(is_split) - 1
+            leaf_numbers = leaf_count + np.cumsum(~is_split) - 1
+            renumbered = np.where(is_split, node_numbers, ~leaf_numbers)
+            roots.append(renumbered[0])
+            columns.append(tree.feature[is_split])
+            thresholds.append(tree.threshold[is_split])
+            children.append(renumbered[np.column_stack([tree.children_left, tree.children_right])[is_split]])
+            leaves = tree.value[~is_split, 0].astype(np.float32)
             if leaves.shape[1] > MOST_DENSE_OUTPUTS:
-                sparse.append(SparseLeaves.of(leaves))
+                sparse_leaves.append(SparseLeaves.of(leaves))
             else:
-                dense.append(leaves)
+                dense_leaves.append(leaves)
             depth = max(depth, int(tree.max_depth))
-            nodes, ends = nodes + splits.sum(), ends + (~splits).sum()
-        exact = np.concatenate(thresholds)
-        rounded = exact.astype(np.float32)  # rounded down, single precision makes the same comparisons
+            node_count += is_split.sum()
+            leaf_count += len(leaves)
         return cls(
             np.array(roots, np.int32),
             np.concatenate(columns).astype(np.int32),
-            np.where(rounded > exact, np.nextafter(rounded, np.float32(-np.inf)), rounded),
+            _rounded_down(np.concatenate(thresholds)),
             np.concatenate(children).astype(np.int32),
-            SparseLeaves.joined(sparse) if sparse else np.concatenate(dense),
+            SparseLeaves.joined(sparse_leaves) if sparse_leaves else np.concatenate(dense_leaves),
             depth,
         )
 
 
+def _rounded_down(thresholds: np.ndarray) -> np.ndarray:
+    """In single precision. Rounded down, they split single-precision rows exactly as they did before."""
+    rounded = thresholds.astype(np.float32)
+    return np.where(rounded > thresholds, np.nextafter(rounded, np.float32(-np.inf)), rounded)
+
+
+class GrownForest(NamedTuple):
+    forest: Forest
+    # (probes, classes): each probe's probabilities, from the trees that did not see it. Empty for a regressor.
+    held_out_probabilities: np.ndarray
+
+
+def grow_forest(plan: ForestPlan, trees: int, rng: np.random.Generator, progress: Progress) -> GrownForest:
+    """Grow so many `trees`, in parallel. A classifier's learning curve is the Brier score of its probes."""
+    from sklearn.tree import ExtraTreeClassifier, ExtraTreeRegressor
+
+    probes = plan.probes
+    estimator = ExtraTreeClassifier if probes else ExtraTreeRegressor
+    votes = np.full((len(probes.rows), probes.classes), probes.prior_vote) if probes else np.empty((0, 0))
+
+    def grow_tree(seed: int) -> tuple[Tree, np.ndarray | None, np.ndarray | None]:
+        """The tree, the probes that it has not seen, and the nodes at which they end."""
+        sample = plan.draw(np.random.default_rng(seed))
+        learner = estimator(
+            random_state=seed, max_features=plan.column_share, min_samples_leaf=plan.least_leaf_rows
+        )
+        tree = learner.fit(sample.rows, sample.targets, sample.weights, check_input=False).tree_
+        return tree, sample.unseen, tree.apply(probes.rows[sample.unseen]) if probes else None
+
+    def grown_trees() -> Iterator[Tree]:
+        seeds = rng.integers(SEED_LIMIT, size=trees).tolist()
+        for count, (tree, unseen, ends) in enumerate(in_parallel(grow_tree, seeds, plan.most_threads), 1):
+            if probes:
+                votes[unseen] += tree.value[ends, 0]
+                if count % probes.trees_per_curve_point == 0:
+                    progress.loss(CURVE, _brier_score(votes, probes))
+            progress.update(count / trees)
+            yield tree
+
+    forest = Forest.of(grown_trees())
+    return GrownForest(forest, votes / votes.sum(1, keepdims=True))
+
+
+def _brier_score(votes: np.ndarray, probes: Probes) -> float:
+    """The mean of |p − truth|² = |p|² − 2·p[label] + 1, where p is a row's shares of its `votes`."""
+    totals = votes.sum(1)
+    squared_lengths = np.einsum("ij,ij->i", votes, votes) / totals**2
+    true_shares = votes[np.arange(len(votes)), probes.labels] / totals
+    return float(np.mean(squared_lengths - 2 * true_shares + 1))
+
+
+# TRANSITION: the three functions below go when their callers call `grow_forest`.
 def grow_in_blocks(
     rows: np.ndarray,
     labels: np.ndarray,
@@ -99,69 +174,14 @@ def grow_in_blocks(
     trees: int,
     rng: np.random.Generator,
     progress: Progress,
-) -> tuple[Forest, np.ndarray]:
-    """A class-balanced forest, and each row's probabilities from the trees that never saw its block."""
-    from sklearn.tree import ExtraTreeClassifier
-
-    rows, counts = np.ascontiguousarray(rows, np.float32), np.bincount(labels)
-    shape = {
-        "min_samples_leaf": 2 if counts.min() >= 30 else 1,
-        "max_features": max(0.25, rows.shape[1] ** -0.5),
-    }
-
-    used_share = np.minimum(ROWS_PER_CLASS / counts[labels], 1)
-    used_share *= min(1, TREE_CELLS / (used_share.sum() * len(counts)))
-    threads = round(GROWING_CELLS / (used_share.sum() * len(counts)))
-
-    def grow(seed: int) -> tuple[Any, np.ndarray, np.ndarray]:
-        chance = np.random.default_rng(seed)
-        seen = with_every_class((chance.random(blocks.max() + 1) < SEEN_BLOCKS)[blocks], labels)
-        used = seen & with_every_class(seen & (chance.random(len(labels)) < used_share), labels)
-        weights = 1 / np.bincount(labels[used])[labels[used]]
-        tree = (
-            ExtraTreeClassifier(random_state=seed, **shape)
-            .fit(rows[used], labels[used], weights, check_input=False)
-            .tree_
-        )
-        return tree, ~seen, tree.apply(rows[~seen])
-
-    votes = np.full((len(rows), len(counts)), 1e-3)
-
-    def voting_trees() -> Iterator[Any]:
-        seeds = rng.integers(2**31, size=trees).tolist()
-        for grown, (tree, unseen, reached) in enumerate(in_parallel(grow, seeds, threads), 1):
-            votes[unseen] += tree.value[reached, 0]
-            if grown % 4 == 0:
-                progress.loss(CURVE, _brier(votes, labels))
-            progress.update(grown / trees)
-            yield tree
-
-    forest = Forest.of(voting_trees())
-    return forest, votes / votes.sum(1, keepdims=True)
+) -> GrownForest:
+    return grow_forest(balanced_classes(rows, labels, blocks), trees, rng, progress)
 
 
 def grow_regressor(
     rows: np.ndarray, targets: np.ndarray, trees: int, rng: np.random.Generator, progress: Progress
 ) -> Forest:
-    from sklearn.tree import ExtraTreeRegressor
-
-    rows = np.ascontiguousarray(rows, np.float32)
-
-    def grow(seed: int) -> Any:
-        used = np.random.default_rng(seed).permutation(len(rows))[:ROWS_PER_TREE]
-        tree = ExtraTreeRegressor(random_state=seed, min_samples_leaf=1 + len(used) // 3000, max_features=0.9)
-        return tree.fit(rows[used], targets[used], check_input=False).tree_
-
-    return Forest.of(
-        list(in_parallel(grow, (seed for seed, _ in progress.each(rng.integers(2**31, size=trees).tolist()))))
-    )
-
-
-def _brier(votes: np.ndarray, labels: np.ndarray) -> float:
-    """The mean squared distance of the rows' shares of the votes from the truth."""
-    totals = votes.sum(1)
-    squares = np.einsum("ij,ij->i", votes, votes) / totals**2
-    return float(np.mean(squares - 2 * votes[np.arange(len(labels)), labels] / totals + 1))
+    return grow_forest(regression(rows, targets), trees, rng, progress).forest
 
 
 def grow_classifier(
@@ -171,28 +191,8 @@ def grow_classifier(
     trees: int,
     rng: np.random.Generator,
     progress: Progress,
-    **shape: Any,
+    max_features: ColumnShare = "sqrt",
 ) -> Forest:
-    """Every class from 0 to the highest must occur. `shape` goes to scikit-learn's `ExtraTreeClassifier`.
-
-    Each tree is grown without a few probe rows, whose Brier score is the forest's learning curve.
-    """
-    from sklearn.tree import ExtraTreeClassifier
-
-    rows = np.asfortranarray(rows, np.float32)
-    probes = rng.permutation(len(rows))[:PROBES]
-
-    def grow(seed: int) -> tuple[Any, np.ndarray]:
-        unseen = np.random.default_rng(seed).permutation(len(probes))[: int(UNSEEN_SHARE * len(probes))]
-        own = weights.astype(float)
-        own[probes[unseen]] = 0
-        tree = ExtraTreeClassifier(random_state=seed, **shape).fit(rows, labels, own, check_input=False)
-        return tree.tree_, unseen
-
-    grown, votes = [], np.full((len(probes), labels.max() + 1), 1 / (labels.max() + 1))
-    for tree, unseen in in_parallel(grow, rng.integers(2**31, size=trees).tolist()):
-        grown.append(tree)
-        votes[unseen] += tree.value[tree.apply(np.ascontiguousarray(rows[probes[unseen]])), 0]
-        progress.loss(CURVE, _brier(votes, labels[probes]))
-        progress.update(len(grown) / trees)
-    return Forest.of(grown)
+    return grow_forest(
+        weighted_classes(rows, labels, weights, rng, max_features), trees, rng, progress
+    ).forest

@@ -1,4 +1,4 @@
-"""Dense networks as plain arrays. They are trained by `descent`, and run here with NumPy alone."""
+"""Dense neural nets as plain arrays. They are trained by `descent`, and run here with NumPy alone."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -13,8 +13,10 @@ Activation = Literal["linear", "relu", "sigmoid"]
 
 @part("layer")
 class Layer:
+    """A fully connected layer, from (rows, inputs) to (rows, units)."""
+
     weight: np.ndarray  # (inputs, units)
-    bias: np.ndarray
+    bias: np.ndarray  # (units,)
     activation: Activation
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
@@ -27,17 +29,22 @@ class Layer:
 
 @part("network")
 class NeuralNet:
+    """Layers one after another. With none, it gives back its input."""
+
     layers: tuple[Layer, ...]
 
     @classmethod
     def random(
         cls, widths: Sequence[int], hidden: Activation, output: Activation, rng: np.random.Generator
     ) -> "NeuralNet":
-        """Glorot's uniform start. `widths` runs from the inputs to the outputs."""
-        layers = []
-        for depth, (inputs, units) in enumerate(pairwise(widths), 2):
+        """Untrained, with Glorot and Bengio's (2010) uniform weights.
+
+        `widths` runs from the inputs to the outputs. `output` is the last layer's activation, and `hidden` the others'.
+        """
+        layers, last_depth = [], len(widths) - 1
+        for depth, (inputs, units) in enumerate(pairwise(widths), 1):
             weight = rng.uniform(-1, 1, (inputs, units)) * np.sqrt(6 / (inputs + units))
-            activation = output if depth == len(widths) else hidden
+            activation = output if depth == last_depth else hidden
             layers.append(Layer(weight.astype(np.float32), np.zeros(units, np.float32), activation))
         return cls(tuple(layers))
 
@@ -51,6 +58,7 @@ class NeuralNet:
         return rows
 
     def then(self, following: "NeuralNet") -> "NeuralNet":
+        """The neural net that feeds this one's outputs to `following`."""
         return NeuralNet(self.layers + following.layers)
 
 
@@ -65,9 +73,11 @@ class Autoencoder:
 
 
 def sigmoid(sums: np.ndarray) -> np.ndarray:
+    """The logistic function, by way of tanh, which cannot overflow."""
     return 0.5 + 0.5 * np.tanh(0.5 * sums)
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
+    """From logits (rows, classes) to probabilities that sum to one in each row."""
     weights = np.exp(logits - logits.max(1, keepdims=True))
     return weights / weights.sum(1, keepdims=True)

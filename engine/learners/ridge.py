@@ -1,53 +1,59 @@
-"""Ridge regression, as a network of one linear layer."""
+"""Ridge regression of `targets` (rows,) on `rows` (rows, columns), kept as a neural net of one linear layer."""
 
 import numpy as np
 
 from engine.learners.neural_net import Layer, NeuralNet
 
-WIDE_PENALTIES = (0.01, 0.1, 1, 10)  # for each column
-WIDE_ITERATIONS, WIDE_TOLERANCE = 40, 1e-4
+PENALTIES = np.geomspace(1e-8, 1e4, 13)  # one to a decade: the error changes slowly with the penalty
+TUNING_ROWS = (
+    2000  # RidgeCV passes over its rows for every penalty, so it is given a sample of a longer table
+)
+WIDE_PENALTIES_PER_COLUMN = (0.01, 0.1, 1, 10)
+WIDE_ITERATIONS = 40  # at most; a penalised problem has all but converged by then
+WIDE_TOLERANCE = 1e-4  # about what single precision allows
 
 
 def fit_ridge(rows: np.ndarray, targets: np.ndarray) -> NeuralNet:
-    """The penalty is chosen by generalised cross-validation."""
-    centre, mean = rows.mean(0), targets.mean()
-    sizes, axes = np.linalg.eigh((rows - centre).T @ (rows - centre))
-    sizes, along = sizes.clip(0), axes.T @ ((rows - centre).T @ (targets - mean))
-    penalties = np.geomspace(1e-8, 1e4, 37)[:, None]
-    missed = np.sum((targets - mean) ** 2) - (
-        along**2 * (sizes + 2 * penalties) / (sizes + penalties) ** 2
-    ).sum(1)
-    spare = np.maximum(len(rows) - 1 - 1.2 * (sizes / (sizes + penalties)).sum(1), 1e-3)
-    weight = axes @ (along / (sizes + penalties[np.argmin((missed.clip(0) + 1e-9) / spare**2)]))
-    return _line(weight, centre, mean)
+    """With the penalty that has the least leave-one-out error. The cost grows as the cube of the columns."""
+    from sklearn.linear_model import Ridge, RidgeCV
+
+    if len(rows) == 1:  # there is no other row to predict it from
+        return _linear_net(np.zeros(rows.shape[1]), float(targets[0]))
+    if len(rows) <= TUNING_ROWS:
+        ridge = RidgeCV(PENALTIES).fit(rows, targets)
+    else:
+        sample = np.random.default_rng(0).choice(len(rows), TUNING_ROWS, replace=False)
+        penalty = RidgeCV(PENALTIES).fit(rows[sample], targets[sample]).alpha_
+        ridge = Ridge(penalty).fit(rows, targets)
+    return _linear_net(ridge.coef_, ridge.intercept_)
 
 
 def fit_wide_ridge(rows: np.ndarray, targets: np.ndarray, penalty: float) -> NeuralNet:
-    """By iteration, whose cost follows the number of cells. `fit_ridge` costs the cube of the columns."""
+    """For very many columns. It iterates (LSQR), so its cost grows only with the number of cells."""
     from scipy.sparse.linalg import lsqr
 
-    centre, mean = rows.mean(0), targets.mean()
-    weight = lsqr(
-        np.subtract(rows, centre, dtype=np.float32),
-        (targets - mean).astype(np.float32),
+    row_mean, target_mean = rows.mean(0), targets.mean()
+    weights, *_ = lsqr(
+        np.subtract(rows, row_mean, dtype=np.float32),
+        (targets - target_mean).astype(np.float32),
         damp=penalty**0.5,
         atol=WIDE_TOLERANCE,
         btol=WIDE_TOLERANCE,
         iter_lim=WIDE_ITERATIONS,
-    )[0]
-    return _line(weight, centre, mean)
+    )
+    return _linear_net(weights, target_mean - row_mean @ weights)
 
 
-def wide_penalty(rows: np.ndarray, targets: np.ndarray, held: np.ndarray) -> float:
-    """The penalty with which `fit_wide_ridge` best predicts the rows of the mask `held` from the others."""
-    taught_rows, held_rows = rows[~held], rows[held]
+def wide_penalty(rows: np.ndarray, targets: np.ndarray, held_out: np.ndarray) -> float:
+    """The penalty with which `fit_wide_ridge` best predicts the rows of the mask `held_out` from the others."""
+    training_rows, test_rows = rows[~held_out], rows[held_out]
 
-    def miss(penalty: float) -> float:
-        line = fit_wide_ridge(taught_rows, targets[~held], penalty)
-        return float(np.linalg.norm(line(held_rows)[:, 0] - targets[held]))
+    def test_error(penalty: float) -> float:
+        ridge = fit_wide_ridge(training_rows, targets[~held_out], penalty)
+        return float(np.linalg.norm(ridge(test_rows)[:, 0] - targets[held_out]))
 
-    return min((share * rows.shape[1] for share in WIDE_PENALTIES), key=miss)
+    return min((penalty * rows.shape[1] for penalty in WIDE_PENALTIES_PER_COLUMN), key=test_error)
 
 
-def _line(weight: np.ndarray, centre: np.ndarray, mean: float) -> NeuralNet:
-    return NeuralNet((Layer(weight[:, None], np.array([mean - centre @ weight]), "linear"),))
+def _linear_net(weights: np.ndarray, intercept: float) -> NeuralNet:
+    return NeuralNet((Layer(weights[:, None], np.array([intercept]), "linear"),))

@@ -7,28 +7,35 @@ centred. A feature that matters only together with another, and not at all alone
 import numpy as np
 
 WIDE_COLUMNS = 150  # a table with more columns than this is screened
-MOST_FOR_CLASSES, FEWEST_FOR_CLASSES, FEWEST_A_CLASS = 256, 16, 2
-ROUNDS, MOST_A_ROUND = 8, 6
-BATCH_CELLS = 1 << 20
+MOST_FOR_CLASSES = 256  # features in all, which bounds the time that the learners take
+FEWEST_FOR_CLASSES = (
+    16  # kept even if they are no stronger than chance, because a rare class gives weak evidence
+)
+FEWEST_PER_CLASS = 2  # likewise, however many classes there are
+ROUNDS = 8  # at most, for a number
+MOST_PER_ROUND = 6  # few, so that the copies of one strong feature cannot fill every place
+BATCH_CELLS = 1 << 20  # bounds the memory of the working copies
+LEAST_UNEXPLAINED_SHARE = 1e-6  # keeps the t of a perfect correlation finite
 
 
 def telling_of_classes(features: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The indices of the features that set some class apart from the others.
+    """The indices of the `features` (rows, features) that set some class of `labels` apart from the others.
 
     The classes take turns to choose, so that a common fault cannot crowd out the features of a rare one.
     """
     classes = labels.max() + 1
     strengths = _strengths(features, labels[:, None] == np.arange(classes))
+    # (features, classes): the turn on which each class would choose each feature, its strongest on turn 0.
     turns = np.argsort(np.argsort(-strengths, axis=0, kind="stable"), axis=0)
-    free_turns = max(FEWEST_A_CLASS, FEWEST_FOR_CLASSES // classes)
-    wanted = (strengths > _by_chance(strengths.size)) | (turns < free_turns)
+    free_turns = max(FEWEST_PER_CLASS, FEWEST_FOR_CLASSES // classes)
+    wanted = (strengths > _chance_level(strengths.size)) | (turns < free_turns)
     first_turns = np.where(wanted, turns, np.inf).min(1)
-    chosen = np.argsort(first_turns, kind="stable")[: max(MOST_FOR_CLASSES, FEWEST_A_CLASS * classes)]
+    chosen = np.argsort(first_turns, kind="stable")[: max(MOST_FOR_CLASSES, FEWEST_PER_CLASS * classes)]
     return np.sort(chosen[np.isfinite(first_turns[chosen])])
 
 
 def telling_of_numbers(features: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """The indices of the features that the targets follow; at least one.
+    """The indices of the `features` (rows, features) that the `targets` (rows,) follow; at least one.
 
     Each round looks at what the features chosen so far leave unexplained, so that a weak feature is not hidden
     by a strong one, nor crowded out by its copies.
@@ -37,8 +44,8 @@ def telling_of_numbers(features: np.ndarray, targets: np.ndarray) -> np.ndarray:
     for _ in range(ROUNDS):
         strengths = _strengths(features, unexplained[:, None])[:, 0]
         strengths[chosen] = 0
-        best = np.argsort(-strengths, kind="stable")[:MOST_A_ROUND]
-        beyond_chance = best[strengths[best] > _by_chance(len(strengths))]
+        best = np.argsort(-strengths, kind="stable")[:MOST_PER_ROUND]
+        beyond_chance = best[strengths[best] > _chance_level(len(strengths))]
         if not len(beyond_chance):
             return np.sort(chosen) if len(chosen) else best[:1]
         chosen = np.append(chosen, beyond_chance)
@@ -48,15 +55,16 @@ def telling_of_numbers(features: np.ndarray, targets: np.ndarray) -> np.ndarray:
 
 
 def _strengths(features: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """(features, targets): how surely they are correlated, be it the feature itself or its magnitude.
+    """(features, targets): the t of each target's correlation with a feature or its magnitude, whichever is higher.
 
     The magnitude shows a feature that matters in both directions, such as a temperature too high or too low.
     """
     unit_targets = _unit_columns(targets.astype(features.dtype))
-    strengths = [
-        np.maximum(*(_t_values(_unit_columns(view), unit_targets) for view in (batch, np.abs(batch))))
-        for batch in np.array_split(features, 1 + features.size // BATCH_CELLS, axis=1)
-    ]
+    strengths = []
+    for batch in np.array_split(features, 1 + features.size // BATCH_CELLS, axis=1):
+        of_values = _t_values(_unit_columns(batch), unit_targets)
+        of_magnitudes = _t_values(_unit_columns(np.abs(batch)), unit_targets)
+        strengths.append(np.maximum(of_values, of_magnitudes))
     return np.vstack(strengths)
 
 
@@ -68,11 +76,11 @@ def _t_values(unit_features: np.ndarray, unit_targets: np.ndarray) -> np.ndarray
     correlations = np.abs(unit_features.T @ unit_targets)
     persistence = np.outer(_persistence(unit_features), _persistence(unit_targets))
     independent_rows = len(unit_features) * (1 - persistence) / (1 + persistence)
-    return correlations * np.sqrt(independent_rows / np.maximum(1 - correlations**2, 1e-6))
+    return correlations * np.sqrt(independent_rows / np.maximum(1 - correlations**2, LEAST_UNEXPLAINED_SHARE))
 
 
 def _persistence(unit_columns: np.ndarray) -> np.ndarray:
-    """Each column's correlation with its own row before, if that is positive."""
+    """Each column's autocorrelation at a lag of one row, or zero if that is negative."""
     return np.einsum("ij,ij->j", unit_columns[1:], unit_columns[:-1]).clip(0, 1)
 
 
@@ -85,6 +93,6 @@ def _unit_columns(values: np.ndarray) -> np.ndarray:
     return centred
 
 
-def _by_chance(pairs: int) -> float:
+def _chance_level(pairs: int) -> float:
     """The strength that the luckiest of so many unrelated pairs seldom passes. Each is tried in two ways."""
     return float(np.sqrt(2 * np.log(2 * pairs)))

@@ -18,23 +18,24 @@ class SparseLeaves:
 
     @classmethod
     def of(cls, leaves: np.ndarray) -> "SparseLeaves":
-        """From the shares (leaves, classes)."""
-        owners, codes = np.nonzero(leaves)
+        """From every class's share in every leaf: (leaves, classes)."""
+        leaf_numbers, codes = np.nonzero(leaves)
         return cls(
-            np.searchsorted(owners, np.arange(len(leaves) + 1)),
+            np.searchsorted(leaf_numbers, np.arange(len(leaves) + 1)),
             codes.astype(np.min_scalar_type(leaves.shape[1])),
-            leaves[owners, codes],
+            leaves[leaf_numbers, codes],
             leaves.shape[1],
         )
 
     @classmethod
-    def joined(cls, parts: Sequence["SparseLeaves"]) -> "SparseLeaves":
-        sizes = np.concatenate([np.diff(part.starts) for part in parts])
+    def joined(cls, trees: Sequence["SparseLeaves"]) -> "SparseLeaves":
+        """The leaves of several trees, end to end."""
+        sizes = np.concatenate([np.diff(tree.starts) for tree in trees])
         return cls(
             np.append(0, np.cumsum(sizes)).astype(np.int32),
-            np.concatenate([part.codes for part in parts]),
-            np.concatenate([part.shares for part in parts]),
-            parts[0].classes,
+            np.concatenate([tree.codes for tree in trees]),
+            np.concatenate([tree.shares for tree in trees]),
+            trees[0].classes,
         )
 
     def mean(self, reached: np.ndarray) -> np.ndarray:
@@ -42,6 +43,7 @@ class SparseLeaves:
         trees, rows = reached.shape
         starts = self.starts[reached.ravel()]
         sizes = self.starts[reached.ravel() + 1] - starts
+        # The ranges start, …, start + size − 1 of all the leaves that were reached, end to end.
         entries = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
         entry_rows = np.repeat(np.tile(np.arange(rows), trees), sizes)
         cells = entry_rows * self.classes + self.codes[entries]

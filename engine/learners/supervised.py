@@ -1,19 +1,28 @@
-"""Training a network on targets. Importing this module imports torch."""
+"""Training a neural net on targets. Importing this module imports torch.
+
+Each function returns a trained copy of `net`. `weight_decay` is λ of the penalty λ/2 · Σw².
+"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, mse_loss
 
-from engine.learners.convolution import ConvolutionalNetwork, forward
-from engine.learners.descent import Schedule, Trainable, minimise
+from engine.learners.convolution import ConvolutionalNetwork
+from engine.learners.descent import Trainable, minimise
 from engine.learners.neural_net import NeuralNet
+from engine.learners.schedule import Schedule
+from engine.messages import Message
 from engine.progress import Progress
+
+CLASS_CURVE = Message("cross-entropy")
+VALUE_CURVE = Message("squared error")
 
 
 def fit_classes(
-    network: NeuralNet,
+    net: NeuralNet,
     rows: np.ndarray,
     labels: np.ndarray,
     schedule: Schedule,
@@ -21,21 +30,21 @@ def fit_classes(
     progress: Progress,
     weight_decay: float = 0.0,
 ) -> NeuralNet:
-    """Minimise the cross-entropy of the network's outputs, taken as logits."""
+    """Minimise the cross-entropy of the outputs, taken as logits, against the class codes in `labels`."""
 
-    def loss(
-        networks: Sequence[Trainable], batch: Sequence[torch.Tensor], _: torch.Generator
-    ) -> torch.Tensor:
-        return cross_entropy(networks[0](batch[0]), batch[1])
+    def loss(nets: Sequence[Trainable], batch: Sequence[torch.Tensor], _: torch.Generator) -> torch.Tensor:
+        batch_rows, batch_labels = batch
+        return cross_entropy(nets[0](batch_rows), batch_labels)
 
     arrays = [rows, labels.astype(np.int64)]
-    return minimise(
-        [network], arrays, loss, schedule, rng, progress, curve="cross-entropy", weight_decay=weight_decay
-    )[0]
+    (trained,) = minimise(
+        [net], arrays, loss, schedule, rng, progress, curve=CLASS_CURVE, weight_decay=weight_decay
+    )
+    return trained
 
 
 def fit_values(
-    network: NeuralNet,
+    net: NeuralNet,
     rows: np.ndarray,
     targets: np.ndarray,
     schedule: Schedule,
@@ -45,19 +54,19 @@ def fit_values(
 ) -> NeuralNet:
     """Minimise the mean squared error against `targets` (rows, outputs)."""
 
-    def loss(
-        networks: Sequence[Trainable], batch: Sequence[torch.Tensor], _: torch.Generator
-    ) -> torch.Tensor:
-        return torch.nn.functional.mse_loss(networks[0](batch[0]), batch[1])
+    def loss(nets: Sequence[Trainable], batch: Sequence[torch.Tensor], _: torch.Generator) -> torch.Tensor:
+        batch_rows, batch_targets = batch
+        return mse_loss(nets[0](batch_rows), batch_targets)
 
     arrays = [rows, targets.astype(np.float32)]
-    return minimise(
-        [network], arrays, loss, schedule, rng, progress, curve="squared error", weight_decay=weight_decay
-    )[0]
+    (trained,) = minimise(
+        [net], arrays, loss, schedule, rng, progress, curve=VALUE_CURVE, weight_decay=weight_decay
+    )
+    return trained
 
 
 def fit_convolution(
-    network: ConvolutionalNetwork,
+    net: ConvolutionalNetwork,
     frames: np.ndarray,
     labels: np.ndarray,
     schedule: Schedule,
@@ -65,18 +74,14 @@ def fit_convolution(
     progress: Progress,
     weight_decay: float = 0.0,
 ) -> ConvolutionalNetwork:
+    """As `fit_classes`, for `frames` (rows, frames, bands)."""
+
     def loss(stages: Sequence[Trainable], batch: Sequence[torch.Tensor], _: torch.Generator) -> torch.Tensor:
-        return cross_entropy(forward(stages, batch[0], torch.cat), batch[1])
+        batch_frames, batch_labels = batch
+        return cross_entropy(net.forward(stages, batch_frames, torch.cat), batch_labels)
 
     arrays = [frames, labels.astype(np.int64)]
     stages = minimise(
-        network.stages,
-        arrays,
-        loss,
-        schedule,
-        rng,
-        progress,
-        curve="cross-entropy",
-        weight_decay=weight_decay,
+        net.stages, arrays, loss, schedule, rng, progress, curve=CLASS_CURVE, weight_decay=weight_decay
     )
-    return ConvolutionalNetwork(tuple(stages))
+    return replace(net, stages=tuple(stages))

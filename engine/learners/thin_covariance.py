@@ -5,7 +5,8 @@ import numpy as np
 from engine.core.parts import part
 
 MOST_EXACT_COLUMNS = 400  # up to here the whole matrix is cheap
-AXES = 64
+AXES = 64  # the main axes that are kept
+POWER_ITERATIONS = 2  # of the randomised SVD. The axes need not be exact
 
 
 @part("thin-covariance")
@@ -13,30 +14,33 @@ class ThinCovariance:
     """Stands for `axes @ diag(variances) @ axes.T + ridge * I`."""
 
     axes: np.ndarray  # (columns, axes), orthonormal
-    variances: np.ndarray
+    variances: np.ndarray  # along each axis
     ridge: float
 
     @classmethod
     def fit(cls, centred: np.ndarray, ridge: float) -> "ThinCovariance":
-        """`ridge` is the variance that is granted to every direction, seen in the rows or not."""
+        """From rows (rows, columns) whose mean is zero. `ridge` is the variance that is added in every direction."""
         from sklearn.utils.extmath import randomized_svd
 
-        _, lengths, axes = randomized_svd(
-            centred.astype(np.float32), min(AXES, *centred.shape), n_iter=2, random_state=0
+        _, singular_values, axes = randomized_svd(
+            centred.astype(np.float32), min(AXES, *centred.shape), n_iter=POWER_ITERATIONS, random_state=0
         )
-        return cls(np.ascontiguousarray(axes.T), lengths**2 / len(centred), ridge)
+        return cls(np.ascontiguousarray(axes.T), singular_values**2 / len(centred), ridge)
 
     @property
     def columns(self) -> int:
         return len(self.axes)
 
     def whiten(self, rows: np.ndarray) -> np.ndarray:
-        """Rows whose distances are Mahalanobis's."""
+        """The rows, transformed so that their Euclidean distances are the Mahalanobis distances."""
         shrinkage = 1 - np.sqrt(self.ridge / (self.variances + self.ridge))
         return (rows - (rows @ self.axes * shrinkage) @ self.axes.T) / self.ridge**0.5
 
     def guess(self, rows: np.ndarray) -> np.ndarray:
-        """Each cell's expected value, given the other cells of its row."""
+        """Each cell's expected value, given the other cells of its row, if the rows are Gaussian.
+
+        The row is projected on the axes, and then what each cell added to its own projection is taken out.
+        """
         explained = self.variances / (self.variances + self.ridge)
-        own_weights = np.square(self.axes) @ explained
-        return ((rows @ self.axes * explained) @ self.axes.T - rows * own_weights) / (1 - own_weights)
+        self_weights = np.square(self.axes) @ explained
+        return ((rows @ self.axes * explained) @ self.axes.T - rows * self_weights) / (1 - self_weights)

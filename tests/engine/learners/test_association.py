@@ -4,7 +4,7 @@ import pytest
 from sklearn.gaussian_process import GaussianProcessRegressor, kernels
 
 from engine.learners.communities import find_communities, units_needed
-from engine.learners.gaussian_process import GaussianProcess, Kernel, _evidence
+from engine.learners.gaussian_process import GaussianProcess, Kernel, negative_log_likelihood
 from engine.learners.mic import mic_matrix
 from engine.progress import Progress
 
@@ -65,5 +65,7 @@ def test_the_gaussian_process_and_its_likelihood_are_scikit_learns():
     assert GaussianProcess.fit(ours, rows, targets, rng)(rows + 1)[:, 0] == pytest.approx(
         peer.predict(rows + 1), abs=1e-6
     )
-    assert _evidence(ours, rows, targets)[0] == pytest.approx(-likelihood - 30 * np.log(2 * np.pi))
-    assert _evidence(ours, rows, targets)[1] == pytest.approx(-slope[[1, 2, 0, 3, 4]], rel=1e-5)
+    assert negative_log_likelihood(ours, rows, targets)[0] == pytest.approx(
+        -likelihood - 30 * np.log(2 * np.pi)
+    )
+    assert negative_log_likelihood(ours, rows, targets)[1] == pytest.approx(-slope[[1, 2, 0, 3, 4]], rel=1e-5)

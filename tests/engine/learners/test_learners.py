@@ -7,10 +7,12 @@ from sklearn.ensemble import ExtraTreesClassifier
 from engine.errors import InputError
 from engine.learners.autoencoder import Objective, likeness_error, pretrain, sparsity_error
 from engine.learners.codes import Codebook
-from engine.learners.descent import Schedule
-from engine.learners.forest import Forest
-from engine.learners.geometry import kmeans
+from engine.learners.forest import Forest, grow_forest
+from engine.learners.forest_plans import balanced_classes, regression, weighted_classes
+from engine.learners.geometry import kmeans, spread_seeds
 from engine.learners.neural_net import NeuralNet
+from engine.learners.ridge import fit_ridge
+from engine.learners.schedule import Schedule
 from engine.learners.supervised import fit_values
 from engine.progress import Progress
 
@@ -24,6 +26,52 @@ def test_a_forest_of_arrays_predicts_as_scikit_learn_does():
     assert Forest.of([tree.tree_ for tree in peer.estimators_])(fresh) == pytest.approx(
         peer.predict_proba(fresh), abs=1e-6
     )
+
+
+@pytest.mark.parametrize("is_balanced", [True, False])
+def test_a_forest_learns_classes_and_is_tested_only_on_rows_that_a_tree_has_not_seen(is_balanced):
+    def grown(labels):
+        rng = np.random.default_rng(0)
+        plan = (
+            balanced_classes(ROWS, labels, np.arange(len(ROWS)) // 10)
+            if is_balanced
+            else weighted_classes(ROWS, labels, np.ones(len(ROWS)), rng)
+        )
+        forest, held_out = grow_forest(plan, 60, rng, Progress())
+        return np.mean(forest(ROWS).argmax(1) == labels), np.mean(held_out.argmax(1) == plan.probes.labels)
+
+    assert min(grown((ROWS[:, 0] > 0).astype(int))) > 0.9
+    on_training_rows, on_unseen_rows = grown(np.random.default_rng(1).integers(2, size=len(ROWS)))
+    assert on_training_rows > 0.9
+    assert on_unseen_rows < 0.6
+
+
+def test_a_forest_learns_numbers():
+    targets = np.abs(ROWS[:, 0]).astype(float)
+    forest = grow_forest(
+        regression(ROWS[:300], targets[:300]), 20, np.random.default_rng(0), Progress()
+    ).forest
+    assert np.std(forest(ROWS[300:])[:, 0] - targets[300:]) < 0.3 * targets.std()
+
+
+@pytest.mark.parametrize("count", [30, 5000])
+def test_ridge_recovers_a_line_beside_a_copied_and_a_constant_column(count):
+    rows = np.random.default_rng(0).normal(size=(count + 50, 4))
+    rows = np.column_stack([rows, rows[:, 0], np.ones(len(rows))])
+    targets = 3 + 2 * rows[:, 0] - rows[:, 1]
+    assert fit_ridge(rows[:count], targets[:count])(rows[count:])[:, 0] == pytest.approx(
+        targets[count:], abs=1e-4
+    )
+
+
+def test_ridge_of_one_row_predicts_its_target():
+    assert fit_ridge(ROWS[:1], np.array([7.0]))(ROWS[1:3]).tolist() == [[7], [7]]
+
+
+@pytest.mark.parametrize("copies", [1, 20])
+def test_there_are_no_more_seeds_than_distinct_rows(copies):
+    seeds = spread_seeds(np.repeat(ROWS[:3], copies, axis=0), 8, np.random.default_rng(0))
+    assert sorted(seeds.tolist()) == sorted(ROWS[:3].tolist())
 
 
 def test_kmeans_reaches_scikit_learns_centres():
