@@ -10,7 +10,6 @@ import hashlib
 import io
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -22,36 +21,34 @@ from engine.core.files import input_size, locked, replacing
 from engine.core.parts import NewerPart, flatten, rebuild
 from engine.data.outputs import MODEL_FORMAT, OutputKind, check_output
 from engine.errors import InputError, reading_file
+from engine.messages import Message
 from engine.model.model import Model
 from engine.model.role_migration import with_corrected_roles
 from engine.model.task import Task
 
 FORMAT_VERSION = 1
-LARGEST_BYTES = 1 << 30
+LARGEST_BYTES = 1 << 30  # a model is read whole, so this bounds the memory that opening one takes
+A_MODEL = Message("a NavDiag model")
 
 
-@dataclass(frozen=True)
-class _Opening:
-    """A model's file, as it was when the model was read from it."""
-
-    path: Path
-    checksum: bytes
-    revision: int
-
-
-_OPENED_FROM: WeakKeyDictionary[Model, _Opening] = WeakKeyDictionary()
+# For each model in memory, the files that it was opened from or saved to, and the checksum that each had then.
+_KNOWN_FILES: WeakKeyDictionary[Model, dict[Path, bytes]] = WeakKeyDictionary()
 
 
 def save_model(model: Model, path: Path) -> None:
-    """Only a model is replaced. A revision goes back to its own file only if nobody else has changed that."""
+    """Write a model file, unless that would lose something.
+
+    A model goes back to a file that it was opened from or saved to only if that file has not changed since.
+    """
     check_output(path, OutputKind.MODEL)
-    opened = _OPENED_FROM.get(model)
-    if not (opened and opened.path == path.resolve() and model.revision > opened.revision):
-        _write(model, path)
-        return
-    with locked(path):
-        _refuse_undoing(opened)
-        _OPENED_FROM[model] = _Opening(opened.path, _write(model, path), model.revision)
+    known_checksum = _KNOWN_FILES.get(model, {}).get(path.resolve())
+    if known_checksum is None:
+        checksum = _write(model, path)
+    else:
+        with locked(path):
+            _refuse_undoing(path, known_checksum)
+            checksum = _write(model, path)
+    _KNOWN_FILES.setdefault(model, {})[path.resolve()] = checksum
 
 
 def _write(model: Model, path: Path) -> bytes:
@@ -75,22 +72,23 @@ def _write(model: Model, path: Path) -> bytes:
 
 
 def note_revision(earlier: Model, revised: Model) -> None:
-    """Let a revision remember the file that its model was opened from."""
-    if earlier in _OPENED_FROM:
-        _OPENED_FROM[revised] = _OPENED_FROM[earlier]
+    """Let a revision remember the files that its model was opened from or saved to."""
+    # A copy, so that saving the revision does not entitle the earlier model to replace it.
+    _KNOWN_FILES[revised] = dict(_KNOWN_FILES.get(earlier, {}))
 
 
-def _refuse_undoing(opened: _Opening) -> None:
+def _refuse_undoing(path: Path, known_checksum: bytes) -> None:
     try:
-        with reading_file(opened.path, "a NavDiag model"), h5py.File(opened.path, "r", locking=False) as file:
+        with reading_file(path, A_MODEL), h5py.File(path, "r", locking=False) as file:
             checksum = _member(file, "checksum")[()].tobytes()
     except InputError:
         return  # it is gone or damaged, so it holds no work to lose
-    if checksum != opened.checksum:
-        raise InputError(
-            f"{opened.path}: this model was changed after it was opened, and saving would undo that change. "
+    if checksum != known_checksum:
+        reason = Message(
+            "This model was changed after it was opened or saved here, and saving would undo that change. "
             "Open it again and repeat your change, or save under another name."
         )
+        raise InputError(reason, path)
 
 
 def read_model(path: Path, task_named: Callable[[str], Task | None], task: str | None = None) -> Model:
@@ -124,7 +122,7 @@ def read_model(path: Path, task_named: Callable[[str], Task | None], task: str |
             raise TypeError("it holds no model")
         if tree["model"]["version"] == 1:
             model = with_corrected_roles(stored_task, model)
-    _OPENED_FROM[model] = _Opening(path.resolve(), checksum.tobytes(), model.revision)
+    _KNOWN_FILES[model] = {path.resolve(): checksum.tobytes()}
     return model
 
 

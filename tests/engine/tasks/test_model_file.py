@@ -112,3 +112,25 @@ for name in ("auto", "sdae-codes"):
 print([name for name in ("torch", "sklearn", "scipy.signal", "numba") if name in sys.modules])
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+@pytest.mark.parametrize("came_by", ["opening", "saving"])
+def test_an_unrevised_model_does_not_undo_a_later_enrolment(trained, simulated, tmp_path, came_by):
+    path = tmp_path / "vessels.h5"
+    api.save_model(trained("vessel"), path)
+    earlier = api.load_model(path) if came_by == "opening" else trained("vessel")
+    api.save_model(earlier, path)  # nothing has changed yet
+    api.save_model(earlier, tmp_path / "backup.h5")  # which must not make it forget the first file
+    rowan = simulated("vessel") / "recordings/test-rowan-1.wav"
+    api.save_model(api.enrol(api.load_model(path), rowan, label="Rowan"), path)
+    with pytest.raises(InputError, match="would undo that change"):
+        api.save_model(earlier, path)
+    assert "Rowan" in api.load_model(path).classes
+
+
+def test_a_model_does_not_undo_its_own_revision(trained, tmp_path):
+    api.save_model(trained("vessel"), path := tmp_path / "vessels.h5")
+    earlier = api.load_model(path)
+    api.save_model(api.enrol(earlier, remove=["Oak"]), path)
+    with pytest.raises(InputError, match="would undo that change"):
+        api.save_model(earlier, path)
