@@ -19,7 +19,6 @@ from typing import TYPE_CHECKING, Any
 
 from engine.data.examples import Example
 from engine.data.options import ImportOptions
-from engine.data.outputs import OutputKind, check_output
 from engine.data.recording import Recording
 from engine.data.summary import Kind, channel_rms, open_file, summarise_column
 from engine.dsp.spectrum import Spectrum
@@ -153,7 +152,9 @@ def train(
     recipe = Recipe(chosen, chosen.settings.parse(settings or {}))
     found, path = examples(task, data, **choices), Path(out) if out else None
     if path:
-        check_output(path, OutputKind.MODEL, [example.path for example in found])
+        from engine.model.file import check_model_output
+
+        check_model_output(path, definition.name, [example.path for example in found])
 
     def fit() -> Model:
         study = get_pipeline(task).study(found, roles or {}, progress.portion(0, 0.08, "opening"))

@@ -206,12 +206,12 @@ def enrol(
     """Add vessels to a model, or remove them, without its training data."""
     from engine import api
     from engine.core.files import locked
-    from engine.data.outputs import OutputKind, check_output
+    from engine.model.file import check_model_output
 
     if not (data or remove):
         raise InputError("Give the recordings to enrol, or a vessel to --remove.")
     found = api.examples("vessel", data or (), **choices)
-    check_output(out, OutputKind.MODEL, [Path(data or ""), *(example.path for example in found)])
+    check_model_output(out, "vessel", [Path(data or ""), *(example.path for example in found)])
     # The model is read in turn too, so that a second run builds on what the first one wrote.
     with locked(out), progress_bar("Enrolling") as progress:
         opened = api.load_model(model, "vessel")

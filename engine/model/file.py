@@ -9,8 +9,10 @@
 import hashlib
 import io
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import h5py
@@ -35,12 +37,56 @@ A_MODEL = Message("a NavDiag model")
 _KNOWN_FILES: WeakKeyDictionary[Model, dict[Path, bytes]] = WeakKeyDictionary()
 
 
+class _BeyondThisRelease(InputError):
+    """The file is a model, and for all that is known a whole one, but this release cannot open it."""
+
+
+@dataclass(frozen=True)
+class _Contents:
+    """What a model file holds, checked against its checksum."""
+
+    task: str
+    tree: dict[str, Any]  # the parts, as JSON gives them
+    arrays: list[np.ndarray]
+    checksum: bytes
+
+
+def check_model_output(path: Path, task: str, inputs: Iterable[Path] = ()) -> None:
+    """Raises unless a model of `task` can be written at `path` with nothing lost. Call it before the work.
+
+    A model replaces only a damaged model, or one of its own task that this release can read. It never replaces one
+    of the `inputs`. The task must have been loaded, so that its parts are registered.
+    """
+    check_output(path, OutputKind.MODEL, inputs)
+    try:
+        contents = _read_contents(path)
+        if contents.task == task:
+            _rebuilt_model(contents, path)
+            return
+    except _BeyondThisRelease as error:
+        reason = Message(
+            "This file holds a model that only a newer release of NavDiag can open, so it is left as it is. "
+            "Choose another name for the output."
+        )
+        raise InputError(reason, path) from error
+    except InputError:
+        return  # there is no such file yet, or it is damaged
+    reason = Message(
+        "This file holds a {stored_task} model, not a {task} model, so it is left as it is. "
+        "Choose another name for the output.",
+        stored_task=contents.task,
+        task=task,
+    )
+    raise InputError(reason, path)
+
+
 def save_model(model: Model, path: Path) -> None:
     """Write a model file, unless that would lose something.
 
-    A model goes back to a file that it was opened from or saved to only if that file has not changed since.
+    `check_model_output` says which files may be replaced. Besides, a model goes back to a file that it was opened from or saved to
+    only if that file has not changed since.
     """
-    check_output(path, OutputKind.MODEL)
+    check_model_output(path, model.task)
     known_checksum = _KNOWN_FILES.get(model, {}).get(path.resolve())
     if known_checksum is None:
         checksum = _write(model, path)
@@ -96,34 +142,59 @@ def read_model(path: Path, task_named: Callable[[str], Task | None], task: str |
 
     `task_named` loads a task, and so registers its parts; it gives None for a name that it does not know.
     """
+    contents = _read_contents(path)
+    if (stored_task := task_named(contents.task)) is None:
+        raise _from_newer_release(path)
+    if task not in (None, contents.task):
+        reason = Message(
+            "This is a {stored_task} model, and a {task} model is needed here.",
+            stored_task=contents.task,
+            task=task,
+        )
+        raise InputError(reason, path)
+    model = _rebuilt_model(contents, path)
+    if contents.tree["version"] == 1:
+        with reading_file(path, A_MODEL):
+            model = with_corrected_roles(stored_task, model)
+    _KNOWN_FILES[model] = {path.resolve(): contents.checksum}
+    return model
+
+
+def _read_contents(path: Path) -> _Contents:
     size = input_size(path)
     if size > LARGEST_BYTES:
-        raise InputError(
-            f"{path}: at {size:,} bytes, this is past the limit of {LARGEST_BYTES:,} for a model."
+        reason = Message(
+            "At {size:,} bytes, this is past the limit of {limit:,} for a model.",
+            size=size,
+            limit=LARGEST_BYTES,
         )
-    newer = InputError(f"{path}: this model was saved by a newer release of NavDiag. Upgrade to open it.")
-    with reading_file(path, "a NavDiag model"):
+        raise _BeyondThisRelease(reason, path)
+    with reading_file(path, A_MODEL):
         with h5py.File(path, "r", locking=False) as file:
             if file.attrs.get("format") != MODEL_FORMAT:
-                raise InputError(f"{path}: this HDF5 file is not a NavDiag model.")
+                raise InputError(Message("This HDF5 file is not a NavDiag model."), path)
             if file.attrs["format_version"] > FORMAT_VERSION:
-                raise newer
+                raise _from_newer_release(path)
             checksum, text, *arrays = _read_arrays(file, size)
-        tree = json.loads(text.tobytes())
-        if (stored_task := task_named(tree["task"])) is None:
-            raise newer
-        if task not in (None, tree["task"]):
-            raise InputError(f"{path}: this is a {tree['task']} model, and a {task} model is needed here.")
+        document = json.loads(text.tobytes())
+        return _Contents(str(document["task"]), document["model"], arrays, checksum.tobytes())
+
+
+def _rebuilt_model(contents: _Contents, path: Path) -> Model:
+    with reading_file(path, A_MODEL):
         try:
-            model = rebuild(tree["model"], arrays)
+            model = rebuild(contents.tree, contents.arrays)
         except NewerPart:
-            raise newer from None
+            raise _from_newer_release(path) from None
         if not isinstance(model, Model):
             raise TypeError("it holds no model")
-        if tree["model"]["version"] == 1:
-            model = with_corrected_roles(stored_task, model)
-    _KNOWN_FILES[model] = {path.resolve(): checksum.tobytes()}
     return model
+
+
+def _from_newer_release(path: Path) -> InputError:
+    return _BeyondThisRelease(
+        Message("This model was saved by a newer release of NavDiag. Upgrade to open it."), path
+    )
 
 
 def _read_arrays(file: h5py.File, size: int) -> list[np.ndarray]:

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 from engine import api
 from engine.errors import InputError
+from engine.model import file as model_file
+from engine.progress import Progress
 
 
 @pytest.fixture
@@ -82,7 +84,7 @@ def test_a_forged_forest_that_would_never_end_is_refused(path):
 
 
 def test_a_model_for_another_task_is_refused(path):
-    with pytest.raises(InputError, match="this is a bearing model, and a vessel model is needed"):
+    with pytest.raises(InputError, match="This is a bearing model, and a vessel model is needed"):
         api.load_model(path, "vessel")
 
 
@@ -134,3 +136,38 @@ def test_a_model_does_not_undo_its_own_revision(trained, tmp_path):
     api.save_model(api.enrol(earlier, remove=["Oak"]), path)
     with pytest.raises(InputError, match="would undo that change"):
         api.save_model(earlier, path)
+
+
+@pytest.mark.parametrize(
+    ("stored", "cause"),
+    [
+        ("other task", "holds a vessel model"),
+        ("newer format", "newer release"),
+        ("newer part", "newer release"),
+    ],
+)
+def test_training_replaces_no_model_of_another_task_or_a_newer_release(
+    navdiag, trained, simulated, tmp_path, monkeypatch, stored, cause
+):
+    path, flatten = tmp_path / "model.h5", model_file.flatten
+    bearing, model = trained("bearing"), trained("vessel" if stored == "other task" else "bearing")
+    with monkeypatch.context() as later_release:
+        if stored == "newer format":
+            later_release.setattr(model_file, "FORMAT_VERSION", 99)
+        if stored == "newer part":
+            later_release.setattr(model_file, "flatten", lambda *given: flatten(*given) | {"version": 99})
+        api.save_model(model, path)
+    before = path.read_bytes()
+    monkeypatch.setattr(Progress, "update", lambda *_: pytest.fail("the work has begun"))
+    status, _, message = navdiag("train", "bearing", simulated("bearing") / "train.csv", "--out", path)
+    assert (status, cause in message) == (2, True)
+    with pytest.raises(InputError, match=cause):
+        api.save_model(bearing, path)
+    assert path.read_bytes() == before
+
+
+def test_a_damaged_model_may_be_replaced(path, trained):
+    with h5py.File(path, "r+") as file:
+        altered(file)
+    api.save_model(trained("vessel"), path)
+    assert api.load_model(path).task == "vessel"
