@@ -12,7 +12,7 @@ from dataclasses import replace
 from engine.model.interfaces import HEALTHY
 from engine.model.model import Model
 from engine.model.roles import suggest_role
-from engine.model.spellings import words_of
+from engine.model.spellings import is_flag_or_index, words_of
 from engine.model.task import Task
 
 # These patterns are for `words_of` a label, in which a space parts Chinese characters.
@@ -60,6 +60,8 @@ def with_corrected_roles(task: Task, model: Model) -> Model:
 
 
 def _was_mistaken(task: Task, label: str, *, is_lone: bool) -> bool:
+    if is_flag_or_index(label):
+        return True
     words = words_of(label)
     could_be_suggested = re.search(_HEALTHY_WORD, words) or (is_lone and task.lone_class_is_healthy)
     if not could_be_suggested or suggest_role(task, label) == HEALTHY:

@@ -20,6 +20,8 @@ HEALTHY_ROLE = Role(HEALTHY, "Healthy", spellings.healthy())
 
 def suggest_role(task: Task, label: str) -> str | None:
     """The role that the whole label spells. One that says more, such as "not OK" or a mixed fault, gets none."""
+    if spellings.is_flag_or_index(label):
+        return None
     words = spellings.words_of(label)
     return next((role.name for role in task.roles if re.fullmatch(role.pattern, words)), None)
 

@@ -39,6 +39,33 @@ DAMAGE = """
     故障, 损伤, 缺陷, 磨损, 裂纹, 断裂, 剥落, 点蚀, 滚道, 早期, 轻微, 轻度, 中度, 重度, 严重
 """
 
+# What follows a number that is a condition of the test, as in "health 1200 rpm", and so is no flag or index.
+_UNIT = r"(rpm|hz|khz|mhz|k|hp|kw|nm|kn|lb|lbs|dbm|% load|号|组|转)\b"
+_STATUS = r"( (state|status|condition|class|状 态))?"
+# For `words_of` a label. "Normal_0" and "healthy 3" only number the recordings, and fit neither.
+_FLAG_AT_ZERO = re.compile(rf"\b(ok|okay|good|良 好){_STATUS} 0\b(?! {_UNIT})")
+_HEALTH_INDEX = re.compile(rf"\b(health|健 康){_STATUS} (?!1$)([0-9]+\b(?! {_UNIT})|[b-d]\b)")
+# For a label with its punctuation: "healthy:0", "ok -1" and "No, fault".
+_FLAG_SET_TO_FALSE = re.compile(r"(ok|okay|good|healthy?|normal|正常|健康)(\s*[:=]\s*0|[\s:=_]+-\s*1)$")
+_NO_AS_AN_ANSWER = re.compile(
+    r"(?<![a-z])(no|not|无)\s*[,;:.、。]\s*(fault|defect|damage|fail|error|alarm|故障|异常)"
+)
+
+
+def is_flag_or_index(label: str) -> bool:
+    """Whether the label gives health a value, where its words alone would say healthy.
+
+    That is a flag that is off ("ok:0"), a health index or grade ("health_20", "health D"), or the answer no
+    ("No, fault"). A flag that is on ("ok:1", "health 1") does say healthy.
+    """
+    text, words = match_key(label), words_of(label)
+    return bool(
+        _FLAG_AT_ZERO.search(words)
+        or _HEALTH_INDEX.search(words)
+        or _FLAG_SET_TO_FALSE.search(text)
+        or _NO_AS_AN_ANSWER.search(text)
+    )
+
 
 def words_of(label: str) -> str:
     """The label in lower case, with one space between its words: `OuterRace_07` is `outer race 07`."""

@@ -6,8 +6,9 @@ import polars as pl
 import pytest
 
 from engine import api
-from engine.core.parts import flatten, rebuild
+from engine.core.parts import flatten
 from engine.errors import LoneLabel
+from engine.model import file as model_file
 from engine.model.roles import describe_roles, ordered_classes, suggest_role
 from engine.tasks.registry import get_task
 
@@ -16,7 +17,14 @@ NOT_HEALTHY = (
     "no good|link not ok|off-nominal|poor health|亚健康|不太正常|abnormal|not OK|NotOK|N_OK|normal?|正常？|!ok|ok=0"
     "|good but noisy|normal + knock|almost normal|health check failed|正常但有异响|N/A|1|"
 )
+FLAGS_AND_INDICES = (
+    "health 0|ok:0|link_ok:0|good 0|health -1|health_20|health D|健康 30|No, fault"
+    "|healthy:0|ok -1|health status 0|健康状态 30|LinkOk0"
+)
+NUMBERED = "Normal_0|normal 2|baseline 2|healthy 3|Normal_1200rpm|OK|ok:1|ok-1|good_07|good 0hp|health 1200rpm|健康1号泵"
 SUGGESTIONS = [
+    *((task, FLAGS_AND_INDICES, None) for task in ("bearing", "network", "transmitter")),
+    *((task, NUMBERED, "normal") for task in ("bearing", "network", "transmitter")),
     *((task, HEALTHY, "normal") for task in ("bearing", "network", "transmitter")),
     *((task, NOT_HEALTHY, None) for task in ("bearing", "network", "transmitter", "vessel")),
     ("transmitter", "clean|pure sine|Linear_2|clean signal", "normal"),
@@ -45,9 +53,16 @@ def test_roles_are_told_in_a_sentence():
     assert describe_roles(task, ["down"], [None]).startswith("No class counts as healthy")
 
 
-def stored_as(model, version):
-    arrays = []
-    return rebuild(flatten(model, arrays) | {"version": version}, arrays)
+@pytest.fixture
+def stored_as(tmp_path, monkeypatch):
+    """A model, as it is opened from a file that holds it under the given version."""
+
+    def reopened(model, version):
+        monkeypatch.setattr(model_file, "flatten", lambda *given: flatten(*given) | {"version": version})
+        api.save_model(model, tmp_path / f"{version}.h5")
+        return api.load_model(tmp_path / f"{version}.h5")
+
+    return reopened
 
 
 @pytest.mark.parametrize(
@@ -63,21 +78,25 @@ def stored_as(model, version):
             "normal|normal pump-room|F1|not loaded|no fault|baseline before failure|ok no 2",
             "normal",
         ),
+        ("network", FLAGS_AND_INDICES, None),
+        ("network", NUMBERED, "normal"),
         ("vessel", "background + tug|背景中有船|非背景", None),
         ("vessel", "background pier|ambient without ships", "normal"),
     ],
 )
-def test_an_old_model_loses_only_the_healthy_roles_that_were_plainly_wrong(task, labels, role, request):
+def test_an_old_model_loses_only_the_healthy_roles_that_were_plainly_wrong(
+    task, labels, role, request, stored_as
+):
     released = api.load_model(request.config.rootpath / "tests" / "released" / task / "auto.h5")
     for label in labels.split("|"):
-        model = replace(released, classes=("OK", label), roles=("normal", "normal"))
+        model = replace(released, classes=("okay", label), roles=("normal", "normal"))
         opened = stored_as(model, 1)
         assert opened.roles == ("normal", role), label
         assert any("earlier release" in note for note in opened.validation.notes) == (role is None)
         assert stored_as(model, 2).roles == ("normal", "normal")  # since version 2, only a choice gives this
 
 
-def test_an_old_baseline_stays_healthy_unless_its_label_names_a_fault(request):
+def test_an_old_baseline_stays_healthy_unless_its_label_names_a_fault(request, stored_as):
     released = api.load_model(request.config.rootpath / "tests" / "released" / "network" / "auto.h5")
     for label, role in {"node_down": None, "rack 7": "normal"}.items():
         assert stored_as(replace(released, classes=(label,), roles=("normal",)), 1).roles == (role,)
