@@ -4,10 +4,10 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 
-from engine.core.formatting import counted
 from engine.data.options import match_key
 from engine.errors import InputError, LoneLabel
 from engine.evaluation.verdicts import NO_SIGNAL
+from engine.messages import Message, sentences
 from engine.model import spellings
 from engine.model.interfaces import HEALTHY
 from engine.model.task import Role, Task, TaskKind
@@ -64,20 +64,46 @@ def ordered_classes(
 
 
 def _lone_label_question(task: Task, label: str, role: str | None, unlabelled: int) -> LoneLabel:
+    """The question uses the words of the window's buttons, and its option gives each answer as it is typed."""
     fault_role = role or NO_ROLE
-    as_healthy, as_fault = (shlex.quote(f"{label}={name}") for name in (HEALTHY, fault_role))
-    if unlabelled:
-        blanks = counted(
-            unlabelled, "blank row" if task.kind is not TaskKind.RECORDINGS else "unlabelled recording"
+    as_healthy, as_fault = (f"--role {shlex.quote(f'{label}={name}')}" for name in (HEALTHY, fault_role))
+    if not unlabelled:
+        question = Message(
+            "The only label is '{label}', and it does not say healthy. Say whether it is healthy or a fault.",
+            label=label,
         )
-        question = (
-            f"The only label is '{label}', beside {blanks}. Is everything without a label normal? "
-            f"If so, learn it as normal (--label {task.healthy_label}). If not, say whether"
+        answers = Message(
+            "{as_healthy} if it is healthy, or {as_fault} if it is a fault",
+            as_healthy=as_healthy,
+            as_fault=as_fault,
+        )
+        return LoneLabel(question, label, fault_role, unlabelled, option=answers)
+    if task.kind is TaskKind.RECORDINGS:
+        situation = Message.counted(
+            "The only label is '{label}', beside {count:,} unlabelled recording.",
+            "The only label is '{label}', beside {count:,} unlabelled recordings.",
+            unlabelled,
+            label=label,
         )
     else:
-        question = f"The only label is '{label}', and it does not say healthy. Say whether"
-    message = f"{question} '{label}' is healthy (--role {as_healthy}) or a fault (--role {as_fault})."
-    return LoneLabel(message, label, fault_role, unlabelled)
+        situation = Message.counted(
+            "The only label is '{label}', beside {count:,} blank row.",
+            "The only label is '{label}', beside {count:,} blank rows.",
+            unlabelled,
+            label=label,
+        )
+    question = Message(
+        "Is everything without a label normal? If so, say that the rest is normal. "
+        "If not, say whether '{label}' is healthy or a fault.",
+        label=label,
+    )
+    answers = Message(
+        "{rest_is_normal} if the rest is normal, {as_healthy} if it is healthy, or {as_fault} if it is a fault",
+        rest_is_normal=f"--label {task.healthy_label}",
+        as_healthy=as_healthy,
+        as_fault=as_fault,
+    )
+    return LoneLabel(sentences(situation, question), label, fault_role, unlabelled, option=answers)
 
 
 def _assign_roles(task: Task, classes: Sequence[str], chosen: Mapping[str, str]) -> tuple[str | None, ...]:

@@ -128,8 +128,12 @@ def test_a_lone_label_on_recordings_raises_a_question(simulated):
     with pytest.raises(LoneLabel, match="--role 'pump \\(A\\)=normal'") as alone:
         api.train("bearing", [replace(first, label="pump (A)")])
     assert "--" not in alone.value.message
-    with pytest.raises(LoneLabel, match=r"1 unlabelled recording.*--role outer=outer"):
+    with pytest.raises(LoneLabel, match=r"1 unlabelled recording.*--role outer=outer") as among_blanks:
         api.train("bearing", [replace(first, label="outer"), replace(second, label=None)])
+    in_the_window = among_blanks.value.message
+    assert "the rest is normal" in in_the_window
+    assert "learn" not in in_the_window
+    assert "--" not in in_the_window
 
 
 @pytest.mark.parametrize(
