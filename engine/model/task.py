@@ -57,7 +57,9 @@ class Task:
     is_reference_signal: Callable[[np.ndarray], bool] = lambda samples: False
     # Whether a model of one class is meant as a baseline, so that its label must say healthy.
     lone_class_is_healthy: bool = True
-    healthy_label: str = HEALTHY
+    healthy_label: str = HEALTHY  # the label to offer for healthy data
+    # Whether classes can be enrolled into a trained model, and must then survive a new training.
+    keeps_enrolments: bool = False
 
     @property
     def usual_labels(self) -> list[str]:

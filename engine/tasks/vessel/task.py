@@ -33,5 +33,6 @@ TASK = Task(
     named_state=State.WATCH,
     lone_class_is_healthy=False,
     healthy_label="background",
+    keeps_enrolments=True,
 )
 PIPELINE = RecordingPipeline(TASK, explain, research)
