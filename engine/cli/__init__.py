@@ -1,4 +1,7 @@
-"""The `navdiag` command. Commands import the engine when they run, so that `--help` is instant."""
+"""The `navdiag` command: it parses arguments, calls `engine.api`, and prints what comes back.
+
+Each command imports the API when it runs, so that `--help` is instant.
+"""
 
 import io
 import sys
@@ -10,44 +13,62 @@ import typer
 from engine import __version__
 from engine.cli import files, models
 from engine.cli.monitor import monitor
+from engine.cli.options import option
 from engine.cli.selftest import selftest
+from engine.cli.terminal import say, tell_error
 from engine.errors import InputError
+from engine.messages import Message
+
+BAD_INPUT = 2  # the exit status
+
+# In the order of `--help`, with what it says of each.
+COMMANDS = (
+    (files.info, Message("Show what a recording or a table holds.")),
+    (files.spectrum, Message("Write a recording's Welch spectrum (Hann window, half overlap).")),
+    (files.simulate, Message("Write simulated data, as FOLDER/train.csv and FOLDER/test.csv.")),
+    (models.train, Message("Validate a method on labelled data, and save a model trained on all of it.")),
+    (models.compare, Message("Validate every method on the same folds.")),
+    (models.evaluate, Message("Score a model on labelled data.")),
+    (
+        models.predict,
+        Message("Diagnose new data. A large batch that was interrupted resumes when it is run again."),
+    ),
+    (models.enrol, Message("Add vessels to a model, or remove them, without its training data.")),
+    (files.associate, Message("Write the maximal information coefficient of every pair of number columns.")),
+    (monitor, Message("Watch a source: a JSON line for each verdict, and alarms on stderr.")),
+    (models.inspect, Message("Show the evidence and measurements in recordings, with or without a model.")),
+    (models.methods, Message("List a task's methods and their settings.")),
+    (files.profile, Message("Save, change or list the machine profiles that --bearing names.")),
+    (
+        selftest,
+        Message("Train and score each task on a small example, and report versions and audio devices."),
+    ),
+)
 
 app = typer.Typer(
-    add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+    help=str(Message("Diagnose recordings and logs, offline. `navdiag-gui` opens the window.")),
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
 )
-for command in (
-    files.info,
-    files.spectrum,
-    files.simulate,
-    models.train,
-    models.compare,
-    models.evaluate,
-    models.predict,
-    models.enrol,
-    files.associate,
-    monitor,
-    models.inspect,
-    models.methods,
-    files.profile,
-    selftest,
-):
-    app.command()(command)
+for command, summary in COMMANDS:
+    app.command(help=str(summary))(command)
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"NavDiag {__version__}")
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        say(f"NavDiag {__version__}")
         raise typer.Exit
 
 
 @app.callback()
-def _navdiag(
+def _options_before_the_command(
     version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+        bool, option(Message("Show the version."), "--version", callback=_show_version, is_eager=True)
     ] = False,
 ) -> None:
-    """Diagnose recordings and logs, offline. `navdiag-gui` opens the window."""
+    pass
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -57,7 +78,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         app(arguments, prog_name="navdiag")
     except InputError as error:
-        from engine.cli.terminal import tell
-
-        tell(f"navdiag: {error}")
-        sys.exit(2)
+        tell_error(error)
+        sys.exit(BAD_INPUT)

@@ -2,122 +2,146 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+import typer
 
 from engine.errors import InputError
-from engine.report import check_name
+from engine.messages import Message
 from engine.tasks.registry import TITLES
 
-TaskName = Annotated[str, Argument(metavar="TASK", help=f"One of: {', '.join(TITLES)}.")]
+LARGEST_SEED = 2**32
+
+Choices = dict[str, Any]  # the user's keywords, as `engine.api` takes them
+OptionGroup = Mapping[str, object]  # each keyword's annotation, from which typer makes its option
+Command = Callable[..., None]
+
+
+def option(help: Message, *flags: str, **details: Any) -> object:
+    """A typer option whose help is in the user's language. `details` are those of `typer.Option`."""
+    return typer.Option(*flags, help=str(help), **details)
+
+
+def argument(help: Message, metavar: str) -> object:
+    """A typer argument whose help is in the user's language."""
+    return typer.Argument(help=str(help), metavar=metavar)
+
+
+TaskName = Annotated[str, argument(Message("One of: {tasks}.", tasks=list(TITLES)), "TASK")]
 DataPath = Annotated[
-    str, Argument(metavar="DATA", help="A file, a folder with one subfolder per label, or a manifest.")
+    str, argument(Message("A file, a folder with one subfolder per label, or a manifest."), "DATA")
 ]
-ModelPath = Annotated[Path, Argument(metavar="MODEL", help="A model file, from `navdiag train`.")]
-AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+ModelPath = Annotated[Path, argument(Message("A model file, from `navdiag train`."), "MODEL")]
+AsJson = Annotated[bool, option(Message("Print JSON."), "--json")]
 Seed = Annotated[
-    int, Option(min=0, max=2**32, metavar="N", help="The same seed and data give the same result.")
+    int, option(Message("The same seed and data give the same result."), min=0, max=LARGEST_SEED, metavar="N")
 ]
 Sets = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting; `navdiag methods` lists them.")
+    list[str] | None,
+    option(Message("A setting; `navdiag methods` lists them."), "--set", metavar="KEY=VALUE"),
 ]
 Roles = Annotated[
     list[str] | None,
-    Option("--role", metavar="LABEL=ROLE", help="What a label means, such as OK=normal or F1=outer."),
+    option(Message("What a label means, such as OK=normal or F1=outer."), "--role", metavar="LABEL=ROLE"),
 ]
+Report = Annotated[Path | None, option(Message("Also write a report."), metavar="OUT.pdf|OUT.html")]
 
-Report = Annotated[
-    Path | None, Option(metavar="OUT.pdf|OUT.html", callback=check_name, help="Also write a report.")
-]
-
-READING: dict[str, Any] = {
+READING: OptionGroup = {
     "sample_rate_hz": Annotated[
         float | None,
-        Option("--sample-rate", metavar="HZ", help="For files that do not state their sample rate."),
+        option(Message("For files that do not state their sample rate."), "--sample-rate", metavar="HZ"),
     ],
     "channel": Annotated[
         str | None,
-        Option(
-            metavar="NAME|NUMBER", help="Default: a model judges them all; anything else takes the first."
+        option(
+            Message("Default: a model judges them all; anything else takes the first."), metavar="NAME|NUMBER"
         ),
     ],
     "read": Annotated[
         list[str] | None,
-        Option(
+        option(
+            Message(
+                "Override how a file is read: encoding, separator, decimal, header_row, date_order, sheet, "
+                "text_columns or number_columns."
+            ),
             metavar="KEY=VALUE",
-            help="Override how a file is read: encoding, separator, decimal, header_row, date_order, sheet, "
-            "text_columns or number_columns.",
         ),
     ],
 }
-MACHINE: dict[str, Any] = {
-    "rpm": Annotated[float | None, Option("--rpm", metavar="RPM", help="The shaft speed (bearing).")],
+MACHINE: OptionGroup = {
+    "rpm": Annotated[float | None, option(Message("The shaft speed (bearing)."), "--rpm", metavar="RPM")],
     "bearing": Annotated[
         str | None,
-        Option(metavar="PROFILE", help="A saved machine profile, or values such as bpfo=3.58,bpfi=5.42."),
+        option(Message("A saved machine profile, or values such as bpfo=3.58,bpfi=5.42."), metavar="PROFILE"),
     ],
 }
-COLUMNS: dict[str, Any] = {
-    **{
-        role: Annotated[str | None, Option(metavar="COLUMN", help=f"{meaning} (tables).")]
-        for role, meaning in (
-            ("target", "The column to predict"),
-            ("group", "Rows with one value here stay together in validation"),
-            ("time", "When each row was logged"),
-            ("asset", "The device, in a log that interleaves several"),
-        )
-    },
-    "ignore": Annotated[list[str] | None, Option(metavar="COLUMN", help="No feature. May be repeated.")],
+COLUMNS: OptionGroup = {
+    "target": Annotated[str | None, option(Message("The column to predict (tables)."), metavar="COLUMN")],
+    "group": Annotated[
+        str | None,
+        option(Message("Rows with one value here stay together in validation (tables)."), metavar="COLUMN"),
+    ],
+    "time": Annotated[str | None, option(Message("When each row was logged (tables)."), metavar="COLUMN")],
+    "asset": Annotated[
+        str | None,
+        option(Message("The device, in a log that interleaves several (tables)."), metavar="COLUMN"),
+    ],
+    "ignore": Annotated[list[str] | None, option(Message("No feature. May be repeated."), metavar="COLUMN")],
     "keep": Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="A feature, although it looks like a giveaway.")
+        list[str] | None, option(Message("A feature, although it looks like a giveaway."), metavar="COLUMN")
     ],
 }
-LABELLING: dict[str, Any] = {
+LABELLING: OptionGroup = {
     "label": Annotated[
-        str | None, Option(metavar="TEXT", help="The label of unlabelled data, such as normal.")
+        str | None, option(Message("The label of unlabelled data, such as normal."), metavar="TEXT")
     ]
 }
 
 
-def with_choices(*groups: dict[str, Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command these options. It receives the ones that were used as its `choices`."""
+def with_choices(*groups: OptionGroup) -> Callable[[Command], Command]:
+    """Give a command these options. It receives the ones that were used as its parameter `choices`.
+
+    Typer reads a command's options from its signature, so the wrapper's signature has them in place of `choices`.
+    """
     shared = {name: annotation for group in groups for name, annotation in group.items()}
 
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+    def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def run(**values: Any) -> None:
-            choices = {name: value for name in shared if (value := values.pop(name)) not in (None, [])}
-            command(**values, choices=_reading_choices(choices.pop("read", [])) | choices)
+            given = {name: values.pop(name) for name in shared}
+            used = {name: value for name, value in given.items() if value not in (None, [])}
+            command(**values, choices=_reading_choices(used.pop("read", [])) | used)
 
-        own = [entry for entry in inspect.signature(command).parameters.values() if entry.name != "choices"]
-        added = [
+        declared = inspect.signature(command).parameters.values()
+        parameters = [parameter for parameter in declared if parameter.name != "choices"]
+        parameters += [
             inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
             for name, annotation in shared.items()
         ]
-        vars(run)["__signature__"] = inspect.Signature([*own, *added])
-        run.__annotations__ = {entry.name: entry.annotation for entry in (*own, *added)}
+        vars(run)["__signature__"] = inspect.Signature(parameters)
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return run
 
     return decorate
 
 
 def pairs(entries: list[str] | None) -> dict[str, str]:
+    """The values of a repeated KEY=VALUE option, by key."""
     return dict(map(_pair, entries or ()))
 
 
 def _pair(entry: str) -> tuple[str, str]:
     key, equals, value = entry.rpartition("=")
     if not (key and equals):
-        raise InputError(f"'{entry}' should have the form KEY=VALUE.")
+        raise InputError(Message("'{entry}' should have the form KEY=VALUE.", entry=entry))
     return key.strip(), value.strip()
 
 
-def _reading_choices(entries: list[str]) -> dict[str, Any]:
-    """Keys that name columns may be repeated."""
-    choices: dict[str, Any] = {}
+def _reading_choices(entries: list[str]) -> Choices:
+    """From the values of `--read`. Keys that name columns may be repeated."""
+    choices: Choices = {}
     for key, value in map(_pair, entries):
         choices[key] = (*choices.get(key, ()), value) if key.endswith("_columns") else value
     return choices

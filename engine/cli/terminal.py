@@ -4,85 +4,83 @@ import json
 import math
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from engine.errors import InputError
+from engine.messages import Message
 from engine.progress import Progress
 
 if TYPE_CHECKING:
-    from engine.evaluation.metrics import Evaluation
-    from engine.figures.types import Grid
+    from engine.api import Grid, Summary
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+WIDTH_IN_A_PIPE = 200  # characters, so that a table's rows are seldom wrapped
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def plain(text: str) -> str:
-    """Text from a file must not steer the terminal."""
-    return _CONTROL.sub("�", text)
+def printable(text: str) -> str:
+    """In the user's language, and without control characters: text from a file must not steer the terminal."""
+    return _CONTROL_CHARACTERS.sub("�", str(text))
 
 
 def say(text: str) -> None:
-    print(plain(text))
+    """Print a result, on stdout."""
+    print(printable(text))
 
 
 def tell(text: str) -> None:
-    print(plain(text), file=sys.stderr)
+    """Print anything else, on stderr."""
+    print(printable(text), file=sys.stderr)
 
 
 def tell_notes(notes: Iterable[str]) -> None:
+    """Each different note once."""
     for note in dict.fromkeys(notes):
-        tell(f"Note: {note}")
+        tell(Message("Note: {note}", note=note))
 
 
-def print_json(value: Any) -> None:
+def tell_error(error: InputError) -> None:
+    tell(f"navdiag: {error}")
+
+
+def print_json(value: object) -> None:
     print(json.dumps(_without_nan(value), indent=2, default=str))
 
 
-def _without_nan(value: Any) -> Any:
-    if isinstance(value, dict):
+def _without_nan(value: object) -> object:
+    """With null for NaN and the infinities, which JSON lacks."""
+    if isinstance(value, Mapping):
         return {key: _without_nan(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_without_nan(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def print_grid(grid: "Grid") -> None:
+def print_summary(summary: "Summary") -> None:
+    for item in summary:
+        if isinstance(item, str):
+            say(item)
+        else:
+            _print_grid(item)
+
+
+def _print_grid(grid: "Grid") -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    from engine.core.formatting import cell_text
+    from engine.api import cell_text
 
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for index, name in enumerate(grid.columns):
+    for index, heading in enumerate(grid.columns):
         is_text = any(isinstance(row[index], str) for row in grid.rows)
-        table.add_column(Text(plain(name)), justify="left" if is_text else "right", overflow="fold")
+        table.add_column(Text(printable(heading)), justify="left" if is_text else "right", overflow="fold")
     for row in grid.rows:
-        table.add_row(*(Text(plain(cell_text(cell))) for cell in row))
-    console = Console(width=None if sys.stdout.isatty() else 200)
-    console.print(Text(f"\n{plain(grid.title)}", "bold"), table)
-
-
-def print_evaluation(evaluation: "Evaluation") -> None:
-    from engine.evaluation.open_set import OpenSet
-    from engine.figures import scores as presentation
-
-    say(presentation.headline(evaluation))
-    say(presentation.conditions(evaluation))
-    if evaluation.measures:
-        say(presentation.measures_text(evaluation))
-    if evaluation.errors:
-        print_grid(presentation.error_grid(evaluation.errors))
-    for scores in evaluation.levels[-1:]:
-        if scores.unit == "window" and scores.has_strangers and (rates := OpenSet.of(scores)):
-            say(
-                f"Against strangers, by {scores.unit}: {presentation.threshold_words(rates, scores.verdicts.threshold)}"
-            )
-    for scores in evaluation.levels[:1]:
-        for grid in presentation.grids(scores):
-            print_grid(grid)
+        table.add_row(*(Text(printable(cell_text(cell))) for cell in row))
+    console = Console(width=None if sys.stdout.isatty() else WIDTH_IN_A_PIPE)
+    console.print(Text(f"\n{printable(grid.title)}", "bold"), table)
 
 
 @contextmanager
@@ -105,9 +103,9 @@ def progress_bar(title: str) -> Iterator[Progress]:
         bars.TimeRemainingColumn(),
     )
     with bars.Progress(*columns, console=Console(stderr=True), transient=True) as display:
-        bar = display.add_task(title, total=1)
+        bar = display.add_task(str(title), total=1)
         progress = Progress(
-            lambda stage, share: display.update(bar, description=stage or title, completed=share)
+            lambda stage, share: display.update(bar, description=str(stage or title), completed=share)
         )
         try:
             yield progress

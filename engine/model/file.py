@@ -83,8 +83,8 @@ def check_model_output(path: Path, task: str, inputs: Iterable[Path] = ()) -> No
 def save_model(model: Model, path: Path) -> None:
     """Write a model file, unless that would lose something.
 
-    `check_model_output` says which files may be replaced. Besides, a model goes back to a file that it was opened from or saved to
-    only if that file has not changed since.
+    `check_model_output` says which files may be replaced. Besides, a model goes back to a file that it was opened
+    from or saved to only if that file has not changed since.
     """
     check_model_output(path, model.task)
     known_checksum = _KNOWN_FILES.get(model, {}).get(path.resolve())

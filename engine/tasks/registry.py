@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from engine.model.task import Task
     from engine.pipelines.pipeline import Pipeline
     from engine.pipelines.recordings.pipeline import RecordingPipeline
+    from engine.pipelines.tables.pipeline import TablePipeline
 
 TITLES = {listing.name: listing.title for listing in sorted(LISTINGS, key=lambda listing: listing.position)}
 
@@ -26,6 +27,7 @@ def get_pipeline(name: str) -> "Pipeline":
 
 
 def get_task(name: str) -> "Task":
+    """The task with this name, in any letter case."""
     return get_pipeline(name).task
 
 
@@ -36,4 +38,14 @@ def get_recording_pipeline(name: str) -> "RecordingPipeline":
     pipeline = get_pipeline(name)
     if not isinstance(pipeline, RecordingPipeline):
         raise InputError(Message("This is for recordings, and the {task} task takes tables.", task=name))
+    return pipeline
+
+
+def get_table_pipeline(name: str) -> "TablePipeline":
+    """As `get_pipeline`, for what only tables have. A task on recordings is refused."""
+    from engine.pipelines.tables.pipeline import TablePipeline
+
+    pipeline = get_pipeline(name)
+    if not isinstance(pipeline, TablePipeline):
+        raise InputError(Message("This is for tables, and the {task} task takes recordings.", task=name))
     return pipeline

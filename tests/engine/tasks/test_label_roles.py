@@ -21,7 +21,10 @@ FLAGS_AND_INDICES = (
     "health 0|ok:0|link_ok:0|good 0|health -1|health_20|health D|健康 30|No, fault"
     "|healthy:0|ok -1|health status 0|健康状态 30|LinkOk0"
 )
-NUMBERED = "Normal_0|normal 2|baseline 2|healthy 3|Normal_1200rpm|OK|ok:1|ok-1|good_07|good 0hp|health 1200rpm|健康1号泵"
+NUMBERED = (
+    "Normal_0|normal 2|baseline 2|healthy 3|Normal_1200rpm|OK"
+    "|ok:1|ok-1|good_07|good 0hp|health 1200rpm|健康1号泵"
+)
 SUGGESTIONS = [
     *((task, FLAGS_AND_INDICES, None) for task in ("bearing", "network", "transmitter")),
     *((task, NUMBERED, "normal") for task in ("bearing", "network", "transmitter")),

@@ -1,0 +1,60 @@
+"""The Python interface. The command line calls nothing else, and the window calls the same engine.
+
+    from engine import api
+
+    model = api.train("bearing", "train.csv")
+    print(api.predict(model, "pump.wav", rpm=1780, bearing="pump 3").table("recording"))
+
+Three parameters recur:
+
+    data      A recording, a table, a folder with one subfolder per label, a manifest, or a list of these or of
+              what `examples` returned.
+    choices   Keywords that say how to read the data: any field of `ImportOptions` (`sample_rate_hz`, `channel`,
+              ...), any of the task's context (`rpm`, `bpfo`, ...), `bearing` for a machine profile, any of
+              `TableChoices` (`target`, `group`, ...), and `label` for unlabelled data.
+    progress  A `Progress`, which is told how far the work is and can cancel it.
+
+Bad input raises `InputError`. Whatever writes a file checks the destination before the work, and replaces only an
+earlier output of the same kind.
+"""
+
+from engine.api.enrolling import enrol, enrol_in_file, enrolled_names
+from engine.api.files import associate, info, simulate, spectrum
+from engine.api.inspecting import Inspection, explain, inspect
+from engine.api.installation import audio_inputs, exercise
+from engine.api.json_summaries import comparison_json, evaluation_json, inspection_json, model_json
+from engine.api.machines import profiles, remove_profile, save_profile
+from engine.api.model_files import load_model, save_model
+from engine.api.monitoring import monitor
+from engine.api.predicting import evaluate, predict
+from engine.api.reporting import Export, export_predictions, report, report_evaluation
+from engine.api.sources import Data, examples
+from engine.api.summaries import (
+    Summary,
+    comparison_summary,
+    evaluation_summary,
+    export_notes,
+    export_summary,
+    info_summary,
+    inspection_summary,
+    methods_summary,
+    profiles_summary,
+    roles_summary,
+)
+from engine.api.training import compare, train
+from engine.core.formatting import cell_text
+from engine.errors import InputError
+from engine.figures.types import Grid
+from engine.model.model import Model
+from engine.pipelines.pipeline import Predictions
+from engine.progress import Progress
+
+__all__ = [
+    "Data", "Export", "Grid", "InputError", "Inspection", "Model", "Predictions", "Progress", "Summary",
+    "associate", "audio_inputs", "cell_text", "compare", "comparison_json", "comparison_summary", "enrol",
+    "enrol_in_file", "enrolled_names", "evaluate", "evaluation_json", "evaluation_summary", "examples", "exercise",
+    "explain", "export_notes", "export_predictions", "export_summary", "info", "info_summary", "inspect",
+    "inspection_json", "inspection_summary", "load_model", "methods_summary", "model_json", "monitor", "predict",
+    "profiles", "profiles_summary", "remove_profile", "report", "report_evaluation", "roles_summary", "save_model",
+    "save_profile", "simulate", "spectrum", "train",
+]  # fmt: skip

@@ -1,0 +1,144 @@
+"""What needs no model: looking into a file, and simulating data."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from engine.api.sources import examples
+from engine.data.examples import Example
+from engine.data.options import ImportOptions
+from engine.data.outputs import OutputKind, check_output
+from engine.data.recording import Recording
+from engine.data.summary import Kind, channel_rms, open_file, summarise_column
+from engine.dsp.spectrum import Spectrum
+from engine.errors import InputError
+from engine.figures.signals import ChannelView
+from engine.progress import Progress
+from engine.tasks.registry import get_task
+
+if TYPE_CHECKING:
+    from engine.tasks.sortie.association import Association
+
+
+def info(
+    path: str | Path, kind: Kind | None = None, *, progress: Progress | None = None, **choices: Any
+) -> dict[str, Any]:
+    """What a recording or a table holds, as `navdiag info --json` prints it.
+
+    Args:
+        path: The file.
+        kind: "recording" or "table". By default, whichever the file looks like.
+        progress: Follows the work, and can cancel it.
+        choices: Fields of `ImportOptions`, such as `sample_rate_hz`.
+    """
+    options = ImportOptions.parse(choices)
+    opened = open_file(Path(path), options, kind)
+    how_it_was_read = {"read_as": opened.understood.given(), "notes": list(opened.notes)}
+    if not isinstance(opened, Recording):
+        columns = [asdict(summarise_column(opened, name)) for name in opened.frame.columns]
+        return {"kind": "table", "rows": opened.frame.height, "columns": columns, **how_it_was_read}
+    chosen = opened.channel(options.channel)
+    channels = [
+        {
+            "name": channel.name,
+            "unit": channel.unit,
+            "rms": channel_rms(channel, step),
+            "frames": channel.frames,
+            "sample_rate_hz": channel.sample_rate_hz,
+        }
+        for channel, step in (progress or Progress()).each(opened.channels)
+    ]
+    return {
+        "kind": "recording",
+        "sample_rate_hz": chosen.sample_rate_hz,
+        "frames": chosen.frames,
+        "channels": channels,
+        **how_it_was_read,
+    }
+
+
+def spectrum(
+    path: str | Path,
+    resolution_hz: float | None = None,
+    *,
+    out: str | Path | None = None,
+    progress: Progress | None = None,
+    **choices: Any,
+) -> Spectrum:
+    """The Welch spectrum (Hann window, half overlap) of one channel, which is read in pages.
+
+    Args:
+        path: The recording.
+        resolution_hz: The width of a bin. By default, 1 Hz at audio rates.
+        out: A .csv or .xlsx file that gets the columns `frequency_hz` and `psd`.
+        progress: Follows the work, and can cancel it.
+        choices: Fields of `ImportOptions`, such as `channel`.
+    """
+    if out:
+        check_output(Path(out), OutputKind.SPECTRUM, [Path(path)])
+    signal = Example(Path(path), str(path), ImportOptions.parse(choices)).open()
+    try:
+        view = ChannelView(signal.channel, signal.sample_rate_hz)
+        result = view.spectrum(signal.start, signal.stop, resolution_hz, progress or Progress())
+    except InputError as error:
+        raise error.about(path) from None
+    if out:
+        from engine.data.writing import as_frame, write_table
+
+        write_table(as_frame({"frequency_hz": result.frequency_hz, "psd": result.psd}), Path(out))
+    return replace(result, notes=(*signal.notes, *result.notes))
+
+
+def associate(
+    path: str | Path,
+    search: str = "dynamic",
+    *,
+    out: str | Path | None = None,
+    progress: Progress | None = None,
+    **choices: Any,
+) -> "Association":
+    """The maximal information coefficient of every pair of a table's number columns.
+
+    Args:
+        path: The table.
+        search: How the grid lines are placed: "dynamic" (programming), or by a particle "swarm".
+        out: A .csv or .xlsx file that gets the square matrix, with names in its first row and column.
+        progress: Follows the work, and can cancel it.
+        choices: How to read the table; see `engine.api`. `ignore` leaves columns out.
+    """
+    from engine.data.writing import write_table
+    from engine.tasks.sortie.association import Association
+
+    if out:
+        check_output(Path(out), OutputKind.ASSOCIATIONS, [Path(path)])
+    (table,) = examples("sortie", path, **choices)
+    association = Association.of_table(table, search, progress or Progress())
+    if out:
+        write_table(association.frame(), Path(out))
+    return association
+
+
+def simulate(
+    task: str,
+    folder: str | Path,
+    seed: int = 0,
+    size: int | None = None,
+    settings: Mapping[str, object] | None = None,
+    *,
+    progress: Progress | None = None,
+) -> None:
+    """Write simulated data, as train.csv and test.csv and the recordings that they list.
+
+    Args:
+        task: The task's name, such as "bearing".
+        folder: Where to write. Only unedited files of an earlier simulation are replaced.
+        seed: The same seed gives the same data.
+        size: How many training recordings each class has, or how many rows the table has.
+        settings: The simulator's, by name; `navdiag methods` lists them.
+        progress: Follows the work, and can cancel it.
+    """
+    simulation = get_task(task).simulation
+    simulation.write(
+        Path(folder), seed, size, simulation.settings.parse(settings or {}), progress or Progress()
+    )

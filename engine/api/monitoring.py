@@ -1,0 +1,195 @@
+"""Watching a live source with no window. The live machinery is loaded on first use."""
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from engine.api.sources import examples
+from engine.data.examples import Example
+from engine.data.recording import channel_index
+from engine.errors import InputError
+from engine.messages import Message
+from engine.model.model import Model
+from engine.model.task import TaskKind
+from engine.pipelines.recordings.diagnosing import usable_signals
+from engine.tasks.registry import get_task
+from engine.workspace.store import default_store
+
+if TYPE_CHECKING:
+    from engine.live.alarms import Alarm
+    from engine.live.monitor import Monitor
+    from engine.live.readings import Reading
+    from engine.live.sources import Source
+
+STANDARD_INPUT = "-"
+DEVICE_PREFIX = "device:"
+WAKE_EVERY_S = 0.2  # so that Ctrl+C is noticed on every system
+
+
+def monitor(
+    model: Model,
+    source: str | Path,
+    *,
+    on_reading: "Callable[[Reading], None]" = lambda reading: None,
+    on_alarm: "Callable[[Alarm], None]" = lambda alarm: None,
+    on_note: Callable[[str], None] = lambda note: None,
+    fast: bool = False,
+    record: str | Path | None = None,
+    below: float | None = None,
+    channels: int | None = None,
+    pcm: str = "s16le",
+    **choices: Any,
+) -> None:
+    """Watch a source until it ends, or until `KeyboardInterrupt`. Alarms go into the workspace's log.
+
+    The callbacks may be called on other threads.
+
+    Args:
+        model: What `train` or `load_model` returned.
+        source: A recording, a growing CSV log, "device:NAME", or "-" for raw samples on standard input.
+        on_reading: Is called for each window or row. The reading's `columns` are those that `predict` writes.
+        on_alarm: Is called for each alarm.
+        on_note: Is called with what else the user should know, such as channels that are not judged.
+        fast: Read a file to its end at once, where otherwise a recording is replayed and a log is followed.
+        record: A folder to record the signal in, a minute to a file. The alarms' clips go there too.
+        below: For a forecast, the rate under which an alarm is raised.
+        channels: How many channels a device or standard input has.
+        pcm: The samples on standard input: "s16le", "s32le" or "f32le".
+        choices: How to read the source; see `engine.api`.
+    """
+    from engine.live.monitor import Monitor, Watch
+
+    kind, store = get_task(model.task).kind, default_store()
+    source, folder = str(source), Path(record) if record else None
+    if below is not None and kind is not TaskKind.FORECAST:
+        raise InputError(
+            Message(
+                "A lowest rate is a limit on the sortie rate, and this is a {task} model.", task=model.task
+            ),
+            option=_leave_out("--below"),
+        )
+    listed = examples(model.task, source, **choices)
+    if len(listed) != 1:
+        reason = Message.counted(
+            "This lists {count:,} recording, and a monitor watches one.",
+            "This lists {count:,} recordings, and a monitor watches one.",
+            len(listed),
+        )
+        raise InputError(reason, source)
+    (example,) = listed
+
+    def pass_on_and_log(alarm: "Alarm") -> None:
+        on_alarm(alarm)
+        try:
+            store.log_alarm(alarm)
+        except InputError as error:  # a full disk must not end the watch
+            on_note(Message("The alarm is not logged. {reason}", reason=error.message))
+
+    watch = Watch(
+        model,
+        options=example.options,
+        lowest_rate=below,
+        on_reading=_noting_unjudged_channels(on_reading, on_note),
+        on_alarm=pass_on_and_log,
+    )
+    if kind is TaskKind.RECORDINGS:
+        stream = _open_signal(model, source, example, fast=fast, channels=channels, pcm=pcm)
+        watch.channel = _named_channel(stream, source, example)
+        watch.context = example.context
+        watch.clips = None if fast else folder or store.folder / "clips"
+    else:
+        stream = _open_log(model, source, fast=fast, is_to_be_recorded=folder is not None)
+    running = Monitor(stream, watch)
+    running.record_to(folder)
+    _run_to_the_end(running, on_note)
+
+
+def _is_file(source: str) -> bool:
+    return source != STANDARD_INPUT and not source.startswith(DEVICE_PREFIX)
+
+
+def _open_signal(
+    model: Model, source: str, example: Example, *, fast: bool, channels: int | None, pcm: str
+) -> "Source":
+    from engine.live.devices import Device
+    from engine.live.sources import Pcm, Replay
+
+    rate_hz = example.options.sample_rate_hz
+    if _is_file(source):
+        signals, _ = usable_signals(model, example)
+        return Replay(example, signals[0], fast=fast)
+    if source != STANDARD_INPUT:
+        return Device(source.removeprefix(DEVICE_PREFIX), rate_hz, channels)
+    if not rate_hz:
+        raise InputError(
+            Message("The sample rate is missing: raw samples state none. Give it."), option="--sample-rate HZ"
+        )
+    return Pcm(sys.stdin.buffer, rate_hz, channels or 1, pcm)
+
+
+def _open_log(model: Model, source: str, *, fast: bool, is_to_be_recorded: bool) -> "Source":
+    from engine.live.sources import GrowingLog
+
+    if not _is_file(source):
+        raise InputError(Message("A {task} model watches a CSV file.", task=model.task))
+    if is_to_be_recorded:
+        reason = Message("A log is a file already, so there is nothing to record.")
+        raise InputError(reason, source, option=_leave_out("--record"))
+    return GrowingLog(Path(source), follow=not fast)
+
+
+def _leave_out(option: str) -> Message:
+    return Message("leave out {option}", option=option)
+
+
+def _named_channel(stream: "Source", source: str, example: Example) -> int | None:
+    """The position in the stream of the channel that the user named, if any."""
+    if example.options.channel is None:
+        return None
+    # A number counts all of a file's channels, and the stream has only those on one clock.
+    name = example.open().channel.name if _is_file(source) else example.options.channel
+    return channel_index(stream.channels, name, Path(source))
+
+
+def _noting_unjudged_channels(
+    on_reading: "Callable[[Reading], None]", on_note: Callable[[str], None]
+) -> "Callable[[Reading], None]":
+    """`on_reading`, followed by a note the first time that a set of channels goes unjudged."""
+    mentioned: set[object] = set()
+
+    def hear(reading: "Reading") -> None:
+        on_reading(reading)
+        names = reading.columns.get("channels_not_judged")
+        if names and names not in mentioned:
+            mentioned.add(names)
+            on_note(
+                Message(
+                    "These channels are not judged: {names}. Name one to judge it all the same ({option}).",
+                    names=names,
+                    option="--channel NAME",
+                )
+            )
+
+    return hear
+
+
+def _run_to_the_end(running: "Monitor", on_note: Callable[[str], None]) -> None:
+    running.start()
+    try:
+        with suppress(KeyboardInterrupt):
+            while not running.wait(WAKE_EVERY_S):
+                pass
+    finally:
+        running.stop()
+    if running.skipped:
+        on_note(
+            Message.counted(
+                "{count:,} window or line was skipped.",
+                "{count:,} windows or lines were skipped.",
+                running.skipped,
+            )
+        )
+    if running.error:
+        raise running.error
