@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class State(StrEnum):
-    """The worst comes first."""
+    """The worst comes first. This is the one statement of that order."""
 
     DANGER = "danger"  # act now
     ALERT = "alert"  # plan work
@@ -12,3 +12,13 @@ class State(StrEnum):
     NO_SIGNAL = "no_signal"  # flat, frozen or missing
     UNRATED = "unrated"  # nothing found, and nothing to compare with
     GOOD = "good"  # compared with something, and nothing found
+
+    def severity(self, *, is_named: bool = False) -> int:
+        """A rank for sorting: 0 or more, and higher for what is worse.
+
+        Within one state, a verdict that names a class (`is_named`) outranks `unknown`, since it says more.
+        """
+        return 2 * _BEST_FIRST.index(self) + is_named
+
+
+_BEST_FIRST = tuple(reversed(State))

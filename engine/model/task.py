@@ -29,7 +29,7 @@ class Method:
     """A way to train a model. `RecordingMethod` and `TableMethod` add how."""
 
     name: str
-    summary: str
+    summary: str  # a sentence, for menus and help
     settings: type[Settings]
 
 
@@ -39,11 +39,13 @@ class Role:
 
     name: str
     title: str
-    pattern: str
+    pattern: str  # a regular expression for the whole of `spellings.words_of` a label
 
 
 @dataclass(frozen=True)
 class Task:
+    """What the shared engine and the window need to know of one kind of equipment."""
+
     name: str
     kind: TaskKind
     invitation: str  # what to drop on the empty tab
@@ -66,10 +68,20 @@ class Task:
         """Those to offer before the user has given any."""
         return [self.healthy_label if role.name == HEALTHY else role.name for role in self.roles]
 
+    @property
+    def healthy_meaning(self) -> str:
+        """What a class that raises no alarm counts as, within a sentence. A task's own label says that itself."""
+        return Message("healthy") if self.healthy_label == HEALTHY else self.healthy_label
+
     def states(self, roles: Sequence[str | None]) -> tuple[State, ...]:
         """The state of each of `Verdicts.answers`, for classes with these roles."""
         of_classes = (State.GOOD if role == HEALTHY else self.named_state for role in roles)
         return (*of_classes, State.WATCH, State.NO_SIGNAL)
+
+    def severities(self, roles: Sequence[str | None]) -> np.ndarray:
+        """The `State.severity` of each of `Verdicts.answers`, for classes with these roles."""
+        states = enumerate(self.states(roles))
+        return np.array([state.severity(is_named=code < len(roles)) for code, state in states])
 
     def method(self, name: str | None) -> Method:
         """The method of this name, or with None the default."""

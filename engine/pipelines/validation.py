@@ -30,6 +30,8 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Fitted:
+    """The two stages of a model, as one fit gives them."""
+
     preprocessing: Preprocessing
     predictor: Predictor
 
@@ -95,7 +97,9 @@ class Study(Protocol):
 def train(study: Study, recipe: Recipe, seed: int, progress: Progress, *, validate: bool) -> Model:
     """Validate the recipe on folds of the data, unless told not to, and then fit it to all of it."""
     (experiment,) = study.experiments([recipe], np.random.default_rng(seed) if validate else None)
-    prepared, fits = experiment.preparation_share, len(experiment.folds) + experiment.needs_final_fit
+    fits = len(experiment.folds) + experiment.needs_final_fit
+    # Where the progress bar stands after the preparation, and after the validation.
+    prepared = experiment.preparation_share
     validated = prepared + (1 - prepared) * len(experiment.folds) / fits
     experiment.prepare(progress.portion(0, prepared, Message("reading")))
     trial, fitted = cross_validate(experiment, seed, progress.portion(prepared, validated))
@@ -152,9 +156,8 @@ def cross_validate(experiment: Experiment, seed: int, progress: Progress) -> tup
             fitted = experiment.fit(fold, np.random.default_rng([seed, number]), step)
             experiment.test(fitted, fold, step.silent())
     evaluation, measures = experiment.scores()
-    return Trial(
-        experiment.recipe.method.name, seed, evaluation, measures, curves, perf_counter() - started
-    ), fitted
+    trial = Trial(experiment.recipe.method.name, seed, evaluation, measures, curves, perf_counter() - started)
+    return trial, fitted
 
 
 def share_settings(

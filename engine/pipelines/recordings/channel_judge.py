@@ -13,6 +13,8 @@ from engine.model.task import Task
 from engine.pipelines.recordings.method import recording_method
 from engine.pipelines.recordings.stream import Windows
 
+NOT_COUNTING = -1  # the rank of a window whose verdict does not count: below that of any that does
+
 
 @dataclass(frozen=True, eq=False)
 class JudgedWindows:
@@ -23,11 +25,12 @@ class JudgedWindows:
     doubtful: np.ndarray  # true where an abnormal verdict may only mean that the sensor is unfamiliar
 
     @classmethod
-    def joined(cls, parts: Sequence["JudgedWindows"]) -> "JudgedWindows":
+    def joined(cls, batches: Sequence["JudgedWindows"]) -> "JudgedWindows":
+        """The batches, end to end."""
         return cls(
-            np.concatenate([part.spans_s for part in parts]),
-            Verdicts.joined([part.verdicts for part in parts]),
-            np.concatenate([part.doubtful for part in parts]),
+            np.concatenate([batch.spans_s for batch in batches]),
+            Verdicts.joined([batch.verdicts for batch in batches]),
+            np.concatenate([batch.doubtful for batch in batches]),
         )
 
 
@@ -43,6 +46,7 @@ class ChannelJudge:
         self.name, self.is_trained_sensor = name, is_trained_sensor
         self.is_familiar = is_trained_sensor
         self._model, self._rule = model, task.event_rule
+        self._severities = task.severities(model.roles)
         self._holds_on_any_sensor = recording_method(task.method(model.method)).holds_on_any_sensor
         self._all_evidence = EventFinder(self._rule, len(model.classes))
         self._firm_evidence = EventFinder(self._rule, len(model.classes))
@@ -56,6 +60,7 @@ class ChannelJudge:
         return self._all_evidence if self.is_familiar else self._firm_evidence
 
     def hear(self, windows: Windows) -> JudgedWindows:
+        """Judge the channel's next windows, and add them to the evidence for its events."""
         model = self._model
         verdicts = judge(model.classifier, model.classes, windows.features, windows.live)
         weights = self._rule.weights(verdicts, model.healthy)
@@ -78,6 +83,13 @@ class ChannelJudge:
         """A mask of the windows whose verdicts count, by what is known of the sensor by now."""
         return ~windows.doubtful | self.is_familiar
 
+    def ranks(self, verdicts: Verdicts) -> np.ndarray:
+        """For choosing which channel to report: the highest rank is reported.
+
+        The worse verdict ranks higher, and of equally bad ones that of the sensor the model was trained on.
+        """
+        return 2 * self._severities[verdicts.codes] + self.is_trained_sensor
+
     def new_alarms(self) -> list[int]:
         """The verdict codes that were announced since the last call, and not already on firm evidence alone."""
         announced = Counter(announcement.code for announcement in self.finder.announcements)
@@ -95,19 +107,21 @@ class ChannelJudge:
 
 
 def worst_of_each_window(
-    judges: Sequence[ChannelJudge], parts: Sequence[JudgedWindows], healthy: np.ndarray
+    judges: Sequence[ChannelJudge],
+    channels: Sequence[JudgedWindows],
+    healthy: np.ndarray | None = None,  # TRANSITION: unused, and goes when no caller passes it
 ) -> tuple[np.ndarray, Verdicts, np.ndarray]:
     """For each window the span, the verdict and the position in `judges` of its worst channel.
 
-    `parts` holds each channel's windows from one moment on; some may end sooner than others. Of channels that
-    are equally bad, the trained sensor is reported, and then the first.
+    `channels` holds each judge's windows from one moment on; some may end sooner than others. Of channels with
+    equal `ChannelJudge.ranks`, the first is reported.
     """
-    lengths = [len(part.verdicts) for part in parts]
-    concern = np.full((len(parts), max(lengths)), -np.inf)
-    for row, channel, part in zip(concern, judges, parts, strict=True):
-        own = part.verdicts.concern(healthy) + 0.5 * channel.is_trained_sensor
-        row[: len(own)] = np.where(channel.counting(part), own, -1)
-    worst = concern.argmax(axis=0)
+    lengths = [len(windows.verdicts) for windows in channels]
+    ranks = np.full((len(channels), max(lengths)), -np.inf)
+    for row, channel_judge, windows in zip(ranks, judges, channels, strict=True):
+        counts = channel_judge.counting(windows)
+        row[: len(counts)] = np.where(counts, channel_judge.ranks(windows.verdicts), NOT_COUNTING)
+    worst = ranks.argmax(axis=0)
+    everything = JudgedWindows.joined(channels)
     rows = np.cumsum([0, *lengths])[worst] + np.arange(len(worst))
-    everything = JudgedWindows.joined(parts)
     return everything.spans_s[rows], everything.verdicts[rows], worst

@@ -47,12 +47,16 @@ def choose_channels(task: Task, model: Model, candidates: Sequence[Candidate]) -
 
     That sensor is known by its name, or else is taken to be the first, as in training. I and Q are one sensor.
     """
+    names = [channel.name for channel in candidates]
     judged = [
-        at for at, channel in enumerate(candidates) if not _holds_another_signal(task, model, channel)
-    ] or [0]
-    trained = [at for at in judged if _was_trained_on(model, candidates[at].name)] or judged[:1]
-    sensors = {_sensor_of(candidates[at].name) for at in trained}
-    return {at: _sensor_of(candidates[at].name) in sensors for at in judged}
+        position
+        for position, channel in enumerate(candidates)
+        if not _holds_another_signal(task, model, channel)
+    ]
+    judged = judged or [0]  # a recording always gets a verdict
+    trained = [position for position in judged if _was_trained_on(model, names[position])] or judged[:1]
+    trained_sensors = {_sensor_of(names[position]) for position in trained}
+    return {position: _sensor_of(names[position]) in trained_sensors for position in judged}
 
 
 def is_named_in_training(model: Model, name: str) -> bool:
@@ -65,4 +69,5 @@ def _was_trained_on(model: Model, name: str) -> bool:
 
 
 def _sensor_of(name: str) -> str:
+    """A key that the I and the Q channel of one sensor share."""
     return _IN_PHASE_OR_QUADRATURE.sub("i/q", match_key(name))

@@ -15,6 +15,7 @@ from engine.data.examples import Example, Excerpt
 from engine.data.options import match_key
 from engine.errors import InputError
 from engine.evaluation.verdicts import UNKNOWN
+from engine.messages import Message
 from engine.model.interfaces import FrontEnd, TrainingSet
 from engine.model.roles import ordered_classes
 from engine.model.task import Task
@@ -24,12 +25,17 @@ from engine.progress import Progress
 
 
 class Dataset:
+    """The examples that have a label to learn. `labels`, `signals`, `digests` and `groups` have an entry for each.
+
+    `roles` maps labels to the roles that the user gave them.
+    """
+
     def __init__(
         self, task: Task, examples: Sequence[Example], roles: Mapping[str, str], progress: Progress
     ) -> None:
         self.task = task
         self.examples = with_one_spelling(learnable(examples))
-        self.skipped = len(examples) - len(self.examples)
+        self.skipped = len(examples) - len(self.examples)  # for having no label to learn
         if not self.examples:
             _refuse_unlabelled(examples)
         self.classes, self.roles = ordered_classes(
@@ -47,7 +53,7 @@ class Dataset:
             if not (example.group or example.simulated) and (spectra := end_spectra(signal)) is not None:
                 self._end_spectra[index] = spectra
         self.digests = [quick_digest(example.path) for example in self.examples]
-        self.groups = _join_groups(self.examples, self.digests)
+        self.groups = _group_numbers(self.examples, self.digests)
         self._windows: dict[tuple[FrontEnd, Example], Windows] = {}
 
     @property
@@ -70,21 +76,27 @@ class Dataset:
     @property
     def grouping_notes(self) -> list[str]:
         """What a score must say if the files' groups were not stated."""
-        notes = []
+        notes: list[str] = []
         before, after = (len(np.unique(groups)) for groups in (self.groups, self.validation_groups))
         if after < before:
             notes.append(
-                f"Some files cannot be told apart, like pieces of one recording, so {before} count as {after}."
+                Message(
+                    "Some files cannot be told apart, like pieces of one recording, so {files} count as {groups}.",
+                    files=before,
+                    groups=after,
+                )
             )
         unstated = {
             digest
-            for digest, e in zip(self.digests, self.examples, strict=True)
-            if not (e.group or e.simulated)
+            for digest, example in zip(self.digests, self.examples, strict=True)
+            if not (example.group or example.simulated)
         }
         if len(unstated) > len(self.classes):
             notes.append(
-                "No groups were given. If files come from the same recording or machine, this score is too "
-                "high: give them one group."
+                Message(
+                    "No groups were given. If files come from the same recording or machine, this score is too "
+                    "high: give them one group."
+                )
             )
         return notes
 
@@ -94,10 +106,12 @@ class Dataset:
 
     @property
     def group_counts(self) -> tuple[int, ...]:
+        """How many groups each class has."""
         return tuple(len(np.unique(self.groups[self.labels == code])) for code in range(len(self.classes)))
 
     @property
     def fingerprint(self) -> str:
+        """A digest of the files, channels, spans, labels and contexts, which is the same for the same data."""
         entries = [
             (digest, signal.channel.name, signal.start, signal.stop, example.label, example.context.given())
             for digest, signal, example in zip(self.digests, self.signals, self.examples, strict=True)
@@ -105,34 +119,39 @@ class Dataset:
         return hashlib.sha256(repr(entries).encode()).hexdigest()
 
     def windows(self, front_end: FrontEnd, examples: Sequence[Example], progress: Progress) -> list[Windows]:
-        missing = [e for e in dict.fromkeys(examples) if (front_end, e) not in self._windows]
+        """Each example's windows. They are computed on all cores, and only once for each front end."""
+        missing = [
+            example for example in dict.fromkeys(examples) if (front_end, example) not in self._windows
+        ]
         results = in_parallel(lambda example: windows_of(front_end, example, progress.silent()), missing)
         for done, (example, windows) in enumerate(zip(missing, results, strict=True), 1):
             if not np.isfinite(windows.features).any(1).all():
-                raise InputError(f"{example.path}: the samples are too large to analyse. Check the file.")
+                raise InputError(
+                    Message("The samples are too large to analyse. Check the file."), example.path
+                )
             self._windows[front_end, example] = windows
             progress.update(done / len(missing))
         return [self._windows[front_end, example] for example in examples]
 
     def live_windows(self, front_end: FrontEnd, progress: Progress) -> list[Windows]:
         """Of every example, each of which must hold some signal."""
-        windows = self.windows(front_end, self.examples, progress)
-        for example, own in zip(self.examples, windows, strict=True):
-            if not own.live.any():
-                raise InputError(
-                    f"{example.path}: there is no signal to learn from: it is flat, silent or blank."
-                )
-        return windows
+        all_windows = self.windows(front_end, self.examples, progress)
+        for example, windows in zip(self.examples, all_windows, strict=True):
+            if not windows.live.any():
+                reason = Message("There is no signal to learn from: it is flat, silent or blank.")
+                raise InputError(reason, example.path)
+        return all_windows
 
     def training_set(self, windows: Sequence[Windows], sources: Sequence[int]) -> TrainingSet:
         """From the windows of examples, or of blocks of them, and the index of each one's example."""
-        rows = np.repeat(sources, [len(part.features) for part in windows])
+        rows = np.repeat(sources, [len(block.features) for block in windows])
         return TrainingSet(
             Windows.joined(windows).features, self.labels[rows], self.groups[rows], rows, self.roles
         )
 
 
 def learnable(examples: Sequence[Example]) -> list[Example]:
+    """Those that have a label other than `unknown`."""
     return [
         example for example in examples if example.label and match_key(example.label) not in ("", UNKNOWN)
     ]
@@ -142,8 +161,11 @@ def _refuse_unlabelled(examples: Sequence[Example]) -> None:
     for example in examples[:1]:
         example.open()  # a file that cannot be read is the first thing to mend
     raise InputError(
-        "None of the recordings has a label to learn. Give labels (a manifest's label column, or a "
-        "subfolder for each), or learn them all as normal (--label normal)."
+        Message(
+            "None of the recordings has a label to learn. Give labels (a manifest's label column, or a "
+            "subfolder for each), or learn them all as normal."
+        ),
+        option="--label normal",
     )
 
 
@@ -152,8 +174,8 @@ def _outline(signal: Excerpt) -> Excerpt:
     return replace(signal, channel=replace(signal.channel, read=lambda start, stop: np.empty(0)))
 
 
-def _join_groups(examples: Sequence[Example], digests: Sequence[str]) -> np.ndarray:
-    """Without a stated group a file is its own, and copies of one file count as that file."""
+def _group_numbers(examples: Sequence[Example], digests: Sequence[str]) -> np.ndarray:
+    """Each example's group number. A file with no stated group is a group, together with any copies of it."""
     keys = [example.group or digest for example, digest in zip(examples, digests, strict=True)]
     numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
     return np.array([numbers[key] for key in keys])

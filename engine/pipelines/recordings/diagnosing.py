@@ -10,6 +10,7 @@ from engine.core.threads import in_parallel
 from engine.data.examples import Example, Excerpt
 from engine.errors import InputError
 from engine.evaluation.verdicts import Verdicts
+from engine.messages import Message
 from engine.model.model import Model
 from engine.model.task import Task
 from engine.pipelines.pipeline import Failure
@@ -19,6 +20,8 @@ from engine.pipelines.recordings.diagnosis import Diagnosis, WorstWindows, overa
 from engine.pipelines.recordings.stream import open_stream
 from engine.progress import Progress
 
+ANOTHER_KIND_OF_SIGNAL: str = Message("It is a tachometer, or holds another kind of signal.")
+
 
 @dataclass(frozen=True, eq=False)
 class _JudgedChannel:
@@ -26,7 +29,7 @@ class _JudgedChannel:
     judge: ChannelJudge
     windows: JudgedWindows
     overall: Verdicts | None  # None where the sensor is unfamiliar or spare, and showed no fault
-    rms: float
+    rms: float  # less the mean
 
 
 def diagnose_all(
@@ -48,24 +51,30 @@ def diagnose_all(
 def diagnose(
     task: Task, model: Model, example: Example, progress: Progress, signal: Excerpt | None = None
 ) -> Diagnosis:
-    """The verdicts on the example's worst channel. `signal` stands in for a channel that was changed on purpose."""
+    """The verdicts on the example's worst channel. `signal` stands in for a channel that was changed on purpose.
+
+    Each channel's samples are cut into windows and turned into features (`open_stream`). The model gives each
+    window a verdict (`ChannelJudge.hear`), and the events among those give the channel's (`overall_verdict`).
+    """
     revision = Revision.of(example.path)
     usable, unusable = ([signal], {}) if signal else usable_signals(model, example)
-    chosen = (
-        choose_channels(task, model, [_candidate(model, each) for each in usable])
-        if usable[1:]
-        else {0: True}
+    if len(usable) == 1:
+        is_trained_sensor = {0: True}
+    else:
+        is_trained_sensor = choose_channels(task, model, [_candidate(model, excerpt) for excerpt in usable])
+    positions = list(is_trained_sensor)
+
+    def judge_channel(position: int) -> _JudgedChannel:
+        excerpt, step = usable[position], progress if position == max(positions) else progress.silent()
+        judge = ChannelJudge(task, model, excerpt.channel.name, is_trained_sensor=is_trained_sensor[position])
+        return _judge_channel(model, example, excerpt, judge, step)
+
+    judged = (
+        list(in_parallel(judge_channel, positions)) if len(positions) > 1 else [judge_channel(positions[0])]
     )
-
-    def judge_channel(at: int) -> _JudgedChannel:
-        step = progress if at == max(chosen) else progress.silent()
-        judge = ChannelJudge(task, model, usable[at].channel.name, is_trained_sensor=chosen[at])
-        return _judge_channel(model, example, usable[at], judge, step)
-
-    judged = list(in_parallel(judge_channel, chosen) if len(chosen) > 1 else map(judge_channel, chosen))
     worst, overall = _worst_channel(judged, model.healthy)
-    others = [each.channel.name for at, each in enumerate(usable) if at not in chosen]
-    passed_over = dict.fromkeys(others, "it is a tachometer, or holds another kind of signal.") | unusable
+    others = [excerpt.channel.name for position, excerpt in enumerate(usable) if position not in positions]
+    passed_over = dict.fromkeys(others, ANOTHER_KIND_OF_SIGNAL) | unusable
     unfamiliar = [channel.judge.name for channel in judged if channel.overall is None]
     return Diagnosis(
         example,
@@ -77,7 +86,7 @@ def diagnose(
         task.states(model.roles),
         (*worst.signal.notes, *_channel_notes(model, judged, worst, passed_over)),
         rms=worst.rms,
-        across_channels=_across_channels(judged, model.healthy) if len(judged) > 1 else None,
+        across_channels=_across_channels(judged) if len(judged) > 1 else None,
         not_judged=(*passed_over, *unfamiliar),
         revision=revision,
     )
@@ -99,7 +108,7 @@ def usable_signals(model: Model, example: Example) -> tuple[list[Excerpt], dict[
     for name, problem in problems.items():
         if not usable or is_named_in_training(model, name):
             raise problem
-    return usable, {name: error.message.removeprefix(f"{example.path}: ") for name, error in problems.items()}
+    return usable, {name: error.reason for name, error in problems.items()}
 
 
 def _candidate(model: Model, signal: Excerpt) -> Candidate:
@@ -112,34 +121,35 @@ def _judge_channel(
     model: Model, example: Example, signal: Excerpt, judge: ChannelJudge, progress: Progress
 ) -> _JudgedChannel:
     stream = open_stream(model.front_end, example, signal)
-    parts: list[JudgedWindows] = []
-    squares = 0.0
+    batches: list[JudgedWindows] = []
+    sum_of_squares = 0.0
     for block in signal.blocks(progress):
         with np.errstate(all="ignore"):
-            squares += float(np.nan_to_num(block.var(), posinf=0)) * len(block) if len(block) else 0
-        parts += map(judge.hear, stream.push(block))
-    if not parts:
-        raise InputError(f"{example.path}: the recording is too short: it ends before its header says.")
+            sum_of_squares += float(np.nan_to_num(block.var(), posinf=0)) * len(block) if len(block) else 0
+        batches += [judge.hear(windows) for windows in stream.push(block)]
+    if not batches:
+        raise InputError(Message("The recording is too short: it ends before its header says."), example.path)
     judge.finder.finish()
-    windows = JudgedWindows.joined(parts)
+    windows = JudgedWindows.joined(batches)
     overall = overall_verdict(windows.verdicts, model.healthy, judge.finder) if judge.is_rated else None
-    return _JudgedChannel(signal, judge, windows, overall, (squares / (signal.stop - signal.start)) ** 0.5)
+    rms = (sum_of_squares / (signal.stop - signal.start)) ** 0.5
+    return _JudgedChannel(signal, judge, windows, overall, rms)
 
 
 def _worst_channel(judged: Sequence[_JudgedChannel], healthy: np.ndarray) -> tuple[_JudgedChannel, Verdicts]:
-    """Of channels that are equally bad: the trained sensor, and then the one that is abnormal for longest."""
+    """The rated channel of highest rank, and its verdict. Among equals, the one that is abnormal for longest."""
 
-    def badness(entry: tuple[_JudgedChannel, Verdicts]) -> tuple[int, bool, float]:
+    def badness(entry: tuple[_JudgedChannel, Verdicts]) -> tuple[int, float]:
         channel, overall = entry
         abnormal_share = 1 - channel.windows.verdicts.is_among(healthy).mean()
-        return overall.concern(healthy)[0], channel.judge.is_trained_sensor, abnormal_share
+        return channel.judge.ranks(overall)[0], abnormal_share
 
     return max(((channel, channel.overall) for channel in judged if channel.overall), key=badness)
 
 
-def _across_channels(judged: Sequence[_JudgedChannel], healthy: np.ndarray) -> WorstWindows:
+def _across_channels(judged: Sequence[_JudgedChannel]) -> WorstWindows:
     judges = [channel.judge for channel in judged]
-    spans_s, verdicts, worst = worst_of_each_window(judges, [channel.windows for channel in judged], healthy)
+    spans_s, verdicts, worst = worst_of_each_window(judges, [channel.windows for channel in judged])
     return WorstWindows(spans_s, verdicts, tuple(judge.name for judge in judges), worst)
 
 
@@ -150,13 +160,17 @@ def _channel_notes(
     for channel in judged:
         name = channel.judge.name
         if channel.overall is None and channel.windows.verdicts.is_silent.all():
-            yield f"Channel {name} is flat or blank throughout, so it is taken for a spare input and not judged."
+            yield Message(
+                "Channel {name} is flat or blank throughout, so it is taken for a spare input and not judged.",
+                name=name,
+            )
         elif channel.overall is None:
-            yield (
-                f"Channel {name} is not rated: the model was not trained on this sensor, and does not "
-                "recognise it. To teach it, train on its healthy recordings with that channel named."
+            yield Message(
+                "Channel {name} is not rated: the model was not trained on this sensor, and does not "
+                "recognise it. To teach it, train on its healthy recordings with that channel named.",
+                name=name,
             )
         elif channel is not worst and not model.is_healthy(verdict := channel.overall.prediction[0]):
-            yield f"Channel {name} is {verdict}."
+            yield Message("Channel {name} is {verdict}.", name=name, verdict=verdict)
     for name, reason in passed_over.items():
-        yield f"Channel {name} is not judged: {reason}"
+        yield Message("Channel {name} is not judged. {reason}", name=name, reason=reason)

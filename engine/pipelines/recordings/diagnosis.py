@@ -18,6 +18,8 @@ from engine.figures.types import Stretch
 from engine.messages import Message
 from engine.pipelines.pipeline import Failure
 
+TELLING_PERCENT = 80  # how far through a run of windows the evidence is taken
+
 
 @part("worst-windows")
 class WorstWindows:
@@ -35,9 +37,9 @@ class Diagnosis:
 
     example: Example
     channel: str
-    span_s: tuple[float, float]
+    span_s: tuple[float, float]  # of the whole
     spans_s: np.ndarray  # (windows, 2)
-    windows: Verdicts
+    windows: Verdicts  # a row for each
     overall: Verdicts  # one row
     states: tuple[str, ...]  # the `State` that each of the verdicts' answers stands for
     notes: tuple[str, ...] = ()
@@ -45,9 +47,8 @@ class Diagnosis:
     rms: float = 0.0  # less the mean
     across_channels: WorstWindows | None = None  # where several were judged
     not_judged: tuple[str, ...] = ()  # the channels of which the verdict says nothing
-    revision: Revision | None = (
-        None  # of the input, when it was diagnosed; None for a verdict from validation
-    )
+    # Of the input, when it was diagnosed. None for a verdict from validation.
+    revision: Revision | None = None
 
     @cached_property
     def prediction(self) -> str:
@@ -56,6 +57,11 @@ class Diagnosis:
     @property
     def state(self) -> State:
         return State(self.states[self.overall.codes[0]])
+
+    @property
+    def severity(self) -> int:
+        """The `State.severity` of the verdict."""
+        return self.state.severity(is_named=bool(self.overall.codes[0] < len(self.overall.classes)))
 
     @property
     def has_other_channels(self) -> bool:
@@ -85,6 +91,7 @@ class Diagnosis:
 
     @property
     def shares_text(self) -> str:
+        """As the export's column `shares` has them, such as "outer 75%; normal 25%"."""
         return "; ".join(f"{verdict} {percent(share):g}%" for verdict, share in self.shares.items())
 
     def stretches(self) -> list[Stretch]:
@@ -110,7 +117,7 @@ class Diagnosis:
     def telling_window(self) -> int:
         """Late in that run, where the window's past belongs to it too."""
         first, stop = self.telling_run
-        return first + 4 * (stop - first) // 5
+        return first + (stop - first) * TELLING_PERCENT // 100
 
 
 def runs(values: np.ndarray) -> Sequence[tuple[int, int]]:
@@ -141,4 +148,5 @@ def overall_verdict(windows: Verdicts, healthy: np.ndarray, finder: EventFinder)
 
 
 def example_of(result: Diagnosis | Failure[Example]) -> Example:
+    """The recording that a result is about."""
     return result.source if isinstance(result, Failure) else result.example

@@ -14,7 +14,7 @@ from engine.learners.geometry import squared_distances
 
 LONGEST_EXCERPT = 1 << 16  # samples, from each end
 FRAMES_AN_EXCERPT = 8  # without their overlap
-SHORTEST_FRAME = 64
+SHORTEST_FRAME = 64  # samples; fewer give too few bins to tell files apart
 # Two estimates of one spectrum lie a little nearer or further apart by chance.
 CHANCE_MARGIN = 1.15
 COMPARED_AT_ONCE = 1000  # files; beyond, pieces are looked for among neighbours in the list
@@ -43,6 +43,7 @@ def same_recordings(spectra: Sequence[np.ndarray]) -> np.ndarray:
         ends = np.array(spectra[start : start + COMPARED_AT_ONCE])  # (files, 2, bins)
         ends -= ends.mean(axis=(0, 1))
         rows = ends.reshape(2 * len(ends), -1)
+        # Squared distances: from a file's start to its end, and between the nearest ends of each two files.
         within = np.square(ends[:, 0] - ends[:, 1]).sum(axis=1)
         between = squared_distances(rows, rows).reshape(len(ends), 2, len(ends), 2).min(axis=(1, 3))
         alike = between <= CHANCE_MARGIN**2 * np.minimum.outer(within, within)

@@ -1,6 +1,7 @@
 """Diagnoses as tables: to read, and to export."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,6 +11,7 @@ from engine.core.formatting import Cell, percent
 from engine.data.examples import Example
 from engine.evaluation.verdicts import Verdicts
 from engine.figures.types import Grid
+from engine.messages import Message
 from engine.pipelines.pipeline import Failure, Per
 from engine.pipelines.recordings.diagnosis import Diagnosis, example_of
 from engine.pipelines.recordings.trends import asset_of, stated_time
@@ -17,31 +19,59 @@ from engine.pipelines.recordings.trends import asset_of, stated_time
 if TYPE_CHECKING:
     import polars as pl
 
-FAILED = "not read"
+FAILED = Message("not read")
 COLUMNS = (
-    "File", "Verdict", "State", "Channel", "Label", "Best match", "Confidence %", "Novelty", "RMS", "Share of the time"
-)  # fmt: skip
+    Message("File"),
+    Message("Verdict"),
+    Message("State"),
+    Message("Channel"),
+    Message("Label"),
+    Message("Best match"),
+    Message("Confidence %"),
+    Message("Novelty"),
+    Message("RMS"),
+    Message("Share of the time"),
+)
+VERDICT_COLUMN = 1
+TIME_DECIMALS = 12  # rounding to picoseconds drops the noise of floating point, and nothing else
+
+
+@dataclass(frozen=True, eq=False)
+class _Rows:
+    """One diagnosis's rows of the export."""
+
+    spans_s: np.ndarray  # (rows, 2)
+    verdicts: Verdicts
+    channels: np.ndarray  # each row's channel, by name
 
 
 def results_grid(results: Sequence[Diagnosis | Failure], *, short: bool = False) -> Grid:
-    """With `short`, files go by their asset and name, without the rest of their path."""
+    """A row for each result. With `short`, files go by their asset and name, without the rest of their path."""
     examples = [example_of(result) for result in results]
-    simulated = any(example.simulated for example in examples)
     rows = tuple(
-        (
-            f"{asset_of(example)}/{example.name}" if short else example.file,
-            *_cells(result),
-        )
+        (f"{asset_of(example)}/{example.name}" if short else example.file, *_cells(result))
         for example, result in zip(examples, results, strict=True)
     )
-    return Grid("Verdicts" + " on simulated data" * simulated, COLUMNS, rows, (1,))
+    is_simulated = any(example.simulated for example in examples)
+    title = Message("Verdicts on simulated data") if is_simulated else Message("Verdicts")
+    return Grid(title, COLUMNS, rows, (VERDICT_COLUMN,))
 
 
 def _cells(result: Diagnosis | Failure) -> tuple[Cell, ...]:
+    """For all the `COLUMNS` after the file."""
     example = example_of(result)
     if isinstance(result, Failure):
-        reason = result.error.reason.removeprefix(f"{example.path}: ")
-        return FAILED, None, example.options.channel, example.label, None, None, None, None, reason
+        return (
+            FAILED,
+            None,
+            example.options.channel,
+            example.label,
+            None,
+            None,
+            None,
+            None,
+            result.error.reason,
+        )
     overall = result.overall
     # Beside `unknown`, the name of a healthy class would read as assurance.
     would_reassure = overall.is_unknown[0] and result.states[overall.best_codes[0]] == State.GOOD
@@ -68,7 +98,7 @@ def verdict_columns(
     spans_s: np.ndarray, verdicts: Verdicts, states: Sequence[str]
 ) -> dict[str, "np.ndarray | pl.Series"]:
     """The columns that a window has in an export and in a live watch alike."""
-    spans = {"start_s": spans_s[:, 0].round(12), "end_s": spans_s[:, 1].round(12)}
+    spans = {"start_s": spans_s[:, 0].round(TIME_DECIMALS), "end_s": spans_s[:, 1].round(TIME_DECIMALS)}
     return spans | verdicts.columns(states, runners_up=True)
 
 
@@ -78,45 +108,45 @@ def prediction_table(diagnoses: Sequence[Diagnosis], per: Per) -> "pl.DataFrame"
 
     from engine.data.writing import as_frame
 
-    spans_s, verdicts, channels = zip(*(_rows_of(diagnosis, per) for diagnosis in diagnoses), strict=True)
-    owners = np.repeat(np.arange(len(diagnoses)), [len(part) for part in verdicts])
+    examples = [diagnosis.example for diagnosis in diagnoses]
+    rows = [_rows_of(diagnosis, per) for diagnosis in diagnoses]
+    diagnosis_of_row = np.repeat(np.arange(len(diagnoses)), [len(block.verdicts) for block in rows])
 
-    def repeated(texts: list[str | None]) -> "pl.Series":
-        return pl.Series(texts, dtype=pl.String).gather(owners)
+    def for_each_row(texts: Sequence[str | None]) -> "pl.Series":
+        return pl.Series(texts, dtype=pl.String).gather(diagnosis_of_row)
 
-    columns = {"file": repeated([diagnosis.example.file for diagnosis in diagnoses])}
-    judged = verdict_columns(np.vstack(spans_s), Verdicts.joined(verdicts), diagnoses[0].states)
-    state = judged.pop("state")
-    table = as_frame(columns | judged)
-    if per == "recording":
-        table = table.with_columns(
-            rms=pl.Series([diagnosis.rms for diagnosis in diagnoses]),
-            shares=repeated([diagnosis.shares_text for diagnosis in diagnoses]),
-        )
-    if any(diagnosis.example.simulated for diagnosis in diagnoses):
-        table = table.with_columns(
-            simulated=pl.Series([diagnosis.example.simulated for diagnosis in diagnoses]).gather(owners)
-        )
-    identities = [identity_columns(diagnosis.example) for diagnosis in diagnoses]
-    texts = {name: [identity[name] for identity in identities] for name in identities[0]}
-    for name, values in (
-        ("group", [diagnosis.example.group for diagnosis in diagnoses]),
-        ("channels_not_judged", [";".join(diagnosis.not_judged) or None for diagnosis in diagnoses]),
-    ):
-        if any(values):
-            texts[name] = values
-    return table.with_columns(
-        state=state,
-        channel=pl.Series(np.concatenate(channels).tolist(), dtype=pl.String),
-        **{name: repeated(values) for name, values in texts.items()},
+    spans_s = np.vstack([block.spans_s for block in rows])
+    judged = verdict_columns(
+        spans_s, Verdicts.joined([block.verdicts for block in rows]), diagnoses[0].states
     )
+    state = judged.pop("state")  # it comes after the first release's columns, which keep their places
+    columns = {"file": for_each_row([example.file for example in examples]), **judged}
+    if per == "recording":
+        columns["rms"] = pl.Series([diagnosis.rms for diagnosis in diagnoses])
+        columns["shares"] = for_each_row([diagnosis.shares_text for diagnosis in diagnoses])
+    if any(example.simulated for example in examples):
+        columns["simulated"] = pl.Series([example.simulated for example in examples]).gather(diagnosis_of_row)
+    columns["state"] = state
+    columns["channel"] = pl.Series(
+        np.concatenate([block.channels for block in rows]).tolist(), dtype=pl.String
+    )
+    identities = [identity_columns(example) for example in examples]
+    for name in identities[0]:
+        columns[name] = for_each_row([identity[name] for identity in identities])
+    if any(example.group for example in examples):
+        columns["group"] = for_each_row([example.group for example in examples])
+    not_judged = [";".join(diagnosis.not_judged) or None for diagnosis in diagnoses]
+    if any(not_judged):
+        columns["channels_not_judged"] = for_each_row(not_judged)
+    return as_frame(columns)
 
 
-def _rows_of(diagnosis: Diagnosis, per: Per) -> tuple[np.ndarray, Verdicts, np.ndarray]:
-    """The span, the verdict and the channel's name for each of its rows."""
+def _rows_of(diagnosis: Diagnosis, per: Per) -> _Rows:
     channel = np.array([diagnosis.channel], object)
     if per == "recording":
-        return np.array([diagnosis.span_s]), diagnosis.overall, channel
+        return _Rows(np.array([diagnosis.span_s]), diagnosis.overall, channel)
     if worst := diagnosis.across_channels:
-        return worst.spans_s, worst.verdicts, np.array(worst.channel_names, object)[worst.channel_codes]
-    return diagnosis.spans_s, diagnosis.windows, channel.repeat(len(diagnosis.windows))
+        return _Rows(
+            worst.spans_s, worst.verdicts, np.array(worst.channel_names, object)[worst.channel_codes]
+        )
+    return _Rows(diagnosis.spans_s, diagnosis.windows, channel.repeat(len(diagnosis.windows)))

@@ -10,27 +10,35 @@ from engine.core.formatting import number_text
 from engine.core.settings import Settings
 from engine.data.examples import Example, Excerpt
 from engine.errors import InputError
+from engine.messages import Message
 from engine.model.interfaces import Extractor, FrontEnd
 from engine.progress import Progress
 
 BATCH_SAMPLES = 1 << 19  # windows go to the extractor in batches that stay in the processor's cache
-LONGEST_WINDOW = 1 << 25
+LONGEST_WINDOW = 1 << 25  # samples; a longer one would take too much memory
+RATE_TOLERANCE = 1e-6  # relative; a rate that is worked out from time stamps is not exact
 DITHER = 2.0**-14  # one step either way of 16-bit PCM
-PARTS = 8
+DITHER_LEVELS = 3  # those steps, and zero
+LARGEST_SWING = 1e15  # beyond this, squares summed over a window could overflow float32
+SEGMENTS = 8  # of a window, each of which is checked for being flat
+MOST_SAMPLED_EXAMPLES = 200  # for a picture; more would take long to read, and add nothing
 
 
 @dataclass(frozen=True, eq=False)
 class Windows:
+    """Consecutive windows of one channel, as features."""
+
     spans_s: np.ndarray  # (windows, 2)
     live: np.ndarray  # false where a window has no signal
     features: np.ndarray  # a row for each live window
 
     @classmethod
-    def joined(cls, parts: Sequence["Windows"]) -> "Windows":
-        features = [part.features for part in parts if len(part.features)]
+    def joined(cls, batches: Sequence["Windows"]) -> "Windows":
+        """The batches, end to end."""
+        features = [batch.features for batch in batches if len(batch.features)]
         return cls(
-            np.concatenate([np.empty((0, 2)), *(part.spans_s for part in parts)]),
-            np.concatenate([np.empty(0, bool), *(part.live for part in parts)]),
+            np.concatenate([np.empty((0, 2)), *(batch.spans_s for batch in batches)]),
+            np.concatenate([np.empty(0, bool), *(batch.live for batch in batches)]),
             np.concatenate(features) if features else np.empty((0, 0), np.float32),
         )
 
@@ -46,15 +54,23 @@ class WindowStream:
         start_s: float = 0.0,
         extractor: Extractor | None = None,
     ) -> None:
-        if sample_rate_hz < 2 * front_end.band_hz * (1 - 1e-6):
+        """`start_s` is the time of the first sample. `extractor` stands in for a fresh one of the front end's."""
+        if sample_rate_hz < 2 * front_end.band_hz * (1 - RATE_TOLERANCE):
             raise InputError(
-                f"the sample rate, {number_text(sample_rate_hz)} Hz, is too low: the model listens up to "
-                f"{number_text(front_end.band_hz)} Hz and needs twice that rate or more."
+                Message(
+                    "The sample rate, {rate} Hz, is too low: the model listens up to {band} Hz and needs twice "
+                    "that rate or more.",
+                    rate=number_text(sample_rate_hz),
+                    band=number_text(front_end.band_hz),
+                )
             )
-        self.length = round(front_end.window_s * sample_rate_hz)
+        self.length = round(front_end.window_s * sample_rate_hz)  # of a window, in samples
         if self.length > LONGEST_WINDOW:
             raise InputError(
-                f"the sample rate, {number_text(sample_rate_hz)} Hz, is too high for this model."
+                Message(
+                    "The sample rate, {rate} Hz, is too high for this model.",
+                    rate=number_text(sample_rate_hz),
+                )
             )
         self._hop = max(1.0, front_end.hop_s * sample_rate_hz)
         self._extract = extractor or front_end.extractor(sample_rate_hz, context)
@@ -62,18 +78,18 @@ class WindowStream:
         self._keeps_offset = front_end.keeps_offset
         self._pending = np.empty(0, np.float32)
         self._position = 0  # of the first pending sample
-        self._count = 0
+        self._count = 0  # windows so far
 
     def push(self, block: np.ndarray) -> list[Windows]:
         """The windows that this block completes, in batches."""
         samples = np.concatenate([self._pending, block])
         end = self._position + len(samples)
-        starts = np.round(np.arange(self._count, (end - self.length) // self._hop + 2) * self._hop).astype(
-            int
-        )
+        # A hop need not be a whole number of samples, so try one window more than should fit.
+        numbers = np.arange(self._count, (end - self.length) // self._hop + 2)
+        starts = np.round(numbers * self._hop).astype(int)
         starts = starts[starts + self.length <= end]
-        step = max(1, BATCH_SAMPLES // self.length)
-        batches = [self._cut(samples, starts[at : at + step]) for at in range(0, len(starts), step)]
+        size = max(1, BATCH_SAMPLES // self.length)
+        batches = [self._cut(samples, starts[first : first + size]) for first in range(0, len(starts), size)]
         self._count += len(starts)
         keep_from = min(end, round(self._count * self._hop))
         self._pending, self._position = samples[keep_from - self._position :], keep_from
@@ -94,14 +110,14 @@ class WindowStream:
 
 
 def has_signal(windows: np.ndarray) -> np.ndarray:
-    """False for a window that is not finite, is flat for half its length, or holds only dither."""
-    cuts = np.arange(PARTS) * windows.shape[1] // PARTS
+    """A mask over windows (n, samples): false if one is not finite, is flat for half its length, or is only dither."""
+    cuts = np.arange(SEGMENTS) * windows.shape[1] // SEGMENTS
     lows, highs = np.minimum.reduceat(windows, cuts, axis=1), np.maximum.reduceat(windows, cuts, axis=1)
     with np.errstate(invalid="ignore", over="ignore"):
         swing = highs.max(1) - lows.min(1)
-    live = (swing < 1e15) & ((highs == lows).sum(1) < PARTS // 2)
+    live = (swing < LARGEST_SWING) & ((highs == lows).sum(1) < SEGMENTS // 2)
     for faint in np.flatnonzero(live & (swing <= DITHER)):
-        live[faint] = len(np.unique(windows[faint])) > 3
+        live[faint] = len(np.unique(windows[faint])) > DITHER_LEVELS
     return live
 
 
@@ -110,14 +126,16 @@ def open_stream(
 ) -> WindowStream:
     """A stream for the example, which must hold at least one window."""
     if signal.stop - signal.start < round(front_end.window_s * signal.sample_rate_hz):
-        raise InputError(
-            f"{example.path}: the recording is too short: {signal.end_s - signal.start_s:.3g} s, "
-            f"where one window needs {front_end.window_s:.3g} s."
+        reason = Message(
+            "The recording is too short: {duration_s:.3g} s, where one window needs {window_s:.3g} s.",
+            duration_s=signal.end_s - signal.start_s,
+            window_s=front_end.window_s,
         )
+        raise InputError(reason, example.path)
     try:
         return WindowStream(front_end, signal.sample_rate_hz, example.context, signal.start_s, extractor)
     except InputError as error:
-        raise InputError(f"{example.path}: {error}") from None
+        raise error.about(example.path) from None
 
 
 def windows_of(
@@ -133,13 +151,12 @@ def sampled_features(
     front_end: FrontEnd, examples: Sequence[Example], progress: Progress, most: int = 2000
 ) -> tuple[np.ndarray, np.ndarray]:
     """About `most` rows of features from across the examples, and their labels, for a picture."""
-    examples = examples[:: 1 + len(examples) // 200]
-    parts, labels = [], []
+    examples = examples[:: 1 + len(examples) // MOST_SAMPLED_EXAMPLES]
+    sampled: list[Windows] = []
+    labels: list[str] = []
     for example, step in progress.each(examples):
-        first_s = example.start_s or 0
-        last_s = first_s + front_end.window_s + front_end.hop_s * (most // len(examples))
-        parts.append(
-            windows_of(front_end, replace(example, end_s=min(example.end_s or last_s, last_s)), step)
-        )
-        labels += [example.label or "unlabelled"] * len(parts[-1].features)
-    return Windows.joined(parts).features, np.array(labels, object)
+        end_s = (example.start_s or 0) + front_end.window_s + front_end.hop_s * (most // len(examples))
+        windows = windows_of(front_end, replace(example, end_s=min(example.end_s or end_s, end_s)), step)
+        sampled.append(windows)
+        labels += [example.label or Message("unlabelled")] * len(windows.features)
+    return Windows.joined(sampled).features, np.array(labels, object)

@@ -1,4 +1,4 @@
-"""The recordings' part in cross-validation: which windows each fold learns from, and how its verdicts are scored."""
+"""Cross-validation of recordings: which windows each fold learns from, and how its verdicts are scored."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -24,6 +24,8 @@ from engine.progress import Progress
 
 @dataclass(frozen=True)
 class RecordingStudy:
+    """The `Study` of recordings."""
+
     dataset: Dataset
 
     @property
@@ -45,7 +47,7 @@ class RecordingStudy:
     ) -> list["RecordingExperiment"]:
         data = self.dataset
         front_ends = [
-            recording_method(each.method).front_end(each.settings, data.signals) for each in recipes
+            recording_method(recipe.method).front_end(recipe.settings, data.signals) for recipe in recipes
         ]
         split = Folds((), Message("not validated"), ())
         if rng is not None:
@@ -136,8 +138,9 @@ class RecordingExperiment:
 
     def _outside(self, fold: int) -> tuple[list[Windows], list[int]]:
         """The windows of each piece that is not in the fold, and the position of its example."""
-        kept = [at for at, piece in enumerate(self._split.pieces) if piece.fold != fold]
-        return [self._piece_windows[at] for at in kept], [self._split.pieces[at].source for at in kept]
+        pieces = self._split.pieces
+        kept = [index for index, piece in enumerate(pieces) if piece.fold != fold]
+        return [self._piece_windows[index] for index in kept], [pieces[index].source for index in kept]
 
     def _stranger_margins(self, classifier: Classifier, windows: Windows, label: int) -> np.ndarray:
         """How far past the threshold each window's novelty would be if its class were unknown.

@@ -10,21 +10,23 @@ import numpy as np
 
 from engine.condition.state import State
 from engine.data.examples import Example
-from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
 from engine.figures.types import Axis, Chart, Series
+from engine.messages import Message
 from engine.pipelines.pipeline import Failure
 from engine.pipelines.recordings.diagnosis import Diagnosis
 
-# Each unit, its length in seconds, and the span that calls for it.
-TIME_UNITS = (
-    ("days", 86_400, 2 * 86_400),
-    ("hours", 3600, 600),
-    ("seconds", 1, 0),
-)
+SECONDS_AN_HOUR = 3600
+SECONDS_A_DAY = 86_400
+# A trend that spans more than this is drawn in that unit.
+DAYS_FROM_S = 2 * SECONDS_A_DAY
+HOURS_FROM_S = 600
+SHORTEST_TREND_S = 1  # files that were copied together all bear the time of the copy
+# A date in a file's name, with or without separators, and perhaps a time of day: 2024-03-01_1230.
 _STAMP = re.compile(r"((?:19|20)\d\d)[-._]?(\d\d)[-._]?(\d\d)(?:[-._T ]?(\d\d)[-._:]?(\d\d)[-._:]?(\d\d)?)?")
 
 
 def asset_of(example: Example) -> str:
+    """The stated asset, or else the name of the file's folder."""
     return example.asset or example.path.absolute().parent.name
 
 
@@ -34,7 +36,7 @@ def stated_time(example: Example) -> datetime | None:
         return example.recorded_at
     if stamp := _STAMP.search(example.path.name):
         with suppress(ValueError):
-            year, month, day, hour, minute, second = (int(part or 0) for part in stamp.groups())
+            year, month, day, hour, minute, second = (int(digits or 0) for digits in stamp.groups())
             return datetime(year, month, day, hour, minute, second)
     return None
 
@@ -47,16 +49,12 @@ def time_of(example: Example) -> datetime | None:
 
 
 def gravity(result: Diagnosis | Failure) -> int:
-    """From 4 down to 0: a named fault, unknown, no signal, a file that was not read, health."""
-    if isinstance(result, Failure):
-        return 1
-    if result.state == State.GOOD:
-        return 0
-    return {UNKNOWN: 3, NO_SIGNAL: 2}.get(result.prediction, 4)
+    """The result's `State.severity`. A file that was not read is unrated."""
+    return State.UNRATED.severity() if isinstance(result, Failure) else result.severity
 
 
 def worst_first(results: Sequence[Diagnosis | Failure]) -> list[int]:
-    """The results' positions by gravity, and the louder first among equals."""
+    """The results' positions by severity, and among equals by RMS, the highest first."""
 
     def rank(index: int) -> tuple[int, float]:
         result = results[index]
@@ -66,6 +64,7 @@ def worst_first(results: Sequence[Diagnosis | Failure]) -> list[int]:
 
 
 def by_asset(diagnoses: Sequence[Diagnosis]) -> dict[str, list[Diagnosis]]:
+    """Each asset's diagnoses, in input order."""
     assets = defaultdict(list)
     for diagnosis in diagnoses:
         assets[asset_of(diagnosis.example)].append(diagnosis)
@@ -74,23 +73,35 @@ def by_asset(diagnoses: Sequence[Diagnosis]) -> dict[str, list[Diagnosis]]:
 
 def trend_chart(asset: str, diagnoses: Sequence[Diagnosis]) -> Chart:
     """The asset's RMS over recording time, each point in its verdict's colour."""
-    timed = sorted(
-        ((when, own) for own in diagnoses if (when := time_of(own.example))), key=lambda pair: pair[0]
-    )
-    elapsed_s = np.array([(when - timed[0][0]).total_seconds() for when, _ in timed])
-    if not timed or elapsed_s[-1] < 1:  # files copied together all bear the time of the copy
-        return Chart(
-            f"No trend for {asset}: its recordings have no distinct times", Axis("Time"), Axis("RMS"), ()
-        )
-    unit, size = next((unit, size) for unit, size, least_s in TIME_UNITS if elapsed_s[-1] > least_s)
-    x = elapsed_s / size
-    rms = np.array([own.rms for _, own in timed])
-    verdicts = np.array([own.prediction for _, own in timed], object)
+    timed = [(when, diagnosis) for diagnosis in diagnoses if (when := time_of(diagnosis.example))]
+    timed.sort(key=lambda pair: pair[0])
+    times = [when for when, _ in timed]
+    elapsed_s = np.array([(when - times[0]).total_seconds() for when in times])
+    rms_axis = Axis(Message("RMS"))
+    if not timed or elapsed_s[-1] < SHORTEST_TREND_S:
+        title = Message("No trend for {asset}: its recordings have no distinct times", asset=asset)
+        return Chart(title, Axis(Message("Time")), rms_axis, ())
+    unit, unit_s = _time_unit(elapsed_s[-1])
+    elapsed = elapsed_s / unit_s
+    rms = np.array([diagnosis.rms for _, diagnosis in timed])
+    verdicts = np.array([diagnosis.prediction for _, diagnosis in timed], object)
     points = (
-        Series(name, x[verdicts == name], rms[verdicts == name], "points", name)
-        for name in dict.fromkeys(verdicts)
+        Series(verdict, elapsed[verdicts == verdict], rms[verdicts == verdict], "points", verdict)
+        for verdict in dict.fromkeys(verdicts)
     )
-    axis = Axis(f"From {timed[0][0]:%Y-%m-%d %H:%M}", unit)
     return Chart(
-        f"Trend of {asset}", axis, Axis("RMS"), (Series("", x, rms, "faint"), *points), legend="top left"
+        Message("Trend of {asset}", asset=asset),
+        Axis(Message("From {start}", start=f"{times[0]:%Y-%m-%d %H:%M}"), unit),
+        rms_axis,
+        (Series("", elapsed, rms, "faint"), *points),
+        legend="top left",
     )
+
+
+def _time_unit(span_s: float) -> tuple[Message, int]:
+    """The unit for a time axis of this span, and its length in seconds."""
+    if span_s > DAYS_FROM_S:
+        return Message("days"), SECONDS_A_DAY
+    if span_s > HOURS_FROM_S:
+        return Message("hours"), SECONDS_AN_HOUR
+    return Message("seconds"), 1
