@@ -69,7 +69,7 @@ class Announcement:
 
 @dataclass
 class _Run:
-    """The latest windows running that have one abnormal verdict."""
+    """The latest consecutive windows that have one and the same abnormal verdict."""
 
     code: int
     first: int
@@ -138,6 +138,7 @@ class EventFinder:
         return self._name(counts) if counts else None
 
     def _hear(self, position: int, code: int, weight: float) -> None:
+        """Add one abnormal window, after draining the score for the healthy ones since the last."""
         event = self._current
         healthy_between = position - event.last - 1 if event else 0
         self._score -= healthy_between / self._rule.patience
@@ -172,7 +173,11 @@ class EventFinder:
         return event
 
     def _name(self, counts: Counter[int]) -> int:
-        """The name for windows with these verdicts."""
+        """The name for windows with these verdicts.
+
+        It is silence if most are silent and no class is steady. Else it is the commonest class, if that is as
+        common as `unknown`, or is steady and makes up `NAMED_SHARE` of the windows with a signal. Else it is `unknown`.
+        """
         commonest_class = next((code for code, _ in counts.most_common() if code < self._unknown_code), None)
         named = 0 if commonest_class is None else counts[commonest_class]
         unknown, silent = counts[self._unknown_code], counts[self._silent_code]
@@ -186,6 +191,7 @@ class EventFinder:
         return self._unknown_code
 
     def _announce_if_due(self, position: int) -> None:
+        """Announce a proven event, once `naming_windows` have been heard from its start up to `position`."""
         event = self._current
         if event and self._is_proven:
             due = max(event.last, event.first + self._rule.naming_windows - 1)

@@ -8,13 +8,14 @@ import numpy as np
 from engine.condition.events import Event, EventFinder, EventRule
 from engine.data.timeline import Timeline
 from engine.evaluation.verdicts import Verdicts
+from engine.messages import Message
 
 SECONDS_A_DAY = 86_400
 
 
 @dataclass(frozen=True, eq=False)
 class Incidents:
-    """Each is the places `starts` to `ends`, inclusive, in a timeline's order."""
+    """The events in a log. Each covers the places from its start to its end, inclusive, in a timeline's order."""
 
     starts: np.ndarray
     ends: np.ndarray
@@ -27,17 +28,17 @@ class Incidents:
     ) -> "Incidents":
         """From each row's verdict and `EventRule.weights`, both in the timeline's order."""
         device_starts = np.flatnonzero(timeline.first == np.arange(len(codes))).tolist()
-        found: list[tuple[int, Event]] = []
+        located: list[tuple[int, Event]] = []  # each with the place at which its device's rows start
         for start, stop in pairwise([*device_starts, len(codes)]):
             finder = EventFinder(rule, class_count)
             finder.push(codes[start:stop], weights[start:stop])
             finder.finish()
-            found += [(start, event) for event in finder.events]
+            located += [(start, event) for event in finder.events]
         return cls(
-            np.array([start + event.first for start, event in found], int),
-            np.array([start + event.last for start, event in found], int),
-            np.array([start + (event.announced_at or 0) for start, event in found], int),
-            np.array([event.code for _, event in found], int),
+            np.array([start + event.first for start, event in located], int),
+            np.array([start + event.last for start, event in located], int),
+            np.array([start + (event.announced_at or 0) for start, event in located], int),
+            np.array([event.code for _, event in located], int),
         )
 
     @classmethod
@@ -68,30 +69,39 @@ def incident_measures(
     truth = truth[timeline.order]
     is_scored, is_labelled_healthy = truth >= 0, np.isin(truth, np.flatnonzero(healthy))
     weights = rule.weights(verdicts, healthy)[timeline.order] * is_scored
-    found = Incidents.find(rule, verdicts.codes[timeline.order], weights, timeline, len(healthy))
+    detected = Incidents.find(rule, verdicts.codes[timeline.order], weights, timeline, len(healthy))
 
     faulty = np.flatnonzero(is_scored & ~is_labelled_healthy)
-    begins = (
-        (np.diff(faulty, prepend=-2) > 1)
-        | (np.diff(timeline.first[faulty], prepend=-1) != 0)
-        | (np.diff(truth[faulty], prepend=-1) != 0)
-    )
-    events = found.covering(faulty)
-    is_hit = (events >= 0) & (weights[faulty] > 0)
-    caught, first_hits = np.unique((np.cumsum(begins) - 1)[is_hit], return_index=True)
+    begins = _begins_an_incident(faulty, truth, timeline)
+    detection = detected.covering(faulty)  # for each faulty row
+    is_hit = (detection >= 0) & (weights[faulty] > 0)
+    true_incident = np.cumsum(begins) - 1  # for each faulty row
+    caught, first_hits = np.unique(true_incident[is_hit], return_index=True)
 
-    measures = {}
+    measures: dict[str, float] = {}
     if is_labelled_healthy.any():
-        measures["Normal rows flagged %"] = 100 * np.mean(weights[is_labelled_healthy] > 0)
+        measures[Message("Normal rows flagged %")] = 100 * np.mean(weights[is_labelled_healthy] > 0)
     if len(faulty):
-        measures |= {"Incidents": begins.sum(), "Incidents caught %": 100 * len(caught) / begins.sum()}
+        measures[Message("Incidents")] = begins.sum()
+        measures[Message("Incidents caught %")] = 100 * len(caught) / begins.sum()
     if (time_s := timeline.time_s) is not None:
         if len(caught):
-            noticed = np.maximum(faulty[is_hit][first_hits], found.announced[events[is_hit][first_hits]])
-            measures["Mean detection delay (s)"] = np.nanmean(
-                time_s[noticed] - time_s[faulty[begins][caught]]
+            # An incident is noticed once one of its rows is flagged and the event around that row is announced.
+            noticed = np.maximum(
+                faulty[is_hit][first_hits], detected.announced[detection[is_hit][first_hits]]
             )
+            began = faulty[begins][caught]
+            measures[Message("Mean detection delay (s)")] = np.nanmean(time_s[noticed] - time_s[began])
         days = (np.nanmax(time_s) - np.nanmin(time_s)) / SECONDS_A_DAY * is_scored.mean()
         if days > 0 and is_labelled_healthy.any():
-            measures["False alarms a day"] = (len(found) - len(np.unique(events[events >= 0]))) / days
+            false_alarms = len(detected) - len(np.unique(detection[detection >= 0]))
+            measures[Message("False alarms a day")] = false_alarms / days
     return {name: round(float(value), 2) for name, value in measures.items()}
+
+
+def _begins_an_incident(faulty: np.ndarray, truth: np.ndarray, timeline: Timeline) -> np.ndarray:
+    """For each of the places `faulty`, whether a true incident begins there. `truth` is in the timeline's order."""
+    follows_a_gap = np.diff(faulty, prepend=-2) > 1
+    is_another_device = np.diff(timeline.first[faulty], prepend=-1) != 0
+    is_another_fault = np.diff(truth[faulty], prepend=-1) != 0
+    return follows_a_gap | is_another_device | is_another_fault

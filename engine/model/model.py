@@ -5,32 +5,39 @@ from typing import cast
 
 import numpy as np
 
-from engine.core.formatting import counted, number_text
+from engine.core.formatting import number_text
 from engine.core.parts import part
 from engine.evaluation.metrics import Evaluation
 from engine.evaluation.verdicts import Verdicts
-from engine.figures import scores as presentation
+from engine.figures.scores import headline
 from engine.figures.types import Grid
+from engine.messages import Message
 from engine.model.interfaces import (
     HEALTHY,
     Classifier,
     FrontEnd,
     Predictor,
     Preprocessing,
+    Regressor,
     TableEncoder,
     healthy_mask,
 )
 
+GREATEST_NOVELTY = 1e9  # far past any threshold, and yet finite, so that it can be exported and averaged
+SHOWN_FINGERPRINT_DIGITS = 12  # enough to tell data sets apart by eye
+
 
 @part("model", 2)
 class Model:
+    """`preprocessing` turns the input into features, and `predictor` answers from them. The rest describes them."""
+
     task: str
     method: str
     settings: dict[str, object]
     seed: int
-    classes: tuple[str, ...]
-    roles: tuple[str | None, ...]
-    groups: tuple[int, ...]  # how many each class was learnt from
+    classes: tuple[str, ...]  # the labels, healthy ones first; none for a forecast
+    roles: tuple[str | None, ...]  # of each class
+    groups: tuple[int, ...]  # how many groups each class was learnt from
     preprocessing: Preprocessing
     predictor: Predictor
     validation: Evaluation
@@ -38,8 +45,8 @@ class Model:
     curves: dict[str, np.ndarray]  # the learning curves of the final fit
     fingerprint: str  # of the training data
     digests: tuple[str, ...]  # of the training files, to tell when a score comes from one of them
-    simulated: bool
-    revision: int = 0
+    simulated: bool  # whether any of the training data was
+    revision: int = 0  # how often it has been changed since it was trained, as by an enrolment
     channels: tuple[str, ...] = ()  # the names of those that it was trained on; version 1 does not say
 
     @property
@@ -53,8 +60,14 @@ class Model:
         return cast(Classifier, self.predictor)
 
     def revised(self, change: str, **fields: object) -> "Model":
-        """A new revision. Its validation is that of the first, and says so."""
-        notes = (*self.validation.notes, f"Stale: these scores are from before {change}.")
+        """A new revision with these fields changed. Its validation is that of the first, and says so.
+
+        `change` completes the sentence "These scores are from before ...", as "enrolling Oak" does.
+        """
+        notes = (
+            *self.validation.notes,
+            Message("Stale: these scores are from before {change}.", change=change),
+        )
         return replace(
             self,
             revision=self.revision + 1,
@@ -64,7 +77,7 @@ class Model:
 
     @property
     def healthy(self) -> np.ndarray:
-        """A mask over the classes."""
+        """A mask of the classes that raise no alarm."""
         return healthy_mask(self.roles)
 
     @property
@@ -77,34 +90,53 @@ class Model:
         return str(cast(TableEncoder, self.preprocessing).choices["target"])
 
     def is_healthy(self, verdict: str) -> bool:
+        """Whether this verdict is a class that raises no alarm. `unknown` and `no_signal` are not."""
         return (verdict, HEALTHY) in zip(self.classes, self.roles, strict=True)
 
     @property
     def description(self) -> str:
-        kind = "predicts" if not self.classes else "baseline of" if self.healthy.all() else "knows"
-        name = self.method + f", revision {self.revision}" * bool(self.revision)
-        return (
-            f"{name}: {kind} {', '.join(self.classes) or self.target}" + " (simulated data)" * self.simulated
-        )
+        """The method, the revision and what the model answers, such as "auto, revision 2: knows Alder, Oak"."""
+        method = self.method
+        if self.revision:
+            method = Message("{method}, revision {revision}", method=method, revision=self.revision)
+        if isinstance(self.predictor, Regressor):
+            text = Message("{method}: predicts {target}", method=method, target=self.target)
+        elif self.healthy.all():
+            text = Message("{method}: baseline of {classes}", method=method, classes=self.classes)
+        else:
+            text = Message("{method}: knows {classes}", method=method, classes=self.classes)
+        return Message("{model} (simulated data)", model=text) if self.simulated else text
 
 
 def model_grid(model: Model) -> Grid:
     """How the model was made, and how it scored."""
-    settings = ", ".join(f"{name}={value}" for name, value in model.settings.items())
-    roles = ", ".join(
-        f"{label} ({role})" if role not in (None, label) else label
-        for label, role in zip(model.classes, model.roles, strict=True)
+    answers: tuple[str, str]
+    if isinstance(model.predictor, Regressor):
+        answers = Message("Predicts"), model.target
+    else:
+        classes = (
+            label if role in (None, label) else f"{label} ({role})"
+            for label, role in zip(model.classes, model.roles, strict=True)
+        )
+        answers = Message("Classes"), ", ".join(classes)
+    split = model.validation.split
+    settings = [*model.settings.items(), ("seed", model.seed)]
+    training_data = Message.counted(
+        "{count:,} file, fingerprint {fingerprint}",
+        "{count:,} files, fingerprint {fingerprint}",
+        len(model.digests),
+        fingerprint=model.fingerprint[:SHOWN_FINGERPRINT_DIGITS],
     )
     rows = (
-        ("Method", model.method),
-        ("Classes", roles) if roles else ("Predicts", model.target),
-        ("Validation", presentation.headline(model.validation)),
-        ("Split", model.validation.split + ", simulated data" * model.simulated),
+        (Message("Method"), model.method),
+        answers,
+        (Message("Validation"), headline(model.validation)),
+        (Message("Split"), Message("{split}, simulated data", split=split) if model.simulated else split),
         *((name, number_text(value)) for name, value in model.measures.items()),
-        ("Settings", f"{settings}, seed={model.seed}"),
-        ("Training data", f"{counted(len(model.digests), 'file')}, fingerprint {model.fingerprint[:12]}"),
+        (Message("Settings"), ", ".join(f"{name}={value}" for name, value in settings)),
+        (Message("Training data"), training_data),
     )
-    return Grid("The model", ("", ""), rows)
+    return Grid(Message("The model"), ("", ""), rows)
 
 
 def judge(
@@ -114,18 +146,23 @@ def judge(
     live: np.ndarray,
     preference: np.ndarray | None = None,
 ) -> Verdicts:
-    """Verdicts for every row of the mask `live`. `features` has a row for each that is true.
+    """The classifier's verdict on each window or row. `Verdicts.codes` says how its scores become an answer.
 
-    `preference` weighs the classes' probabilities in choosing the best match.
+    Args:
+        classifier: What the `fit` of the model's method returned: see the task's `methods`, in engine/tasks/NAME.
+        classes: The labels that it was trained on.
+        features: A row for each true entry of `live`.
+        live: For each window or row, whether it holds a signal. The others get the verdict `no_signal`.
+        preference: Weights on the classes' probabilities, in choosing the best match.
     """
     probabilities = np.zeros((len(live), len(classes)), np.float32)
     novelty = np.full(len(live), np.nan, np.float32)
     if live.any():
         with np.errstate(all="ignore"):
-            found, strangeness = classifier.score(features)
+            live_probabilities, live_novelty = classifier.score(features)
         # Input that overflows a model is as unlike its training data as input can be.
-        broken = ~(np.isfinite(found).all(1) & np.isfinite(strangeness))
-        probabilities[live] = np.where(broken[:, None], 1 / len(classes), found)
-        novelty[live] = np.minimum(np.where(broken, np.inf, strangeness), 1e9)
+        overflowed = ~(np.isfinite(live_probabilities).all(1) & np.isfinite(live_novelty))
+        probabilities[live] = np.where(overflowed[:, None], 1 / len(classes), live_probabilities)
+        novelty[live] = np.minimum(np.where(overflowed, np.inf, live_novelty), GREATEST_NOVELTY)
     chosen = None if preference is None else (probabilities * preference).argmax(1)
     return Verdicts(classes, probabilities, novelty, float(classifier.threshold), chosen)

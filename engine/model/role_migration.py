@@ -9,13 +9,14 @@ whether that class raises an alarm changes.
 import re
 from dataclasses import replace
 
+from engine.messages import Message
 from engine.model.interfaces import HEALTHY
 from engine.model.model import Model
 from engine.model.roles import suggest_role
 from engine.model.spellings import is_flag_or_index, words_of
 from engine.model.task import Task
 
-# These patterns are for `words_of` a label, in which a space parts Chinese characters.
+# These patterns are for `words_of` a label, in which a space separates Chinese characters.
 _HEALTHY_WORD = (
     r"\b(normal|healthy?|ok|good|baseline|nominal|background|ambient"
     r"|正 常|健 康|良 好|背 景|环 境 噪 声|海 况)\b"
@@ -49,7 +50,11 @@ def with_corrected_roles(task: Task, model: Model) -> Model:
         if role == HEALTHY and _was_mistaken(task, label, is_lone=len(classes) == 1)
     ]
     notes = [
-        f"An earlier release took '{label}' for healthy. It now raises alarms. Train again to renew these scores."
+        Message(
+            "An earlier release took '{label}' for healthy. It now raises alarms. "
+            "Train again to renew these scores.",
+            label=label,
+        )
         for label in mistaken
     ]
     return replace(
@@ -60,6 +65,7 @@ def with_corrected_roles(task: Task, model: Model) -> Model:
 
 
 def _was_mistaken(task: Task, label: str, *, is_lone: bool) -> bool:
+    """Whether version 1 could have suggested the healthy role for a label that plainly says otherwise."""
     if is_flag_or_index(label):
         return True
     words = words_of(label)

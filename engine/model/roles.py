@@ -12,10 +12,10 @@ from engine.model import spellings
 from engine.model.interfaces import HEALTHY
 from engine.model.task import Role, Task, TaskKind
 
-NO_ROLE = "none"
-MOST_CLASSES = 200
-NAMED_CLASSES = 4  # in a sentence; the rest are counted
-HEALTHY_ROLE = Role(HEALTHY, "Healthy", spellings.healthy())
+NO_ROLE = "none"  # what a user gives a label to take its suggested role away
+MOST_CLASSES = 200  # more labels than this are most likely a column of identifiers
+MOST_NAMED_CLASSES = 4  # in a sentence; the rest are counted
+HEALTHY_ROLE = Role(HEALTHY, Message("Healthy"), spellings.healthy())
 
 
 def suggest_role(task: Task, label: str) -> str | None:
@@ -28,16 +28,25 @@ def suggest_role(task: Task, label: str) -> str | None:
 
 def describe_roles(task: Task, classes: Sequence[str], roles: Sequence[str | None]) -> str:
     """A sentence on which classes raise no alarm."""
-    meaning = next(role.title.lower() for role in task.roles if role.name == HEALTHY)
     healthy = [label for label, role in zip(classes, roles, strict=True) if role == HEALTHY]
+    names = [Message("'{label}'", label=label) for label in healthy[:MOST_NAMED_CLASSES]]
+    meaning, more = task.healthy_meaning, len(healthy) - len(names)
     if not healthy:
-        return f"No class counts as {meaning}, so every verdict raises an alarm."
-    names = ", ".join(f"'{label}'" for label in healthy[:NAMED_CLASSES])
-    if len(healthy) > NAMED_CLASSES:
-        names += f" and {len(healthy) - NAMED_CLASSES} more"
-    if len(healthy) == 1:
-        return f"Only {names} counts as {meaning} and raises no alarm."
-    return f"Only {names} count as {meaning} and raise no alarm."
+        return Message("No class counts as {meaning}, so every verdict raises an alarm.", meaning=meaning)
+    if more:
+        return Message(
+            "Only {names} and {more:,} more count as {meaning} and raise no alarm.",
+            names=names,
+            more=more,
+            meaning=meaning,
+        )
+    return Message.counted(
+        "Only {names} counts as {meaning} and raises no alarm.",
+        "Only {names} count as {meaning} and raise no alarm.",
+        len(healthy),
+        names=names,
+        meaning=meaning,
+    )
 
 
 def ordered_classes(
@@ -49,10 +58,16 @@ def ordered_classes(
     have no label. Raises `LoneLabel` where a single label leaves it open what healthy looks like.
     """
     if NO_SIGNAL in map(match_key, labels):
-        raise InputError(f"'{NO_SIGNAL}' is a verdict, and cannot be a label. Choose another word.")
+        raise InputError(
+            Message("'{label}' is a verdict, and cannot be a label. Choose another word.", label=NO_SIGNAL)
+        )
     if len(labels) > MOST_CLASSES:
         raise InputError(
-            f"There are {len(labels):,} or more different labels, past the limit of {MOST_CLASSES}."
+            Message(
+                "There are {labels:,} or more different labels, past the limit of {limit}.",
+                labels=len(labels),
+                limit=MOST_CLASSES,
+            )
         )
     roles = dict(zip(labels, _assign_roles(task, labels, chosen), strict=True))
     if len(labels) == 1 and not chosen and task.lone_class_is_healthy:
@@ -108,12 +123,20 @@ def _lone_label_question(task: Task, label: str, role: str | None, unlabelled: i
 
 def _assign_roles(task: Task, classes: Sequence[str], chosen: Mapping[str, str]) -> tuple[str | None, ...]:
     """Each class's role: the one chosen for its label, else the suggested one."""
-    names = [role.name for role in task.roles]
+    names = [*(role.name for role in task.roles), NO_ROLE]
     picked = {match_key(label): match_key(role) for label, role in chosen.items()}
     for label, role in picked.items():
         if label not in map(match_key, classes):
-            raise InputError(f"A role is given for '{label}', but the labels are: {', '.join(classes)}.")
-        if role not in (*names, NO_ROLE):
-            raise InputError(f"There is no role '{role}'. The roles are: {', '.join(names)}, {NO_ROLE}.")
+            raise InputError(
+                Message(
+                    "A role is given for '{label}', but the labels are: {labels}.",
+                    label=label,
+                    labels=list(classes),
+                )
+            )
+        if role not in names:
+            raise InputError(
+                Message("There is no role '{role}'. The roles are: {roles}.", role=role, roles=names)
+            )
     roles = (picked.get(match_key(label)) or suggest_role(task, label) for label in classes)
     return tuple(None if role == NO_ROLE else role for role in roles)

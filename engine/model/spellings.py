@@ -8,7 +8,7 @@ import re
 
 from engine.data.options import match_key
 
-# These only part words. Any other sign, such as ? ! + or =, is a word of its own, and is on no list.
+# These only separate words. Any other sign, such as ? ! + or =, is a word of its own, and is on no list.
 _SEPARATORS = re.compile(r"[\s_\-–—.,:;/\\#@()\[\]'\"、。]+")
 _CASE_CHANGE = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[a-z]+|[0-9]+|\S")  # each Chinese character is a word
@@ -69,8 +69,8 @@ def is_flag_or_index(label: str) -> bool:
 
 def words_of(label: str) -> str:
     """The label in lower case, with one space between its words: `OuterRace_07` is `outer race 07`."""
-    parted = _SEPARATORS.sub(" ", match_key(_CASE_CHANGE.sub(" ", label)))
-    return " ".join(_WORD.findall(parted))
+    separated = _SEPARATORS.sub(" ", match_key(_CASE_CHANGE.sub(" ", label)))
+    return " ".join(_WORD.findall(separated))
 
 
 def whole_label(names: str, details: str) -> str:

@@ -1,11 +1,12 @@
 """What the signal simulators share: an endless source of blocks, and a way to save examples of it."""
 
 import io
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,34 +16,37 @@ from engine.simulation.destination import TABLES, simulating_into
 if TYPE_CHECKING:
     import polars as pl
 
-RECORDINGS = "recordings"
+RECORDINGS = "recordings"  # the subfolder that holds them
 
 
 class Generator(ABC):
     """An endless signal, the same for any sizes of block. `state` may be switched between reads."""
 
     sample_rate_hz: int
-    states: tuple[str, ...]
-    chunk = 4096
+    states: tuple[str, ...]  # what it can simulate, such as each fault; the first is the usual one
+    chunk = (
+        4096  # samples are always synthesised so many at a time, so that the reads' sizes make no difference
+    )
 
     def __init__(self, state: str, seed: int | Sequence[int]) -> None:
         self.state = state
         self.rng = np.random.default_rng(seed)
-        self._made = 0
-        self._ready = np.empty(0, np.float32)
+        self._made = 0  # samples so far
+        self._ready = np.empty(0, np.float32)  # made, and not yet read
 
     @abstractmethod
     def synthesise(self, time_s: np.ndarray) -> np.ndarray:
         """The next `chunk` samples, at these times."""
 
     @property
-    def context(self) -> dict[str, Any]:
+    def context(self) -> Mapping[str, object]:
         """Manifest columns that describe the simulated machine."""
         return {}
 
     def read(self, frames: int) -> np.ndarray:
+        """The next so many samples."""
         chunks = [self._ready]
-        for _ in range(-(-(frames - len(self._ready)) // self.chunk)):
+        for _ in range(math.ceil((frames - len(self._ready)) / self.chunk)):
             chunks.append(self.synthesise((self._made + np.arange(self.chunk)) / self.sample_rate_hz))
             self._made += self.chunk
         block, self._ready = np.split(np.concatenate(chunks, dtype=np.float32), [frames])
@@ -65,9 +69,9 @@ class TableGenerator(ABC):
 
 @dataclass(frozen=True)
 class Take:
-    """One recording to simulate, for the manifest `part` ("train" or "test")."""
+    """One recording to simulate."""
 
-    part: str
+    manifest: str  # the one that lists it: "train" or "test"
     name: str
     label: str
     generator: Generator
@@ -91,12 +95,12 @@ def write_takes(folder: Path, takes: Sequence[Take], progress: Progress) -> None
             samples = np.clip(take.generator.read(take.frames), -1, 1)
             soundfile.write(image, samples, take.generator.sample_rate_hz, "PCM_24", format="WAV")
             (scratch / take.file).write_bytes(image.getvalue())
-        for part in ("train", "test"):
+        for manifest in ("train", "test"):
             rows = [
                 {"file": take.file, "label": take.label, **take.generator.context}
                 for take in takes
-                if take.part == part
+                if take.manifest == manifest
             ]
             write_csv(
-                as_frame({name: [row[name] for row in rows] for name in rows[0]}), scratch / f"{part}.csv"
+                as_frame({name: [row[name] for row in rows] for name in rows[0]}), scratch / f"{manifest}.csv"
             )

@@ -14,6 +14,8 @@ SettingsT = TypeVar("SettingsT", bound=Settings)
 
 @dataclass(frozen=True)
 class Simulation(Generic[SettingsT]):
+    """A task's simulator, both as files to train on and as a live source."""
+
     # Writes train.csv and test.csv, given the folder, a seed, a size (None for the usual one) and the settings.
     write: Callable[[Path, int, int | None, SettingsT, Progress], None]
     settings: type[SettingsT]

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Listing:
+    """What is known of a task before it is loaded."""
+
     name: str
     title: str
     position: int  # in menus, tabs and help
