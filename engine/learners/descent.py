@@ -4,10 +4,10 @@ Importing this module imports torch, which takes a second or two. Import it wher
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import torch
-from torch.optim.adam import adam
 
 from engine.core.threads import CORES
 from engine.errors import InputError
@@ -21,10 +21,6 @@ from engine.progress import Progress
 WORTH_THREADS = 4e6
 WORTH_CUDA = 1e8
 CURVE_POINTS = 60  # of a learning curve, however many steps there are
-# Adam's constants, as Kingma and Ba (2015) recommend them.
-MEAN_DECAY = 0.9  # β₁
-SQUARE_DECAY = 0.999  # β₂
-EPSILON = 1e-8
 
 _ACTIVATIONS = {"linear": lambda sums: sums, "relu": torch.relu, "sigmoid": torch.sigmoid}
 
@@ -105,56 +101,24 @@ def _shuffled_batches(
 
 
 class _Optimiser:
-    """Moves the weights and biases downhill, by Adam or by plain gradient descent.
-
-    Adam is torch's public function `torch.optim.adam.adam`, which the class `torch.optim.Adam` calls too. Making
-    that class imports torch's compiler, which would add a second to every command that trains.
-    """
+    """Moves the weights and biases downhill, by Adam or by plain gradient descent. Only the weights decay."""
 
     def __init__(self, trainables: Sequence[Trainable], schedule: Schedule, weight_decay: float) -> None:
-        self._weights = [weight for trainable in trainables for weight in trainable.weights]
-        self._parameters = self._weights + [bias for trainable in trainables for bias in trainable.biases]
-        self._masks = [weight.detach() != 0 for weight in self._weights] if schedule.masked else None
-        self._is_plain = schedule.plain
-        self._weight_decay = weight_decay
-        self._means = [torch.zeros_like(parameter) for parameter in self._parameters]
-        self._mean_squares = [torch.zeros_like(parameter) for parameter in self._parameters]
-        self._step_counts = [torch.zeros((), device=parameter.device) for parameter in self._parameters]
+        weights = [weight for trainable in trainables for weight in trainable.weights]
+        biases = [bias for trainable in trainables for bias in trainable.biases]
+        groups = [{"params": weights, "weight_decay": weight_decay}, {"params": biases}]
+        self._torch = torch.optim.SGD(groups) if schedule.plain else torch.optim.Adam(groups, fused=True)
+        if schedule.masked:
+            for weight in weights:
+                weight.register_hook(partial(torch.mul, other=weight.detach() != 0))
 
     def descend(self, loss: torch.Tensor, learning_rate: float) -> None:
         """Take one step against the gradient of `loss`."""
-        gradients = list(torch.autograd.grad(loss, self._parameters))
-        weight_gradients = gradients[: len(self._weights)]
-        with torch.no_grad():
-            if self._weight_decay:
-                for gradient, weight in zip(weight_gradients, self._weights, strict=True):
-                    gradient.add_(weight, alpha=self._weight_decay)
-            if self._masks:
-                for gradient, mask in zip(weight_gradients, self._masks, strict=True):
-                    gradient.mul_(mask)
-            if self._is_plain:
-                for gradient, parameter in zip(gradients, self._parameters, strict=True):
-                    parameter.sub_(gradient, alpha=learning_rate)
-            else:
-                self._adam_step(gradients, learning_rate)
-
-    def _adam_step(self, gradients: list[torch.Tensor], learning_rate: float) -> None:
-        adam(
-            params=self._parameters,
-            grads=gradients,
-            exp_avgs=self._means,
-            exp_avg_sqs=self._mean_squares,
-            max_exp_avg_sqs=[],
-            state_steps=self._step_counts,
-            fused=True,
-            amsgrad=False,
-            maximize=False,
-            beta1=MEAN_DECAY,
-            beta2=SQUARE_DECAY,
-            lr=learning_rate,
-            weight_decay=0,
-            eps=EPSILON,
-        )
+        for group in self._torch.param_groups:
+            group["lr"] = learning_rate
+        self._torch.zero_grad()
+        loss.backward()
+        self._torch.step()
 
 
 def _choose_hardware(multiplications: int) -> torch.device:
