@@ -1,15 +1,18 @@
 """What the workspace remembers of the tables that were trained on: their rows' labels, and their columns' uses.
 
 A label is stored under its row's key (see `row_keys`), not under a file's name. So it follows a log that grows or
-moves, never passes to a different log, and is still there when the old file comes back. Each label is an entry of
-its own, so two consoles that label one log keep each other's labels. Column choices are stored by the file's path.
+moves, never passes to a different log, and is still there when the old file comes back. Beside the label are the
+file's path and the row's marks (see `row_marks`), by which a row of that file is found after its key has changed.
+
+Each label is an entry of its own, so two consoles that label one log keep each other's labels. Column choices are
+stored by the file's path.
 """
 
 import threading
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -17,22 +20,32 @@ import numpy as np
 
 from engine.data.table import Log
 from engine.errors import InputError
+from engine.messages import Message
 from engine.model.task import Task
 from engine.pipelines.tables.row_keys import log_key, row_keys
+from engine.pipelines.tables.schema import plan_schema
 from engine.pipelines.tables.source import TableChoices, TableSource
 from engine.workspace.merging import Record, merged, merged_names
 from engine.workspace.records import source_record
+from engine.workspace.row_marks import RowMarks, find_rows, marks_of
 from engine.workspace.store import Store
 
 _NAME_LISTS = ("ignore", "keep")  # the choices that hold several columns
+
+
+@dataclass(frozen=True)
+class _MatchedLabels:
+    by_row: dict[int, str | None]
+    unmatched: int  # how many that were given in this file fit none of its rows
 
 
 class TableMemory:
     """The `note_…` methods only queue a change, so the window's thread may call them. `save` writes the queue."""
 
     def __init__(self, store: Store, task: Task) -> None:
-        self._store = store
-        self._tables, self._labels = f"tables/{task.name}", f"row labels/{task.name}"
+        self._store, self._task = store, task
+        self._tables = f"tables/{task.name}"  # each file's column choices, under its path
+        self._labels = f"row labels/{task.name}"  # under the rows' keys
         self._blanks = f"blank rows/{task.name}"  # their label, under the log's key
         self._unsaved: deque[Callable[[], None]] = deque()
         self._saving = threading.Lock()
@@ -57,7 +70,9 @@ class TableMemory:
     def keep_listed(self, records: Sequence[Record]) -> None:
         """Remember any labelled table that an earlier release kept only in the list of open ones."""
         known = self._store.section(self._tables)
-        unknown = {own["path"]: own for own in records if own["labels"] and own["path"] not in known}
+        unknown = {
+            record["path"]: record for record in records if record["labels"] and record["path"] not in known
+        }
         if unknown:
             self._store.put(self._tables, unknown)
 
@@ -71,23 +86,67 @@ class TableMemory:
     def with_labels(self, source: TableSource) -> TableSource:
         """With the labels that were given to the rows which the file holds now."""
         self.save()
-        keys = row_keys(source.open())
-        numbered = self._adopt_numbered_labels(source, keys)
-        stored = self._store.section(self._labels)
-        rows = np.flatnonzero(np.isin(keys, np.fromiter(map(int, stored), np.uint64)))
-        labels = numbered | {row: stored[str(keys[row])]["label"] for row in rows.tolist()}
+        table = source.open()
+        keys = row_keys(table)
+        labels = self._adopt_numbered_labels(source, keys) | self._match_labels(table).by_row
         label = self._store.get(self._blanks, log_key(keys))
         return replace(source, labels=tuple(labels.items()), label=label).tied_to(keys)
+
+    def unmatched_labels(self, source: TableSource) -> int:
+        """How many labels were given in this file to rows that it no longer holds. It reads the file."""
+        self.save()
+        return self._match_labels(source.open()).unmatched
+
+    def unmatched_notice(self, source: TableSource) -> str:
+        """What to tell the user of the `unmatched_labels`. It is empty if there are none."""
+        count = self.unmatched_labels(source)
+        if not count:
+            return ""
+        return Message.counted(
+            "{count:,} label given earlier in {name} matches none of its present rows. "
+            "It is kept, and comes back if its row does.",
+            "{count:,} labels given earlier in {name} match none of its present rows. "
+            "They are kept, and come back if their rows do.",
+            count,
+            name=source.path.name,
+        )
+
+    def _match_labels(self, table: Log) -> _MatchedLabels:
+        """Labels go to the rows that have their keys. Those of this file that are left over go by their marks."""
+        keys, stored = row_keys(table), self._store.section(self._labels)
+        rows = np.flatnonzero(np.isin(keys, np.fromiter(map(int, stored), np.uint64)))
+        by_key = {row: stored.pop(str(keys[row])) for row in rows.tolist()}
+        references = {entry.get("path", "") for entry in stored.values()}
+        of_this_file = {reference for reference in references if self._refers_to(reference, table.path)}
+        left_over = [entry for entry in stored.values() if entry.get("path") in of_this_file]
+        marked = [entry for entry in left_over if entry["marks"]]
+        lost = [entry for entry in left_over if not entry["marks"]]
+        by_marks = {}
+        marked_rows = find_rows(table, [RowMarks(**entry["marks"]) for entry in marked])
+        for entry, row in zip(marked, marked_rows, strict=True):
+            if row is None:
+                lost.append(entry)
+            else:
+                by_marks[row] = entry
+        return _MatchedLabels(
+            {row: entry["label"] for row, entry in (by_marks | by_key).items()},
+            sum(entry["label"] is not None for entry in lost),
+        )
+
+    def _refers_to(self, reference: str, path: Path) -> bool:
+        """Whether a stored path is this file's, or was before the file moved."""
+        old_path = self._store.folder / reference
+        has_moved = old_path.name == path.name and not old_path.exists()
+        return has_moved or reference == self._store.reference(path)
 
     def _record_of(self, path: Path) -> Record | None:
         records = self._store.section(self._tables)
         if record := records.get(self._store.reference(path)):
             return record
-        for reference, record in reversed(records.items()):
-            old_path = self._store.folder / reference
-            if old_path.name == path.name and not old_path.exists():
-                return record
-        return None
+        moved = (
+            record for reference, record in reversed(records.items()) if self._refers_to(reference, path)
+        )
+        return next(moved, None)
 
     def _adopt_numbered_labels(self, source: TableSource, keys: np.ndarray) -> dict[int, str | None]:
         """Earlier releases stored labels by row number. They pass, once, to the rows that the file holds now."""
@@ -95,15 +154,36 @@ class TableMemory:
         numbered = dict(record["labels"]) if record else {}
         if record is None or not numbered or max(numbered) >= len(keys):  # a shorter log is a different one
             return {}
+        entries = self._entries(source, keys, numbered)
         with suppress(InputError):  # a workspace that cannot be written still opens
-            self._store.revise(self._labels, lambda stored: _entries(keys, numbered) | stored)
+            self._store.revise(self._labels, lambda stored: entries | stored)
             self._store.put(self._tables, {record["path"]: record | {"labels": []}})
         return numbered
 
     def _save_labels(self, keys: np.ndarray, before: TableSource, after: TableSource) -> None:
         withdrawn = dict(before.labels).keys() - dict(after.labels).keys()
         given = dict(set(after.labels) - set(before.labels))
-        self._store.put(self._labels, {str(keys[row]): None for row in withdrawn} | _entries(keys, given))
+        removals = {str(keys[row]): None for row in withdrawn}
+        self._store.put(self._labels, removals | self._entries(after, keys, given))
+
+    def _entries(
+        self, source: TableSource, keys: np.ndarray, labels: Mapping[int, str | None]
+    ) -> dict[str, Record]:
+        """A label of None is stored too: it takes away the label that the file gives the row."""
+        path = self._store.reference(source.path)
+        marks = self._marks(source, keys, np.fromiter(labels, int))
+        return {
+            str(keys[row]): {"label": label, "path": path, "marks": vars(marks[place]) if marks else None}
+            for place, (row, label) in enumerate(labels.items())
+        }
+
+    def _marks(self, source: TableSource, keys: np.ndarray, rows: np.ndarray) -> list[RowMarks] | None:
+        """None if the rows have no times, or if the file no longer holds them where they had these keys."""
+        with suppress(InputError):
+            table = source.open()
+            if len(rows) and rows.max() < table.height and (row_keys(table)[rows] == keys[rows]).all():
+                return marks_of(table, rows, plan_schema(self._task, source, table).choices.asset)
+        return None
 
     def _save_choices(self, before: TableChoices, source: TableSource) -> None:
         fresh = source_record(source.without_labels(), self._store)
@@ -117,11 +197,6 @@ class TableMemory:
             return records | {fresh["path"]: record | {"choices": choices}}
 
         self._store.revise(self._tables, change)
-
-
-def _entries(keys: np.ndarray, labels: Mapping[int, str | None]) -> dict[str, Record]:
-    """A label of None is stored too: it takes away the label that the file gives the row."""
-    return {str(keys[row]): {"label": label} for row, label in labels.items()}
 
 
 def _for_present_columns(choices: TableChoices, table: Log) -> TableChoices:
