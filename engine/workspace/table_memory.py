@@ -22,7 +22,7 @@ from engine.data.table import Log
 from engine.errors import InputError
 from engine.messages import Message
 from engine.model.task import Task
-from engine.pipelines.tables.row_keys import log_key, row_keys
+from engine.pipelines.tables.row_keys import digest_of_rows, log_key, row_keys
 from engine.pipelines.tables.schema import plan_schema
 from engine.pipelines.tables.source import TableChoices, TableSource
 from engine.workspace.merging import Record, merged, merged_names
@@ -30,6 +30,8 @@ from engine.workspace.records import source_record
 from engine.workspace.row_marks import RowMarks, find_rows, marks_of
 from engine.workspace.store import Store
 
+OPENING_ROWS = 20  # enough to tell one log from another
+EDITED_SHARE = 0.25  # of a log's opening rows, which may be changed or dropped without making it another log
 _NAME_LISTS = ("ignore", "keep")  # the choices that hold several columns
 
 
@@ -46,16 +48,18 @@ class TableMemory:
         self._store, self._task = store, task
         self._tables = f"tables/{task.name}"  # each file's column choices, under its path
         self._labels = f"row labels/{task.name}"  # under the rows' keys
+        self._logs = f"logs/{task.name}"  # the keys of each log's opening rows, under the log's key
         self._blanks = f"blank rows/{task.name}"  # their label, under the log's key
         self._unsaved: deque[Callable[[], None]] = deque()
         self._saving = threading.Lock()
 
     def note_labels(self, keys: np.ndarray, before: TableSource, after: TableSource) -> None:
         """Both sources label the rows that have these keys."""
+        self._unsaved.append(partial(self._save_opening, keys))
         if before.labels != after.labels:
             self._unsaved.append(partial(self._save_labels, keys, before, after))
         if before.label != after.label:
-            self._unsaved.append(partial(self._store.put, self._blanks, {log_key(keys): after.label}))
+            self._unsaved.append(partial(self._save_blank_label, keys, after.label))
 
     def note_choices(self, before: TableChoices, source: TableSource) -> None:
         self._unsaved.append(partial(self._save_choices, before, source))
@@ -89,8 +93,24 @@ class TableMemory:
         table = source.open()
         keys = row_keys(table)
         labels = self._adopt_numbered_labels(source, keys) | self._match_labels(table).by_row
-        label = self._store.get(self._blanks, log_key(keys))
+        label = self._store.get(self._blanks, self.log_key_of(keys))
         return replace(source, labels=tuple(labels.items()), label=label).tied_to(keys)
+
+    def log_key_of(self, keys: np.ndarray) -> str:
+        """The key for what holds for a whole log, such as its labels' roles. It reads the workspace.
+
+        `keys` are those of the log's rows. A log stays the same while it holds most of the rows that it opened with.
+        """
+        openings = self._store.section(self._logs)
+        opening_keys = np.array([key for opening in openings.values() for key in opening], np.uint64)
+        present = set(keys[np.isin(keys, opening_keys)].tolist())
+        for name, opening in openings.items():
+            missing = len(set(opening) - present)
+            if missing < len(opening) and missing <= max(1, EDITED_SHARE * len(opening)):
+                return name
+        name = log_key(keys)
+        is_taken = name in openings  # by another log with the same first row
+        return digest_of_rows(keys, OPENING_ROWS) if is_taken else name
 
     def unmatched_labels(self, source: TableSource) -> int:
         """How many labels were given in this file to rows that it no longer holds. It reads the file."""
@@ -159,6 +179,15 @@ class TableMemory:
             self._store.revise(self._labels, lambda stored: entries | stored)
             self._store.put(self._tables, {record["path"]: record | {"labels": []}})
         return numbered
+
+    def _save_opening(self, keys: np.ndarray) -> None:
+        """Once for each log, and again while a short one grows."""
+        name, opening = self.log_key_of(keys), keys[:OPENING_ROWS].tolist()
+        if len(opening) > len(self._store.get(self._logs, name, [])):
+            self._store.put(self._logs, {name: opening})
+
+    def _save_blank_label(self, keys: np.ndarray, label: str | None) -> None:
+        self._store.put(self._blanks, {self.log_key_of(keys): label})
 
     def _save_labels(self, keys: np.ndarray, before: TableSource, after: TableSource) -> None:
         withdrawn = dict(before.labels).keys() - dict(after.labels).keys()

@@ -15,7 +15,6 @@ import polars as pl
 from engine.data.options import match_key
 from engine.data.table import Log
 
-OPENING_ROWS = 20  # enough to tell one log from another
 SURVEYED_ROWS = 1000  # enough to tell what a column holds
 BLANK = np.uint64(
     0x7FF8_0000_0000_0000
@@ -44,8 +43,11 @@ def digest_of_rows(keys: np.ndarray, count: int) -> str:
 
 
 def log_key(keys: np.ndarray) -> str:
-    """Identifies a whole log by its opening rows, which stay as it grows."""
-    return digest_of_rows(keys, OPENING_ROWS)
+    """Identifies a whole log by its first row, which stays as it grows, however short it began.
+
+    `TableMemory.log_key_of` also tells apart two logs that begin alike, and follows one whose first row is edited.
+    """
+    return digest_of_rows(keys, 1)
 
 
 def time_column(table: Log) -> str | None:

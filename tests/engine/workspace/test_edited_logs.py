@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from engine.pipelines.tables.row_keys import row_keys
+from engine.pipelines.tables.row_keys import log_key, row_keys
 from engine.pipelines.tables.source import TableSource
 from engine.tasks.registry import get_task
 from engine.workspace.store import Store
@@ -109,3 +109,29 @@ def test_a_different_log_under_the_same_name_inherits_nothing_and_says_so(memory
 def test_labels_below_an_edit_to_a_log_without_times_are_counted_as_unmatched(memory, write):
     give(memory, write(make_log(None)))
     assert recall(memory, write(corrected(make_log(None), 8))) == ({6: "down"}, 1)
+
+
+@pytest.mark.parametrize("clock", ["dates", "unix", None])
+def test_a_short_log_stays_the_same_log_as_it_grows(memory, write, clock):
+    give(memory, write(make_log(clock, rows=3)), {}, blanks="normal")
+    names = set()
+    for rows in (3, 4, 19, 40):
+        source = write(make_log(clock, rows=rows))
+        keys = row_keys(source.open())
+        names |= {log_key(keys), memory.log_key_of(keys)}
+        assert memory.with_labels(source).label == "normal"
+    assert len(names) == 1
+
+
+def test_blanks_stay_normal_when_the_first_row_is_dropped(memory, write):
+    give(memory, write(make_log("unix")), blanks="normal")
+    assert memory.with_labels(write(make_log("unix")[1:])).label == "normal"
+
+
+def test_two_logs_with_the_same_first_row_are_told_apart(memory, write):
+    first = make_log(None)
+    second = pl.concat([first[:1], make_log(None, seed=1)])
+    give(memory, write(first), blanks="normal")
+    assert memory.with_labels(write(second)).label is None
+    give(memory, write(second), blanks="idle")
+    assert [memory.with_labels(write(log)).label for log in (first, second)] == ["normal", "idle"]

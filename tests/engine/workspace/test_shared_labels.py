@@ -97,6 +97,16 @@ def test_blank_rows_are_normal_only_in_the_log_that_it_was_said_of(tmp_path):
     assert labels_of(write_log(log, range(30, 50))) == {}
 
 
+def test_a_short_log_keeps_its_roles_as_it_grows(tmp_path):
+    bench = console(log := write_log(tmp_path / "log.csv", range(8)))
+    bench.roles["up"] = "normal"
+    label(bench, [2], "up")
+    write_log(log, range(30))
+    later = TableBench(NETWORK)
+    later.put("train", later.read_workspace(Progress()).data["train"])
+    assert later.roles == {"up": "normal"}
+
+
 def test_a_log_replaced_while_it_is_open_is_not_trained_with_the_old_labels(tmp_path):
     bench = console(log := write_log(tmp_path / "log.csv", range(20)))
     label(bench, [2, 3], "normal")
