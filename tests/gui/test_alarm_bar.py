@@ -55,11 +55,20 @@ def test_an_alarm_from_before_a_restart_shows_as_plain_text_with_its_date(user, 
     )
     user.restart()
     bar = user.window.alarm_bar
-    assert bar.text == "▲ ALARM <b>outer, since 2020-03-04 14:02"
+    assert bar.text == "▲ ALARM pump 2: <b>outer, since 2020-03-04 14:02"
     assert {text.textFormat() for text in bar.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
     qtbot.keyClick(user.window, Qt.Key.Key_K, Qt.KeyboardModifier.ControlModifier)
     user.restart()
     assert not user.window.alarm_bar.text
+
+
+def test_each_alarm_names_its_source_in_short(user):
+    for source in ("/data/aft/pump.wav", r"D:\logs\core.csv", "USB Audio/Line (hw:1,0)", "-"):
+        default_store().log_alarm(Alarm("outer on channel 2", source, "none"))
+    user.restart()
+    alarms = user.window.alarm_bar.text.removeprefix("▲ 4 ALARMS ").split("  ·  ")
+    names = [alarm.partition(": outer on channel 2, since ")[0] for alarm in alarms]
+    assert names == ["standard input", "USB Audio/Line (hw:1,0)", "core.csv", "pump.wav"]
 
 
 def test_a_locked_database_holds_up_neither_an_alarm_nor_its_acknowledgement(user, qtbot):
@@ -71,10 +80,10 @@ def test_a_locked_database_holds_up_neither_an_alarm_nor_its_acknowledgement(use
         user.press("Acknowledge", within=bar, wait=False)
         assert not bar.text
         raise_alarm(user, "inner")
-        qtbot.waitUntil(lambda: bar.text.startswith("▲ ALARM inner, since"))
+        qtbot.waitUntil(lambda: bar.text.startswith("▲ ALARM pump 2: inner, since"))
     user.wait()
     assert stored() == [("inner", False), ("outer", True)]
-    assert bar.text.startswith("▲ ALARM inner, since")
+    assert bar.text.startswith("▲ ALARM pump 2: inner, since")
 
 
 def test_an_alarm_raised_as_the_window_closes_is_kept(user):
@@ -91,7 +100,7 @@ def test_an_alarm_that_a_full_disk_refused_shows_and_is_logged_later(user, disk,
     assert "outer [could not be logged]" in user.window.alarm_bar.text
     (disk.folder / "filler").unlink()
     user.restart()
-    assert user.window.alarm_bar.text.startswith("▲ ALARM outer, since")
+    assert user.window.alarm_bar.text.startswith("▲ ALARM pump 2: outer, since")
 
 
 def test_the_windows_thread_never_opens_the_alarm_log(user, monkeypatch):
