@@ -20,35 +20,41 @@ from engine.tasks.registry import get_task
 if TYPE_CHECKING:
     from distributed import Client, Future
 
-FILES_A_TASK, TASKS_AHEAD = 8, 256
+FILES_A_JOB = 8  # so that the work outweighs the cost of sending it
+JOBS_AHEAD = 256  # submitted at once, which bounds the results that wait on the cluster
 PATIENCE_S = 10  # for the scheduler to answer, and for a worker to join one that has none
-POLL_S = 0.25
+POLL_S = 0.25  # between looks at whether the user has cancelled
 
 
 def diagnose_on_cluster(
     model: Model, examples: Sequence[Example], progress: Progress, scheduler: str
-) -> Iterator[Diagnosis | Failure]:
-    """The workers need NavDiag installed, and the recordings at the same absolute paths."""
-    with _without_dasks_tracebacks(), _connect(scheduler) as client, _blaming(scheduler):
+) -> Iterator[Diagnosis | Failure[Example]]:
+    """Results in input order, from the cluster whose `scheduler` has this address.
+
+    The workers need NavDiag installed, and the recordings at the same absolute paths.
+    """
+    with _without_dasks_tracebacks(), _connect(scheduler) as client, _reporting_failures(scheduler):
         _wait_for_a_worker(client, scheduler, progress)
         shared = client.scatter([model], broadcast=True, hash=False, timeout=PATIENCE_S)[0]
-        wave = FILES_A_TASK * TASKS_AHEAD
+        wave = FILES_A_JOB * JOBS_AHEAD
         for first in range(0, len(examples), wave):
-            starts = range(first, min(first + wave, len(examples)), FILES_A_TASK)
-            chunks = [examples[start : start + FILES_A_TASK] for start in starts]
+            starts = range(first, min(first + wave, len(examples)), FILES_A_JOB)
+            chunks = [examples[start : start + FILES_A_JOB] for start in starts]
             futures = [
-                client.submit(_work, shared, [replace(e, path=e.path.absolute()) for e in chunk], pure=False)
-                for chunk in chunks
+                client.submit(_work, shared, _with_absolute_paths(chunk), pure=False) for chunk in chunks
             ]
             for start, chunk, future in zip(starts, chunks, futures, strict=True):
                 progress.update(start / len(examples))
                 results = _results(future, client, scheduler, progress)
                 for result, example in zip(results, chunk, strict=True):
-                    yield (
-                        Failure(example, result.error)
-                        if isinstance(result, Failure)
-                        else replace(result, example=example)
-                    )
+                    if isinstance(result, Failure):
+                        yield Failure(example, result.error)
+                    else:
+                        yield replace(result, example=example)
+
+
+def _with_absolute_paths(examples: Sequence[Example]) -> list[Example]:
+    return [replace(example, path=example.path.absolute()) for example in examples]
 
 
 @contextmanager
@@ -70,15 +76,17 @@ def _connect(scheduler: str) -> "Client":
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("A cluster needs Dask. Install NavDiag with its `cluster` extra.") from None
+        raise InputError(Message("A cluster needs Dask. Install NavDiag with its `cluster` extra.")) from None
     try:
         return Client(scheduler, timeout=PATIENCE_S)
     except (OSError, ValueError) as error:
-        raise InputError(f"{scheduler}: no Dask scheduler answers there ({error}).") from None
+        raise InputError(
+            Message("No Dask scheduler answers there ({cause}).", cause=error), scheduler
+        ) from None
 
 
 @contextmanager
-def _blaming(scheduler: str) -> Iterator[None]:
+def _reporting_failures(scheduler: str) -> Iterator[None]:
     """Turn whatever goes wrong on the cluster into an error that names it."""
     from distributed import CancelledError, KilledWorker
 
@@ -87,16 +95,18 @@ def _blaming(scheduler: str) -> Iterator[None]:
     except InputError:
         raise
     except (CancelledError, KilledWorker) as error:
-        raise InputError(
-            f"{scheduler}: the cluster's workers or its scheduler stopped before the work was done. "
+        reason = Message(
+            "The cluster's workers or its scheduler stopped before the work was done. "
             "Look in their logs for the cause, such as a lack of memory, and then run this again."
-        ) from error
+        )
+        raise InputError(reason, scheduler) from error
     except Exception as error:  # Dask raises here whatever was raised on another machine
-        cause = (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")
-        raise InputError(
-            f"{scheduler}: the cluster could not do the work ({cause}). Check that the scheduler and its "
-            "workers are running, and have this release of NavDiag installed."
-        ) from error
+        reason = Message(
+            "The cluster could not do the work ({cause}). Check that the scheduler and its "
+            "workers are running, and have this release of NavDiag installed.",
+            cause=(str(error).strip() or type(error).__name__).splitlines()[0].rstrip("."),
+        )
+        raise InputError(reason, scheduler) from error
 
 
 def _wait_for_a_worker(client: "Client", scheduler: str, progress: Progress) -> None:
@@ -105,28 +115,30 @@ def _wait_for_a_worker(client: "Client", scheduler: str, progress: Progress) -> 
     while not client.nthreads(callback_timeout=PATIENCE_S):
         progress.check()
         if monotonic() > deadline:
-            raise InputError(
-                f"{scheduler}: the scheduler has no workers. Start one with `dask worker {scheduler}`, "
-                "or leave the scheduler out to work on this machine."
+            reason = Message(
+                "The scheduler has no workers. Start one with `dask worker {scheduler}`, "
+                "or leave the scheduler out to work on this machine.",
+                scheduler=scheduler,
             )
+            raise InputError(reason, scheduler)
         sleep(POLL_S)
 
 
 def _results(
     future: "Future", client: "Client", scheduler: str, progress: Progress
-) -> list[Diagnosis | Failure]:
+) -> list[Diagnosis | Failure[Example]]:
     """Waits for as long as the job is wanted, and there is a worker left to do it."""
     while True:
         try:
             return future.result(timeout=POLL_S)
         except TimeoutError:
-            if future.done():  # the error is the task's own
+            if future.done():  # the error is the job's own
                 return future.result()
         progress.check()
         _wait_for_a_worker(client, scheduler, progress)
 
 
-def _work(model: Model, examples: list[Example]) -> list[Diagnosis | Failure]:
+def _work(model: Model, examples: list[Example]) -> list[Diagnosis | Failure[Example]]:
     results = diagnose_all(get_task(model.task), model, examples, Progress())
     return [
         result if example.path.exists() else _out_of_reach(example)

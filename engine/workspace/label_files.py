@@ -16,15 +16,18 @@ from engine.data.provenance import full_digest
 from engine.data.table import read_named
 from engine.data.writing import as_frame, write_csv
 from engine.errors import InputError, reading_file
+from engine.messages import Message
 from engine.workspace.store import default_store
 
-EXPORTED = "exported manifests"  # the shelf that holds the digest of each
+EXPORTED = "exported manifests"  # the section of the workspace that holds the digest of each
 RAVEN_TIMES = ("Begin Time (s)", "End Time (s)")
+RAVEN_HEADER = ("Selection", "View", "Channel", *RAVEN_TIMES, "Low Freq (Hz)", "High Freq (Hz)", "Annotation")
+HEADER_BYTES = 4096  # within which a Raven table names its columns
 RAVEN_LABELS = ("annotation", "label", "species", "class", "type")
 
 
 def write_manifest(examples: Sequence[Example], path: Path) -> None:
-    """It replaces only a manifest, and never the one that the examples may have come from."""
+    """List the examples at `path`. It replaces only a manifest, and never the one that they may have come from."""
     check_output(path, OutputKind.MANIFEST)
     _refuse_own_manifest(examples, path)
 
@@ -33,10 +36,18 @@ def write_manifest(examples: Sequence[Example], path: Path) -> None:
         return Path(os.path.relpath(example.path, path.parent) if same_drive else example.path).as_posix()
 
     rows = [
-        {"file": relative(example), "label": example.label}
-        | {name: getattr(example.options, name) for name in ("channel", "sample_rate_hz")}
-        | {name: getattr(example, name) for name in ("group", "start_s", "end_s", "asset", "recorded_at")}
-        | example.context.model_dump()
+        {
+            "file": relative(example),
+            "label": example.label,
+            "channel": example.options.channel,
+            "sample_rate_hz": example.options.sample_rate_hz,
+            "group": example.group,
+            "start_s": example.start_s,
+            "end_s": example.end_s,
+            "asset": example.asset,
+            "recorded_at": example.recorded_at,
+            **example.context.model_dump(),
+        }
         for example in examples
     ]
     used = [name for name in rows[0] if name == "label" or any(row.get(name) is not None for row in rows)]
@@ -48,67 +59,56 @@ def write_manifest(examples: Sequence[Example], path: Path) -> None:
 def _refuse_own_manifest(examples: Sequence[Example], path: Path) -> None:
     """A manifest of these recordings is the user's input, unless it is an export that nobody has edited."""
     store = default_store()
-    if not (path.exists() and path.stat().st_size) or store.get(
-        EXPORTED, store.reference(path)
-    ) == full_digest(path):
+    is_empty = not (path.exists() and path.stat().st_size)
+    if is_empty or store.get(EXPORTED, store.reference(path)) == full_digest(path):
         return
     listed = {example.path.resolve() for example in read_manifest(path, ImportOptions(), Settings())}
     if any(example.path.resolve() in listed for example in examples):
-        raise InputError(
-            f"{path}: this manifest lists these recordings, and may hold more than the export would. "
+        reason = Message(
+            "This manifest lists these recordings, and may hold more than the export would. "
             "Choose another name for the output."
         )
+        raise InputError(reason, path)
 
 
 def write_track(examples: Sequence[Example], path: Path, *, raven: bool) -> None:
-    """The labelled parts of one recording. They replace only a label track."""
+    """Write the labelled spans of one recording, for Raven or else for Audacity. It replaces only a label track."""
     check_output(path, OutputKind.LABEL_TRACK)
-    parts = [(example.open(), " ".join(example.label.split())) for example in examples if example.label]
-    lines = [[f"{signal.start_s:.9g}", f"{signal.end_s:.9g}", label] for signal, label in parts]
-    if raven:
-        header = [
-            "Selection",
-            "View",
-            "Channel",
-            *RAVEN_TIMES,
-            "Low Freq (Hz)",
-            "High Freq (Hz)",
-            "Annotation",
-        ]
-        lines = [header] + [
-            [str(number), "Spectrogram 1", "1", start, end, "0", f"{signal.sample_rate_hz / 2:.9g}", label]
-            for number, ((start, end, label), (signal, _)) in enumerate(zip(lines, parts, strict=True), 1)
-        ]
+    lines: list[Sequence[str]] = [RAVEN_HEADER] if raven else []
+    spans = [(example.open(), " ".join(example.label.split())) for example in examples if example.label]
+    for number, (span, label) in enumerate(spans, 1):
+        times = f"{span.start_s:.9g}", f"{span.end_s:.9g}"
+        whole_band = "0", f"{span.sample_rate_hz / 2:.9g}"
+        lines.append(
+            (str(number), "Spectrogram 1", "1", *times, *whole_band, label) if raven else (*times, label)
+        )
     with replacing(path) as temporary:
         temporary.write_text("".join("\t".join(line) + "\n" for line in lines), "utf-8")
 
 
 def read_track(path: Path, recording: Example) -> list[Example]:
-    """The parts of `recording` that an Audacity or a Raven file labels. Points in time are passed over."""
-    with reading_file(path, "a label file"):
-        is_raven = RAVEN_TIMES[0].encode() in path.read_bytes()[:4096].replace(b"\0", b"")
-    body = read_named(
-        path,
-        ImportOptions(separator="tab", header_row=None if is_raven else 0),
-        key=match_key(RAVEN_TIMES[0]),
-    ).body
-    names = body.frame.columns[1:]
+    """The spans of `recording` that the Audacity or Raven file at `path` labels. Points in time are passed over."""
+    with reading_file(path, Message("a label file")):
+        header = path.read_bytes()[:HEADER_BYTES].replace(b"\0", b"")  # the zeros are UTF-16's
+    is_raven = RAVEN_TIMES[0].encode() in header
+    options = ImportOptions(separator="tab", header_row=None if is_raven else 0)
+    body = read_named(path, options, key=match_key(RAVEN_TIMES[0])).body
+    names = body.frame.columns[1:]  # of the start, the end and the label
     if is_raven:
         names = [*RAVEN_TIMES, next((name for name in names if match_key(name) in RAVEN_LABELS), names[-1])]
     if len(names) < 3 or not set(names) <= set(body.frame.columns):
-        raise InputError(
-            f"{path}: this is neither an Audacity label track nor a Raven selection table with labels."
-        )
-    # Audacity's rows of frequencies.
+        reason = Message("This is neither an Audacity label track nor a Raven selection table with labels.")
+        raise InputError(reason, path)
+    # Audacity gives a label's frequencies in a row of their own, which starts with a backslash.
     body = replace(body, frame=body.frame.filter(body.frame[names[0]] != "\\"))
     starts, ends = (numbers(body.frame[name], body, path) for name in names[:2])
-    # Raven lists each once for every view.
+    # Raven lists each span once for every view.
     spans = dict.fromkeys(zip(starts, ends, body.frame[names[2]], strict=True))
-    found = [
+    examples = [
         replace(recording, start_s=start, end_s=end, label=label)
         for start, end, label in spans
         if label and 0 <= (start or 0) < (end or 0)
     ]
-    if not found:
-        raise InputError(f"{path}: the file labels no stretch of time.")
-    return found
+    if not examples:
+        raise InputError(Message("The file labels no stretch of time."), path)
+    return examples

@@ -8,16 +8,16 @@ from typing import TypeVar
 from engine.data.examples import Example
 from engine.errors import InputError
 from engine.model.task import Task
-from engine.workspace.bench import PURPOSES
 from engine.workspace.merging import Record, merged
 from engine.workspace.store import Store
 
 File = TypeVar("File", Path, str)
+_RELEASED_LISTS = ("train", "diagnose")  # earlier releases kept machine data in these lists alone
 _MULTIPLES = ("bpfo", "bpfi", "bsf", "ftf")  # where given, they overrule a bearing's geometry
 
 
 def remember_machines(store: Store, task: Task, before: Iterable[Record], after: Iterable[Record]) -> None:
-    """Keep what changed between two states of a list's records."""
+    """Store the machine data that changed in a list, given its records `before` and `after` the change."""
     old, new = _listed_machines(before), _listed_machines(after)
 
     def change(stored: dict[str, Record]) -> dict[str, Record]:
@@ -35,8 +35,7 @@ def with_remembered_machines(store: Store, task: Task, examples: Sequence[Exampl
     """Blanks are filled from what was last given for each file. A manifest's own cells stay."""
     if not task.context.model_fields:
         return list(examples)
-    # Earlier releases kept machine data in the lists alone.
-    listed = (record for purpose in PURPOSES for record in store.section(f"{purpose}/{task.name}").values())
+    listed = (record for name in _RELEASED_LISTS for record in store.section(f"{name}/{task.name}").values())
     known = _listed_machines(record for record in listed if record["source"]["context"])
     known |= store.section(f"machines/{task.name}")
     return [_followed(example, {}, known.get(store.reference(example.path), {})) for example in examples]
@@ -61,11 +60,11 @@ def _followed(example: Example, old: Record, new: Record) -> Example:
     """Each value changes from `old` to `new`, unless the example has a different one of its own."""
     if old == new:
         return example
-    own = {name: value for name, value in example.context.given().items() if value != old.get(name)}
-    if "pitch_diameter_mm" in own:
+    overrides = {name: value for name, value in example.context.given().items() if value != old.get(name)}
+    if "pitch_diameter_mm" in overrides:
         new = {name: value for name, value in new.items() if name not in _MULTIPLES}
     try:
-        context = example.context.parse(new | own)
+        context = example.context.parse(new | overrides)
     except InputError:  # the two describe different bearings
         return example
     return example if context == example.context else replace(example, context=context)

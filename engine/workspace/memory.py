@@ -1,46 +1,57 @@
 """Small things that are remembered between runs: machine profiles and each file's import choices."""
 
 from pathlib import Path
-from typing import Any
 
 from engine.core.settings import Settings
 from engine.data.options import ImportOptions, match_key
 from engine.errors import InputError
+from engine.messages import Message
+from engine.workspace.merging import Record
 from engine.workspace.store import default_store
 
+# Sections of the workspace.
+_PROFILES = "profiles"  # under their names
+_IMPORTS = "imports"  # under the files' paths
 
-def profiles() -> dict[str, dict[str, Any]]:
-    return default_store().section("profiles")
+
+def profiles() -> dict[str, Record]:
+    """The values of each saved machine, by its name."""
+    return default_store().section(_PROFILES)
 
 
 def save_profile(name: str, machine: Settings) -> None:
     """Saving an empty machine removes the profile."""
     existing = next((known for known in profiles() if match_key(known) == match_key(name)), name.strip())
-    default_store().put("profiles", {existing: machine.given() or None})
+    default_store().put(_PROFILES, {existing: machine.given() or None})
 
 
-def saved_profile(name: str) -> dict[str, Any] | None:
+def saved_profile(name: str) -> Record | None:
+    """The profile of this name, in any letter case."""
     return next((values for known, values in profiles().items() if match_key(known) == match_key(name)), None)
 
 
-def profile_values(name: str) -> dict[str, Any]:
+def profile_values(name: str) -> Record:
     """A saved profile, or one written out as `bpfo=3.58,bpfi=5.42`."""
     if saved := saved_profile(name):
         return saved
     if "=" in name:
         return {match_key(key): value for key, _, value in (pair.partition("=") for pair in name.split(","))}
-    known = ", ".join(profiles()) or "none yet"
-    raise InputError(
-        f"There is no machine profile '{name}'. Saved profiles: {known}. See `navdiag profile --help`."
-    )
+    if known := list(profiles()):
+        reason = Message(
+            "There is no machine profile '{name}'. Saved profiles: {known}.", name=name, known=known
+        )
+    else:
+        reason = Message("There is no machine profile '{name}'. Saved profiles: none yet.", name=name)
+    raise InputError(reason, option="navdiag profile --help")
 
 
 def import_choices(path: Path) -> ImportOptions:
-    return ImportOptions.parse(default_store().get("imports", default_store().reference(path), {}))
+    """How the user last chose to read this file."""
+    store = default_store()
+    return ImportOptions.parse(store.get(_IMPORTS, store.reference(path), {}))
 
 
 def remember_import(choices: dict[Path, ImportOptions]) -> None:
+    """Keep how each file is to be read. A file with no choices is forgotten."""
     store = default_store()
-    store.put(
-        "imports", {store.reference(path): options.given() or None for path, options in choices.items()}
-    )
+    store.put(_IMPORTS, {store.reference(path): options.given() or None for path, options in choices.items()})

@@ -1,13 +1,17 @@
-"""Lays one console's changes over what the workspace holds, so that another console's changes survive."""
+"""Lays one console's changes over what the workspace holds, so that another console's changes survive.
+
+Each function takes what is `stored` now, and what this console had `before` and `after` its own changes.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from typing import Any
 
-Record = dict[str, Any]  # JSON values by name
+from engine.workspace.store import Json
+
+Record = dict[str, Json]
 
 
-def merged(stored: Mapping[str, Any], before: Mapping[str, Any], after: Mapping[str, Any]) -> Record:
+def merged(stored: Mapping[str, Json], before: Mapping[str, Json], after: Mapping[str, Json]) -> Record:
     """`stored`, with each field that changed from `before` to `after`. Nested records merge field by field."""
     result = {name: value for name, value in stored.items() if name in after or name not in before}
     for name, value in after.items():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.core.formatting import counted, quantity
+from engine.core.formatting import quantity
 from engine.data.discovery import is_manifest
 from engine.data.options import ImportOptions
 from engine.data.outputs import is_model_file
@@ -15,18 +15,26 @@ from engine.data.recording import TEXT, Recording, format_of
 from engine.data.summary import Kind, open_file
 from engine.errors import InputError
 from engine.figures.types import Grid
+from engine.messages import Message, facts
 from engine.workspace.memory import import_choices
 
 if TYPE_CHECKING:
     from engine.data.table import Table
 
-PREVIEW_ROWS, PREVIEW_COLUMNS = 50, 200
+PREVIEW_ROWS = 50
+PREVIEW_COLUMNS = 200
+PREVIEW_LINE_LENGTH = 400  # characters
+TASK_FOR_COLLECTIONS = (
+    "bearing"  # opens a folder, a manifest or several files that are dropped on no task's tab
+)
 _RECORDING_CHOICES = ("sample_rate_hz", "channel")
 _SHEET_CHOICES = ("kind", "decimal", "header_row", "date_order")
 
 
 @dataclass(frozen=True)
 class Opened:
+    """A recording or a table, and the choices that it was read with."""
+
     path: Path
     options: ImportOptions
     content: "Recording | Table"
@@ -41,18 +49,31 @@ class Opened:
 
     @property
     def caption(self) -> str:
-        if isinstance(self.content, Recording):
-            channel = self.content.channel(self.options.channel)
-            facts = [counted(len(self.content.channels), "channel"), counted(channel.frames, "sample")]
-            if rate_hz := channel.sample_rate_hz:
-                facts += [quantity(rate_hz, "Hz", 8), quantity(channel.frames / rate_hz, "s", 5)]
-        else:
-            facts = [counted(self.content.frame.height, "row"), counted(self.content.frame.width, "column")]
-        return "  ·  ".join([self.path.name + " (simulated)" * is_simulated(self.path), *facts])
+        """The file's name and its size."""
+        name = self.path.name
+        if is_simulated(self.path):
+            name = Message("{name} (simulated)", name=name)
+        if not isinstance(self.content, Recording):
+            return facts(
+                name,
+                Message.counted("{count:,} row", "{count:,} rows", self.content.frame.height),
+                Message.counted("{count:,} column", "{count:,} columns", self.content.frame.width),
+            )
+        channel = self.content.channel(self.options.channel)
+        rate_hz = channel.sample_rate_hz
+        return facts(
+            name,
+            Message.counted("{count:,} channel", "{count:,} channels", len(self.content.channels)),
+            Message.counted("{count:,} sample", "{count:,} samples", channel.frames),
+            quantity(rate_hz, "Hz", digits=8) if rate_hz else "",
+            quantity(channel.frames / rate_hz, "s", digits=5) if rate_hz else "",
+        )
 
 
 @dataclass(frozen=True)
 class Preview:
+    """What the import dialog shows of a file."""
+
     caption: str
     choices: tuple[str, ...]  # the import options that matter for this file
     understood: ImportOptions
@@ -64,6 +85,7 @@ class Preview:
 
 
 def open_as_remembered(path: Path) -> Opened:
+    """Raises `ChoiceNeeded` for a recording whose sample rate is not known."""
     options = import_choices(path)
     opened = Opened(path, options, open_file(path, options))
     if opened.recording:
@@ -72,7 +94,10 @@ def open_as_remembered(path: Path) -> Opened:
 
 
 def preview(path: Path, options: ImportOptions, kind: Kind | None) -> Preview:
-    """As much as can be shown of the file. What stops it from being read is the preview's `problem`."""
+    """As much as can be shown of the file. What stops it from being read is the preview's `problem`.
+
+    `kind` is what the file must be opened as, or None to leave that to the user.
+    """
     result = Preview(path.name, _RECORDING_CHOICES, ImportOptions())
     try:
         if format_of(path) is TEXT:
@@ -85,8 +110,8 @@ def preview(path: Path, options: ImportOptions, kind: Kind | None) -> Preview:
             result = replace(result, rows=_first_rows(opened.table), choices=choices)
         elif recording := opened.recording:
             channel = recording.channel(options.channel)
-            found = understood.changed(channel=channel.name, sample_rate_hz=channel.sample_rate_hz)
-            result = replace(result, rows=_first_samples(recording), understood=found)
+            understood = understood.changed(channel=channel.name, sample_rate_hz=channel.sample_rate_hz)
+            result = replace(result, rows=_first_samples(recording), understood=understood)
             recording.rate_of(channel)
     except InputError as error:
         result = replace(result, problem=error.message)
@@ -98,15 +123,18 @@ def _sheet_preview(result: Preview, path: Path, options: ImportOptions) -> Previ
     from engine.data.table import PARQUET, read_named
 
     suffix = path.suffix.lower()
-    own = ("sheet",) if suffix in WORKBOOKS else ("encoding", "separator")
-    result = replace(
-        result, choices=(*result.choices, *(("kind",) if suffix in PARQUET else (*_SHEET_CHOICES, *own)))
-    )
+    if suffix in PARQUET:
+        choices: tuple[str, ...] = ("kind",)
+    elif suffix in WORKBOOKS:
+        choices = (*_SHEET_CHOICES, "sheet")
+    else:
+        choices = (*_SHEET_CHOICES, "encoding", "separator")
+    result = replace(result, choices=(*result.choices, *choices))
     with suppress(InputError):  # the same problem is met, and reported, when the file is opened
         if suffix not in PARQUET:
             sheet = read_sheet(path, options)
             lines = (
-                f"{number:3}  {' │ '.join(row)[:400]}"
+                f"{number:3}  {' │ '.join(row)[:PREVIEW_LINE_LENGTH]}"
                 for number, row in enumerate(sheet.head[:PREVIEW_ROWS], 1)
             )
             result = replace(result, raw="\n".join(lines), understood=sheet.understood)
@@ -118,7 +146,16 @@ def _first_rows(table: "Table") -> Grid:
     names = table.frame.columns[:PREVIEW_COLUMNS]
     rows = range(min(PREVIEW_ROWS, table.frame.height))
     cells = tuple(tuple(table.cell(row, column) for column in range(len(names))) for row in rows)
-    return Grid("", tuple(f"{name}\n{table.type_of(name)}" for name in names), cells)
+    return Grid("", tuple(_heading(table, name) for name in names), cells)
+
+
+def _heading(table: "Table", name: str) -> Message:
+    """The column's name above its type."""
+    return {
+        "number": Message("{name}\nnumber", name=name),
+        "text": Message("{name}\ntext", name=name),
+        "time": Message("{name}\ntime", name=name),
+    }[table.type_of(name)]
 
 
 def _first_samples(recording: Recording) -> Grid:
@@ -126,7 +163,7 @@ def _first_samples(recording: Recording) -> Grid:
     samples = [channel.read(0, PREVIEW_ROWS).tolist() for channel in channels]
     return Grid(
         "",
-        tuple(f"{each.name}\n{each.unit}".strip() for each in channels),
+        tuple(f"{channel.name}\n{channel.unit}".strip() for channel in channels),
         tuple(zip(*samples, strict=False)),
     )
 
@@ -146,5 +183,5 @@ def task_for(paths: Sequence[Path], current: str | None) -> str | None:
     first = paths[0]
     with suppress(InputError):
         if len(paths) > 1 or first.is_dir() or is_manifest(first, import_choices(first)):
-            return "bearing"
+            return TASK_FOR_COLLECTIONS
     return None

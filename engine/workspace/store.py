@@ -2,6 +2,8 @@
 
 Every change is its own transaction, so a crash loses nothing and two instances cannot damage it. Paths inside
 the folder are stored relative to it, so that it can be moved.
+
+The database holds the alarm log, and entries: JSON values under keys, in named sections.
 """
 
 import json
@@ -12,26 +14,59 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeAlias
 
 from engine.core.files import home_folder
 from engine.errors import InputError
+from engine.messages import Message, as_record, from_record
+
+Json: TypeAlias = Any  # what the `json` library reads and writes
 
 FORMAT_VERSION = 1
 DATABASE = "workspace.sqlite"
 LISTED_ALARMS = 500
+LOCK_WAIT_S = 30  # for another console to finish its transaction
+# Earlier releases read and write these tables by position, so no column may be added. `shelf` holds the section.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS entries (shelf TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (shelf, key));
 CREATE TABLE IF NOT EXISTS alarms (
     number INTEGER PRIMARY KEY, time TEXT, text TEXT, source TEXT, model TEXT, clip TEXT, acknowledged TEXT
 );
 """
+# The section that holds each alarm's texts as keys and values, under its number. Its row has them in English.
+_ALARM_MESSAGES = "alarm messages"
+_LIST_ALARMS = """
+SELECT alarms.*, entries.value FROM alarms
+LEFT JOIN entries ON entries.shelf = ? AND entries.key = CAST(alarms.number AS TEXT)
+ORDER BY acknowledged IS NOT NULL, number DESC LIMIT ?
+"""
+
+
+class NewAlarm(Protocol):
+    """What the log needs of a live `Alarm`."""
+
+    @property
+    def time(self) -> datetime: ...
+
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def source(self) -> str: ...
+
+    @property
+    def model(self) -> str: ...
+
+    @property
+    def clip(self) -> Path | None: ...
 
 
 @dataclass(frozen=True)
 class LoggedAlarm:
+    """An alarm in the log. Its texts are messages, unless an earlier release stored them as sentences."""
+
     number: int
-    time: str
+    time: str  # ISO 8601, as is `acknowledged`
     text: str
     source: str
     model: str
@@ -45,104 +80,118 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
 
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.folder / DATABASE, timeout=30)) as database, database:
-                (version,) = database.execute("PRAGMA user_version").fetchone()
-                if version > FORMAT_VERSION:
-                    raise InputError(
-                        f"{self.folder}: this workspace is from a newer release of NavDiag. Upgrade to open it."
-                    )
-                if version == 0:
-                    database.executescript(
-                        f"BEGIN IMMEDIATE; {_SCHEMA} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
-                    )
-                yield database
-        except (sqlite3.Error, OSError) as error:
-            raise InputError(
-                f"{self.folder}: the workspace could not be used ({error}). What was saved is intact."
-            ) from error
+    def get(self, section: str, key: str, default: Json = None) -> Json:
+        return self.section(section, key).get(key, default)
 
-    def get(self, shelf: str, key: str, default: Any = None) -> Any:
-        return self.section(shelf, key).get(key, default)
-
-    def section(self, shelf: str, key: str | None = None) -> dict[str, Any]:
-        """Everything of one kind, in the order in which it was first put."""
+    def section(self, section: str, key: str | None = None) -> dict[str, Json]:
+        """The section's entries in the order in which they were first put; with `key`, only that one."""
         if not (self.folder / DATABASE).exists():
             return {}
         with self._transaction() as database:
-            return _read(database, shelf, key)
+            return _read(database, section, key)
 
-    def put(self, shelf: str, values: Mapping[str, Any]) -> None:
+    def put(self, section: str, values: Mapping[str, Json]) -> None:
         """None removes a key. All of the changes are made, or none."""
         with self._transaction() as database:
-            _write(database, shelf, values)
+            _write(database, section, values)
 
-    def revise(self, shelf: str, change: Callable[[dict[str, Any]], Mapping[str, Any]]) -> None:
-        """Replace a shelf by what `change` makes of it. No other console can write between the two."""
+    def revise(self, section: str, change: Callable[[dict[str, Json]], Mapping[str, Json]]) -> None:
+        """Replace a section by what `change` makes of it. No other console can write between the two."""
         with self._transaction() as database:
             database.execute("BEGIN IMMEDIATE")
-            before = _read(database, shelf)
+            before = _read(database, section)
             after = change(dict(before))
             changed = {key: value for key, value in after.items() if value != before.get(key)}
-            _write(database, shelf, dict.fromkeys(before.keys() - after.keys()) | changed)
+            _write(database, section, dict.fromkeys(before.keys() - after.keys()) | changed)
 
     def reference(self, path: Path) -> str:
+        """How a path is stored. `folder / reference` is the path again."""
         path = Path(os.path.abspath(path))  # noqa: PTH100 - links are the user's to follow
         return path.relative_to(self.folder).as_posix() if path.is_relative_to(self.folder) else str(path)
 
-    def log_alarm(self, alarm: Any) -> None:
-        row = (
-            alarm.time.isoformat(timespec="seconds"),
-            alarm.text,
-            alarm.source,
-            alarm.model,
-            alarm.clip and self.reference(alarm.clip),
-        )
+    def log_alarm(self, alarm: NewAlarm) -> None:
+        time, clip = alarm.time.isoformat(timespec="seconds"), alarm.clip and self.reference(alarm.clip)
+        texts = {"text": alarm.text, "source": alarm.source, "model": alarm.model}
         with self._transaction() as database:
-            database.execute("INSERT INTO alarms VALUES (NULL, ?, ?, ?, ?, ?, NULL)", row)
+            number = database.execute(
+                "INSERT INTO alarms VALUES (NULL, :time, :text, :source, :model, :clip, NULL)",
+                texts | {"time": time, "clip": clip},
+            ).lastrowid
+            _write(database, _ALARM_MESSAGES, {str(number): message_records(texts)})
 
     def alarms(self) -> list[LoggedAlarm]:
         """Those that are still up, and then the others; the newest first."""
         if not (self.folder / DATABASE).exists():
             return []
         with self._transaction() as database:
-            rows = database.execute(
-                "SELECT * FROM alarms ORDER BY acknowledged IS NOT NULL, number DESC LIMIT ?", [LISTED_ALARMS]
+            rows = database.execute(_LIST_ALARMS, [_ALARM_MESSAGES, LISTED_ALARMS]).fetchall()
+        alarms = []
+        for number, time, text, source, model, clip, acknowledged, records in rows:
+            texts = {"text": text, "source": source, "model": model} | messages_from(
+                json.loads(records or "{}")
             )
-            return [
-                LoggedAlarm(number, time, text, source, model, clip and self.folder / clip, seen)
-                for number, time, text, source, model, clip, seen in rows
-            ]
+            clip_path = self.folder / clip if clip else None
+            alarms.append(LoggedAlarm(number, time, **texts, clip=clip_path, acknowledged=acknowledged))
+        return alarms
 
     def acknowledge(self, numbers: Sequence[int]) -> None:
+        """Take down the alarms with these numbers."""
         now = datetime.now().astimezone().isoformat(timespec="seconds")
         with self._transaction() as database:
             database.executemany(
                 "UPDATE alarms SET acknowledged = ? WHERE number = ?", [(now, number) for number in numbers]
             )
 
-
-def _read(database: sqlite3.Connection, shelf: str, key: str | None = None) -> dict[str, Any]:
-    if key is None:
-        rows = database.execute("SELECT key, value FROM entries WHERE shelf = ? ORDER BY rowid", [shelf])
-    else:
-        rows = database.execute("SELECT key, value FROM entries WHERE shelf = ? AND key = ?", [shelf, key])
-    return {name: json.loads(value) for name, value in rows}
-
-
-def _write(database: sqlite3.Connection, shelf: str, values: Mapping[str, Any]) -> None:
-    kept = [(shelf, key, json.dumps(value)) for key, value in values.items() if value is not None]
-    database.executemany(
-        "INSERT INTO entries VALUES (?, ?, ?) ON CONFLICT (shelf, key) DO UPDATE SET value = excluded.value",
-        kept,
-    )
-    gone = [(shelf, key) for key, value in values.items() if value is None]
-    database.executemany("DELETE FROM entries WHERE shelf = ? AND key = ?", gone)
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self.folder / DATABASE, timeout=LOCK_WAIT_S)) as database, database:
+                (version,) = database.execute("PRAGMA user_version").fetchone()
+                if version > FORMAT_VERSION:
+                    reason = Message("This workspace is from a newer release of NavDiag. Upgrade to open it.")
+                    raise InputError(reason, self.folder)
+                if version == 0:
+                    database.executescript(
+                        f"BEGIN IMMEDIATE; {_SCHEMA} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
+                    )
+                yield database
+        except (sqlite3.Error, OSError) as error:
+            reason = Message(
+                "The workspace could not be used ({cause}). What was saved is intact.", cause=error
+            )
+            raise InputError(reason, self.folder) from error
 
 
 def default_store() -> Store:
     """The workspace in `NAVDIAG_WORKSPACE`, or else the user's own."""
     return Store(Path(os.environ.get("NAVDIAG_WORKSPACE") or home_folder() / "workspace"))
+
+
+def message_records(texts: Mapping[str, str]) -> dict[str, Json]:
+    """Those of the `texts` that are messages, as keys and values, to store beside the English."""
+    return {name: as_record(text) for name, text in texts.items() if isinstance(text, Message)}
+
+
+def messages_from(records: Mapping[str, Json]) -> dict[str, str]:
+    """The inverse of `message_records`."""
+    restored = {name: from_record(record) for name, record in records.items()}
+    return {name: message for name, message in restored.items() if isinstance(message, Message)}
+
+
+def _read(database: sqlite3.Connection, section: str, key: str | None = None) -> dict[str, Json]:
+    if key is None:
+        rows = database.execute("SELECT key, value FROM entries WHERE shelf = ? ORDER BY rowid", [section])
+    else:
+        rows = database.execute("SELECT key, value FROM entries WHERE shelf = ? AND key = ?", [section, key])
+    return {name: json.loads(value) for name, value in rows}
+
+
+def _write(database: sqlite3.Connection, section: str, values: Mapping[str, Json]) -> None:
+    kept = [(section, key, json.dumps(value)) for key, value in values.items() if value is not None]
+    database.executemany(
+        "INSERT INTO entries VALUES (?, ?, ?) ON CONFLICT (shelf, key) DO UPDATE SET value = excluded.value",
+        kept,
+    )
+    removed = [(section, key) for key, value in values.items() if value is None]
+    database.executemany("DELETE FROM entries WHERE shelf = ? AND key = ?", removed)
