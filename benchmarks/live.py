@@ -64,6 +64,7 @@ def measure(folder: Path, seconds: int) -> list[object]:
     wait(WARM_UP_S)
     monitor, delays_s = tab.monitor, []
     assert monitor
+    assert monitor.archive
     show = monitor.watch.on_reading
     monitor.watch.on_reading = lambda reading: (delays_s.append(monitor.delay_s), show(reading))[1]  # type: ignore[func-returns-value]
     memory_mb, paints.count, started = resident_mb(), 0, perf_counter()
@@ -72,7 +73,14 @@ def measure(folder: Path, seconds: int) -> list[object]:
     window.close()
     recorded = sum(soundfile.info(path).frames for path in (folder / "workspace/recordings").glob("*.wav"))
     delays = (f"{1000 * delay:.0f}" for delay in np.quantile(delays_s, [0.5, 1]))
-    return [seconds, f"{rate:.1f}", *delays, monitor.ring.end - recorded, monitor.skipped, f"{grown_mb:+.0f}"]
+    return [
+        seconds,
+        f"{rate:.1f}",
+        *delays,
+        monitor.archive.ring.end - recorded,
+        monitor.skipped,
+        f"{grown_mb:+.0f}",
+    ]
 
 
 def main() -> None:

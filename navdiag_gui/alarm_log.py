@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from engine.errors import InputError
+from engine.messages import Message
 from engine.workspace.store import LoggedAlarm, Store, default_store
 from navdiag_gui.jobs import SavingLane
 
 if TYPE_CHECKING:
     from engine.live.alarms import Alarm
 
-RETRY_MS = 30_000
+RETRY_MS = 30_000  # between attempts to reach a workspace that has failed
+UNSAVED = 0  # the number of an alarm until the workspace gives it one
 Identity = tuple[str, str, str]  # an alarm's time, text and source: it has no number until it is saved
 
 
@@ -44,7 +46,7 @@ class AlarmLog(QObject):
         self._unsaved: list[Alarm] = []
         self._stored: list[LoggedAlarm] = []
         self._acknowledged: dict[Identity, str] = {}  # when, for those that were taken down in this window
-        self._is_failing = self._has_news = False
+        self._is_failing = self._needs_another_visit = False
         self._lane = SavingLane(self)
         self._retry = QTimer(self, singleShot=True, interval=RETRY_MS)
         self._retry.timeout.connect(self.refresh)
@@ -66,11 +68,13 @@ class AlarmLog(QObject):
         return [alarm for alarm in self.alarms if not alarm.acknowledged]
 
     def text_of(self, alarm: LoggedAlarm) -> str:
-        """With a warning, if the alarm would be gone after a restart."""
-        return f"{alarm.text} [could not be logged]" if self._is_failing and not alarm.number else alarm.text
+        """The alarm's text. It has a warning if the alarm would be gone after a restart."""
+        if self._is_failing and alarm.number == UNSAVED:
+            return Message("{alarm} [could not be logged]", alarm=alarm.text)
+        return alarm.text
 
     def add(self, alarm: "Alarm") -> None:
-        """On any thread."""
+        """Show and log an alarm. Any thread may call this."""
         self._arrived.append(alarm)
         self._raised.emit()
 
@@ -83,14 +87,14 @@ class AlarmLog(QObject):
 
     def refresh(self) -> None:
         """Save what is new, and read the log again. Visits do not pile up behind a locked database."""
-        self._has_news = self._lane.busy
+        self._needs_another_visit = self._lane.busy
         if not self._lane.busy:
             self._visit()
 
     def shut_down(self) -> None:
         """Hand what is still unsaved to the lane, which finishes its jobs before it closes."""
         self._take_arrivals()
-        if self._has_news or self._is_failing:
+        if self._needs_another_visit or self._is_failing:
             self._visit()
 
     def _take_arrivals(self) -> None:
@@ -113,7 +117,7 @@ class AlarmLog(QObject):
         self.changed.emit()
         if exchange.error and not was_failing:
             self.failed.emit(exchange.error)
-        if self._has_news:
+        if self._needs_another_visit:
             self.refresh()
         elif exchange.error:
             self._retry.start()
@@ -137,9 +141,8 @@ def _exchange(store: Store, unsaved: Sequence["Alarm"], acknowledged: Collection
 
 
 def _as_logged(alarm: "Alarm") -> LoggedAlarm:
-    """With the number 0, until the workspace gives it one."""
     time = alarm.time.isoformat(timespec="seconds")
-    return LoggedAlarm(0, time, alarm.text, alarm.source, alarm.model, alarm.clip, None)
+    return LoggedAlarm(UNSAVED, time, alarm.text, alarm.source, alarm.model, alarm.clip, None)
 
 
 def _identity(alarm: LoggedAlarm) -> Identity:

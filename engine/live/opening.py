@@ -1,6 +1,8 @@
 """From a choice in the window to a source."""
 
 import secrets
+from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 
 from engine.core.settings import Settings
@@ -14,22 +16,35 @@ from engine.model.task import TaskKind
 from engine.simulation.generator import TableGenerator
 from engine.tasks.registry import get_task
 
-SIMULATOR = 0
+TASK_WITHOUT_MODEL = "bearing"  # whose simulator runs when no model is open
+
+
+class BuiltIn(Enum):
+    """A source that is neither a file nor a device."""
+
+    SIMULATOR = auto()
+
+
+@dataclass(frozen=True)
+class OpenedSource:
+    source: Source
+    context: Settings  # of the machine. A simulator knows its own.
 
 
 def open_source(
-    choice: Path | str | int, model: Model | None, options: ImportOptions, context: Settings
-) -> tuple[Source, Settings]:
-    """`choice` is a file, a device's name or `SIMULATOR`. Returns the context too, since a simulator knows its own."""
-    task = get_task(model.task if model else "bearing")
+    choice: Path | str | BuiltIn, model: Model | None, options: ImportOptions, context: Settings
+) -> OpenedSource:
+    """`choice` is a file, which is read with `options`; a device's name; or the simulator of the model's task."""
+    task = get_task(model.task if model else TASK_WITHOUT_MODEL)
     if isinstance(choice, str):
-        return Device(choice), context
+        return OpenedSource(Device(choice), context)
     if isinstance(choice, Path):
         if task.kind is not TaskKind.RECORDINGS:
-            return GrowingLog(choice), context
-        return Replay(Example(choice, choice.name, options, simulated=is_simulated(choice))), context
+            return OpenedSource(GrowingLog(choice), context)
+        example = Example(choice, choice.name, options, simulated=is_simulated(choice))
+        return OpenedSource(Replay(example), context)
     simulator = task.simulation.generator
     generator = simulator(simulator.states[0], secrets.randbits(32))
     if isinstance(generator, TableGenerator):
-        return SimulatedLog(generator), context
-    return SimulatedSignal(generator), task.context.parse(generator.context)
+        return OpenedSource(SimulatedLog(generator), context)
+    return OpenedSource(SimulatedSignal(generator), task.context.parse(generator.context))

@@ -6,8 +6,8 @@ from engine.core.settings import Settings
 from engine.data.writing import as_frame
 from engine.errors import InputError
 from engine.live.alarms import event_text
-from engine.live.readings import Judged, Reading
-from engine.live.sources import Source
+from engine.live.readings import Judged, Place, Reading
+from engine.live.sources import SignalBlock, SignalSource
 from engine.model.model import Model
 from engine.pipelines.recordings.channel_judge import ChannelJudge, JudgedWindows, worst_of_each_window
 from engine.pipelines.recordings.channels import Candidate, choose_channels
@@ -19,7 +19,7 @@ from engine.tasks.registry import get_task
 class SignalJudge:
     """Judges one channel of a source or, if `channel` is None, all that hold the model's kind of signal."""
 
-    def __init__(self, model: Model, source: Source, context: Settings, channel: int | None) -> None:
+    def __init__(self, model: Model, source: SignalSource, context: Settings, channel: int | None) -> None:
         self.skipped = 0  # windows
         self._model, self._source, self._context = model, source, context
         self._offered = range(len(source.channels)) if channel is None else [channel]
@@ -28,9 +28,9 @@ class SignalJudge:
         self._states = self._task.states(model.roles)
         self._next_frame = 0
         self._window_frames = self._fresh_stream().length
-        self._opening: list[
-            np.ndarray
-        ] = []  # the blocks of the first window, by which the channels are chosen
+        # The blocks of the first window, by which the channels are chosen.
+        self._opening: list[np.ndarray] = []
+        # Both are by the position of the channel.
         self._judges: dict[int, ChannelJudge] = {}
         self._streams: dict[int, WindowStream] = {}
 
@@ -38,29 +38,31 @@ class SignalJudge:
     def not_judged(self) -> list[str]:
         """The channels of which the verdicts say nothing, as things stand."""
         names, judges = self._source.channels, self._judges
-        other_signals = [names[at] for at in self._offered if judges and at not in judges]
+        other_signals = [names[position] for position in self._offered if judges and position not in judges]
         unrated = [judge.name for judge in judges.values() if not judge.is_rated]
         return [*other_signals, *(self._source.left_out if self._takes_all else ()), *unrated]
 
-    def push(self, block: np.ndarray, first_frame: int) -> Judged:
-        """Judge a block (frames, channels). After a gap the windows start anew, and those lost are counted."""
-        if first_frame != self._next_frame:
-            self._skip_to(first_frame)
+    def push(self, block: SignalBlock) -> Judged:
+        """Judge the next block. After a gap the windows start anew, and those lost are counted."""
+        if block.first_frame != self._next_frame:
+            self._skip_to(block.first_frame)
+        samples = block.samples
+        end_frame = block.first_frame + len(samples)
         if not self._judges:
-            self._opening.append(block)
-            self._next_frame += len(block)
+            self._opening.append(samples)
             if sum(map(len, self._opening)) < self._window_frames:
+                self._next_frame = end_frame
                 return Judged()
-            block, self._opening = np.concatenate(self._opening), []
-            self._next_frame -= len(block)
-            self._choose_channels(block[: self._window_frames])
-        self._next_frame += len(block)
+            samples, self._opening = np.concatenate(self._opening), []
+            self._next_frame = end_frame - len(samples)  # where the new streams start
+            self._choose_channels(samples[: self._window_frames])
+        self._next_frame = end_frame
         heard = [
-            [judge.hear(windows) for windows in self._streams[at].push(block[:, at])]
-            for at, judge in self._judges.items()
+            [judge.hear(windows) for windows in self._streams[position].push(samples[:, position])]
+            for position, judge in self._judges.items()
         ]
         readings = self._readings([*map(JudgedWindows.joined, heard)]) if heard[0] else []
-        return Judged(readings, self._new_alarms())
+        return Judged(readings, self._new_alarms(), end_frame)
 
     def finish(self, *, source_has_ended: bool) -> Judged:
         """The watch is over: because its source has ended, or because it was stopped."""
@@ -73,20 +75,23 @@ class SignalJudge:
 
     def _choose_channels(self, opening: np.ndarray) -> None:
         names, units = self._source.channels, self._source.units
-        candidates = [Candidate(names[at], units.get(at, ""), opening[:, at]) for at in self._offered]
+        candidates = [
+            Candidate(names[position], units.get(position, ""), opening[:, position])
+            for position in self._offered
+        ]
         for place, is_trained_sensor in choose_channels(self._task, self._model, candidates).items():
-            at = self._offered[place]
-            self._judges[at] = ChannelJudge(
-                self._task, self._model, names[at], is_trained_sensor=is_trained_sensor
+            position = self._offered[place]
+            self._judges[position] = ChannelJudge(
+                self._task, self._model, names[position], is_trained_sensor=is_trained_sensor
             )
-            self._streams[at] = self._fresh_stream()
+            self._streams[position] = self._fresh_stream()
 
     def _skip_to(self, frame: int) -> None:
         front_end = self._model.front_end
         gap_s = (frame - self._next_frame) / self._source.sample_rate_hz
         self.skipped += round((gap_s + front_end.window_s - front_end.hop_s) / front_end.hop_s)
         self._next_frame, self._opening = frame, []
-        self._streams = {at: self._fresh_stream() for at in self._streams}
+        self._streams = {position: self._fresh_stream() for position in self._streams}
 
     def _fresh_stream(self) -> WindowStream:
         rate_hz = self._source.sample_rate_hz
@@ -94,33 +99,28 @@ class SignalJudge:
         try:
             return WindowStream(self._model.front_end, rate_hz, self._context, start_s)
         except InputError as error:
-            raise InputError(f"{self._source.name}: {error}") from None
+            raise error.about(self._source.name) from None
 
     def _readings(self, heard: list[JudgedWindows]) -> list[Reading]:
         judges = list(self._judges.values())
         spans_s, verdicts, worst = worst_of_each_window(judges, heard, self._model.healthy)
-        not_judged = {"channels_not_judged": ";".join(self.not_judged)} if self.not_judged else {}
+        not_judged = tuple(self.not_judged)
+        common: dict[str, str | None] = dict(self._source.identity)
+        if not_judged:
+            common["channels_not_judged"] = ";".join(not_judged)
         rows = as_frame(verdict_columns(spans_s, verdicts, self._states)).iter_rows(named=True)
-        return [
-            Reading(
-                {
-                    "file": self._source.name,
-                    **row,
-                    "channel": judges[at].name,
-                    **self._source.identity,
-                    **not_judged,
-                },
-                self._place_of(judges[at]),
-            )
-            for row, at in zip(rows, worst, strict=True)
-        ]
+        readings = []
+        for row, position in zip(rows, worst, strict=True):
+            columns = {"file": self._source.name, **row, "channel": judges[position].name, **common}
+            readings.append(Reading(columns, self._place_of(judges[position]), not_judged))
+        return readings
 
     def _new_alarms(self) -> list[str]:
         return [
-            event_text(self._model, code, self._place_of(judge))
+            event_text(self._task, self._model, code, self._place_of(judge))
             for judge in self._judges.values()
             for code in judge.new_alarms()
         ]
 
-    def _place_of(self, judge: ChannelJudge) -> str:
-        return f"channel {judge.name}" if len(self._source.channels) > 1 else ""
+    def _place_of(self, judge: ChannelJudge) -> Place:
+        return Place(channel=judge.name) if len(self._source.channels) > 1 else Place()

@@ -1,7 +1,10 @@
 """The list of alarms, standing and past, with their clips."""
 
+from datetime import datetime
+
 from PySide6.QtCore import Signal
 
+from engine.messages import Message
 from engine.workspace.store import LoggedAlarm
 from navdiag_gui.alarm_log import AlarmLog
 from navdiag_gui.widgets.basics import Card, button, column, label, row
@@ -17,10 +20,15 @@ class AlarmPanel(Card):
         self.alarms: list[LoggedAlarm] = []  # as the table lists them
         self.table, self._heading = GridView(), label(style="heading")
         self._acknowledge = button(
-            "Acknowledge", log.acknowledge, "Take down every alarm that is up (Ctrl+K)", primary=True
+            Message("Acknowledge"),
+            log.acknowledge,
+            Message("Take down every alarm that is up (Ctrl+K)"),
+            primary=True,
         )
         self._clip = button(
-            "Open clip", self._open_clip, "The seconds around the selected alarm, in the Signals tab"
+            Message("Open clip"),
+            self._open_clip,
+            Message("The seconds around the selected alarm, in the Signals tab"),
         )
         self.table.row_opened.connect(self._open_clip)
         self.setLayout(
@@ -32,14 +40,18 @@ class AlarmPanel(Card):
     def _show_alarms(self) -> None:
         self.alarms, standing = self.log.alarms, len(self.log.standing)
         rows = [self._cells(alarm) for alarm in self.alarms]
-        self.table.show_cells(("Alarm", "Time"), len(rows), lambda line, place: rows[line][place])
-        self._heading.setText(f"Alarms: {standing or 'none'} up")
+        self.table.show_cells(
+            (Message("Alarm"), Message("Time")), len(rows), lambda line, place: rows[line][place]
+        )
+        heading = Message.counted("Alarms: {count} up", "Alarms: {count} up", standing)
+        self._heading.setText(str(heading if standing else Message("Alarms: none up")))
         self._acknowledge.setEnabled(standing > 0)
         self._clip.setEnabled(any(alarm.clip for alarm in self.alarms))
 
     def _cells(self, alarm: LoggedAlarm) -> tuple[str, str]:
         text = self.log.text_of(alarm)
-        return text if alarm.acknowledged else f"▲ {text}", alarm.time[5:19].replace("T", " ")
+        time = f"{datetime.fromisoformat(alarm.time):%m-%d %H:%M:%S}"
+        return text if alarm.acknowledged else Message("▲ {alarm}", alarm=text), time
 
     def _open_clip(self) -> None:
         chosen = [self.alarms[line] for line in self.table.selected_rows()] or self.alarms

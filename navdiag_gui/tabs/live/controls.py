@@ -5,12 +5,17 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
-from engine.live.opening import SIMULATOR
-from engine.live.sources import Source
+from engine.live.opening import BuiltIn
+from engine.live.sources import SignalSource, Source
+from engine.messages import Message
 from engine.model.model import Model
+from engine.model.task import TaskKind
 from engine.tasks.registry import get_task
 from navdiag_gui.widgets import file_dialogs
 from navdiag_gui.widgets.basics import STRETCH, button, chooser, label, row
+
+WIDEST_SOURCE = 220  # pixels, so that a long name does not push the buttons out of the window
+HIGHEST_LIMIT = 1e9
 
 
 class Controls(QWidget):
@@ -19,33 +24,39 @@ class Controls(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.source = chooser("Source")
-        self.channel = chooser("Channel")
-        self.state = chooser("Simulated state")
-        self.source.setMaximumWidth(220)
-        self.source.addItem("Simulator", SIMULATOR)
-        self.source.addItem("Look for devices…", None)
-        self.state.setToolTip("Switch a fault on in the simulator")
-        self._start = button("Start", self.start_pressed.emit, primary=True)
-        self._machine = button("Machine…", self.machine_wanted.emit, "Shaft speed and bearing")
-        self.limit = QDoubleSpinBox(prefix="Alarm below ", maximum=1e9, decimals=1)
-        self.limit.setSpecialValueText("No rate alarm")
+        self.source = chooser(Message("Source"))
+        self.source.setMaximumWidth(WIDEST_SOURCE)
+        self.source.addItem(str(Message("Simulator")), BuiltIn.SIMULATOR)
+        self.source.addItem(str(Message("Look for devices…")), None)  # stays last
+        self.channel = chooser(Message("Channel"))
+        self.state = chooser(Message("Simulated state"))
+        self.state.setToolTip(str(Message("Switch a fault on in the simulator")))
+        self.limit = QDoubleSpinBox(prefix=str(Message("Alarm below ")), maximum=HIGHEST_LIMIT, decimals=1)
+        self.limit.setSpecialValueText(str(Message("No rate alarm")))
+        self.limit.setKeyboardTracking(False)  # a half-typed limit must not raise an alarm
+        self._start = button(Message("Start"), self.start_pressed.emit, primary=True)
+        self._machine = button(
+            Message("Machine…"), self.machine_wanted.emit, Message("Shaft speed and bearing")
+        )
         self.freeze = button(
-            "Freeze", lambda: None, "Hold the pictures. Verdicts, alarms and recording go on."
+            Message("Freeze"),
+            lambda: None,
+            Message("Hold the pictures. Verdicts, alarms and recording go on."),
         )
         self.record = button(
-            "Record",
+            Message("Record"),
             self.recording_toggled.emit,
-            "Into the workspace's recordings folder, a minute to a file",
+            Message("Into the workspace's recordings folder, a minute to a file"),
         )
         for toggle in (self.freeze, self.record):
             toggle.setCheckable(True)
         file = button(
-            "File…", lambda: self._ask("Replay a recording, or follow a log", file_dialogs.ANY_FILE)
+            Message("File…"),
+            lambda: self._ask(Message("Replay a recording, or follow a log"), file_dialogs.ANY_FILE),
         )
-        model = button("Model…", lambda: self._ask("Open a model", file_dialogs.MODELS))
-        source = label("Source"), self.source, file, self.state, self.channel
-        right = button("Load example", self.example_wanted.emit), self.freeze, self.record
+        model = button(Message("Model…"), lambda: self._ask(Message("Open a model"), file_dialogs.MODELS))
+        source = label(Message("Source")), self.source, file, self.state, self.channel
+        right = button(Message("Load example"), self.example_wanted.emit), self.freeze, self.record
         self.setLayout(row(self._start, *source, model, self._machine, self.limit, STRETCH, *right))
 
     def add_devices(self, names: list[str]) -> None:
@@ -59,21 +70,27 @@ class Controls(QWidget):
 
     def show_running(self, source: Source | None, model: Model | None, channel: int | None = None) -> None:
         """Only the controls that mean something for this source, which is None when stopped."""
-        self._start.setText("Stop" if source else "Start")
+        task = get_task(model.task) if model else None
+        channels = source.channels if isinstance(source, SignalSource) else ()
+        self._start.setText(str(Message("Stop") if source else Message("Start")))
         self.state.clear()
-        if source:
-            self.state.addItems(source.generator.states if source.generator else ())
-            self.channel.clear()
-            self.channel.addItem("All channels", None)
-            for position, name in enumerate(source.channels):
-                self.channel.addItem(f"Channel {name}", position)
-            self.channel.setCurrentIndex(0 if channel is None else channel + 1)
+        if source and source.generator:
+            self.state.addItems(source.generator.states)
+        if source:  # the choice of channel outlasts a stop
+            self._list_channels(channels, channel)
         self.state.setVisible(self.state.count() > 0)
-        self.channel.setVisible(bool(source and len(source.channels) > 1))
-        self._machine.setVisible(bool(model and get_task(model.task).context.model_fields))
-        self.limit.setVisible(bool(model and not model.classes))
-        self.record.setEnabled(source is None or bool(source.sample_rate_hz))
+        self.channel.setVisible(len(channels) > 1)
+        self._machine.setVisible(bool(task and task.context.model_fields))
+        self.limit.setVisible(task is not None and task.kind is TaskKind.FORECAST)
+        self.record.setEnabled(source is None or isinstance(source, SignalSource))
         self.record.setChecked(self.record.isChecked() and self.record.isEnabled())
+
+    def _list_channels(self, names: tuple[str, ...], chosen: int | None) -> None:
+        self.channel.clear()
+        self.channel.addItem(str(Message("All channels")), None)
+        for position, name in enumerate(names):
+            self.channel.addItem(str(Message("Channel {name}", name=name)), position)
+        self.channel.setCurrentIndex(0 if chosen is None else chosen + 1)
 
     def _ask(self, title: str, kinds: str) -> None:
         self.files_chosen.emit(file_dialogs.ask_files(self, title, kinds, several=False))

@@ -5,19 +5,33 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from engine.live.monitor import LOST, RUNNING, STALLED, WAITING, Monitor
-from engine.live.readings import Reading
-from engine.messages import Message
-from engine.messages import facts as facts_line
+from engine.live.monitor import Monitor
+from engine.live.readings import Place, Reading
+from engine.live.sources import SignalSource
+from engine.live.watch import MonitorState
+from engine.messages import Message, facts
 from engine.model.model import Model
+from engine.model.task import TaskKind
+from engine.tasks.registry import get_task
 from engine.tasks.sortie.figures import rate_text
-from navdiag_gui.tabs.live.displays import RecentVerdicts
+from navdiag_gui.tabs.live.meters import RecentVerdict, RecentVerdicts
 from navdiag_gui.widgets.basics import column
 from navdiag_gui.widgets.grid_view import GridView
 from navdiag_gui.widgets.verdict_banner import VerdictBanner
 
 KEPT_READINGS = 200
-_STATES = {WAITING: "Waiting for the source", STALLED: "⚠ STALLED", LOST: "⚠ SOURCE LOST"}
+_INTERRUPTIONS = {MonitorState.STALLED: Message("⚠ STALLED"), MonitorState.LOST: Message("⚠ SOURCE LOST")}
+# Of a log's readings. Any other column is the user's own, and keeps its name.
+_HEADINGS = {
+    "row": Message("Row"),
+    "prediction": Message("Prediction"),
+    "state": Message("State"),
+    "best_match": Message("Best match"),
+    "confidence": Message("Confidence"),
+    "novelty": Message("Novelty"),
+    "lower": Message("Lower"),
+    "upper": Message("Upper"),
+}
 
 
 class Readout(QWidget):
@@ -33,59 +47,86 @@ class Readout(QWidget):
 
     def add(self, readings: Sequence[Reading], model: Model) -> None:
         self._readings.extendleft(readings)
-        if model.classes:
+        if _gives_verdicts(model):
             self.recent.verdicts.extend(
-                (own.prediction, model.is_healthy(own.prediction)) for own in readings
+                RecentVerdict(reading.verdict, model.is_healthy(reading.verdict)) for reading in readings
             )
             self.recent.update()
 
     def list_in(self, table: GridView, model: Model) -> None:
-        newest, rows = self._readings[0], [[*own.columns.values()] for own in self._readings]
-        names = [name.replace("_", " ").capitalize() for name in newest.columns]
+        """Show the recent readings in the `table`, the newest first."""
+        names = list(self._readings[0].columns)
+        rows = [list(reading.columns.values()) for reading in self._readings]
         table.show_cells(
-            names, len(rows), lambda line, place: rows[line][place], (1,) if model.classes else ()
+            [_HEADINGS.get(name, name) for name in names],
+            len(rows),
+            lambda line, place: rows[line][place],
+            [names.index("prediction")] if _gives_verdicts(model) else [],
         )
 
     def show_stopped(self, model: Model | None) -> None:
-        subject = _described(model) or "No model: open one, or press Go live in a task's tab."
         self.banner.show_text(
-            "Stopped", "Choose a source and press Start, or drop a recording or a log here.", subject
+            Message("Stopped"),
+            Message("Choose a source and press Start, or drop a recording or a log here."),
+            _described(model) if model else Message("No model: open one, or press Go live in a task's tab."),
         )
-        self.recent.setVisible(bool(model and model.classes))
+        self.recent.setVisible(model is not None and _gives_verdicts(model))
 
     def show_running(self, monitor: Monitor) -> None:
-        source, latest, model = monitor.source, monitor.latest, monitor.watch.model
-        facts = (
-            f"{monitor.skipped:,} skipped" * bool(monitor.skipped),
-            f"samples dropped {source.overflows:,} times" * bool(source.overflows),
-            source.name,
-            "simulated" * source.simulated,
-            _described(model),
-        )
-        subject = "  ·  ".join(filter(None, facts))
-        if monitor.state != RUNNING:
-            reason = "" if monitor.state == WAITING else "There is no current verdict. Reconnecting."
-            self.banner.show_text(_STATES.get(monitor.state, ""), reason, subject)
+        state, latest, model, subject = monitor.state, monitor.latest, monitor.watch.model, _subject(monitor)
+        if state in _INTERRUPTIONS:
+            reason = Message("There is no current verdict. Reconnecting.")
+            self.banner.show_text(_INTERRUPTIONS[state], reason, subject)
+        elif state is not MonitorState.RUNNING:
+            self.banner.show_text(Message("Waiting for the source"), "", subject)
         elif model is None:
-            self.banner.show_text("No model", "Open a model for verdicts.", subject)
+            self.banner.show_text(Message("No model"), Message("Open a model for verdicts."), subject)
         elif latest is None:
-            self.banner.show_text("…", "Listening.", subject)
-        elif model.classes:
-            # Of several devices in a log, the one in trouble is shown.
-            devices = () if source.sample_rate_hz else reversed(self._readings)
-            newest = {own.place: own for own in devices}.values()
-            shown = next((own for own in newest if not model.is_healthy(own.prediction)), latest)
-            healthy, confidence = model.is_healthy(shown.prediction), shown.columns["confidence"] or 0
-            not_judged = shown.columns.get("channels_not_judged")
-            caution = (
-                Message("⚠ Not judged: channel {names}", names=not_judged.split(";")) if not_judged else ""
-            )
-            reason = str(facts_line(shown.place, caution))
-            self.banner.show_verdict(shown.prediction, healthy, confidence, reason, subject)
+            self.banner.show_text("…", Message("Listening."), subject)
+        elif not _gives_verdicts(model):
+            rate = rate_text(latest.rate, latest.columns["lower"], latest.columns["upper"])
+            self.banner.show_text(rate, Message("With its 90% interval."), subject)
+        elif isinstance(monitor.source, SignalSource):
+            self._show_verdict(latest, model, subject)
         else:
-            rate = rate_text(latest.prediction, latest.columns["lower"], latest.columns["upper"])
-            self.banner.show_text(rate, "With its 90% interval.", subject)
+            self._show_verdict(self._device_in_trouble(model) or latest, model, subject)
+
+    def _device_in_trouble(self, model: Model) -> Reading | None:
+        """The newest reading of a device in a log, if that is not healthy."""
+        newest = {reading.place: reading for reading in reversed(self._readings)}
+        return next((reading for reading in newest.values() if not model.is_healthy(reading.verdict)), None)
+
+    def _show_verdict(self, reading: Reading, model: Model, subject: str) -> None:
+        caution = (
+            Message("⚠ Not judged: channel {names}", names=reading.not_judged) if reading.not_judged else ""
+        )
+        reason, confidence = facts(_place_text(reading.place), caution), reading.columns["confidence"] or 0
+        self.banner.show_verdict(
+            reading.verdict, model.is_healthy(reading.verdict), confidence, reason, subject
+        )
 
 
-def _described(model: Model | None) -> str:
-    return f"{model.task} {model.description}" if model else ""
+def _gives_verdicts(model: Model) -> bool:
+    return get_task(model.task).kind is not TaskKind.FORECAST
+
+
+def _subject(monitor: Monitor) -> str:
+    """What has been lost, what is being watched, and with which model."""
+    source, skipped, model = monitor.source, monitor.skipped, monitor.watch.model
+    overflows = source.overflows if isinstance(source, SignalSource) else 0
+    dropped = Message.counted("samples dropped {count:,} time", "samples dropped {count:,} times", overflows)
+    return facts(
+        Message.counted("{count:,} skipped", "{count:,} skipped", skipped) if skipped else "",
+        dropped if overflows else "",
+        source.name,
+        Message("simulated") if source.simulated else "",
+        _described(model) if model else "",
+    )
+
+
+def _place_text(place: Place) -> str:
+    return Message("channel {name}", name=place.channel) if place.channel else place.device
+
+
+def _described(model: Model) -> Message:
+    return Message("{task} {description}", task=model.task, description=model.description)

@@ -13,10 +13,13 @@ from engine.core.settings import Settings
 from engine.data.options import ImportOptions
 from engine.errors import InputError
 from engine.live.devices import input_devices, look_again
-from engine.live.monitor import Monitor, Watch
-from engine.live.opening import SIMULATOR, open_source
+from engine.live.monitor import Monitor
+from engine.live.opening import TASK_WITHOUT_MODEL, BuiltIn, open_source
 from engine.live.readings import Reading
 from engine.live.scope import Scope
+from engine.live.sources import SignalSource
+from engine.live.watch import Watch
+from engine.messages import Message
 from engine.model.model import Model
 from engine.progress import Progress
 from engine.tasks.registry import get_task
@@ -27,21 +30,17 @@ from engine.workspace.store import default_store
 from navdiag_gui.alarm_log import AlarmLog
 from navdiag_gui.tabs.live.alarm_panel import AlarmPanel
 from navdiag_gui.tabs.live.controls import Controls
-from navdiag_gui.tabs.live.displays import Displays, Meters
+from navdiag_gui.tabs.live.displays import Displays
+from navdiag_gui.tabs.live.meters import Meters
 from navdiag_gui.tabs.live.readout import KEPT_READINGS, Readout
 from navdiag_gui.tabs.tab import Tab
 from navdiag_gui.tabs.task.dialogs import MachineDialog
 from navdiag_gui.theme import THEME
-from navdiag_gui.widgets.basics import (
-    Card,
-    column,
-    holding,
-    label,
-    split,
-)
+from navdiag_gui.widgets.basics import Card, column, holding, label, split
 from navdiag_gui.widgets.grid_view import GridView
 
-FRAME_MS, TEXT_EVERY = 16, 8
+FRAME_MS = 16  # about 60 frames a second
+TEXT_EVERY = 8  # frames between changes to text and meters, which is slow enough to read
 
 
 class LiveTab(Tab):
@@ -56,8 +55,9 @@ class LiveTab(Tab):
         self.displays, self.rows, self.alarms = Displays(), GridView(), AlarmPanel(alarm_log)
         self._pictures = QStackedWidget()
         self._pictures.addWidget(self.displays)
-        self._pictures.addWidget(Card(column(self.rows, margin=4)))
-        self._levels = Card(column(label("Level", "heading"), self.meters, margin=8))
+        self._rows_card = Card(column(self.rows, margin=4))
+        self._pictures.addWidget(self._rows_card)
+        self._levels = Card(column(label(Message("Level"), "heading"), self.meters, margin=8))
         side = holding(column(self._levels, self.alarms, grow=self.alarms))
         plots = split((self._pictures, 7), (side, 2), name="live-side")
         self.set_body(holding(column(self.controls, self.readout, plots, grow=plots)))
@@ -78,19 +78,21 @@ class LiveTab(Tab):
         controls.channel.activated.connect(self._restart)
         controls.state.activated.connect(self._switch_state)
         controls.limit.valueChanged.connect(self._set_limit)
-        controls.limit.setKeyboardTracking(False)  # a half-typed limit must not raise an alarm
         self._timer.timeout.connect(self._tick)
         self.alarms.clip_wanted.connect(self._open_clip)
 
     def attach(self, model: Model) -> None:
         """Watch with this model. One that was trained on simulated data starts on the simulator at once."""
-        starts = self.monitor or (model.simulated and self.controls.source.currentData() == SIMULATOR)
+        starts = self.monitor or (model.simulated and self.controls.source.currentData() is BuiltIn.SIMULATOR)
         if self.model is None or self.model.task != model.task:
             self.context = get_task(model.task).context()
         self.model = model
         THEME.assign(model.classes, model.healthy_classes)
         self.lane.cancel()  # a source that is being opened has the earlier model
-        self.start() if starts else self.shut_down()
+        if starts:
+            self.start()
+        else:
+            self.shut_down()
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         def add(model: Model | None) -> None:
@@ -101,31 +103,40 @@ class LiveTab(Tab):
                 self.start()
 
         if paths:
-            self.lane.run(lambda _: api.load_model(paths[0]) if is_model(paths[0]) else None, add, "Opening")
+            self.lane.run(
+                lambda _: api.load_model(paths[0]) if is_model(paths[0]) else None, add, Message("Opening")
+            )
 
     def load_example(self) -> None:
         def train(progress: Progress) -> Model:
-            folder = example_folder(get_task("bearing"), progress.silent())
-            return api.train("bearing", folder / "train.csv", validate=False, progress=progress)
+            folder = example_folder(get_task(TASK_WITHOUT_MODEL), progress.silent())
+            return api.train(TASK_WITHOUT_MODEL, folder / "train.csv", validate=False, progress=progress)
 
         self.controls.source.setCurrentIndex(0)
-        self.lane.run(train, self.attach, "Training on the simulated bearings")
+        self.lane.run(train, self.attach, Message("Training on the simulated bearings"))
 
     def start(self) -> None:
         choice, model = self.controls.source.currentData(), self.model
-        wanted = self.controls.channel.currentData()
+        wanted_channel = self.controls.channel.currentData()
         self.shut_down()
         self.messages.hide()
 
         def prepare(_: Progress) -> Monitor:
             options = import_choices(choice) if isinstance(choice, Path) else ImportOptions()
-            source, context = open_source(choice, model, options, self.context)
-            channel = wanted if wanted in range(len(source.channels)) else None
-            watch = Watch(model, channel, context, options, clips=default_store().folder / "clips")
-            watch.on_reading, watch.on_alarm = self._arrived.append, self.alarms.log.add
-            return Monitor(source, watch)
+            opened = open_source(choice, model, options, self.context)
+            channels = opened.source.channels if isinstance(opened.source, SignalSource) else ()
+            watch = Watch(
+                model,
+                channel=wanted_channel if wanted_channel in range(len(channels)) else None,
+                context=opened.context,
+                options=options,
+                clips=default_store().folder / "clips",
+                on_reading=self._arrived.append,
+                on_alarm=self.alarms.log.add,
+            )
+            return Monitor(opened.source, watch)
 
-        self.lane.run(prepare, self._run, "Opening the source")
+        self.lane.run(prepare, self._run, Message("Opening the source"))
 
     def shut_down(self) -> None:
         self._timer.stop()
@@ -138,60 +149,58 @@ class LiveTab(Tab):
         self._levels.hide()
 
     def _run(self, monitor: Monitor) -> None:
-        self.monitor, rate_hz = monitor, monitor.source.sample_rate_hz
+        self.monitor, is_signal = monitor, isinstance(monitor.source, SignalSource)
         self.readout.clear()
         self.controls.show_running(monitor.source, self.model, monitor.watch.channel)
         self._set_limit()
         self._set_recording()
-        self._levels.setVisible(bool(rate_hz))
-        self._pictures.setCurrentIndex(0 if rate_hz else 1)
-        if rate_hz:
-            self._show_channel(monitor, monitor.watch.channel or 0)
+        self._levels.setVisible(is_signal)
+        self._pictures.setCurrentWidget(self.displays if is_signal else self._rows_card)
+        self._show_channel(monitor, monitor.watch.channel or 0)
         monitor.start()
         self._timer.start()
 
-    def _show_channel(self, monitor: Monitor, channel: int) -> None:
-        rate_hz, names = monitor.source.sample_rate_hz, monitor.source.channels
-        scope = Scope(monitor.ring, rate_hz, channel)
-        self.displays.show_scope(scope, rate_hz, names[channel] if len(names) > 1 else "")
+    def _show_channel(self, monitor: Monitor, position: int) -> None:
+        """Point the plots at one channel. A log has none."""
+        source = monitor.source
+        if isinstance(source, SignalSource) and monitor.archive:
+            scope = Scope(monitor.archive.ring, source.sample_rate_hz, position)
+            name = source.channels[position] if len(source.channels) > 1 else ""
+            self.displays.show_scope(scope, source.sample_rate_hz, name)
 
-    def _follow_trouble(self, monitor: Monitor) -> None:
+    def _follow_trouble(self, monitor: Monitor, source: SignalSource, scope: Scope) -> None:
         """The plots move to a channel that is in trouble."""
-        latest, scope = monitor.latest, self.displays.scope
-        if (
-            latest
-            and scope
-            and latest.columns["state"] != State.GOOD
-            and not self.controls.freeze.isChecked()
-        ):
-            channel = monitor.source.channels.index(latest.columns["channel"])
-            if channel != scope.channel:
-                self._show_channel(monitor, channel)
+        latest = monitor.latest
+        if latest and latest.columns["state"] != State.GOOD and not self.controls.freeze.isChecked():
+            position = source.channels.index(latest.columns["channel"])
+            if position != scope.channel:
+                self._show_channel(monitor, position)
 
     def _tick(self) -> None:
         monitor, self._ticks = self.monitor, self._ticks + 1
         assert monitor
         if self._collect(monitor) or self._ticks % TEXT_EVERY == 0:
             self.readout.show_running(monitor)
-        if monitor.source.sample_rate_hz and self.displays.scope:
+        if isinstance(monitor.source, SignalSource) and self.displays.scope:
             self.displays.advance(self.controls.freeze.isChecked())
             if self._ticks % TEXT_EVERY == TEXT_EVERY // 2:
-                self._follow_trouble(monitor)
-                self.meters.show_levels(*self.displays.scope.levels())
+                self._follow_trouble(monitor, monitor.source, self.displays.scope)
+                self.meters.show_levels(self.displays.scope.levels())
                 self.controls.record.setChecked(monitor.recording)
         if monitor.wait(0):
             self.shut_down()
-            self.strip.say("The source has ended.")
+            self.strip.say(Message("The source has ended."))
             if isinstance(monitor.error, InputError):
                 self.show_error(monitor.error)
             elif monitor.error:
                 raise monitor.error
 
     def _collect(self, monitor: Monitor) -> bool:
+        """Show the readings that have arrived. Returns whether there were any."""
         arrived = [self._arrived.popleft() for _ in range(len(self._arrived))]
         if arrived and (model := monitor.watch.model):
             self.readout.add(arrived, model)
-            if not (monitor.source.sample_rate_hz or self.controls.freeze.isChecked()):
+            if not (isinstance(monitor.source, SignalSource) or self.controls.freeze.isChecked()):
                 self.readout.list_in(self.rows, model)
         return bool(arrived)
 
@@ -201,11 +210,13 @@ class LiveTab(Tab):
             return
         self.shut_down()
         self.controls.source.setCurrentIndex(0)
-        self.lane.run(_devices_afresh, self._list_found, "Looking for devices")
+        self.lane.run(_devices_afresh, self._list_devices, Message("Looking for devices"))
 
-    def _list_found(self, names: list[str]) -> None:
+    def _list_devices(self, names: list[str]) -> None:
         self.controls.add_devices(names)
-        self.strip.say(f"Sound inputs: {', '.join(names) or 'none'}.")
+        self.strip.say(
+            Message("Sound inputs: {names}.", names=names) if names else Message("Sound inputs: none.")
+        )
 
     def _restart(self) -> None:
         if self.monitor:
@@ -223,20 +234,22 @@ class LiveTab(Tab):
         folder = default_store().folder / "recordings" if self.controls.record.isChecked() else None
         if self.monitor:
             self.monitor.record_to(folder)
-            self.strip.say(f"Recording to {folder}" if folder else "")
+            self.strip.say(Message("Recording to {folder}", folder=folder) if folder else "")
 
     def _ask_machine(self) -> None:
         def apply(context: Settings) -> None:
             self.context = context
             self._restart()
 
-        MachineDialog(self, "The machine", self.context, apply).open()
+        MachineDialog(self, Message("The machine"), self.context, apply).open()
 
     def _open_clip(self, path: Path) -> None:
         if path.exists():
             self.signal_wanted.emit(path)
         else:
-            self.messages.notice("The clip is not there yet: it is saved five seconds after its alarm.")
+            self.messages.notice(
+                Message("The clip is not there yet: it is saved five seconds after its alarm.")
+            )
 
 
 def _devices(_: Progress) -> list[str]:

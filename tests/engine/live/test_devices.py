@@ -39,9 +39,9 @@ def test_a_device_that_is_listed_twice_is_offered_once(audio):
         devices.Device("Speakers")
 
 
-def test_listening_keeps_the_pitch_and_evens_the_loudness(audio, tmp_path):
+def test_listening_keeps_the_pitch_and_evens_the_level(audio, tmp_path):
     soundfile.write(tmp_path / "a.wav", 0.01 * np.sin(2 * np.pi * 440 * np.arange(8000) / 8000), 8000)
     playback.listen(open_recording(tmp_path / "a.wav", ImportOptions()).channels[0], 8000, 0, 8000)
     ((samples, rate_hz),) = audio.played
     assert np.abs(np.fft.rfft(samples)).argmax() * rate_hz / len(samples) == 440
-    assert np.abs(samples).max() == pytest.approx(playback.LOUDNESS)
+    assert np.abs(samples).max() == pytest.approx(playback.PEAK_LEVEL)

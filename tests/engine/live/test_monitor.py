@@ -13,11 +13,12 @@ from hypothesis import strategies as st
 
 from engine import api
 from engine.data.options import ImportOptions
-from engine.live import monitor as pipeline
+from engine.live import capture, inference
 from engine.live.alarms import RateLimit
 from engine.live.log_judge import LogJudge
 from engine.live.monitor import Monitor, Watch
-from engine.live.sources import GrowingLog, Replay
+from engine.live.sources import GrowingLog, LogLines, Replay, SignalSource, SourceLost
+from engine.live.watch import MonitorState
 from engine.workspace.store import default_store
 
 COMMAND = [sys.executable, "-m", "engine.cli", "monitor"]
@@ -65,7 +66,7 @@ def test_a_log_in_any_batches_gives_the_verdicts_of_predict(trained, simulated, 
     found = [
         own.columns
         for at in range(len(edges) - 1)
-        for own in judge.push((b"".join(lines[edges[at] : edges[at + 1]]), at == 0), 0).readings
+        for own in judge.push(LogLines(b"".join(lines[edges[at] : edges[at + 1]]), at == 0)).readings
     ]
     assert_same(found, api.predict(trained("network"), tmp_path / "log.csv").table().to_dicts())
 
@@ -84,7 +85,7 @@ def test_a_growing_log_is_followed_through_partial_lines_garbage_and_rotation(tr
     until(lambda: len(readings) == 4)
     monitor.stop()
     expected = api.predict(trained("sortie"), simulated("sortie") / "test.csv").table()["prediction"][:4]
-    assert ([reading.prediction for reading in readings], monitor.skipped) == (
+    assert ([reading.rate for reading in readings], monitor.skipped) == (
         pytest.approx(expected.to_list()),
         1,
     )
@@ -140,7 +141,7 @@ def test_a_rate_alarms_once_until_it_has_recovered():
 
 
 def test_slow_inference_skips_windows_but_the_recording_is_whole(trained, simulated, tmp_path, monkeypatch):
-    monkeypatch.setattr(pipeline, "LONGEST_LAG_S", 0.05)
+    monkeypatch.setattr(inference, "LONGEST_LAG_S", 0.05)
     samples = np.tile(
         soundfile.read(
             api.examples("transmitter", simulated("transmitter") / "test.csv")[0].path, dtype="float32"
@@ -220,3 +221,32 @@ def test_a_real_device_is_captured_lost_and_found_again(saved, simulated, tmp_pa
         for process in running:
             process.kill()
             process.wait()
+
+
+class Scripted(SignalSource):
+    """Gives these blocks, or raises these errors, and then ends."""
+
+    name, sample_rate_hz, channels, can_wait = "script", 100.0, ("1",), True
+
+    def __init__(self, *steps):
+        self._steps = iter(steps)
+
+    def read(self):
+        step = next(self._steps, EOFError())
+        if isinstance(step, Exception):
+            raise step
+        return step
+
+
+def test_without_a_model_silence_and_a_lost_source_each_alarm_once(tmp_path, monkeypatch):
+    monkeypatch.setattr(capture, "RETRY_S", 0)
+    moving, flat, lost = np.arange(100.0)[:, None], np.zeros((100, 1)), SourceLost("unplugged")
+    alarms = []
+    monitor = Monitor(Scripted(moving, *[flat] * 5, lost, lost, moving), Watch(on_alarm=alarms.append))
+    monitor.record_to(tmp_path / "out")
+    monitor.start()
+    assert monitor.wait(30)
+    monitor.stop()
+    assert [alarm.text for alarm in alarms] == ["The source has gone silent", "The source is lost: unplugged"]
+    assert [soundfile.info(path).frames for path in sorted((tmp_path / "out").iterdir())] == [600, 100]
+    assert (monitor.state, monitor.error) == (MonitorState.ENDED, None)

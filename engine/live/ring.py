@@ -1,0 +1,38 @@
+"""The recent past of a signal, in memory."""
+
+import threading
+
+import numpy as np
+
+MOST_SAMPLES = 1 << 25  # 128 MB, which many channels at a high rate would otherwise exceed
+
+
+class Ring:
+    """The last `frames` of a signal. One thread writes, and any may read."""
+
+    def __init__(self, frames: int, channels: int) -> None:
+        self._samples = np.zeros((max(1, min(frames, MOST_SAMPLES // channels)), channels), np.float32)
+        self._lock = threading.Lock()
+        self.end = 0  # how many frames have ever been written
+
+    def write(self, block: np.ndarray) -> None:
+        """Append samples (frames, channels)."""
+        size = len(self._samples)
+        kept = block[-size:]
+        with self._lock:
+            start = (self.end + len(block) - len(kept)) % size
+            wrapped = max(0, start + len(kept) - size)
+            self._samples[start : start + len(kept)] = kept[: size - start]
+            self._samples[:wrapped] = kept[size - start :]
+            self.end += len(block)
+
+    def read(self, start: int, stop: int, channels: int | slice = slice(None)) -> np.ndarray:
+        """A copy of as much of the frames `start` to `stop` as is still there. They count from the first ever."""
+        size = len(self._samples)
+        with self._lock:
+            start, stop = max(start, self.end - size, 0), min(stop, self.end)
+            first, count = start % size, max(0, stop - start)
+            wrapped = max(0, first + count - size)
+            return np.concatenate(
+                [self._samples[first : first + count, channels], self._samples[:wrapped, channels]]
+            )
