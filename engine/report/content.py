@@ -1,217 +1,235 @@
 """What each kind of report says."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.core.files import files_of
-from engine.core.formatting import counted, percent
+from engine.core.formatting import percent
 from engine.data.examples import Example
 from engine.evaluation.estimates import Estimates
 from engine.evaluation.metrics import Evaluation
 from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
 from engine.figures import scores as presentation
-from engine.figures.types import Figure, Grid, findings_grid
-from engine.model.model import Model, model_grid
-from engine.pipelines.pipeline import Failure
+from engine.figures.types import Figure, findings_grid
+from engine.messages import Message, sentences
+from engine.model.model import Model
+from engine.model.task import TaskKind
+from engine.pipelines.pipeline import Failure, Source
 from engine.pipelines.recordings.diagnosis import Diagnosis, example_of
 from engine.pipelines.recordings.pictures import waveform_chart
 from engine.pipelines.recordings.results import results_grid
-from engine.pipelines.recordings.trends import asset_of, by_asset, trend_chart, worst_first
+from engine.pipelines.recordings.trends import by_asset, trend_chart, worst_first
 from engine.progress import Progress
+from engine.report.document import Report, Section, assemble
 from engine.tasks.registry import TITLES, get_recording_pipeline
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # importing these loads polars
     from engine.pipelines.tables.diagnosis import TableDiagnosis
     from engine.pipelines.tables.pipeline import TablePredictions
 
-LISTED_ROWS, TRENDS = 500, 12
-
-
-@dataclass(frozen=True)
-class Report:
-    title: str
-    verdict: str
-    paragraphs: tuple[str, ...]
-    figures: tuple[Figure, ...]
-    model: Model
+EVIDENCE_FIGURES = 3  # of one recording; the most telling come first
+TREND_CHARTS = 12  # of a batch, for the worst assets
+SUREST_PERCENT = 99.9  # a report never claims certainty
+BODY_SHARE = 0.5  # of the progress bar. The rest is for hashing the input files.
 
 
 def diagnosis_report(model: Model, diagnosis: Diagnosis, progress: Progress) -> Report:
+    """On one recording: its verdict, its waveform and the evidence."""
     example = diagnosis.reported_example
-    evidence = get_recording_pipeline(model.task).explain(example, model, diagnosis, progress.portion(0, 0.5))
-    sure = f", {min(percent(diagnosis.overall.confidence[0]), 99.9):g}% confidence" * (
-        diagnosis.prediction not in (UNKNOWN, NO_SIGNAL)
+    pipeline = get_recording_pipeline(model.task)
+    evidence = pipeline.explain(example, model, diagnosis, progress.portion(0, BODY_SHARE))
+    verdict = diagnosis.prediction
+    if verdict not in (UNKNOWN, NO_SIGNAL):
+        confidence = min(percent(diagnosis.overall.confidence[0]), SUREST_PERCENT)
+        verdict = Message("{verdict}, {confidence:g}% confidence", verdict=verdict, confidence=confidence)
+    paragraphs = (
+        evidence.summary,
+        Message(
+            "Recording: {name}, channel {channel}. State: {state}.",
+            name=example.name,
+            channel=diagnosis.channel,
+            state=diagnosis.state,
+        ),
+        Message("Share of the time: {shares}.", shares=diagnosis.shares_text),
+        *diagnosis.notes,
     )
     waveform = replace(
         waveform_chart(example.open(), progress.silent()), stretches=tuple(diagnosis.stretches())
     )
-    words = (
-        evidence.summary,
-        f"Recording: {example.name}, channel {diagnosis.channel}. State: {diagnosis.state}.",
-        f"Share of the time: {diagnosis.shares_text}.",
-        *diagnosis.notes,
-    )
-    figures = (waveform, *evidence.figures[:3], findings_grid(evidence))
-    return _report("diagnosis", diagnosis.prediction + sure, words, figures, model, [example], progress)
+    figures = (waveform, *evidence.figures[:EVIDENCE_FIGURES], findings_grid(evidence))
+    body = Section(verdict, paragraphs, figures)
+    return assemble(_diagnosis_title(model), body, model, [example], progress.portion(BODY_SHARE, 1))
 
 
-def batch_report(model: Model, results: Sequence[Diagnosis | Failure], progress: Progress) -> Report:
-    """A batch of one recording gets that recording's own report."""
+def batch_report(model: Model, results: Sequence[Diagnosis | Failure[Example]], progress: Progress) -> Report:
+    """On many recordings, the worst first. A batch of one gets that recording's own report."""
     ranked = [results[index] for index in worst_first(results)]
     diagnoses = [result for result in ranked if isinstance(result, Diagnosis)]
     if len(results) == len(diagnoses) == 1:
         return diagnosis_report(model, diagnoses[0], progress)
-    alarming = sum(not model.is_healthy(own.prediction) for own in diagnoses)
-    tally = ", ".join(
-        f"{count:,} {name}" for name, count in Counter(own.prediction for own in diagnoses).items()
+    alarming = sum(not model.is_healthy(diagnosis.prediction) for diagnosis in diagnoses)
+    unread = len(results) - len(diagnoses)
+    verdict = Message.counted(
+        "{alarming:,} of {count:,} recording need attention",
+        "{alarming:,} of {count:,} recordings need attention",
+        len(diagnoses),
+        alarming=alarming,
     )
-    unread = f" {counted(len(results) - len(diagnoses), 'file')} could not be read." * (
-        len(diagnoses) < len(results)
-    )
-    charts = (trend_chart(*asset) for asset in by_asset(diagnoses).items())
-    trends = [chart for chart in charts if chart.series][:TRENDS]
+    paragraphs = [_tally_text(diagnoses, unread)]
+    charts = (trend_chart(asset, history) for asset, history in by_asset(diagnoses).items())
     figures: list[Figure] = [
-        replace(results_grid(ranked, short=True), title="Verdicts, the worst first"),
-        *trends,
+        replace(results_grid(ranked, short=True), title=Message("Verdicts, the worst first")),
+        *[chart for chart in charts if chart.series][:TREND_CHARTS],
     ]
-    words = [f"Verdicts: {tally}.{unread}"]
     if alarming:
-        worst = diagnoses[0]
-        evidence = get_recording_pipeline(model.task).explain(
-            worst.reported_example, model, worst, progress.silent()
+        worst, pipeline = diagnoses[0], get_recording_pipeline(model.task)
+        evidence = pipeline.explain(worst.reported_example, model, worst, progress.silent())
+        which = Message(
+            "The worst is {name}, channel {channel}.", name=worst.example.name, channel=worst.channel
         )
-        words.append(f"The worst is {worst.example.name}, channel {worst.channel}. {evidence.summary}")
-        figures += [
-            replace(figure, title=f"{worst.example.name}: {figure.title}") for figure in evidence.figures[:1]
-        ]
-    verdict = f"{alarming:,} of {counted(len(diagnoses), 'recording')} need attention"
-    if unread:
-        verdict += f"; {len(results) - len(diagnoses):,} not read"
-    return _report("batch", verdict, words, figures, model, [*map(example_of, results)], progress)
+        paragraphs.append(sentences(which, evidence.summary))
+        figures += _of_file(worst.example.name, evidence.figures[:1])
+    body, examples = (
+        Section(_with_unread(verdict, unread), paragraphs, figures),
+        list(map(example_of, results)),
+    )
+    return assemble(_batch_title(model), body, model, examples, progress.portion(BODY_SHARE, 1))
 
 
 def table_report(predictions: "TablePredictions", progress: Progress) -> Report:
     """On every table, and on those that could not be read."""
-    outcomes, problems = predictions.diagnoses, predictions.problems
-    model, sources = outcomes[0].model, [outcome.source for outcome in outcomes]
-    sections = [_table_section(outcome, step) for outcome, step in progress.portion(0, 0.5).each(outcomes)]
+    model, diagnoses = predictions.model, predictions.diagnoses
+    problems = [failure.error.message for failure in predictions.failures]
+    sources, hashing = [diagnosis.source for diagnosis in diagnoses], progress.portion(BODY_SHARE, 1)
+    steps = progress.portion(0, BODY_SHARE).each(diagnoses)
+    sections = [_table_section(diagnosis, step) for diagnosis, step in steps]
     if len(sections) == 1 and not problems:
-        (only,) = sections
-        return _report("diagnosis", only.verdict, [only.words], only.figures, model, sources, progress)
-    tables = counted(len(outcomes), "table")
-    verdict = f"{tables} predicted"
-    if model.classes:
-        verdict = f"{counted(sum(len(outcome.incidents) for outcome in outcomes), 'incident')} in {tables}"
-    if problems:
-        verdict += f"; {len(problems):,} not read"
-    words, figures = [], []
-    for name, section in zip(_short_names([source.path for source in sources]), sections, strict=True):
-        words.append(f"{name}: {section.verdict}. {section.words}")
-        figures += [replace(figure, title=f"{name}: {figure.title}") for figure in section.figures]
-    return _report("batch", verdict, [*words, *problems], figures, model, sources, progress)
-
-
-@dataclass(frozen=True)
-class _Section:
-    """What a report says of one table."""
-
-    verdict: str
-    words: str
-    figures: list[Figure]
-
-
-def _table_section(outcome: "TableDiagnosis", progress: Progress) -> _Section:
-    from engine.pipelines.tables.influence import importance_chart
-    from engine.tasks.network import figures as views
-    from engine.tasks.sortie.figures import course_chart, rate_text
-
-    answers, rows = outcome.answers, counted(len(outcome.answers), "row")
-    importance = importance_chart(outcome, progress)
-    if isinstance(answers, Estimates):
-        outside = outcome.outside.count()
-        return _Section(
-            "Last row: " + rate_text(answers.prediction[-1], answers.lower[-1], answers.upper[-1]),
-            f"{rows} predicted, each with a 90% interval. {outside:,} have inputs outside the training range.",
-            [course_chart(answers, np.arange(len(answers)), outcome.truth, outcome.model.target), importance],
+        return assemble(_diagnosis_title(model), sections[0], model, sources, hashing)
+    if predictions.pipeline.task.kind is TaskKind.FORECAST:
+        verdict = Message.counted("{count:,} table predicted", "{count:,} tables predicted", len(diagnoses))
+    else:
+        incidents = _incidents_text(sum(len(diagnosis.incidents) for diagnosis in diagnoses))
+        verdict = Message.counted(
+            "{incidents} in {count:,} table",
+            "{incidents} in {count:,} tables",
+            len(diagnoses),
+            incidents=incidents,
         )
-    flagged = np.sum(~answers.is_among(outcome.model.healthy))
-    return _Section(
-        counted(len(outcome.incidents), "incident"),
-        f"{rows} diagnosed, of which {flagged:,} are not healthy. A lone, doubtful row makes no incident.",
-        [views.timeline_chart(outcome), importance, views.incident_grid(outcome)[0]],
-    )
-
-
-def _short_names(paths: Sequence[Path]) -> list[str]:
-    """Each file's name, or its whole path where several share a name."""
-    uses = Counter(path.name for path in paths)
-    return [path.name if uses[path.name] == 1 else str(path) for path in paths]
+    paragraphs, figures = [], []
+    for name, section in zip(_short_names([source.path for source in sources]), sections, strict=True):
+        opening = Message("{name}: {verdict}.", name=name, verdict=section.verdict)
+        paragraphs.append(sentences(opening, *section.paragraphs))
+        figures += _of_file(name, section.figures)
+    body = Section(_with_unread(verdict, len(problems)), [*paragraphs, *problems], figures)
+    return assemble(_batch_title(model), body, model, sources, hashing)
 
 
 def evaluation_report(
-    model: Model, evaluation: Evaluation, sources: Sequence[Any], progress: Progress
+    model: Model, evaluation: Evaluation, sources: Sequence[Source], progress: Progress
 ) -> Report:
+    """On the model's scores. `sources` are what it was scored on, if they are at hand."""
     figures: list[Figure] = []
     if evaluation.errors:
         from engine.tasks.sortie.figures import error_figures
 
         figures += error_figures(evaluation.errors, model.target)
     if evaluation.levels:
-        finest = evaluation.levels[-1]
-        charts = (presentation.roc_chart(finest), presentation.precision_recall_chart(finest))
-        figures += [
-            *presentation.grids(evaluation.levels[0]),
-            *(replace(own, title=f"{own.title}, by {finest.unit}") for own in charts),
-        ]
-    words = presentation.conditions(evaluation), presentation.measures_text(evaluation)
-    return _report("evaluation", presentation.headline(evaluation), words, figures, model, sources, progress)
+        coarsest, finest = evaluation.levels[0], evaluation.levels[-1]
+        figures += presentation.grids(coarsest)
+        for chart in (presentation.roc_chart(finest), presentation.precision_recall_chart(finest)):
+            figures.append(replace(chart, title=_by_unit(chart.title, finest.unit)))
+    paragraphs = presentation.conditions(evaluation), presentation.measures_text(evaluation)
+    body = Section(presentation.headline(evaluation), paragraphs, figures)
+    title = Message("{task} evaluation", task=TITLES[model.task])
+    return assemble(title, body, model, sources, progress.portion(BODY_SHARE, 1))
 
 
-def _report(
-    kind: str,
-    verdict: str,
-    words: Iterable[str],
-    figures: Iterable[Figure],
-    model: Model,
-    sources: Sequence[Any],
-    progress: Progress,
-) -> Report:
-    """Every report ends with the model, and with the hashes of its input files."""
-    caution = "SIMULATED: the data, or the model's training data, is not a measurement."
-    words = [caution * (model.simulated or any(source.simulated for source in sources)), *words]
-    names = {
-        path: f"{asset_of(source)}/{path.name}" if isinstance(source, Example) else path.name
-        for source in sources
-        for path in files_of(source.path)
-    }
-    hashes = tuple((names[path], _sha256(path)) for path, _ in progress.portion(0.5, 1).each(list(names)))
-    shown = [
-        *map(_shortened, figures),
-        model_grid(model),
-        *([Grid("Input files", ("File", "SHA-256"), hashes)] if hashes else []),
-    ]
-    return Report(f"{TITLES[model.task]} {kind}", verdict, tuple(filter(None, words)), tuple(shown), model)
+def _table_section(diagnosis: "TableDiagnosis", progress: Progress) -> Section:
+    from engine.pipelines.tables.influence import importance_chart
+    from engine.tasks.network.figures import incident_grid, timeline_chart
+    from engine.tasks.sortie.figures import course_chart, rate_text
 
-
-def _shortened(figure: Figure) -> Figure:
-    if isinstance(figure, Grid) and len(figure.rows) > LISTED_ROWS:
-        return replace(
-            figure,
-            title=f"{figure.title}: the first {LISTED_ROWS} of {len(figure.rows):,}",
-            rows=figure.rows[:LISTED_ROWS],
+    answers, importance = diagnosis.answers, importance_chart(diagnosis, progress)
+    if isinstance(answers, Estimates):
+        last_rate = rate_text(answers.prediction[-1], answers.lower[-1], answers.upper[-1])
+        predicted = Message.counted(
+            "{count:,} row predicted, with a 90% interval.",
+            "{count:,} rows predicted, each with a 90% interval.",
+            len(answers),
         )
-    return figure
+        outside = Message.counted(
+            "{count:,} has inputs outside the training range.",
+            "{count:,} have inputs outside the training range.",
+            diagnosis.outside.count(),
+        )
+        course = course_chart(answers, np.arange(len(answers)), diagnosis.truth, diagnosis.model.target)
+        verdict = Message("Last row: {rate}", rate=last_rate)
+        return Section(verdict, [sentences(predicted, outside)], [course, importance])
+    diagnosed = Message.counted(
+        "{count:,} row diagnosed, of which {flagged:,} are not healthy.",
+        "{count:,} rows diagnosed, of which {flagged:,} are not healthy.",
+        len(answers),
+        flagged=np.sum(~answers.is_among(diagnosis.model.healthy)),
+    )
+    return Section(
+        _incidents_text(len(diagnosis.incidents)),
+        [sentences(diagnosed, Message("A lone, doubtful row makes no incident."))],
+        [timeline_chart(diagnosis), importance, incident_grid(diagnosis)[0]],
+    )
 
 
-def _sha256(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        return f"not read: {error.strerror}"
+def _diagnosis_title(model: Model) -> Message:
+    return Message("{task} diagnosis", task=TITLES[model.task])
+
+
+def _batch_title(model: Model) -> Message:
+    return Message("{task} batch", task=TITLES[model.task])
+
+
+def _incidents_text(count: int) -> Message:
+    return Message.counted("{count:,} incident", "{count:,} incidents", count)
+
+
+def _tally_text(diagnoses: Sequence[Diagnosis], unread: int) -> str:
+    tally = Counter(diagnosis.prediction for diagnosis in diagnoses)
+    counts = [
+        Message("{count:,} {verdict}", count=count, verdict=verdict) for verdict, count in tally.items()
+    ]
+    failed = Message.counted(
+        "{count:,} file could not be read.", "{count:,} files could not be read.", unread
+    )
+    return sentences(Message("Verdicts: {counts}.", counts=counts), failed if unread else "")
+
+
+def _with_unread(verdict: str, unread: int) -> str:
+    if not unread:
+        return verdict
+    return Message.counted(
+        "{verdict}; {count:,} not read", "{verdict}; {count:,} not read", unread, verdict=verdict
+    )
+
+
+def _by_unit(title: str, unit: str) -> Message:
+    """A chart's title, with what was counted for it: the `unit` of its `Scores`."""
+    return {
+        "recording": Message("{title}, by recording", title=title),
+        "window": Message("{title}, by window", title=title),
+        "row": Message("{title}, by row", title=title),
+    }[unit]
+
+
+def _of_file(name: str, figures: Iterable[Figure]) -> list[Figure]:
+    """The figures, with a file's name in their titles."""
+    return [
+        replace(figure, title=Message("{name}: {title}", name=name, title=figure.title)) for figure in figures
+    ]
+
+
+def _short_names(paths: Sequence[Path]) -> list[str]:
+    """Each file's name, or its whole path where several share a name."""
+    uses = Counter(path.name for path in paths)
+    return [path.name if uses[path.name] == 1 else str(path) for path in paths]

@@ -1,3 +1,4 @@
+import gettext
 import hashlib
 import shutil
 import subprocess
@@ -9,8 +10,10 @@ import pytest
 
 from engine import api
 from engine.errors import InputError
+from engine.messages import use_translations
 from engine.pipelines.recordings import diagnosing
 from engine.progress import Cancelled, Progress
+from engine.report import content, writers
 from engine.tasks.registry import TITLES
 from engine.workspace import label_files
 from engine.workspace.store import Store
@@ -113,3 +116,31 @@ def test_every_task_reports_on_a_diagnosis_and_an_evaluation(navdiag, trained, s
     navdiag("evaluate", tmp_path / "m.h5", simulated(task) / "test.csv", "--report", tmp_path / "scores.pdf")
     assert hashlib.sha256(first.read_bytes()).hexdigest() in (tmp_path / "one.html").read_text("utf-8")
     assert (tmp_path / "scores.pdf").stat().st_size > 20_000
+
+
+def test_a_report_is_rendered_when_it_is_written_and_is_recognised_in_any_language(
+    trained, examples, tmp_path
+):
+    class Chinese(gettext.NullTranslations):
+        def gettext(self, message):
+            words = {
+                "{task} batch": "{task}批次",
+                "File": "<文件>",
+                "Page {number}": "第 {number} 页",
+                "en": "zh",
+            }
+            return words.get(message, message)
+
+    model = trained("bearing")
+    report = content.batch_report(model, api.predict(model, examples[:2]).results, Progress())
+    use_translations(Chinese())
+    try:
+        for name in ("r.html", "r.pdf") * 2:  # the second replaces the first
+            writers.write_report(report, tmp_path / name)
+    finally:
+        use_translations(None)
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert all(text in page for text in ("批次</h1>", "&lt;文件&gt;", 'lang="zh"', "<footer>NavDiag "))
+    if shutil.which("pdftotext"):
+        text = subprocess.check_output(["pdftotext", tmp_path / "r.pdf", "-"]).decode()
+        assert all(word in text for word in ("批次", "<文件>", "页"))

@@ -1,0 +1,80 @@
+"""A report before it is written, and what every report holds. Its messages are rendered by the writers."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from engine.core.files import files_of
+from engine.data.examples import Example
+from engine.figures.types import Figure, Grid
+from engine.messages import Message
+from engine.model.model import Model, model_grid
+from engine.pipelines.pipeline import Source
+from engine.pipelines.recordings.trends import asset_of
+from engine.progress import Progress
+
+LISTED_ROWS = 500  # of one table; the export has them all
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    verdict: str  # the headline
+    paragraphs: tuple[str, ...]
+    figures: tuple[Figure, ...]
+    model: Model  # whose classes have their colours in the figures
+
+
+@dataclass(frozen=True)
+class Section:
+    """What a report says of its subject, or of one table among several."""
+
+    verdict: str
+    paragraphs: Sequence[str]  # empty ones are left out
+    figures: Iterable[Figure]
+
+
+def assemble(
+    title: str, body: Section, model: Model, sources: Sequence[Source], progress: Progress
+) -> Report:
+    """The `body`, after a caution if anything is simulated, and before the model and the hashes of the `sources`."""
+    paragraphs = [paragraph for paragraph in body.paragraphs if paragraph]
+    if model.simulated or any(source.simulated for source in sources):
+        paragraphs.insert(
+            0, Message("SIMULATED: the data, or the model's training data, is not a measurement.")
+        )
+    figures = [*map(_shortened, body.figures), model_grid(model)]
+    if sources:
+        figures.append(_inputs_grid(sources, progress))
+    return Report(title, body.verdict, tuple(paragraphs), tuple(figures), model)
+
+
+def _shortened(figure: Figure) -> Figure:
+    if not isinstance(figure, Grid) or len(figure.rows) <= LISTED_ROWS:
+        return figure
+    title = Message(
+        "{title}: the first {listed} of {total:,}",
+        title=figure.title,
+        listed=LISTED_ROWS,
+        total=len(figure.rows),
+    )
+    return replace(figure, title=title, rows=figure.rows[:LISTED_ROWS])
+
+
+def _inputs_grid(sources: Sequence[Source], progress: Progress) -> Grid:
+    names = {
+        path: f"{asset_of(source)}/{path.name}" if isinstance(source, Example) else path.name
+        for source in sources
+        for path in files_of(source.path)
+    }
+    rows = tuple((names[path], _sha256(path)) for path, _ in progress.each(list(names)))
+    return Grid(Message("Input files"), (Message("File"), "SHA-256"), rows)
+
+
+def _sha256(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        return Message("not read: {cause}", cause=error.strerror)
