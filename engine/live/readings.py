@@ -23,6 +23,11 @@ class Reading:
     not_judged: tuple[str, ...] = ()  # the channels of which the verdict says nothing
 
     @property
+    def prediction(self) -> str | float | None:
+        """The answer of a model of any kind: its `verdict` or its `rate`."""
+        return self.columns["prediction"]
+
+    @property
     def verdict(self) -> str:
         """The answer of a model that has classes."""
         return self.columns["prediction"]
