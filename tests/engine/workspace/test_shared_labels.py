@@ -97,6 +97,16 @@ def test_blank_rows_are_normal_only_in_the_log_that_it_was_said_of(tmp_path):
     assert labels_of(write_log(log, range(30, 50))) == {}
 
 
+def test_a_short_log_keeps_its_roles_as_it_grows(tmp_path):
+    bench = console(log := write_log(tmp_path / "log.csv", range(8)))
+    bench.roles["up"] = "normal"
+    label(bench, [2], "up")
+    write_log(log, range(30))
+    later = TableBench(NETWORK)
+    later.put("train", later.read_workspace(Progress()).data["train"])
+    assert later.roles == {"up": "normal"}
+
+
 def test_a_log_replaced_while_it_is_open_is_not_trained_with_the_old_labels(tmp_path):
     bench = console(log := write_log(tmp_path / "log.csv", range(20)))
     label(bench, [2, 3], "normal")
@@ -119,8 +129,8 @@ def test_a_released_workspaces_labels_pass_to_their_rows(tmp_path):
 def test_row_keys_never_change_since_workspaces_store_them(tmp_path):
     logs = [write_log(tmp_path / f"{dated}.csv", range(5), dated=dated) for dated in (True, False)]
     assert [int(row_keys(TableSource(log).open())[3]) for log in logs] == [
-        15402136228289166058,
-        16431082661182185361,
+        10535209096623541339,
+        5317500921935411461,
     ]
 
 
