@@ -12,7 +12,9 @@ from pathlib import Path
 from engine.core.files import locked
 from engine.data.examples import Example
 from engine.data.options import match_key
+from engine.data.outputs import is_model_file
 from engine.errors import InputError
+from engine.messages import Message, sentences
 from engine.model.file import save_model
 from engine.model.interfaces import HEALTHY
 from engine.model.model import Model
@@ -23,6 +25,7 @@ from engine.tasks.stored_models import load_model
 from engine.tasks.vessel import auto
 from engine.tasks.vessel.enrolment import enrol, roster_of, with_roster
 from engine.tasks.vessel.roster import Enrolment, Roster
+from engine.tasks.vessel.similarity import Matcher
 
 
 class VesselsWouldBeLost(InputError):
@@ -40,23 +43,66 @@ def retrain(
     out: Path | None,
     progress: Progress,
 ) -> Model:
-    """The model that `fit` gives, with what is enrolled in `keep` or else in the file `out`, where it is saved."""
-    if earlier := keep or _stored_at(out):
+    """Train a model, give it the vessels that an earlier one has enrolled, and save it.
+
+    `fit` trains on `examples` with the method named `method`. The earlier model is `keep`, or else the one
+    in the file `out`. The result is saved to `out`, if that is given and no enrolled vessel would be lost.
+    """
+    stored = _vessel_model_at(out)
+    if earlier := keep or stored:
         check_keepable(earlier, examples, method)
     model = fit()
     with locked(out) if out else nullcontext():
-        if earlier := keep or _stored_at(out):  # read again, for what was enrolled during the training
+        stored = _vessel_model_at(out)  # read again, for what was enrolled during the training
+        if earlier := keep or stored:
             model = keep_enrolled(model, earlier, examples, progress)
         if out:
+            if keep:
+                refuse_losing_vessels(model, out)
             save_model(model, out)
     return model
 
 
-def _stored_at(path: Path | None) -> Model | None:
+def refuse_losing_vessels(model: Model, path: Path) -> None:
+    """Raises `InputError` if saving `model` at `path` would lose a vessel that is enrolled in that file.
+
+    A vessel is not lost if `model` knows it, or if it was removed from `model` on purpose. As in training,
+    a model of real data need not keep simulated vessels. A model file that cannot be read is refused too.
+    Nothing is raised for a model of another task, or where `path` holds no vessel model.
+    """
+    if not isinstance(model.predictor, Matcher) or (stored := _vessel_model_at(path)) is None:
+        return
+    accounted_for = {match_key(name) for name in (*model.classes, *roster_of(model).removed)}
+    lost = [
+        enrolment.label
+        for enrolment in roster_of(stored).enrolments
+        if match_key(enrolment.label) not in accounted_for and (model.simulated or not enrolment.simulated)
+    ]
+    if lost:
+        reason = Message(
+            "Saving over this file would lose what is enrolled in it as {names}. "
+            "Save under another name, or remove these vessels from that file first.",
+            names=tuple(dict.fromkeys(lost)),
+        )
+        raise InputError(reason, path)
+
+
+def _vessel_model_at(path: Path | None) -> Model | None:
+    """The vessel model in a file that is about to be replaced, if it holds one.
+
+    A model that cannot be read is refused, because nobody can tell what is enrolled in it. Whether any other
+    kind of file may be replaced is for `save_model` to say.
+    """
+    if not (path and path.is_file() and is_model_file(path)):
+        return None
     try:
-        return load_model(path, "vessel") if path else None
-    except InputError:
-        return None  # no file yet, a damaged one, or another task's
+        stored = load_model(path)
+    except InputError as error:
+        remedy = Message(
+            "It may hold enrolled vessels, so it is left as it is. Choose another name for the output."
+        )
+        raise InputError(sentences(error.reason, remedy), path) from error
+    return stored if isinstance(stored.predictor, Matcher) else None
 
 
 def check_keepable(earlier: Model, examples: Sequence[Example], method: str) -> None:

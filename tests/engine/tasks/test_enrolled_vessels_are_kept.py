@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+import h5py
 import pytest
 
 from engine import api
@@ -11,6 +12,7 @@ from engine.cli import models
 from engine.errors import InputError
 from engine.progress import Progress
 from engine.tasks.vessel import enrolment
+from engine.tasks.vessel.retraining import refuse_losing_vessels
 from engine.tasks.vessel.roster import Roster
 
 
@@ -109,3 +111,37 @@ def test_a_revision_is_not_saved_over_somebody_elses(model_file, rowan):
         api.save_model(second, model_file)
     api.save_model(api.enrol(first, remove=["Oak"]), model_file)
     assert {"Rowan", "Teak", "Oak"} & set(api.load_model(model_file).classes) == {"Rowan"}
+
+
+@pytest.mark.parametrize("cause", ["newer release", "damaged"])
+def test_training_over_a_model_that_cannot_be_read_is_refused_at_once(
+    navdiag, trained, model_file, rowan, simulated, monkeypatch, cause
+):
+    model = api.enrol(trained("vessel"), rowan, label="Rowan")
+    api.save_model(model, model_file)
+    with h5py.File(model_file, "r+") as file:
+        if cause == "damaged":
+            file["checksum"][0] ^= 1
+        else:
+            file.attrs.modify("format_version", 99)
+    before, data = model_file.read_bytes(), simulated("vessel") / "train.csv"
+    monkeypatch.setattr(Progress, "update", lambda *_: pytest.fail("the work has begun"))
+    status, _, message = navdiag("train", "vessel", data, "--out", model_file)
+    assert (status, cause in message, model_file.read_bytes()) == (2, True, before)
+    with pytest.raises(InputError, match="may hold enrolled vessels"):
+        refuse_losing_vessels(model, model_file)
+
+
+def test_a_model_may_replace_another_file_only_if_no_vessel_is_lost(trained, model_file, rowan, two_vessels):
+    with_rowan = api.enrol(trained("vessel"), rowan, label="Rowan")
+    with_teak = api.enrol(trained("vessel"), rowan, label="Teak")
+    refuse_losing_vessels(with_teak, model_file)  # nothing is enrolled there yet
+    refuse_losing_vessels(with_teak, model_file.with_name("new.h5"))
+    api.save_model(with_rowan, model_file)
+    refuse_losing_vessels(api.enrol(with_teak, rowan, label="ROWAN"), model_file)
+    refuse_losing_vessels(api.enrol(with_rowan, remove=["Rowan"]), model_file)
+    with pytest.raises(InputError, match=r"enrolled in it as Rowan\."):
+        refuse_losing_vessels(with_teak, model_file)
+    with pytest.raises(InputError, match=r"enrolled in it as Rowan\."):
+        api.train("vessel", two_vessels, validate=False, keep=with_teak, out=model_file)
+    assert "Rowan" in api.load_model(model_file).classes
