@@ -6,55 +6,83 @@ from typing import Self
 from pydantic import model_validator
 
 from engine.core.settings import Settings, setting
+from engine.errors import InputError
+from engine.messages import Message
 
-_ORDER = "× shaft"
+_ORDER = Message("× shaft")
 
 
 class Machine(Settings):
     """Fault frequencies come from multiples of the shaft speed where given, and else from the geometry."""
 
     rpm: float | None = setting(
-        None, "Shaft speed", "Turns of the shaft a minute.", unit="rpm", low=1, high=200_000
+        None, Message("Shaft speed"), Message("Turns of the shaft a minute."), unit="rpm", low=1, high=200_000
     )
     bpfo: float | None = setting(
-        None, "Outer race, BPFO", "Impacts a turn of the shaft.", unit=_ORDER, low=0.5, high=60
+        None,
+        Message("Outer race, BPFO"),
+        Message("Impacts a turn of the shaft."),
+        unit=_ORDER,
+        low=0.5,
+        high=60,
     )
     bpfi: float | None = setting(
-        None, "Inner race, BPFI", "Impacts a turn of the shaft.", unit=_ORDER, low=0.5, high=60
+        None,
+        Message("Inner race, BPFI"),
+        Message("Impacts a turn of the shaft."),
+        unit=_ORDER,
+        low=0.5,
+        high=60,
     )
     bsf: float | None = setting(
         None,
-        "Ball spin, BSF",
-        "Turns of a ball for one of the shaft; not doubled.",
+        Message("Ball spin, BSF"),
+        Message("Turns of a ball for one of the shaft; not doubled."),
         unit=_ORDER,
         low=0.3,
         high=40,
     )
     ftf: float | None = setting(
-        None, "Cage, FTF", "Turns of the cage for one of the shaft.", unit=_ORDER, low=0.1, high=0.9
+        None,
+        Message("Cage, FTF"),
+        Message("Turns of the cage for one of the shaft."),
+        unit=_ORDER,
+        low=0.1,
+        high=0.9,
     )
-    balls: int | None = setting(None, "Balls or rollers", "How many in one row.", low=3, high=120)
+    balls: int | None = setting(
+        None, Message("Balls or rollers"), Message("How many in one row."), low=3, high=120
+    )
     ball_diameter_mm: float | None = setting(
-        None, "Ball diameter", "Of one ball or roller.", unit="mm", low=0.01
+        None, Message("Ball diameter"), Message("Of one ball or roller."), unit="mm", low=0.01
     )
     pitch_diameter_mm: float | None = setting(
-        None, "Pitch diameter", "Of the circle through the balls' centres.", unit="mm", low=0.01
+        None,
+        Message("Pitch diameter"),
+        Message("Of the circle through the balls' centres."),
+        unit="mm",
+        low=0.01,
     )
     contact_angle_deg: float | None = setting(
-        None, "Contact angle", "Leave it empty for a radial bearing.", unit="°", low=0, high=90
+        None,
+        Message("Contact angle"),
+        Message("Leave it empty for a radial bearing."),
+        unit="°",
+        low=0,
+        high=90,
     )
     units_per_g: float | None = setting(
         None,
-        "Sensor scale",
-        "The file's value for 1 g: 1 if it is in g, 9.81 for m/s².",
-        unit="per g",
+        Message("Sensor scale"),
+        Message("The file's value for 1 g: 1 if it is in g, 9.81 for m/s²."),
+        unit=Message("per g"),
         low=1e-12,
     )
 
     @model_validator(mode="after")
     def _balls_fit(self) -> Self:
         if (self.ball_diameter_mm or 0) >= (self.pitch_diameter_mm or math.inf):
-            raise ValueError("The ball diameter must be smaller than the pitch diameter.")
+            raise InputError(Message("The ball diameter must be smaller than the pitch diameter."))
         return self
 
     @property
@@ -63,7 +91,7 @@ class Machine(Settings):
 
     @property
     def multiples(self) -> dict[str, float]:
-        """Those of bpfo, bpfi, bsf and ftf that are known."""
+        """Those of bpfo, bpfi, bsf and ftf that are known, as multiples of the shaft's frequency."""
         derived = {}
         if self.balls and self.ball_diameter_mm and self.pitch_diameter_mm:
             size = self.ball_diameter_mm / self.pitch_diameter_mm
@@ -74,15 +102,10 @@ class Machine(Settings):
                 "bsf": (1 - ratio**2) / (2 * size),
                 "ftf": (1 - ratio) / 2,
             }
-        return derived | {
-            name: value for name in ("bpfo", "bpfi", "bsf", "ftf") if (value := getattr(self, name))
-        }
+        given = {"bpfo": self.bpfo, "bpfi": self.bpfi, "bsf": self.bsf, "ftf": self.ftf}
+        return derived | {name: value for name, value in given.items() if value}
 
     @property
-    def missing(self) -> str:
-        """What must still be given before fault frequencies can be looked for."""
-        has_faults = bool(self.multiples.keys() - {"ftf"})
-        wanted = ["the shaft speed"] * (not self.rpm) + ["the bearing's multiples or geometry"] * (
-            not has_faults
-        )
-        return " and ".join(wanted)
+    def has_fault_multiples(self) -> bool:
+        """Whether the multiple of a race or of the balls is known. The cage's alone finds few faults."""
+        return bool(self.multiples.keys() - {"ftf"})

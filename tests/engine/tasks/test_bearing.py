@@ -8,7 +8,7 @@ import soxr
 from engine import api
 from engine.model.roles import suggest_role
 from engine.tasks.bearing.machine import Machine
-from engine.tasks.bearing.severity import severity
+from engine.tasks.bearing.measurements.severity import severity
 from engine.tasks.bearing.simulator import MULTIPLES, BearingSimulator
 from engine.tasks.registry import get_task
 
@@ -29,7 +29,9 @@ def test_every_real_test_recording_is_named(real_model, shared):
 def test_without_the_geometry_a_fault_is_placed_rightly_or_is_unknown(real_model, trained, simulated, shared):
     named = 0
     for model, folder in ((real_model, shared / "bearing"), (trained("bearing"), simulated("bearing"))):
-        bare = [replace(own, context=Machine()) for own in api.examples("bearing", folder / "test.csv")]
+        bare = [
+            replace(example, context=Machine()) for example in api.examples("bearing", folder / "test.csv")
+        ]
         for example, verdict in zip(bare, verdicts(model, bare), strict=True):
             assert verdict in (example.label, "unknown")
             named += verdict not in ("normal", "unknown")
@@ -95,9 +97,9 @@ def test_evidence_needs_no_model_and_says_what_is_missing(simulated):
 
 def test_severity_of_a_sine_is_analytic():
     samples = 9.80665 * np.sin(2 * np.pi * 100 * np.arange(40_000) / 10_000)
-    rms, kurtosis, _, velocity = (finding.value for finding in severity(samples, 10_000, "m/s²", None))
-    assert (rms, kurtosis) == pytest.approx((0.5**0.5, 1.5))
-    assert velocity == pytest.approx(9806.65 / (2 * np.pi * 100) / 2**0.5, rel=1e-3)
+    levels = severity(samples, 10_000, "m/s²", None)
+    assert (levels.rms, levels.kurtosis) == pytest.approx((0.5**0.5, 1.5))
+    assert levels.velocity_rms_mm_s == pytest.approx(9806.65 / (2 * np.pi * 100) / 2**0.5, rel=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -110,3 +112,12 @@ def test_severity_of_a_sine_is_analytic():
 )  # fmt: skip
 def test_common_spellings_suggest_a_role(label, role):
     assert suggest_role(get_task("bearing"), label) == role
+
+
+def test_a_model_judges_by_the_rules_that_it_stores(trained, simulated, tmp_path):
+    model = trained("bearing")
+    healthy = [e for e in api.examples("bearing", simulated("bearing") / "test.csv") if e.label == "normal"]
+    strict = replace(model.predictor.rules, healthy_radius_db=0.01)
+    api.save_model(replace(model, predictor=replace(model.predictor, rules=strict)), tmp_path / "m.h5")
+    assert verdicts(model, healthy[:1]) == ["normal"]
+    assert verdicts(api.load_model(tmp_path / "m.h5"), healthy[:1]) == ["unknown"]

@@ -19,10 +19,9 @@ def is_tachometer(samples: np.ndarray) -> bool:
     height = (samples - samples.min()) / np.ptp(samples)
     if np.mean(np.minimum(height, 1 - height) < NEAR_A_LEVEL) < RESTING_SHARE:
         return False
-    if (
-        abs(samples.max() + samples.min()) < NEAR_A_LEVEL * np.ptp(samples)
-        and abs(height.mean() - 0.5) < NEAR_A_LEVEL
-    ):
+    is_about_zero = abs(samples.max() + samples.min()) < NEAR_A_LEVEL * np.ptp(samples)
+    is_high_half_the_time = abs(height.mean() - 0.5) < NEAR_A_LEVEL
+    if is_about_zero and is_high_half_the_time:
         return False
     rises = np.flatnonzero((height[:-1] < 0.5) & (height[1:] >= 0.5))
     spacing = np.diff(rises)

@@ -1,0 +1,1 @@
+"""The paper's method, `sdae-codes`, and its three baselines."""
