@@ -1,4 +1,7 @@
-"""The default transmitter method: a forest names the distortion, and each class's ranges say when it is new."""
+"""The default transmitter method: a forest names the distortion, and each class's ranges say when it is new.
+
+Every limit that a verdict rests on is learnt, and stored in the model.
+"""
 
 from collections.abc import Sequence
 
@@ -10,50 +13,64 @@ from engine.data.examples import Excerpt
 from engine.evaluation.verdicts import Verdicts
 from engine.learners.forest import Forest, grow_classifier
 from engine.learners.ranges import Ranges
+from engine.messages import Message
 from engine.model.interfaces import TrainingSet
 from engine.pipelines.recordings.method import RecordingMethod
 from engine.progress import Progress
-from engine.tasks.transmitter.capture import SHORTEST, window_for
-from engine.tasks.transmitter.features import COLUMNS, LAYOUT, LEAST_CHANGE, DistortionFeatures, columns
+from engine.tasks.transmitter.features.columns import LEAST_CHANGE, Group, column, columns
+from engine.tasks.transmitter.features.distortion import DistortionFeatures
+from engine.tasks.transmitter.features.windows import SHORTEST
 
-TONAL_SHARE = 0.6  # of the power, in two tones at most
+# A signal is tonal with more than this share of its power in two tones.
+TONAL_SHARE = 0.6
+# A spur less than this factor above the next one is only the noise's highest peak.
+DISTINCT_SPUR_FACTOR = 1.5
+# A spur with more than this share of the fundamental's amplitude is a second test tone.
+SECOND_TONE_SHARE = 0.5
+# A way to state a spur's place holds for a class if its range is within this factor of the narrowest way's.
+STEADY_PLACE_FACTOR = 1.3
+# Each split of a tree chooses among this share of the columns.
+SPLIT_SHARE = 0.5
+
+_ALWAYS_CHECKED = (Group.BENDING, Group.SHAPE, Group.FLOOR, Group.TONE_SHARE)
+_OF_TONES = (Group.HARMONICS, Group.SPURS, Group.SKIRT, Group.SPUR_PLACE)
+_OF_MODULATION = (Group.SPECTRUM,)
 # Less of these than in training is no cause for doubt.
-_HARMLESS_WHEN_LOW = columns("spurs", "skirt", "floor")
-_PLACES = COLUMNS["spur_place"]
-_OF_TONES = ("harmonics", "spurs", "skirt", "spur_place")
+_HARMLESS_WHEN_LOW = columns(Group.SPURS, Group.SKIRT, Group.FLOOR)
+_PLACES = columns(Group.SPUR_PLACE)
 
 
 class AutoSettings(Settings):
     window: int = setting(
         2048,
-        "Window",
-        "Longer shows fainter distortion. The shortest capture limits it.",
-        unit="samples",
+        Message("Window"),
+        Message("Longer shows fainter distortion. The shortest capture limits it."),
+        unit=Message("samples"),
         low=SHORTEST,
         high=1 << 16,
     )
-    trees: int = setting(100, "Trees", "The size of the forest.", low=1, high=2000)
+    trees: int = setting(100, Message("Trees"), Message("The size of the forest."), low=1, high=2000)
 
 
-@part("transmitter.auto")
+@part("transmitter.auto", 2, renamed={"watched": "checked"})
 class Auto:
     learnt: np.ndarray  # the columns that the forest sees
     forest: Forest
     ranges: tuple[Ranges, ...]  # of each class
-    watched: np.ndarray  # (classes, columns): where leaving the class's range makes a window unknown
+    checked: np.ndarray  # (classes, columns): where leaving the class's range makes a window unknown
     threshold: float = 1.0
 
     def score(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The novelty is the window's furthest departure from the ranges of its likeliest class."""
         probabilities = self.forest(features[:, self.learnt])
         departures = np.stack([ranges.departures(features) for ranges in self.ranges], axis=1)
         departures[:, :, _HARMLESS_WHEN_LOW] = np.maximum(departures[:, :, _HARMLESS_WHEN_LOW], 0)
-        departures = np.abs(departures)
+        departures = np.abs(departures)  # (windows, classes, columns)
         # A spur is in place if it keeps any one of the relations that held for its class.
         places = departures[:, :, _PLACES]
-        departures[:, :, _PLACES] = np.where(
-            self.watched[:, _PLACES], places, places.max(2, keepdims=True)
-        ).min(2, keepdims=True)
-        novelty = (departures * self.watched).max(2)
+        checked_places = np.where(self.checked[:, _PLACES], places, places.max(2, keepdims=True))
+        departures[:, :, _PLACES] = checked_places.min(2, keepdims=True)
+        novelty = (departures * self.checked).max(2)
         return probabilities, novelty[np.arange(len(features)), probabilities.argmax(1)]
 
 
@@ -61,37 +78,52 @@ def _fit(examples: TrainingSet, settings: AutoSettings, rng: np.random.Generator
     """Tones are judged with no regard to where they lie. A modulated channel is also judged by its spectrum."""
     features, labels = examples.features, examples.labels
     by_class = [features[labels == label] for label in range(len(examples.roles))]
-    tonal = [np.median(rows[:, COLUMNS["tone_share"]]) > TONAL_SHARE for rows in by_class]
-    left_out = ("bands",) if all(tonal) else () if any(tonal) else _OF_TONES
-    learnt = columns(*(name for name in LAYOUT if name not in left_out))
-    watched = np.zeros((len(by_class), features.shape[1]), bool)
     ranges = tuple(Ranges.fit(rows, LEAST_CHANGE) for rows in by_class)
-    for mask, rows, own, is_tonal in zip(watched, by_class, ranges, tonal, strict=True):
-        mask[columns("bending", "shape", "floor", "tone_share", *(_OF_TONES if is_tonal else ("bands",)))] = (
-            True
-        )
-        first, second = np.median(rows[:, COLUMNS["spurs"]], axis=0)
-        # The place of a spur means nothing if it is only the noise's highest peak, or is a second test tone.
-        mask[_PLACES] &= (1.5 * second < first < 0.5) & (own.reach[_PLACES] < 1.3 * own.reach[_PLACES].min())
-    weights = 1 / np.bincount(labels)[labels]
+    checked = np.array([_checked_columns(*pair) for pair in zip(by_class, ranges, strict=True)])
+    are_tonal = [_is_tonal(rows) for rows in by_class]
+    groups = set(Group)
+    if all(are_tonal):
+        groups -= set(_OF_MODULATION)
+    elif not any(are_tonal):
+        groups -= set(_OF_TONES)
+    learnt = columns(*groups)
+    weights = 1 / np.bincount(labels)[labels]  # so that each class weighs the same
     forest = grow_classifier(
-        features[:, learnt], labels, weights, settings.trees, rng, progress, max_features=0.5
+        features[:, learnt], labels, weights, settings.trees, rng, progress, max_features=SPLIT_SHARE
     )
-    return Auto(learnt, forest, ranges, watched)
+    return Auto(learnt, forest, ranges, checked)
+
+
+def _is_tonal(rows: np.ndarray) -> bool:
+    return bool(np.median(rows[:, column(Group.TONE_SHARE)]) > TONAL_SHARE)
+
+
+def _checked_columns(rows: np.ndarray, ranges: Ranges) -> np.ndarray:
+    """A mask of the columns whose ranges mean something for the class that has these rows."""
+    checked = np.zeros(rows.shape[1], bool)
+    checked[columns(*_ALWAYS_CHECKED, *(_OF_TONES if _is_tonal(rows) else _OF_MODULATION))] = True
+    spur, next_spur = np.median(rows[:, columns(Group.SPURS)], axis=0)
+    has_spur = DISTINCT_SPUR_FACTOR * next_spur < spur < SECOND_TONE_SHARE
+    place_reach = ranges.reach[_PLACES]
+    checked[_PLACES] &= has_spur & (place_reach < STEADY_PLACE_FACTOR * place_reach.min())
+    return checked
 
 
 def _front_end(settings: AutoSettings, signals: Sequence[Excerpt]) -> DistortionFeatures:
-    return DistortionFeatures(*window_for(signals, settings.window))
+    return DistortionFeatures.for_signals(signals, settings.window)
 
 
 def _holds_on_any_sensor(features: np.ndarray, verdicts: Verdicts) -> np.ndarray:
-    """Gain, phase and frequency are ignored, so a carrier that is unfamiliar on any input is a distorted one."""
-    return ~verdicts.is_unknown | (features[:, columns("tone_share")][:, 0] > TONAL_SHARE)
+    """The windows with a named distortion or with a carrier.
+
+    Gain, phase and frequency are ignored, so a carrier that is unfamiliar on any input is a distorted one.
+    """
+    return ~verdicts.is_unknown | (features[:, column(Group.TONE_SHARE)] > TONAL_SHARE)
 
 
 METHOD = RecordingMethod(
     "auto",
-    "Distortion measures, whatever the tone or gain.",
+    Message("Distortion measures, whatever the tone or gain."),
     AutoSettings,
     _front_end,
     _fit,

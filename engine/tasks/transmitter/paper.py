@@ -1,28 +1,42 @@
 """The paper's method, `sae-dnn`, and its four baselines. All learn from the raw samples."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
 from engine.core.parts import part
-from engine.core.settings import Settings, setting
+from engine.core.settings import setting
 from engine.data.examples import Excerpt
 from engine.dsp.spectrum import decibels, periodograms
 from engine.learners import settings as common
 from engine.learners.geometry import Scaler
 from engine.learners.neural_net import NeuralNet, softmax
 from engine.learners.ranges import Ranges
-from engine.model.interfaces import Extractor, TrainingSet
+from engine.messages import Message
+from engine.model.interfaces import TrainingSet
 from engine.pipelines.recordings.method import RecordingMethod
 from engine.progress import Progress
-from engine.tasks.transmitter.capture import SHORTEST, SampledWindows, window_for
+from engine.tasks.transmitter.features.windows import SHORTEST, RawSamples
 
-LEAST_CHANGE_DB = 3.0
+LEAST_CHANGE_DB = 3.0  # a level's range is at least this much wider than in training
+PRETRAINING_SHARE = 0.45  # of the progress bar
+# These two keep the levels finite.
+LEAST_POWER = 1e-30
+LEAST_SHARE = 1e-8
+NO_LAYERS = NeuralNet(())  # gives back its input
 
 
 class SoftmaxSettings(common.NetworkSettings):
-    window: int = setting(512, "Window", "The number of inputs.", unit="samples", low=SHORTEST, high=8192)
+    window: int = setting(
+        512,
+        Message("Window"),
+        Message("The number of inputs."),
+        unit=Message("samples"),
+        low=SHORTEST,
+        high=8192,
+    )
     steps: int = common.steps(900)
 
 
@@ -31,47 +45,33 @@ class BackpropagationSettings(SoftmaxSettings):
 
 
 class PretrainedSettings(BackpropagationSettings):
-    pretraining_steps: int = common.steps(400, "Pretraining steps")
+    pretraining_steps: int = common.steps(400, Message("Pretraining steps"))
     sparsity_weight: float = common.sparsity_weight(0.5)
     activity: float = common.activity()
 
 
-@part("transmitter.samples", by_value=True)
-class RawSamples(SampledWindows):
-    samples: int
-    rate_hz: float
-
-    @classmethod
-    def of(cls, settings: SoftmaxSettings, signals: Sequence[Excerpt]) -> "RawSamples":
-        return cls(*window_for(signals, settings.window))
-
-    @property
-    def keeps_offset(self) -> bool:
-        return False
-
-    def extractor(self, sample_rate_hz: float, context: Settings) -> Extractor:
-        return lambda windows: self.resampled(windows, sample_rate_hz)
+SettingsT = TypeVar("SettingsT", bound=SoftmaxSettings)
 
 
-@part("transmitter.network")
-class SampleNetwork:
+@part("transmitter.network", 2, renamed={"network": "neural_net"})
+class SampleClassifier:
     """The paper has no `unknown`. Here a window is unknown if its levels lie outside those of the training data."""
 
     scaler: Scaler
-    network: NeuralNet
+    neural_net: NeuralNet
     levels: Ranges
     threshold: float = 1.0
 
     def score(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        novelty = np.abs(self.levels.departures(_levels(features))).max(1)
-        return softmax(self.network(self.scaler(features))), novelty
+        novelty = np.abs(self.levels.departures(_levels_db(features))).max(1)
+        return softmax(self.neural_net(self.scaler(features))), novelty
 
 
-def _levels(windows: np.ndarray) -> np.ndarray:
-    """The total power, and the spectrum's median and peak against it."""
+def _levels_db(windows: np.ndarray) -> np.ndarray:
+    """(windows, 3): the total power, and the spectrum's median and peak against it."""
     density = periodograms(windows, 1.0)
-    total = density.mean(1, keepdims=True) + 1e-30
-    return decibels(np.hstack([total, np.quantile(density, [0.5, 1], axis=1).T / total + 1e-8]))
+    total = density.mean(1, keepdims=True) + LEAST_POWER
+    return decibels(np.hstack([total, np.quantile(density, [0.5, 1], axis=1).T / total + LEAST_SHARE]))
 
 
 def _fit(
@@ -80,52 +80,68 @@ def _fit(
     rng: np.random.Generator,
     progress: Progress,
     *,
-    frozen: bool = False,
-    hidden_layers: int = 0,
-) -> SampleNetwork:
-    """An encoder if the settings ask for pretraining, `frozen` or not; then `hidden_layers` new ones; then softmax."""
+    freeze_encoder: bool = False,
+    add_hidden_layer: bool = False,
+) -> SampleClassifier:
+    """A neural net of up to three stages: a pretrained encoder, a new hidden layer, and softmax.
+
+    It has the encoder if the settings are those of pretraining. `freeze_encoder` keeps that as it was
+    pretrained, while the rest learns the classes.
+    """
     from engine.learners.autoencoder import Objective, pretrain
     from engine.learners.supervised import fit_classes
 
     scaler = Scaler.fit(examples.features)
-    rows, encoder, hidden = scaler(examples.features), NeuralNet(()), getattr(settings, "hidden", 0)
+    rows, encoder = scaler(examples.features), NO_LAYERS
     if isinstance(settings, PretrainedSettings):
         objective = Objective(settings.weight_decay, settings.sparsity_weight, settings.activity)
-        schedule = settings.schedule(settings.pretraining_steps)
-        encoder = pretrain(rows, [hidden], objective, schedule, rng, progress.portion(0, 0.45)).encoder
-        progress = progress.portion(0.45, 1)
-    inputs = encoder.outputs if encoder.layers else rows.shape[1]
-    head = NeuralNet.random(
-        (inputs, *[hidden] * hidden_layers, len(examples.roles)), "sigmoid", "linear", rng
-    )
-    fixed, tuned = (encoder, head) if frozen else (NeuralNet(()), encoder.then(head))
+        schedule, step = settings.schedule(settings.pretraining_steps), progress.portion(0, PRETRAINING_SHARE)
+        encoder = pretrain(rows, [settings.hidden], objective, schedule, rng, step).encoder
+        progress = progress.portion(PRETRAINING_SHARE, 1)
+    widths = [encoder.outputs if encoder.layers else rows.shape[1]]
+    if add_hidden_layer:
+        assert isinstance(settings, BackpropagationSettings)
+        widths.append(settings.hidden)
+    head = NeuralNet.random((*widths, len(examples.roles)), "sigmoid", "linear", rng)
+    fixed, tuned = (encoder, head) if freeze_encoder else (NO_LAYERS, encoder.then(head))
     schedule = settings.schedule(settings.steps)
     tuned = fit_classes(tuned, fixed(rows), examples.labels, schedule, rng, progress, settings.weight_decay)
-    return SampleNetwork(scaler, fixed.then(tuned), Ranges.fit(_levels(examples.features), LEAST_CHANGE_DB))
+    levels = Ranges.fit(_levels_db(examples.features), LEAST_CHANGE_DB)
+    return SampleClassifier(scaler, fixed.then(tuned), levels)
 
 
-METHODS = tuple(
-    RecordingMethod(name, summary, settings, RawSamples.of, fit)
-    for name, summary, settings, fit in (
-        ("sae-dnn", "The paper's: a sparse autoencoder, fine-tuned.", PretrainedSettings, partial(_fit)),
-        (
-            "bp",
-            "Baseline: the same network from a random start.",
-            BackpropagationSettings,
-            partial(_fit, hidden_layers=1),
-        ),
-        ("softmax", "Baseline: softmax on the samples.", SoftmaxSettings, partial(_fit)),
-        (
-            "sae-softmax",
-            "Baseline: softmax on the frozen encoder.",
-            PretrainedSettings,
-            partial(_fit, frozen=True),
-        ),
-        (
-            "sae-cascade",
-            "Baseline: a network on the frozen encoder.",
-            PretrainedSettings,
-            partial(_fit, frozen=True, hidden_layers=1),
-        ),
-    )
+def _front_end(settings: SoftmaxSettings, signals: Sequence[Excerpt]) -> RawSamples:
+    return RawSamples.for_signals(signals, settings.window)
+
+
+def _method(
+    name: str,
+    summary: Message,
+    settings: type[SettingsT],
+    fit: Callable[[TrainingSet, SettingsT, np.random.Generator, Progress], SampleClassifier],
+) -> RecordingMethod[SettingsT, SampleClassifier]:
+    return RecordingMethod(name, summary, settings, _front_end, fit)
+
+
+METHODS = (
+    _method("sae-dnn", Message("The paper's: a sparse autoencoder, fine-tuned."), PretrainedSettings, _fit),
+    _method(
+        "bp",
+        Message("Baseline: the same neural net from a random start."),
+        BackpropagationSettings,
+        partial(_fit, add_hidden_layer=True),
+    ),
+    _method("softmax", Message("Baseline: softmax on the samples."), SoftmaxSettings, _fit),
+    _method(
+        "sae-softmax",
+        Message("Baseline: softmax on the frozen encoder."),
+        PretrainedSettings,
+        partial(_fit, freeze_encoder=True),
+    ),
+    _method(
+        "sae-cascade",
+        Message("Baseline: a neural net on the frozen encoder."),
+        PretrainedSettings,
+        partial(_fit, freeze_encoder=True, add_hidden_layer=True),
+    ),
 )

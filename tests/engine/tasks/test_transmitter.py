@@ -25,15 +25,18 @@ def test_one_tone_measures_as_calculated(frequency, phase, gain):
     samples = (
         5 + np.sin(angle) + 0.03 * np.cos(2 * angle) + 0.04 * np.sin(3 * angle) + 0.01 * noise / noise.std()
     )
-    found = measure(gain * samples, 1e6)
-    assert (found.tones, found.lines_hz[0]) == (1, pytest.approx(1e6 * frequency, rel=1e-4))
-    assert (found.thd_db, found.sfdr_db) == (decibels(0.05**2), decibels(1 / 0.04**2))
-    assert (found.snr_db, found.sinad_db) == (decibels(0.5 / 1e-4), decibels(0.5 / (1e-4 + 0.05**2 / 2)))
+    measured = measure(gain * samples, 1e6)
+    assert (measured.tones, measured.lines_hz[0]) == (1, pytest.approx(1e6 * frequency, rel=1e-4))
+    assert (measured.thd_db, measured.sfdr_db) == (decibels(0.05**2), decibels(1 / 0.04**2))
+    assert (measured.snr_db, measured.sinad_db) == (
+        decibels(0.5 / 1e-4),
+        decibels(0.5 / (1e-4 + 0.05**2 / 2)),
+    )
 
 
 def test_a_spur_sets_the_sfdr_and_a_sine_has_a_crest_factor_of_3_db():
-    found = measure(np.sin(0.31 * TIME) + 1e-3 * np.sin(0.777 * TIME), 2 * np.pi)
-    assert (found.sfdr_db, found.spur_hz, found.crest_factor_db) == (
+    measured = measure(np.sin(0.31 * TIME) + 1e-3 * np.sin(0.777 * TIME), 2 * np.pi)
+    assert (measured.sfdr_db, measured.spur_hz, measured.crest_factor_db) == (
         decibels(1e6),
         pytest.approx(0.777),
         decibels(2),
@@ -42,18 +45,18 @@ def test_a_spur_sets_the_sfdr_and_a_sine_has_a_crest_factor_of_3_db():
 
 def test_two_tones_through_a_polynomial_give_the_textbook_products():
     drive = np.sin(0.30 * TIME) + np.sin(0.33 * TIME + 1)
-    found, tone = measure(drive + 0.02 * drive**2 - 0.01 * drive**3, 1.0), 1 - 0.01 * 9 / 4
-    assert found.tones == 2
-    assert found.intermodulation_db(THIRD_ORDER) == decibels((0.01 * 3 / 4 / tone) ** 2)
-    assert found.intermodulation_db(SECOND_ORDER) == decibels((0.02 / tone) ** 2)
+    measured, tone = measure(drive + 0.02 * drive**2 - 0.01 * drive**3, 1.0), 1 - 0.01 * 9 / 4
+    assert measured.tones == 2
+    assert measured.intermodulation_db(THIRD_ORDER) == decibels((0.01 * 3 / 4 / tone) ** 2)
+    assert measured.intermodulation_db(SECOND_ORDER) == decibels((0.02 / tone) ** 2)
 
 
 def test_the_averaged_cycle_shows_a_flat_top_under_noise():
     samples = np.clip(np.sin(0.31 * TIME), -0.85, 0.85) + np.random.default_rng(0).normal(0, 0.2, len(TIME))
-    degrees, mean, sine = averaged_cycle(samples, 1, measure(samples, 1))
-    top = np.abs(degrees - 90) < 20
-    assert mean[top] == pytest.approx(0.85, abs=0.04)
-    assert sine[top].max() > 0.92
+    cycle = averaged_cycle(samples, 1, measure(samples, 1))
+    top = np.abs(cycle.degrees - 90) < 20
+    assert cycle.mean[top] == pytest.approx(0.85, abs=0.04)
+    assert cycle.sine[top].max() > 0.92
 
 
 @pytest.fixture(scope="module")
