@@ -10,13 +10,17 @@ from engine.core.files import quick_digest
 from engine.data.examples import Example
 from engine.data.options import match_key
 from engine.errors import InputError
+from engine.messages import Message
 from engine.model.file import note_revision
+from engine.model.interfaces import TrainingSet
 from engine.model.model import Model
 from engine.pipelines.recordings.dataset import Dataset, learnable
 from engine.progress import Progress
+from engine.tasks.vessel.matcher import Matcher
 from engine.tasks.vessel.roster import Enrolment, Origin, Roster
-from engine.tasks.vessel.similarity import Matcher
 from engine.tasks.vessel.task import TASK
+
+OPENING_SHARE = 0.1  # of the progress bar, for opening the recordings
 
 
 def revise(
@@ -26,7 +30,10 @@ def revise(
     roles: Mapping[str, str],
     progress: Progress,
 ) -> Model:
-    """Remove vessels and enrol others. One that is in both lists is known by its new examples alone."""
+    """A new revision without the vessels named in `removed`, and with those of the labelled `examples`.
+
+    A vessel that is in both is known by its new examples alone. `roles` gives the roles of new labels.
+    """
     labels = {match_key(example.label) for example in learnable(examples) if example.label}
     replaced = [name for name in removed if match_key(name) in labels]
     revised = model
@@ -42,32 +49,29 @@ def revise(
 
 
 def enrol(model: Model, examples: Sequence[Example], roles: Mapping[str, str], progress: Progress) -> Model:
-    """A new revision that also knows these examples. More of a known vessel is added to what is stored of it."""
+    """A new revision that also knows these labelled examples. `roles` gives the roles of new labels.
+
+    More of a known vessel, under any spelling of its name, is added to what is stored of it.
+    """
     matcher = _matcher(model)
-    dataset = Dataset(TASK, examples, roles, progress.portion(0, 0.1))
-    added = dataset.training_set(
-        dataset.live_windows(model.front_end, progress.portion(0.1, 1)), range(len(dataset.examples))
-    )
-    known = {match_key(name): (name, role) for name, role in zip(model.classes, model.roles, strict=True)}
+    dataset = Dataset(TASK, examples, roles, progress.portion(0, OPENING_SHARE))
+    windows = dataset.live_windows(model.front_end, progress.portion(OPENING_SHARE, 1))
+    added = dataset.training_set(windows, range(len(dataset.examples)))
+
+    # New classes follow the model's own, and the added rows take their codes from that list.
+    classes, all_roles = model.classes, model.roles
     for name, role in zip(dataset.classes, dataset.roles, strict=True):
-        known.setdefault(match_key(name), (name, role))
-    classes, all_roles = zip(*known.values(), strict=True)
-    added = replace(
-        added,
-        labels=np.array([list(known).index(match_key(name)) for name in dataset.classes])[added.labels],
-        roles=all_roles,
-    )
-    unheard = np.array([digest not in model.digests for digest in dataset.digests])[added.sources]
-    before = (*model.groups, *[0] * (len(classes) - len(model.classes)))
-    groups = tuple(
-        max(1, count + len(np.unique(added.groups[unheard & (added.labels == code)])))
-        for code, count in enumerate(before)
-    )
+        if class_code(classes, name) is None:
+            classes, all_roles = (*classes, name), (*all_roles, role)
+    codes = np.array([class_code(classes, name) for name in dataset.classes])
+    added = replace(added, labels=codes[added.labels], roles=all_roles)
+
+    is_new_file = np.array([digest not in model.digests for digest in dataset.digests])
     revised = model.revised(
-        f"enrolling {', '.join(dataset.classes)}",
+        Message("enrolling {names}", names=dataset.classes),
         classes=classes,
         roles=all_roles,
-        groups=groups,
+        groups=_group_counts(model, added, is_new_file[added.sources]),
         predictor=matcher.enrolled(added),
         fingerprint=hashlib.sha256((model.fingerprint + dataset.fingerprint).encode()).hexdigest(),
         digests=tuple(dict.fromkeys([*model.digests, *dataset.digests])),
@@ -78,30 +82,46 @@ def enrol(model: Model, examples: Sequence[Example], roles: Mapping[str, str], p
     return with_roster(revised, roster_of(model).with_added(_enrolments(revised, dataset.examples)))
 
 
+def _group_counts(model: Model, added: TrainingSet, is_new: np.ndarray) -> tuple[int, ...]:
+    """How many groups each class is learnt from, counting only the added rows that are in the mask `is_new`."""
+    new_classes = len(added.roles) - len(model.classes)
+    return tuple(
+        max(1, before + len(np.unique(added.groups[is_new & (added.labels == code)])))
+        for code, before in enumerate((*model.groups, *[0] * new_classes))
+    )
+
+
 def remove(model: Model, name: str) -> Model:
+    """A new revision without the class `name`, which must not be the only one."""
     revised = _without(model, name)
     if not revised.classes:
-        raise InputError(f"'{name}' is all that the model knows, so it cannot be removed.")
+        raise InputError(Message("'{name}' is all that the model knows, so it cannot be removed.", name=name))
     return revised
 
 
 def _without(model: Model, name: str) -> Model:
     """What is left may know no class at all, and is then fit only to enrol into."""
-    matcher, folded = _matcher(model), [match_key(label) for label in model.classes]
-    if match_key(name) not in folded:
-        raise InputError(f"'{name}' is not enrolled. The model knows: {', '.join(model.classes)}.")
-    code = folded.index(match_key(name))
-    kept = {
-        field: getattr(model, field)[:code] + getattr(model, field)[code + 1 :]
-        for field in ("classes", "roles", "groups")
-    }
-    revised = model.revised(f"removing {model.classes[code]}", predictor=matcher.without(code), **kept)
+    matcher, code = _matcher(model), class_code(model.classes, name)
+    if code is None:
+        raise InputError(
+            Message("'{name}' is not enrolled. The model knows: {names}.", name=name, names=model.classes)
+        )
+    revised = model.revised(
+        Message("removing {name}", name=model.classes[code]),
+        predictor=matcher.without(code),
+        classes=model.classes[:code] + model.classes[code + 1 :],
+        roles=model.roles[:code] + model.roles[code + 1 :],
+        groups=model.groups[:code] + model.groups[code + 1 :],
+    )
     return with_roster(revised, roster_of(model).without(model.classes[code]))
 
 
 def with_threshold(model: Model, threshold: float) -> Model:
-    matcher = replace(_matcher(model), threshold=threshold)  # type: ignore[type-var]
-    revised = with_roster(model.revised("the threshold was moved", predictor=matcher), roster_of(model))
+    """A new revision that answers `unknown` above this novelty."""
+    matcher = replace(_matcher(model), threshold=threshold)
+    revised = with_roster(
+        model.revised(Message("the threshold was moved"), predictor=matcher), roster_of(model)
+    )
     note_revision(model, revised)
     return revised
 
@@ -120,7 +140,11 @@ def as_imported(model: Model) -> Model:
 
 
 def roster_of(model: Model) -> Roster:
-    """A model of the first release has none, but its validation still names the classes that it began with."""
+    """What was enrolled in the model and removed from it.
+
+    A model of the first release does not record that. It is worked out from the classes that the model began
+    with, which its validation still names.
+    """
     if roster := _matcher(model).roster:
         return roster
     if not model.revision:
@@ -134,9 +158,16 @@ def roster_of(model: Model) -> Roster:
 
 
 def with_roster(model: Model, roster: Roster) -> Model:
-    recorded = replace(model, predictor=replace(_matcher(model), roster=roster))  # type: ignore[type-var]
+    """The same revision, with this record of what was enrolled and removed."""
+    recorded = replace(model, predictor=replace(_matcher(model), roster=roster))
     note_revision(model, recorded)
     return recorded
+
+
+def class_code(classes: Sequence[str], name: str) -> int | None:
+    """The position in `classes` of the one that `name` spells, if there is one."""
+    keys = [match_key(label) for label in classes]
+    return keys.index(match_key(name)) if match_key(name) in keys else None
 
 
 def _enrolments(model: Model, examples: Sequence[Example]) -> list[Enrolment]:
@@ -155,6 +186,9 @@ def _enrolments(model: Model, examples: Sequence[Example]) -> list[Enrolment]:
 def _matcher(model: Model) -> Matcher:
     if not isinstance(model.classifier, Matcher):
         raise InputError(
-            f"This is a {model.task} model. Only vessel models can enrol; train this one again instead."
+            Message(
+                "This is a {task} model. Only vessel models can enrol; train this one again instead.",
+                task=model.task,
+            )
         )
     return model.classifier

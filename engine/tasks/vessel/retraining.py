@@ -22,17 +22,19 @@ from engine.model.roles import NO_ROLE
 from engine.pipelines.recordings.dataset import learnable
 from engine.progress import Progress
 from engine.tasks.stored_models import load_model
-from engine.tasks.vessel import auto
-from engine.tasks.vessel.enrolment import enrol, roster_of, with_roster
+from engine.tasks.vessel.auto.fusion import Fusion
+from engine.tasks.vessel.auto.method import METHOD as AUTO
+from engine.tasks.vessel.enrolment import class_code, enrol, roster_of, with_roster
+from engine.tasks.vessel.matcher import Matcher
 from engine.tasks.vessel.roster import Enrolment, Roster
-from engine.tasks.vessel.similarity import Matcher
 
 
 class VesselsWouldBeLost(InputError):
     """The new model cannot be taught some of the vessels that the earlier one has enrolled."""
 
     def __init__(self, names: Sequence[str], cause: str) -> None:
-        super().__init__(f"Training would lose what is enrolled as {', '.join(names)}. {cause}")
+        loss = Message("Training would lose what is enrolled as {names}.", names=tuple(names))
+        super().__init__(sentences(loss, cause))
 
 
 def retrain(
@@ -106,15 +108,18 @@ def _vessel_model_at(path: Path | None) -> Model | None:
 
 
 def check_keepable(earlier: Model, examples: Sequence[Example], method: str) -> None:
-    """Raises before the work of training, where it is plain that `keep_enrolled` would raise after it."""
-    if not earlier.method == method == auto.METHOD.name:
+    """Raises before the work of training, where it is plain that `keep_enrolled` would raise after it.
+
+    The new model is to be trained on `examples`, with the method named `method`.
+    """
+    if not earlier.method == method == AUTO.name:
         _refuse_unlearnable(_to_keep(earlier, examples), examples)
 
 
 def keep_enrolled(model: Model, earlier: Model, examples: Sequence[Example], progress: Progress) -> Model:
     """`model`, which was trained on `examples`, with all that `earlier` has enrolled."""
     wanted = _to_keep(earlier, examples)
-    can_copy = isinstance(model.classifier, auto.Fusion) and model.front_end == earlier.front_end
+    can_copy = _can_use_passages(model, earlier)
     if not can_copy:
         _refuse_unlearnable(wanted, examples)
     for label, enrolments in wanted.items():
@@ -142,7 +147,9 @@ def without_removed(model: Model, examples: Sequence[Example]) -> list[Example]:
     kept = [example for example in examples if match_key(example.label or "") not in removed]
     if learnable(examples) and not learnable(kept):
         raise InputError(
-            "Every vessel in the list to train on was removed from the model. Enrol one again, or add others."
+            Message(
+                "Every vessel in the list to train on was removed from the model. Enrol one again, or add others."
+            )
         )
     return kept
 
@@ -151,16 +158,14 @@ def _to_keep(earlier: Model, examples: Sequence[Example]) -> dict[str, list[Enro
     """The enrolments by label, without those that the training data takes the place of."""
     taught = learnable(examples)
     labels = _labels(taught)
-    sounds = {(match_key(str(example.label)), _sound(example)) for example in taught}
+    taught_sources = {(match_key(str(example.label)), _source(example)) for example in taught}
     is_real = not any(example.simulated for example in taught)
     wanted: dict[str, list[Enrolment]] = {}
     for enrolment in roster_of(earlier).enrolments:
         origin = enrolment.origin
         if origin:
-            is_replaced = (
-                match_key(enrolment.label),
-                _sound(origin.example()),
-            ) in sounds and origin.is_at_hand()
+            source = match_key(enrolment.label), _source(origin.example())
+            is_replaced = source in taught_sources and origin.is_at_hand()
         else:
             is_replaced = match_key(enrolment.label) in labels
         # The simulated example never slips into a model of real data.
@@ -173,7 +178,8 @@ def _labels(examples: Sequence[Example]) -> set[str]:
     return {match_key(example.label) for example in examples if example.label}
 
 
-def _sound(example: Example) -> tuple[object, ...]:
+def _source(example: Example) -> tuple[object, ...]:
+    """Equal for two examples that are the same stretch of the same channel of one file."""
     return example.path.resolve(), example.options.channel, example.stated_span_s
 
 
@@ -186,6 +192,7 @@ def _recordings_at_hand(enrolments: Sequence[Enrolment]) -> list[Example]:
 
 
 def _refuse_unlearnable(wanted: dict[str, list[Enrolment]], examples: Sequence[Example]) -> None:
+    """Raises if a wanted vessel is neither among the examples nor in recordings that are still at hand."""
     labels = _labels(examples)
     lost = [
         label
@@ -195,8 +202,10 @@ def _refuse_unlearnable(wanted: dict[str, list[Enrolment]], examples: Sequence[E
     if lost:
         raise VesselsWouldBeLost(
             lost,
-            "The recordings are not at hand, and this method and its settings cannot use what the model "
-            "stores. Add the recordings to the training data, or remove these vessels first.",
+            Message(
+                "The recordings are not at hand, and this method and its settings cannot use what the model "
+                "stores. Add the recordings to the training data, or remove these vessels first."
+            ),
         )
 
 
@@ -206,25 +215,38 @@ def _enrolled_again(model: Model, earlier: Model, recordings: list[Example], pro
     try:
         return enrol(model, recordings, {label: role or NO_ROLE}, progress.silent())
     except InputError as error:
-        raise VesselsWouldBeLost([label], str(error)) from error
+        raise VesselsWouldBeLost([label], error.message) from error
+
+
+def _can_use_passages(model: Model, earlier: Model) -> bool:
+    """Whether what `earlier` stores of its vessels means the same to `model`."""
+    new, old = model.predictor, earlier.predictor
+    if not (isinstance(new, Fusion) and isinstance(old, Fusion)):
+        return False
+    return model.front_end == earlier.front_end and new.rules.has_same_peaks(old.rules)
 
 
 def _with_stored_passages(model: Model, earlier: Model, label: str, enrolments: Sequence[Enrolment]) -> Model:
-    old_code = earlier.classes.index(label)
-    if match_key(label) not in map(match_key, model.classes):
+    """`model`, with the passages that `earlier` stores for `label`. `enrolments` are those of that label."""
+    fusion, earlier_fusion = model.predictor, earlier.predictor
+    assert isinstance(fusion, Fusion)
+    assert isinstance(earlier_fusion, Fusion)
+    old_code, code = earlier.classes.index(label), class_code(model.classes, label)
+    if code is None:
+        code = len(model.classes)
         model = replace(
             model,
             classes=(*model.classes, label),
             roles=(*model.roles, earlier.roles[old_code]),
             groups=(*model.groups, earlier.groups[old_code]),
         )
-    code = [match_key(name) for name in model.classes].index(match_key(label))
-    assert isinstance(earlier.predictor, auto.Fusion) and isinstance(model.predictor, auto.Fusion)  # noqa: PT018
-    passages = [replace(each, label=code) for each in earlier.predictor.passages if each.label == old_code]
+    passages = [
+        replace(passage, label=code) for passage in earlier_fusion.passages if passage.label == old_code
+    ]
     digests = [enrolment.origin.digest for enrolment in enrolments if enrolment.origin]
     return model.revised(
-        f"enrolling {label}",
-        predictor=model.predictor.with_passages(passages, [role == HEALTHY for role in model.roles]),
+        Message("enrolling {names}", names=(label,)),
+        predictor=fusion.with_passages(passages, [role == HEALTHY for role in model.roles]),
         digests=tuple(dict.fromkeys([*model.digests, *digests])),
         simulated=model.simulated or any(enrolment.simulated for enrolment in enrolments),
     )

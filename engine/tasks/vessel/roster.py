@@ -23,12 +23,14 @@ class Origin:
 
     @classmethod
     def of(cls, example: Example, digest: str) -> "Origin":
+        """`digest` is that of the example's file."""
         options = example.options.model_dump_json(exclude_defaults=True)
         return cls(
             str(example.path.absolute()), digest, options, example.start_s, example.end_s, example.group
         )
 
     def example(self) -> Example:
+        """The recording as it was enrolled, without its label."""
         options = ImportOptions.model_validate_json(self.options)
         return Example(
             Path(self.path), self.path, options, group=self.group, start_s=self.start_s, end_s=self.end_s
@@ -44,6 +46,8 @@ class Origin:
 
 @part("vessel.enrolment", by_value=True)
 class Enrolment:
+    """One recording that was enrolled as `label`."""
+
     label: str
     simulated: bool
     origin: Origin | None = None  # None where the model alone remembers the sound
@@ -52,9 +56,10 @@ class Enrolment:
 @part("vessel.roster", by_value=True)
 class Roster:
     enrolments: tuple[Enrolment, ...] = ()
-    removed: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()  # the labels that were removed on purpose
 
     def with_added(self, enrolments: list[Enrolment]) -> "Roster":
+        """A label that is enrolled again no longer counts as removed."""
         names = {match_key(enrolment.label) for enrolment in enrolments}
         return Roster(
             tuple(dict.fromkeys([*self.enrolments, *enrolments])),
@@ -62,6 +67,7 @@ class Roster:
         )
 
     def without(self, label: str) -> "Roster":
+        """With `label` recorded as removed, and its enrolments forgotten."""
         kept = tuple(
             enrolment for enrolment in self.enrolments if match_key(enrolment.label) != match_key(label)
         )

@@ -1,14 +1,18 @@
+"""The vessel task: its methods, the labels that mean background, and its pipeline."""
+
 from engine.condition.events import EventRule
 from engine.condition.state import State
 from engine.core.settings import Settings
+from engine.messages import Message
 from engine.model.interfaces import HEALTHY
 from engine.model.spellings import whole_label
 from engine.model.task import Role, Task, TaskKind
 from engine.pipelines.recordings.pipeline import RecordingPipeline
 from engine.simulation.simulation import Simulation
-from engine.tasks.vessel import auto, paper
-from engine.tasks.vessel.explanation import explain
-from engine.tasks.vessel.research import research
+from engine.tasks.vessel.auto.method import METHOD as AUTO
+from engine.tasks.vessel.figures.research import research
+from engine.tasks.vessel.findings import explain
+from engine.tasks.vessel.paper.methods import METHODS as PAPER_METHODS
 from engine.tasks.vessel.simulator import VesselSimulator, simulate
 
 _BACKGROUND = whole_label(
@@ -25,9 +29,11 @@ _WEATHER = "(?!sea wind|[0-9])" + whole_label(
 TASK = Task(
     name="vessel",
     kind=TaskKind.RECORDINGS,
-    invitation="Drop hydrophone recordings here: a folder with a subfolder for each vessel, a manifest, or files.",
-    methods=(auto.METHOD, *paper.METHODS),
-    roles=(Role(HEALTHY, "Background", f"{_BACKGROUND}|{_WEATHER}"),),
+    invitation=Message(
+        "Drop hydrophone recordings here: a folder with a subfolder for each vessel, a manifest, or files."
+    ),
+    methods=(AUTO, *PAPER_METHODS),
+    roles=(Role(HEALTHY, Message("Background"), f"{_BACKGROUND}|{_WEATHER}"),),
     simulation=Simulation(simulate, Settings, smallest_size=2, generator=VesselSimulator),
     event_rule=EventRule(needed=3, patience=10, steady_windows=3, naming_windows=3, rare_names_yield=True),
     named_state=State.WATCH,

@@ -24,9 +24,9 @@ def rowan(simulated, tmp_path):
 @pytest.fixture
 def two_vessels(simulated):
     return [
-        each
-        for each in api.examples("vessel", simulated("vessel") / "train.csv")
-        if each.label in ("Alder", "Oak")
+        example
+        for example in api.examples("vessel", simulated("vessel") / "train.csv")
+        if example.label in ("Alder", "Oak")
     ]
 
 

@@ -14,7 +14,7 @@ from engine.learners.geometry import kmeans, similarity
 from engine.model.roles import suggest_role
 from engine.progress import Progress
 from engine.tasks.registry import get_task
-from engine.tasks.vessel.research import under_interference
+from engine.tasks.vessel.figures.interference import under_interference
 from engine.tasks.vessel.simulator import VesselSimulator
 
 
@@ -89,11 +89,11 @@ def test_the_evidence_marks_the_boats_own_lines_and_blade_rate(trained, tests):
 
 def test_the_band_search_reports_every_band_and_takes_the_best(simulated):
     settings = {"search_band": True, "steps": 3, "hidden": 8}
-    found = api.train(
+    embedder = api.train(
         "vessel", simulated("vessel") / "train.csv", "dnn-kmeans", settings, validate=False
     ).classifier.embedder
-    start, width = np.unravel_index(found.losses.argmin(), (5, 5))
-    assert (found.start_hz, found.width_hz) == ((1, 21, 41, 81, 101)[start], 300 * (width + 1))
+    start, width = np.unravel_index(embedder.losses.argmin(), (5, 5))
+    assert (embedder.start_hz, embedder.width_hz) == ((1, 21, 41, 81, 101)[start], 300 * (width + 1))
 
 
 def test_similarities_agree_with_scipys_distances():
@@ -143,3 +143,14 @@ def test_a_ship_named_after_the_weather_is_no_background():
         for label in ("heavy_rain", "背景", "SEA_STAR", "Wind Surf", "7")
     ]
     assert roles == ["normal", "normal", None, None, None]
+
+
+def test_a_model_keeps_its_own_rules_through_saving_and_revising(trained, tests, tmp_path):
+    model = trained("vessel")
+    strict = replace(model.predictor.rules, stranger_mean=0.85)
+    api.save_model(replace(model, predictor=replace(model.predictor, rules=strict)), tmp_path / "m.h5")
+    revised = api.enrol(
+        api.load_model(tmp_path / "m.h5"), tests["unknown"].path, label="Rowan", remove=["Oak"]
+    )
+    assert revised.predictor.rules == strict
+    assert (verdict(model, tests["Birch"]), verdict(revised, tests["Birch"])) == ("Birch", "unknown")

@@ -1,0 +1,1 @@
+"""The default vessel method: the similarity of tonal lines and of timbre to stored passages."""

@@ -1,0 +1,76 @@
+"""What a model keeps of one passage of a vessel, which is all that a later enrolment needs of it."""
+
+from typing import Self
+
+import numpy as np
+
+from engine.core.parts import part
+from engine.learners.geometry import squared_distances
+from engine.tasks.vessel.auto.rules import Rules
+from engine.tasks.vessel.features import Features
+
+PROBES = 8  # windows kept whole
+
+
+@part("vessel.passage")
+class Passage:
+    label: int
+    windows: int  # how many it was made from
+    lines: np.ndarray  # this and the next two are means over those windows
+    peaks: np.ndarray
+    timbre: np.ndarray
+    scatter: np.ndarray  # the covariance of the timbre
+    probes: np.ndarray  # a few whole rows of features
+
+    @classmethod
+    def of(cls, label: int, rows: np.ndarray, rules: Rules) -> Self:
+        """From the rows of features of one passage of the class `label`."""
+        features = Features.of(rows)
+        return cls(
+            label=label,
+            windows=len(rows),
+            lines=features.lines_db.mean(0),
+            peaks=rules.peaks(features.lines_db).mean(0),
+            timbre=features.timbre_db.mean(0),
+            scatter=np.cov(features.timbre_db.T, bias=True).astype(np.float32),
+            probes=rows[np.unique(np.linspace(0, len(rows) - 1, PROBES).astype(int))],
+        )
+
+    def merged(self, other: "Passage") -> "Passage":
+        """One passage that stands for both, each weighted by its windows."""
+        windows = self.windows + other.windows
+        share = other.windows / windows
+
+        def mean(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+            return (1 - share) * first + share * second
+
+        return Passage(
+            label=self.label,
+            windows=windows,
+            lines=mean(self.lines, other.lines),
+            peaks=mean(self.peaks, other.peaks),
+            timbre=mean(self.timbre, other.timbre),
+            scatter=mean(self.scatter, other.scatter),
+            probes=np.vstack([self.probes[::2], other.probes[::2]]),
+        )
+
+    def unlike_background(self, features: Features, rules: Rules) -> np.ndarray:
+        """For a passage of background: at most 1 in the windows that have its timbre and no new lines."""
+        probes, known_lines_db = Features.of(self.probes), np.maximum(self.lines, 0)
+        timbres = np.vstack([self.timbre, probes.timbre_db])
+        distance_db = np.sqrt(squared_distances(features.timbre_db, timbres).min(1) / timbres.shape[1])
+        usual_score = float(np.median(new_line_score(probes, rules, known_lines_db)))
+        allowed_score = rules.background_line_growth * max(usual_score, rules.noise_line_score)
+        return np.maximum(
+            distance_db / rules.background_radius_db,
+            new_line_score(features, rules, known_lines_db) / allowed_score,
+        )
+
+
+def new_line_score(features: Features, rules: Rules, known_lines_db: np.ndarray | float = 0.0) -> np.ndarray:
+    """How far each window's strongest lines stand above the known ones.
+
+    Averaging lowers noise and leaves a line standing, so the score grows with the windows averaged.
+    """
+    strongest_db = np.sort(features.lines_db - known_lines_db, axis=1)[:, -rules.scored_lines :].mean(1)
+    return strongest_db * np.sqrt(features.averaged)
