@@ -15,7 +15,7 @@ from engine.evaluation.metrics import Scores
 from engine.evaluation.open_set import OpenSet
 from engine.progress import Progress
 from engine.tasks.registry import get_task
-from engine.tasks.vessel.research import under_interference
+from engine.tasks.vessel.figures.interference import under_interference
 
 DRAWS, ENROLLED, SNRS_DB = 5, 13, (200, 10, 0, -10)
 PAPER_PASSAGES = 91  # of five segments each, for nine boats and the background: 4,550 segments
