@@ -1,184 +1,177 @@
-"""A table made ready for training: its schema, its targets and its folds. Rows are in the timeline's order."""
+"""A table made ready for training: its schema, its feature columns and its targets."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from engine.core.files import quick_digest
-from engine.core.formatting import counted
 from engine.data.options import match_key
 from engine.data.table import Log
 from engine.errors import InputError
-from engine.evaluation.splits import ALWAYS_TRAINED, block_folds
 from engine.evaluation.verdicts import UNKNOWN
+from engine.messages import Message, sentences
 from engine.model.interfaces import healthy_mask
 from engine.model.roles import ordered_classes
 from engine.model.task import Task, TaskKind
-from engine.pipelines.tables.rows import find_counters, read_rows, timeline_of
-from engine.pipelines.tables.schema import plan_schema
+from engine.pipelines.tables.codes import UNLABELLED, class_codes
+from engine.pipelines.tables.counters import CounterRule, find_counters
+from engine.pipelines.tables.ordering import timeline_of
+from engine.pipelines.tables.rows import Rows, read_rows
+from engine.pipelines.tables.schema import Schema, plan_schema
 from engine.pipelines.tables.source import TableSource
 from engine.progress import Progress
 
-UNLABELLED = -1
+LABELLED_UNKNOWN = -2  # the target of a row whose label is `unknown`, which nothing is learnt from
 FEWEST_ROWS = 12  # for a prediction with an interval
-FIVE_FOLDS_UP_TO, THREE_FOLDS_UP_TO = 2000, 30_000  # labelled rows; beyond, the last fifth is held out once
+LARGEST_TARGET = 1e100  # so that its square stays finite
+MOST_LABELS_READ = 10_000  # distinct ones; far more than a model may have classes
+SUGGESTED_TARGETS = 6  # the last so many columns are named when no target was chosen
 
 
 @dataclass(frozen=True, eq=False)
-class TableFolds:
-    of_rows: np.ndarray
-    numbers: list[int]  # the folds that are held out
-    split: str
-    notes: tuple[str, ...] = ()
-
-
 class TableDataset:
-    def __init__(
-        self, task: Task, sources: Sequence[TableSource], roles: Mapping[str, str], progress: Progress
-    ) -> None:
-        if len(sources) != 1:
-            raise InputError(
-                f"Training takes one table, and {len(sources)} were given. Join them into one file."
-            )
-        self.task, self.source, table = task, sources[0], sources[0].open()
-        progress.update(0.5)
-        self.schema = schema = plan_schema(task, self.source, table)
-        if not (schema.choices.target or self.source.label or self.source.labels):
-            raise InputError(
-                f"{table.path}: choose the column to predict (--target NAME). The last ones are: "
-                f"{', '.join(table.names[-6:])}."
-            )
-        if not (schema.numbers or schema.categories):
-            raise InputError(
-                f"{table.path}: no column is left to learn from. {' '.join(schema.notes)} Keep one (--keep NAME)."
-            )
-        timeline = timeline_of(table, schema.choices.time, schema.choices.asset)
-        is_class = task.kind is TaskKind.LOG
-        self.counters = find_counters(table, schema.numbers, timeline) if is_class else ()
-        self.rows = read_rows(
-            table,
-            schema.numbers,
-            schema.categories,
-            self.counters,
-            timeline,
-            np.float32 if is_class else np.float64,
-        )
-        progress.update(0.9)
-        self.classes: tuple[str, ...] = ()
-        self.roles: tuple[str | None, ...] = ()
-        targets = (
-            self._classes(table, roles) if is_class else table.numbers(str(schema.choices.target)).to_numpy()
-        )
-        self.targets = targets[timeline.order]
-        self.labelled = self.targets >= 0 if is_class else np.abs(self.targets) < 1e100
-        self.usable = self.targets >= UNLABELLED if is_class else self.labelled
-        if not is_class and self.labelled.sum() < FEWEST_ROWS:
-            raise InputError(
-                f"{table.path}: {counted(self.labelled.sum(), 'row')} with a target are too few; "
-                f"{FEWEST_ROWS} are needed."
-            )
-        self.is_healthy = np.isin(self.targets, np.flatnonzero(healthy_mask(self.roles)))
-        self.units = self._units(table)[timeline.order]
-        self.digests = [quick_digest(table.path)]
-        self.simulated = self.source.simulated
+    """Its arrays have an entry for each place in the timeline."""
+
+    task: Task
+    schema: Schema
+    counters: tuple[str, ...]  # the columns of numbers that were turned into rates
+    counter_rule: CounterRule
+    rows: Rows
+    classes: tuple[str, ...]  # none for a forecast
+    roles: tuple[str | None, ...]  # of each class
+    targets: np.ndarray  # class codes, `UNLABELLED` or `LABELLED_UNKNOWN`; or numbers, with NaN for blanks
+    # Rows with one number here stay on one side of a split: by the group column or, without one, duplicates.
+    groups: np.ndarray
+    digest: str  # of the file
+    simulated: bool
+
+    @cached_property
+    def is_labelled(self) -> np.ndarray:
+        return self.targets >= 0 if self.task.kind is TaskKind.LOG else np.abs(self.targets) < LARGEST_TARGET
+
+    @cached_property
+    def is_usable(self) -> np.ndarray:
+        """Which rows may be learnt from. A log's unlabelled rows may, and a forecast's may not."""
+        return self.targets >= UNLABELLED if self.task.kind is TaskKind.LOG else self.is_labelled
+
+    @cached_property
+    def is_healthy(self) -> np.ndarray:
+        return np.isin(self.targets, np.flatnonzero(healthy_mask(self.roles)))
 
     @property
     def fingerprint(self) -> str:
-        return hashlib.sha256(
-            repr((self.digests, self.schema.choices)).encode() + self.targets.tobytes()
-        ).hexdigest()
+        """Identifies the file, the use of its columns, and its labels."""
+        description = repr(([self.digest], self.schema.choices))
+        return hashlib.sha256(description.encode() + self.targets.tobytes()).hexdigest()
 
     @property
     def group_counts(self) -> tuple[int, ...]:
+        """How many groups each class occurs in."""
         return tuple(
-            pl.Series(self.units[self.targets == code]).n_unique() for code in range(len(self.classes))
+            pl.Series(self.groups[self.targets == code]).n_unique() for code in range(len(self.classes))
         )
 
-    def folds(self, rng: np.random.Generator) -> TableFolds:
-        """Contiguous blocks of whole groups, for each class by itself. Unlabelled rows are always trained on."""
-        places = np.flatnonzero(self.labelled)
-        units, targets = self.units[places], self.targets[places]
-        count = 3 if FIVE_FOLDS_UP_TO < len(places) <= THREE_FOLDS_UP_TO else 5
-        lone = [code for code, groups in enumerate(self.group_counts) if groups == 1]
-        if not self.classes and len(np.unique(units)) < 2:
-            units = np.arange(len(units))
-        units = np.where(np.isin(targets, lone), units.max() + 1 + np.arange(len(units)), units)
-        shuffled = not self.classes and is_sorted(targets)
-        order = rng.permutation(len(places)) if shuffled else np.arange(len(places))
-        if not self.classes and self.rows.timeline.time_s is not None and not shuffled:
-            order = np.argsort(self.rows.timeline.time_s[places], kind="stable")
-        folds = np.full(len(self.targets), ALWAYS_TRAINED)
-        folds[places[order]] = block_folds(
-            units[order], (targets if self.classes else np.zeros(len(places), int))[order], count
-        )
-        single = [code for code in range(len(self.classes)) if np.ptp(folds[self.targets == code]) == 0]
-        folds[np.isin(self.targets, single)] = ALWAYS_TRAINED
-        numbers = [int(number) for number in np.unique(folds) if number != ALWAYS_TRAINED][
-            -1 if len(places) > THREE_FOLDS_UP_TO else 0 :
-        ]
-        how = "shuffled rows, as they are sorted by the target" if shuffled else "contiguous blocks"
-        group = self.schema.choices.group
-        split = (
-            f"{counted(len(numbers), 'fold') if len(numbers) > 1 else 'the last fifth held out,'} of {how}"
-            + f", by '{group}'" * bool(group)
-        )
-        notes = [
-            f"{', '.join(self.classes[code] for code in codes)}: {remark}."
-            for codes, remark in (
-                (
-                    [code for code in lone if code not in single],
-                    "one group only, so scored on the same recording",
-                ),
-                (single, "too few rows to split, so trained but not validated"),
+
+def open_dataset(
+    task: Task, sources: Sequence[TableSource], roles: Mapping[str, str], progress: Progress
+) -> TableDataset:
+    """Read the one table in `sources` for training. `roles` maps labels to the roles that the user gave them."""
+    if len(sources) != 1:
+        raise InputError(
+            Message(
+                "Training takes one table, and {tables} were given. Join them into one file.",
+                tables=len(sources),
             )
-            if codes
-        ]
-        return TableFolds(folds, numbers, split if numbers else "not validated", tuple(notes))
-
-    def _classes(self, table: Log, roles: Mapping[str, str]) -> np.ndarray:
-        """Each row's class: −1 if it is unlabelled, and −2 if it is labelled `unknown`."""
-        labels = self.source.row_labels(table, self.schema.choices.target)
-        names = list(
-            {
-                match_key(name): name
-                for name in labels.drop_nulls().unique(maintain_order=True).head(10_000).reverse()
-                if match_key(name) != UNKNOWN
-            }.values()
         )
-        if not names:
-            raise InputError(
-                f"{table.path}: no row has a label. Fill in some, or learn all rows as normal (--label normal)."
-            )
-        self.classes, self.roles = ordered_classes(self.task, names, roles, labels.null_count())
-        return class_codes(labels, self.classes, -2)
-
-    def _units(self, table: Log) -> np.ndarray:
-        """Rows that must stay together: those of one group or, without groups, duplicates."""
-        choices = self.schema.choices
-        if choices.group:
-            ranks = table.text(choices.group).rank("dense").cast(pl.Int64)
-            return np.where(ranks.is_null(), table.height + 1 + np.arange(table.height), ranks.fill_null(0))
-        names = [*self.schema.numbers, *self.schema.categories, *filter(None, (choices.time, choices.asset))]
-        return table.named.body.frame[names].hash_rows().to_numpy().view(np.int64) >> 2
-
-
-def class_codes(labels: pl.Series, classes: Sequence[str], stranger: int) -> np.ndarray:
-    known = {match_key(name): code for code, name in enumerate(classes)}
-    present = labels.drop_nulls().unique()
-    if present.is_empty():
-        return np.full(len(labels), UNLABELLED)
-    codes = labels.replace_strict(
-        present,
-        [known.get(match_key(name), stranger) for name in present],
-        default=UNLABELLED,
-        return_dtype=pl.Int64,
+    (source,) = sources
+    table = source.open()
+    progress.update(0.5)
+    schema = plan_schema(task, source, table)
+    _require_target_and_features(source, table, schema)
+    is_log = task.kind is TaskKind.LOG
+    timeline = timeline_of(table, schema.choices.time, schema.choices.asset)
+    counters, counter_rule = find_counters(table, schema.numbers, timeline) if is_log else (), CounterRule()
+    rows = read_rows(
+        table,
+        timeline,
+        numbers=schema.numbers,
+        categories=schema.categories,
+        counters=counters,
+        counter_rule=counter_rule,
+        single_precision=is_log,
     )
-    return codes.fill_null(UNLABELLED).to_numpy()
+    progress.update(0.9)
+    if is_log:
+        labels = source.row_labels(table, schema.choices.target)
+        classes, class_roles = ordered_classes(task, _class_names(labels, table), roles, labels.null_count())
+        targets = class_codes(labels, classes, LABELLED_UNKNOWN)
+    else:
+        classes, class_roles = (), ()
+        targets = _number_targets(table, str(schema.choices.target))
+    return TableDataset(
+        task=task,
+        schema=schema,
+        counters=counters,
+        counter_rule=counter_rule,
+        rows=rows,
+        classes=classes,
+        roles=class_roles,
+        targets=targets[timeline.order],
+        groups=_groups(table, schema)[timeline.order],
+        digest=quick_digest(table.path),
+        simulated=source.simulated,
+    )
 
 
-def is_sorted(targets: np.ndarray) -> bool:
-    steps = np.diff(targets)
-    return bool(steps.any()) and bool((steps >= 0).all() or (steps <= 0).all())
+def _require_target_and_features(source: TableSource, table: Log, schema: Schema) -> None:
+    if not (schema.choices.target or source.label or source.labels):
+        reason = Message(
+            "Choose the column to predict. The last ones are: {names}.",
+            names=list(table.names[-SUGGESTED_TARGETS:]),
+        )
+        raise InputError(reason, table.path, option="--target NAME")
+    if not (schema.numbers or schema.categories):
+        explanation = sentences(
+            Message("No column is left to learn from."), *schema.notes, Message("Keep one.")
+        )
+        raise InputError(explanation, table.path, option="--keep NAME")
+
+
+def _class_names(labels: pl.Series, table: Log) -> list[str]:
+    """The labels other than `unknown`. Of several spellings of one label, the first in the table is kept."""
+    distinct = labels.drop_nulls().unique(maintain_order=True).head(MOST_LABELS_READ)
+    spellings = {match_key(label): label for label in distinct.reverse()}
+    spellings.pop(UNKNOWN, None)
+    if not spellings:
+        reason = Message("No row has a label. Fill in some, or learn all rows as normal.")
+        raise InputError(reason, table.path, option="--label normal")
+    return list(spellings.values())
+
+
+def _number_targets(table: Log, name: str) -> np.ndarray:
+    targets = table.numbers(name).to_numpy()
+    count = int(np.sum(np.abs(targets) < LARGEST_TARGET))
+    if count < FEWEST_ROWS:
+        reason = Message.counted(
+            "{count:,} row with a target is too few; {needed} are needed.",
+            "{count:,} rows with a target are too few; {needed} are needed.",
+            count,
+            needed=FEWEST_ROWS,
+        )
+        raise InputError(reason, table.path)
+    return targets
+
+
+def _groups(table: Log, schema: Schema) -> np.ndarray:
+    """`TableDataset.groups`, in the table's order. A row whose group is blank is a group by itself."""
+    choices = schema.choices
+    if choices.group:
+        ranks = table.text(choices.group).rank("dense").cast(pl.Int64)
+        return np.where(ranks.is_null(), table.height + 1 + np.arange(table.height), ranks.fill_null(0))
+    names = [*schema.numbers, *schema.categories, *filter(None, (choices.time, choices.asset))]
+    hashes = table.named.body.frame[names].hash_rows().to_numpy().view(np.int64)
+    return hashes >> 2  # leaves room to number further groups above the largest

@@ -1,281 +1,256 @@
-"""From a table's columns to rows of features. It is fitted inside each fold, and stored in the model."""
+"""From a table's columns to rows of features. `encoder_fitting` makes the encoder, and the model stores it."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import TypedDict, TypeVar
 
 import numpy as np
-import polars as pl
 
 from engine.core.parts import part
-from engine.core.settings import Settings
 from engine.core.threads import in_parallel
-from engine.data.options import match_key
 from engine.data.table import Log
-from engine.learners.thin_covariance import MOST_EXACT_COLUMNS, ThinCovariance
+from engine.messages import Message
 from engine.model.model import Model
-from engine.model.task import TaskKind
-from engine.pipelines.tables.rows import PAST_ROWS, Rows, read_rows, timeline_of
-from engine.pipelines.tables.source import require
+from engine.pipelines.tables.category import Category
+from engine.pipelines.tables.counters import CounterRule
+from engine.pipelines.tables.imputation import Imputer, impute
+from engine.pipelines.tables.ordering import timeline_of
+from engine.pipelines.tables.required_columns import Need, require_columns
+from engine.pipelines.tables.rows import Rows, read_rows
 
-if TYPE_CHECKING:
-    from engine.pipelines.tables.dataset import TableDataset
+ResultT = TypeVar("ResultT")
 
-SURVEYED_ROWS = 30_000
-ONE_HOT, KNOWN_VALUES = 16, 5000
-BATCH_CELLS, FEWEST_BATCH_ROWS = 1 << 19, 64
-# Which of the sorted deviations of a row are kept: they describe a fault wherever in the network it strikes.
-EXTREMES = (0, 1, 2, 3, 5, 7, -8, -6, -4, -3, -2, -1)
-LARGEST = 1e30
-EARLIEST_DATE_S = 1e8  # 1973; smaller times count from the start of the log
-TELLING_BLANKS = 20  # fewer in a column cannot show what a blank means for a number
-
-
-@part("table.category")
-class Category:
-    """The commonest values get a column each. With more than that, each value's count and rank are added."""
-
-    values: tuple[str, ...]  # the commonest first
-    counts: np.ndarray
-
-    @classmethod
-    def fit(cls, column: pl.Series) -> "Category":
-        counted = (
-            column.drop_nulls()
-            .alias("value")
-            .value_counts()
-            .sort(["count", "value"], descending=[True, False])
-        )
-        return cls(tuple(counted["value"][:KNOWN_VALUES]), counted["count"][:KNOWN_VALUES].to_numpy())
-
-    def codes(self, column: pl.Series) -> np.ndarray:
-        """Each row's place among the values. A blank or unseen one comes after them all."""
-        known = {match_key(value): code for code, value in enumerate(self.values)}
-        present = column.drop_nulls().unique()
-        found = [known.get(match_key(value), len(self.values)) for value in present]
-        if not found:
-            return np.full(len(column), len(self.values))
-        return (
-            column.replace_strict(present, found, default=len(self.values), return_dtype=pl.Int64)
-            .fill_null(len(self.values))
-            .to_numpy()
-        )
-
-    def table(self) -> np.ndarray:
-        """The features of each code."""
-        features = [np.eye(len(self.values) + 1, min(ONE_HOT, len(self.values)))]
-        if len(self.values) > ONE_HOT:
-            # Names such as "rack 9" and "rack 10" are often neighbours in fact too.
-            natural = sorted(
-                range(len(self.values)), key=lambda code: (len(self.values[code]), self.values[code])
-            )
-            features += [
-                np.log(np.append(self.counts, 1))[:, None],
-                np.append(np.argsort(natural) / len(natural), 0.5)[:, None],
-            ]
-        return np.hstack(features, dtype=np.float32)
+BATCH_CELLS = 1 << 19  # encoded at once, so that memory stays flat however long the table is
+FEWEST_BATCH_ROWS = 64  # however wide it is
+HISTORY_COST = 4  # about how many times the work a row takes when its history is encoded too
+LARGEST_VALUE = 1e30  # so that sums and differences of values stay finite in single precision
+LARGEST_DEVIATION = 1e15  # so that squares do
+MOST_REPEATS = 1000  # of a stored look back or loop; a forged file could otherwise use up memory or time
+VALUE_SERIES = 0  # the index of the values themselves among `Encoder.series`
+INSTANT_SERIES = 3  # how many of those come before the trailing means, with history
 
 
-@part("table.encoder", 3)
+class ColumnChoices(TypedDict):
+    """The complete `TableChoices` of training, as a model stores them. An empty name means "none"."""
+
+    target: str
+    group: str
+    time: str
+    asset: str
+    ignore: tuple[str, ...]
+    keep: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class ReferenceRange:
+    """What each column of numbers held in training, in its own units: in the healthy rows, if there were any."""
+
+    low: np.ndarray
+    median: np.ndarray
+    high: np.ndarray
+
+
+@part(
+    "table.encoder",
+    4,
+    renamed={
+        "blank": "flagged_blanks",
+        "squashed": "compresses_tails",
+        "summarised": "adds_summaries",
+        "history": "uses_history",
+        "means": "mean_lengths",
+        "guesses": "imputer",
+    },
+)
 class Encoder:
-    """Features are each number's deviation; then, with history, its change and its trailing means; then the
-    categories.
+    """Each column of numbers gives one or more `series`, and each series is standardised into *deviations*.
+
+    The features are, in order: the deviations of each series; the row's summaries; trailing means of the
+    values' deviations; flags for blanks; and the categories.
     """
 
-    choices: dict[str, Any]
-    numbers: tuple[str, ...]
-    counters: tuple[str, ...]
-    names: tuple[str, ...]  # of the categories
-    categories: tuple[Category, ...]
-    usual: np.ndarray  # (low, middle, high; numbers), of the healthy rows if there are any
-    blank: np.ndarray  # the numbers whose blanks get a flag
-    centres: np.ndarray  # (views, numbers)
-    spreads: np.ndarray
-    squashed: bool  # whether far deviations are drawn in, by the inverse hyperbolic sine
-    summarised: bool  # whether each row's extreme deviations are added
-    history: bool
-    means: tuple[int, ...]  # the lengths of the trailing means
-    # Each deviation as a ridge regression on the others, to fill blanks. Before version 3 it is always a matrix.
-    guesses: np.ndarray | ThinCovariance | None = None
+    choices: ColumnChoices
+    numbers: tuple[str, ...]  # the names of the columns of numbers
+    counters: tuple[str, ...]  # those of them that are read as rates
+    names: tuple[str, ...]  # of the columns of text
+    categories: tuple[Category, ...]  # one for each of those
+    usual: np.ndarray  # (3, numbers): the arrays of `reference_range`
+    flagged_blanks: np.ndarray  # the indices of the numbers that get a feature to say that they are blank
+    centres: np.ndarray  # (series, numbers)
+    spreads: np.ndarray  # (series, numbers)
+    compresses_tails: bool  # whether deviations go through the inverse hyperbolic sine, as a log's do
+    # Whether each row's extreme and mean deviations are added, which describe a fault wherever it strikes.
+    adds_summaries: bool
+    uses_history: bool
+    mean_lengths: tuple[int, ...]  # of the trailing means, in rows
+    imputer: Imputer | None = None  # without one, blanks become the median. Before version 3 it is a matrix.
     dated: bool = False  # whether its times were dates; version 1 does not say
+    # Versions before 4 did not store the rest, so their defaults must never change.
+    past_rows: int = 21  # whose median is a value's baseline
+    extreme_ranks: tuple[int, ...] = (
+        0,
+        1,
+        2,
+        3,
+        5,
+        7,
+        -8,
+        -6,
+        -4,
+        -3,
+        -2,
+        -1,
+    )  # of a row's sorted deviations
+    imputation_rounds: int = 3
+    most_missing_share: float = 0.5  # of the numbers with no flag, that a row may lack and still be answered
+    counter_rule: CounterRule = field(default_factory=CounterRule)
 
-    @classmethod
-    def fit(
-        cls,
-        dataset: "TableDataset",
-        places: np.ndarray,
-        *,
-        summarised: bool = False,
-        history: bool = False,
-        means: tuple[int, ...] = (),
-    ) -> "Encoder":
-        rows, schema, squashed = dataset.rows, dataset.schema, dataset.task.kind is TaskKind.LOG
-        thinned = places[:: 1 + len(places) * (1 + 4 * history) // SURVEYED_ROWS]
-        sound = places[dataset.is_healthy[places]]
-        typical = rows.numbers[
-            sound[:: 1 + len(sound) // SURVEYED_ROWS] if len(sound) else thinned if squashed else places
-        ]
-        draft = cls(
-            schema.choices.model_dump(),
-            schema.numbers,
-            dataset.counters,
-            schema.categories,
-            tuple(
-                Category.fit(column.gather(places[:: 1 + len(places) // 200_000]))
-                for column in rows.categories
-            ),
-            _quantiles(typical, [0.01, 0.5, 0.99] if squashed else [0, 0.5, 1]),
-            np.flatnonzero(np.isnan(rows.numbers[thinned]).sum(0) >= (1 if squashed else TELLING_BLANKS)),
-            _quantiles(rows.numbers[thinned], [0.5]),
-            np.empty(0),
-            squashed,
-            summarised and len(schema.numbers) >= 8,
-            history,
-            means,
-            dated=rows.timeline.time_s is not None and bool(rows.timeline.time_s.min() > EARLIEST_DATE_S),
-        )
-        # A batch at a time, because a row's past is many times the size of its views.
-        batches = np.array_split(thinned, 1 + len(thinned) // draft._batch_rows)
-        views = zip(*in_parallel(lambda batch: draft._views(rows, batch), batches), strict=True)
-        scales = in_parallel(lambda pieces: _scale(np.concatenate(pieces), squashed), views)
-        centres, spreads = zip(*scales, strict=True)
-        fitted = replace(draft, centres=np.array(centres), spreads=np.array(spreads))
-        if squashed or not schema.numbers:
-            return fitted
-        return replace(fitted, guesses=_guesses(fitted._deviation(fitted._filled(rows, thinned), 0)))
+    def __post_init__(self) -> None:
+        if max(self.past_rows, self.imputation_rounds, self.counter_rule.recent_steps) > MOST_REPEATS:
+            raise ValueError("its encoder asks for more work than any model needs")
 
     @property
     def columns(self) -> tuple[str, ...]:
+        """The names of all that it reads features from: the numbers, and then the categories."""
         return self.numbers + self.names
 
     @property
-    def _batch_rows(self) -> int:
-        return max(FEWEST_BATCH_ROWS, BATCH_CELLS // (max(1, len(self.columns)) * (1 + 3 * self.history)))
+    def reference_range(self) -> ReferenceRange:
+        return ReferenceRange(*self.usual)
+
+    @property
+    def history_depth(self) -> int:
+        """How many earlier rows of its asset a row's features depend on, once counters are rates."""
+        return self.past_rows if self.uses_history else 0
+
+    @property
+    def row_cost(self) -> int:
+        """The work of encoding one row, where that of a row without history is 1."""
+        return HISTORY_COST if self.uses_history else 1
+
+    @property
+    def batch_rows(self) -> int:
+        return max(FEWEST_BATCH_ROWS, BATCH_CELLS // (max(1, len(self.columns)) * self.row_cost))
 
     @property
     def feature_names(self) -> tuple[str, ...]:
         """Of an encoder with neither history nor summaries."""
-        names = [*self.numbers, *(f"{self.numbers[index]} is blank" for index in self.blank)]
-        for name, category in zip(self.names, self.categories, strict=True):
-            names += [f"{name}: {value}" for value in category.values[:ONE_HOT]]
-            names += [f"{name}: count", f"{name}: rank"] * (len(category.values) > ONE_HOT)
+        names = list(self.numbers)
+        names += [Message("{column} is blank", column=self.numbers[index]) for index in self.flagged_blanks]
+        for column, category in zip(self.names, self.categories, strict=True):
+            names += category.feature_names(column)
         return tuple(names)
 
-    def read(self, table: Log) -> Rows:
-        """Columns match by name. The time and the device are needed only if history or counters are used."""
-        purpose = "which the model needs"
-        numbers, names, counters = (
-            require(table, [*own], purpose) for own in (self.numbers, self.names, self.counters)
-        )
-        time, asset = (self.choices[role] for role in ("time", "asset"))
-        if self.history or counters:
-            require(table, [name for name in (time, asset) if name], purpose)
+    def read(self, table: Log, time: str | None = None, asset: str | None = None) -> Rows:
+        """The columns that it needs, matched by name. `time` and `asset` name columns in place of training's.
+
+        Those two may be missing unless history or counters are used.
+        """
+        numbers = require_columns(table, self.numbers, Need.MODEL)
+        categories = require_columns(table, self.names, Need.MODEL)
+        counters = require_columns(table, self.counters, Need.MODEL)
+        time, asset = time or self.choices["time"], asset or self.choices["asset"]
+        if self.uses_history or counters:
+            require_columns(table, [name for name in (time, asset) if name], Need.MODEL)
         timeline = timeline_of(
             table, time and table.find(time), asset and table.find(asset), dated=self.dated
         )
-        if not time:
-            timeline = replace(timeline, time_s=None)
         return read_rows(
-            table, numbers, names, counters, timeline, np.float32 if self.squashed else np.float64
+            table,
+            timeline,
+            numbers=numbers,
+            categories=categories,
+            counters=counters,
+            counter_rule=self.counter_rule,
+            single_precision=self.compresses_tails,
         )
 
     def has_values(self, rows: Rows) -> np.ndarray:
         """False for a row that lacks most of the numbers that were always there in training, or all of its cells."""
-        absent = np.isnan(rows.numbers)
-        counts = absent.sum(1, dtype=np.int16)
-        filled = (counts < len(self.numbers)) | np.any(
-            [column.is_not_null().to_numpy() for column in rows.categories], axis=0
-        )
-        return filled & (2 * (counts - absent[:, self.blank].sum(1)) <= len(self.numbers) - len(self.blank))
+        is_blank = np.isnan(rows.numbers)
+        blanks = is_blank.sum(1, dtype=np.int16)
+        has_text = np.any([column.is_not_null().to_numpy() for column in rows.categories], axis=0)
+        has_any_cell = (blanks < len(self.numbers)) | has_text
+        unexpected_blanks = blanks - is_blank[:, self.flagged_blanks].sum(1)
+        expected_numbers = len(self.numbers) - len(self.flagged_blanks)
+        return has_any_cell & (unexpected_blanks <= self.most_missing_share * expected_numbers)
 
     def __call__(self, rows: Rows, places: np.ndarray) -> np.ndarray:
+        """The features (places, features)."""
         return np.concatenate(list(self.batches(rows, places, lambda features: features)))
 
-    def batches(self, rows: Rows, places: np.ndarray, use: Any) -> Iterator[Any]:
-        """What `use` makes of the features of the places, a batch at a time, on all cores."""
+    def batches(
+        self, rows: Rows, places: np.ndarray, use: Callable[[np.ndarray], ResultT]
+    ) -> Iterator[ResultT]:
+        """What `use` makes of the features of the places: a batch at a time, in order, on all cores."""
         lookups = [
-            (own.table(), own.codes(column))
-            for own, column in zip(self.categories, rows.categories, strict=True)
+            (category.features_by_code(), category.codes(column))
+            for category, column in zip(self.categories, rows.categories, strict=True)
         ]
-        step = self._batch_rows
+        size = self.batch_rows
 
-        def work(start: int) -> Any:
-            batch = places[start : start + step]
+        def encode_and_use(start: int) -> ResultT:
+            batch = places[start : start + size]
+            of_categories = [features[codes[batch]] for features, codes in lookups]
             with np.errstate(all="ignore"):
-                return use(
-                    np.hstack(
-                        [*self._numeric(rows, batch), *(table[codes[batch]] for table, codes in lookups)]
-                    )
-                )
+                return use(np.hstack([*self._number_features(rows, batch), *of_categories]))
 
-        return in_parallel(work, range(0, len(places), step)) if len(places) > step else iter([work(0)])
+        if len(places) <= size:
+            return iter([encode_and_use(0)])
+        return in_parallel(encode_and_use, range(0, len(places), size))
 
-    def _numeric(self, rows: Rows, places: np.ndarray) -> list[np.ndarray]:
-        deviations = [self._deviation(view, index) for index, view in enumerate(self._views(rows, places))]
-        if self.guesses is not None and (blank := np.isnan(rows.numbers[places])).any():
-            for _ in range(3):
-                deviations[0] = np.where(blank, _guessed(deviations[0], self.guesses), deviations[0])
-        features = list(deviations)
-        for deviation in deviations[:3] if self.summarised else ():
-            features += [
-                np.sort(deviation, axis=1)[:, EXTREMES],
-                np.abs(deviation).mean(1, keepdims=True),
-                deviation.mean(1, keepdims=True),
-            ]
-        if self.means:  # of the deviations, which one huge value cannot dominate, beside those of the values
-            recent = self._deviation(self._filled(rows, rows.past(places)[:, : max(self.means)]), 0)
-            features += [recent[:, :length].mean(1) for length in self.means]
-        return [*features, np.isnan(rows.numbers[places[:, None], self.blank]).astype(rows.numbers.dtype)]
+    def series(self, rows: Rows, places: np.ndarray) -> list[np.ndarray]:
+        """Arrays (places, numbers) in the columns' own units. Without history there is one: the values.
 
-    def _views(self, rows: Rows, places: np.ndarray) -> list[np.ndarray]:
-        if not self.history:
-            return [self._filled(rows, places)]
-        past = self._filled(rows, rows.past(places))
-        now, baseline = past[:, 0].copy(), np.sort(past[:, 1:], axis=1)[:, PAST_ROWS // 2]
-        return [now, now - past[:, 1], now - baseline, *(past[:, :length].mean(1) for length in self.means)]
+        With it they are followed by the change from the row before, the change from the baseline, and each
+        trailing mean.
+        """
+        if not self.uses_history:
+            return [self.filled(rows, places)]
+        past = self.filled(rows, rows.past(places, self.past_rows))
+        values, previous = past[:, 0].copy(), past[:, 1]
+        baseline = np.sort(past[:, 1:], axis=1)[:, self.past_rows // 2]
+        trailing_means = [past[:, :length].mean(1) for length in self.mean_lengths]
+        return [values, values - previous, values - baseline, *trailing_means]
 
-    def _filled(self, rows: Rows, places: np.ndarray) -> np.ndarray:
+    def filled(self, rows: Rows, places: np.ndarray) -> np.ndarray:
+        """The numbers at `places`, an array of any shape: finite, and with the training median for a blank."""
         values = rows.numbers.take(places, axis=0)
-        np.copyto(values, self.centres[0], where=np.isnan(values))
-        return np.clip(values, -LARGEST, LARGEST, out=values)
+        np.copyto(values, self.centres[VALUE_SERIES], where=np.isnan(values))
+        return np.clip(values, -LARGEST_VALUE, LARGEST_VALUE, out=values)
 
-    def _deviation(self, values: np.ndarray, view: int) -> np.ndarray:
-        scaled = np.clip((values - self.centres[view]) / self.spreads[view], -1e15, 1e15)
-        return np.arcsinh(scaled, out=scaled) if self.squashed else scaled
+    def deviations(self, values: np.ndarray, series: int) -> np.ndarray:
+        """The `values` of the series with this index, in spreads from its centre."""
+        scaled = (values - self.centres[series]) / self.spreads[series]
+        scaled = np.clip(scaled, -LARGEST_DEVIATION, LARGEST_DEVIATION)
+        return np.arcsinh(scaled, out=scaled) if self.compresses_tails else scaled
 
+    def _number_features(self, rows: Rows, places: np.ndarray) -> list[np.ndarray]:
+        deviations = [
+            self.deviations(values, index) for index, values in enumerate(self.series(rows, places))
+        ]
+        if self.imputer is not None and (is_blank := np.isnan(rows.numbers[places])).any():
+            deviations[VALUE_SERIES] = impute(
+                deviations[VALUE_SERIES], is_blank, self.imputer, self.imputation_rounds
+            )
+        features = list(deviations)
+        if self.adds_summaries:
+            for of_series in deviations[:INSTANT_SERIES]:
+                features += self._summaries(of_series)
+        if self.mean_lengths:
+            # Unlike a mean of the values, a mean of their deviations is not dominated by one huge value.
+            recent_places = rows.past(places, self.past_rows)[:, : max(self.mean_lengths)]
+            recent = self.deviations(self.filled(rows, recent_places), VALUE_SERIES)
+            features += [recent[:, :length].mean(1) for length in self.mean_lengths]
+        flags = np.isnan(rows.numbers[places[:, None], self.flagged_blanks])
+        return [*features, flags.astype(rows.numbers.dtype)]
 
-def plain_encoder(settings: Settings, dataset: "TableDataset", places: np.ndarray) -> Encoder:
-    """The front end of a method that wants neither history nor summaries."""
-    return Encoder.fit(dataset, places)
-
-
-def _guesses(deviations: np.ndarray) -> np.ndarray | ThinCovariance:
-    rows, columns = deviations.shape
-    ridge = 0.05 + columns / rows
-    if columns > MOST_EXACT_COLUMNS:
-        return ThinCovariance.fit(deviations, ridge)
-    precision = np.linalg.inv(deviations.T @ deviations / rows + ridge * np.eye(columns))
-    return np.eye(columns) - precision / precision.diagonal()
-
-
-def _guessed(deviations: np.ndarray, guesses: np.ndarray | ThinCovariance) -> np.ndarray:
-    return guesses.guess(deviations) if isinstance(guesses, ThinCovariance) else deviations @ guesses
-
-
-def _quantiles(values: np.ndarray, shares: list[float]) -> np.ndarray:
-    """Of each column's finite values; 0 where there are none."""
-    ordered = np.sort(np.where(np.abs(values) < LARGEST, values, np.nan), axis=0)
-    places = np.rint(np.outer(shares, np.maximum((~np.isnan(ordered)).sum(0) - 1, 0))).astype(int)
-    return np.nan_to_num(np.take_along_axis(ordered, places, axis=0))
-
-
-def _scale(values: np.ndarray, robust: bool) -> tuple[np.ndarray, np.ndarray]:
-    """A column's centre and spread. One that never moved gets a tiny spread, so that any move stands out."""
-    centre = _quantiles(values, [0.5])[0]
-    distances = np.where(np.abs(values) < LARGEST, np.abs(values - centre), 0)
-    spread = _quantiles(distances, [0.8])[0] if robust else np.sqrt(np.square(distances).mean(0))
-    spread = np.where(spread > 0, spread, distances.mean(0))
-    return centre, np.where(spread > 0, spread, 1e-3 * np.maximum(np.abs(centre), 1)).astype(values.dtype)
+    def _summaries(self, deviations: np.ndarray) -> list[np.ndarray]:
+        return [
+            np.sort(deviations, axis=1)[:, self.extreme_ranks],
+            np.abs(deviations).mean(1, keepdims=True),
+            deviations.mean(1, keepdims=True),
+        ]
 
 
 def encoder_of(model: Model) -> Encoder:

@@ -11,10 +11,11 @@ from engine.data.table import Log
 from engine.data.writing import as_frame
 from engine.evaluation.estimates import Estimates
 from engine.evaluation.verdicts import Verdicts
+from engine.model.interfaces import Regressor
 from engine.model.model import Model
 from engine.model.task import Task
 from engine.pipelines.tables.encoder import encoder_of
-from engine.pipelines.tables.rows import day_numbers_as_seconds, holds_day_numbers
+from engine.pipelines.tables.ordering import day_numbers_as_seconds, holds_day_numbers
 from engine.pipelines.tables.source import TableChoices
 
 # Those of the export's own columns that come after the table's, which must not take their names.
@@ -22,16 +23,16 @@ _LATER_COLUMNS = ("simulated", "file")
 
 
 def answer_columns(
-    task: Task, model: Model, numbers: np.ndarray, answers: Verdicts | Estimates
+    task: Task, model: Model, row_numbers: np.ndarray, answers: Verdicts | Estimates
 ) -> pl.DataFrame:
-    """Each row's number, its answer and, last, its state."""
+    """Each row's number as the user counts it, its answer and, last, its state."""
     if isinstance(answers, Verdicts):
-        return as_frame({"row": numbers, **answers.columns(task.states(model.roles))})
+        return as_frame({"row": row_numbers, **answers.columns(task.states(model.roles))})
     # A rate has no limit to be compared with.
     states = pl.Series([str(State.UNRATED), str(State.NO_SIGNAL)])
     return as_frame(
         {
-            "row": numbers,
+            "row": row_numbers,
             **answers.columns(),
             "state": states.gather(np.isnan(answers.prediction).astype(int)),
         }
@@ -39,16 +40,16 @@ def answer_columns(
 
 
 def identifying_columns(model: Model, table: Log, given: TableChoices) -> list[pl.Series]:
-    """Those of the time, asset and group columns that the table has, as text."""
-    learnt = encoder_of(model).choices
-    time = table.find(given.time or learnt["time"])
-    others = (table.find(given.asset or learnt["asset"]), table.find(given.group or learnt["group"]))
+    """Those of the time, asset and group columns that the table has, as text. What is `given` overrides the model."""
+    trained = encoder_of(model).choices
+    time = table.find(given.time or trained["time"])
+    others = (table.find(given.asset or trained["asset"]), table.find(given.group or trained["group"]))
     columns = {name: table.text(name) for name in others if name and name != time}
     return ([_times(model, table, time)] if time else []) + list(columns.values())
 
 
 def with_identity(frame: pl.DataFrame, identity: Sequence[pl.Series]) -> pl.DataFrame:
-    """`frame` followed by those columns. One whose name is taken gets a number after it."""
+    """`frame` followed by the `identifying_columns`. One whose name is taken gets a number after it."""
     taken = list(dict.fromkeys([*frame.columns, *_LATER_COLUMNS]))
     names = distinct_names([*taken, *(column.name for column in identity)])[len(taken) :]
     return frame.hstack([column.alias(name) for column, name in zip(identity, names, strict=True)])
@@ -62,5 +63,5 @@ def _times(model: Model, table: Log, name: str) -> pl.Series:
             return table.text(name)
         times = (1000 * day_numbers_as_seconds(times)).round().cast(pl.Int64).cast(pl.Datetime("ms"))
     # A log's row at midnight keeps its time of day, so that a live watch prints every row alike.
-    is_daily = not model.classes and (times == times.dt.truncate("1d")).all()
+    is_daily = isinstance(model.predictor, Regressor) and (times == times.dt.truncate("1d")).all()
     return times.dt.to_string("%Y-%m-%d" if is_daily else "%Y-%m-%d %H:%M:%S%.f")

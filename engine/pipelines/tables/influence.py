@@ -1,110 +1,128 @@
-"""Which columns move a model's answers: for one row, and overall."""
+"""The columns that drove one row's verdict: as data, as a table and in words."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from engine.core.formatting import Cell, number_text
-from engine.evaluation.verdicts import Verdicts
-from engine.figures.types import Axis, Chart, Grid, Series
-from engine.pipelines.tables.diagnosis import Answers, TableDiagnosis, answer
-from engine.pipelines.tables.rows import Rows
+from engine.figures.types import Grid
+from engine.messages import Message, sentences
+from engine.pipelines.tables.diagnosis import TableDiagnosis
+from engine.pipelines.tables.encoder import VALUE_SERIES
+from engine.pipelines.tables.importance import importance_chart  # noqa: F401 - TRANSITION: import it from there
+from engine.pipelines.tables.sensitivity import column_pulls
 from engine.progress import Progress
 
-SAMPLED_ROWS, SHOWN = 400, 14
-SAMPLED_CELLS = 200_000  # fewer rows of a wide table are sampled
-# Trying every column costs the square of their number. Very many are tried in groups first.
-MOST_TRIED_ALONE, GROUPS, KEPT_GROUPS = 150, 96, 16
+LISTED_DRIVERS = 14
+DRIVERS_IN_WORDS = 2  # as many as fit on the banner
+# What a column gains in the ranking, beside its pull, by lying outside its normal range.
+OUTSIDE_WEIGHT = 0.05
+EXCESS_WEIGHT = 0.03  # times the inverse hyperbolic sine of how far outside, in spreads
+LARGEST_EXCESS = 1e9  # stands in for an infinite one
 
 
-def _pulls(outcome: TableDiagnosis, rows: np.ndarray, progress: Progress) -> np.ndarray:
-    """For each column, the mean change in these rows' answers when it is set to its usual value.
+@dataclass(frozen=True)
+class NumberDriver:
+    column: str
+    pull: float  # see `column_pulls`
+    value: float  # NaN for a blank
+    low: float  # of its normal range
+    high: float
+    is_rate: bool  # whether the column is a counter, so that these are its rates
 
-    It is zero for a column of a wide table whose whole group made little difference.
-    """
-    model, encoder = outcome.model, outcome.encoder
-    excerpt, places = outcome.rows.excerpt(outcome.places[rows], encoder.history)
-    usual = [*encoder.usual[1], *(next(iter(category.values), None) for category in encoder.categories)]
+    @property
+    def is_outside_range(self) -> bool:
+        return self.value < self.low or self.value > self.high
 
-    def answers(variant: Rows) -> Answers:
-        return answer(encoder, model.predictor, model.classes, variant, places, progress.silent())
+    @property
+    def title(self) -> str:
+        return Message("{column} (rate)", column=self.column) if self.is_rate else self.column
 
-    whole = answers(excerpt)
+    @property
+    def range_text(self) -> str:
+        low, high = number_text(self.low), number_text(self.high)
+        return low if low == high else Message("{low} to {high}", low=low, high=high)
 
-    def pull(columns: Sequence[int]) -> float:
-        without = answers(excerpt.with_values({column: usual[column] for column in columns}))
-        return float(np.nan_to_num(_change(whole, without)).mean())
+    def cells(self) -> tuple[Cell, ...]:
+        value = Message("blank") if np.isnan(self.value) else number_text(self.value)
+        if self.is_outside_range:
+            value = f"▲ {value}" if self.value > self.high else f"▼ {value}"
+        return self.title, value, self.range_text, round(self.pull, 2)
 
-    suspects = np.arange(len(usual))
-    while len(suspects) > MOST_TRIED_ALONE:
-        groups = sorted(
-            (group.tolist() for group in np.array_split(suspects, GROUPS)), key=pull, reverse=True
+
+@dataclass(frozen=True)
+class CategoryDriver:
+    column: str
+    pull: float
+    value: str | None
+    commonest: str | None  # in training
+
+    def cells(self) -> tuple[Cell, ...]:
+        normal = (
+            Message("mostly {value}", value=self.commonest) if self.commonest else Message("mostly blank")
         )
-        suspects = np.concatenate(groups[:KEPT_GROUPS])
-    pulls = np.zeros(len(usual))
-    pulls[suspects] = [pull([column]) for column, _ in progress.each(suspects.tolist())]
-    return pulls
+        return self.column, self.value or Message("blank"), normal, round(self.pull, 2)
 
 
-def _change(before: Answers, after: Answers) -> np.ndarray:
-    if isinstance(before, Verdicts) and isinstance(after, Verdicts):
-        return np.abs(after.probabilities - before.probabilities).sum(1) / 2
-    return np.abs(after.prediction - before.prediction)
+Driver = NumberDriver | CategoryDriver
 
 
-def importance_chart(outcome: TableDiagnosis, progress: Progress) -> Chart:
-    """Rare verdicts are sampled as often as common ones."""
-    answers, rng = outcome.answers, np.random.default_rng(0)
-    codes = answers.codes if isinstance(answers, Verdicts) else np.zeros(len(answers), int)
-    encoder = outcome.encoder
-    sampled = min(SAMPLED_ROWS, SAMPLED_CELLS // len(encoder.columns))
-    each = sampled // (1 + 3 * encoder.history) // len(np.unique(codes)) + 1
-    rows = np.concatenate(
-        [rng.permutation(np.flatnonzero(codes == code))[:each] for code in np.unique(codes)]
-    )
-    worth = _pulls(outcome, rows, progress)
-    top = np.argsort(worth)[-SHOWN:]
-    names = tuple(encoder.columns[index] for index in top)
-    axis = Axis(f"Mean change in {'probability' if outcome.model.classes else 'the prediction'} without it")
-    return Chart(
-        "Column importance",
-        axis,
-        Axis("", ticks=names),
-        (Series("", worth[top], np.arange(len(top)), "bars"),),
-    )
+@dataclass(frozen=True)
+class DriverGrid(Grid):
+    """A table of drivers that still has them as data."""
+
+    drivers: tuple[Driver, ...] = field(kw_only=True)
 
 
-def drivers(outcome: TableDiagnosis, row: int, progress: Progress) -> Grid:
-    """The columns that drove a row's verdict, against their normal range.
+def find_drivers(diagnosis: TableDiagnosis, row: int, progress: Progress) -> tuple[Driver, ...]:
+    """The columns behind the verdict on this row of the table, counted from 0. The weightiest come first.
 
-    Several columns often say the same, so that none matters alone: lying outside the range counts too.
+    Several columns often say the same, so that none has much pull alone: lying outside the range counts too.
     """
-    encoder, place = outcome.encoder, outcome.places[row]
-    pull = _pulls(outcome, np.array([row]), progress)
-    values, (low, _, high) = outcome.rows.numbers[place], encoder.usual
-    beyond = np.nan_to_num(np.maximum(values - high, low - values) / encoder.spreads[0], posinf=1e9).clip(0)
-    weight = pull + np.pad(0.03 * np.arcsinh(beyond) + 0.05 * (beyond > 0), (0, len(encoder.names)))
-    lines: list[tuple[Cell, ...]] = []
-    for index in np.argsort(-weight, kind="stable")[:SHOWN]:
-        name = encoder.columns[index] + " (rate)" * (encoder.columns[index] in encoder.counters)
+    encoder, place = diagnosis.encoder, int(diagnosis.places[row])
+    pulls = column_pulls(diagnosis, np.array([row]), progress)
+    values, normal = diagnosis.rows.numbers[place], encoder.reference_range
+    excess = np.maximum(values - normal.high, normal.low - values) / encoder.spreads[VALUE_SERIES]
+    excess = np.nan_to_num(excess, posinf=LARGEST_EXCESS).clip(0)
+    weights = pulls.copy()
+    weights[: len(values)] += EXCESS_WEIGHT * np.arcsinh(excess) + OUTSIDE_WEIGHT * (excess > 0)
+
+    def driver(index: int) -> Driver:
+        column, pull = encoder.columns[index], float(pulls[index])
         if index < len(values):
-            value = "blank" if np.isnan(values[index]) else number_text(values[index])
-            side = "▲ " if values[index] > high[index] else "▼ " if values[index] < low[index] else ""
-            usual = " to ".join(dict.fromkeys(map(number_text, (low[index], high[index]))))
-        else:
-            own = index - len(values)
-            value = outcome.rows.categories[own][int(place)] or "blank"
-            side = ""
-            usual = f"mostly {next(iter(encoder.categories[own].values), 'blank')}"
-        lines.append((name, side + value, usual, round(float(pull[index]), 2)))
-    return Grid(f"What drove row {row + 1:,}", ("Column", "Value", "Normal range", "Pull"), tuple(lines))
+            low, high = float(normal.low[index]), float(normal.high[index])
+            return NumberDriver(column, pull, float(values[index]), low, high, column in encoder.counters)
+        category = index - len(values)
+        text = diagnosis.rows.categories[category][place]
+        return CategoryDriver(column, pull, text, encoder.categories[category].commonest)
+
+    return tuple(driver(index) for index in np.argsort(-weights, kind="stable")[:LISTED_DRIVERS])
+
+
+def drivers(diagnosis: TableDiagnosis, row: int, progress: Progress) -> DriverGrid:
+    """`find_drivers` as a table: each column against its normal range."""
+    weightiest = find_drivers(diagnosis, row, progress)
+    return DriverGrid(
+        Message("What drove row {row:,}", row=row + 1),
+        (Message("Column"), Message("Value"), Message("Normal range"), Message("Pull")),
+        tuple(driver.cells() for driver in weightiest),
+        drivers=weightiest,
+    )
 
 
 def driver_words(grid: Grid) -> str:
-    """The first few of `drivers` that lie outside their range, as a sentence."""
-    outside = [
-        f"{name} is {str(value)[2:]} (normally {usual})"
-        for name, value, usual, _ in grid.rows
-        if str(value)[:2] in ("▲ ", "▼ ")
+    """A sentence on each of the first few drivers that lie outside their range. `grid` comes from `drivers`."""
+    assert isinstance(grid, DriverGrid)
+    remarks = [
+        Message(
+            "{column} is {value} (normally {normal}).",
+            column=driver.title,
+            value=number_text(driver.value),
+            normal=driver.range_text,
+        )
+        for driver in grid.drivers
+        if isinstance(driver, NumberDriver) and driver.is_outside_range
     ]
-    return "; ".join(outside[:2]) + "." if outside else "No single column lies outside its normal range."
+    return sentences(*remarks[:DRIVERS_IN_WORDS]) or Message(
+        "No single column lies outside its normal range."
+    )

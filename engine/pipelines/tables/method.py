@@ -23,7 +23,9 @@ class TableTrainingSet(TrainingSet):
 
 @dataclass(frozen=True)
 class TableMethod(Method, Generic[SettingsT]):
+    """Each fold calls `encoder`, encodes its training rows with the result, and hands them to `fit`."""
+
     settings: type[SettingsT]
-    # From the settings, the data set, and the places of the rows that it may learn from.
+    # Fits an encoder, given the settings, the data set, and the places of the rows that it may learn from.
     encoder: Callable[[SettingsT, TableDataset, np.ndarray], Encoder]
     fit: Callable[[TableTrainingSet, SettingsT, np.random.Generator, Progress], RowClassifier | Regressor]

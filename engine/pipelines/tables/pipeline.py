@@ -11,20 +11,19 @@ import polars as pl
 from engine.data.options import ImportOptions
 from engine.errors import InputError
 from engine.evaluation.metrics import Evaluation
-from engine.evaluation.verdicts import Verdicts
 from engine.figures.types import Figure
 from engine.messages import Message
 from engine.model.model import Model
-from engine.model.task import Task
+from engine.model.task import Task, TaskKind
 from engine.pipelines.pipeline import Failure, Per, Pipeline, Predictions
-from engine.pipelines.tables.dataset import TableDataset
+from engine.pipelines.tables.dataset import open_dataset
 from engine.pipelines.tables.diagnosis import TableDiagnosis
 from engine.pipelines.tables.source import TableChoices, TableSource
 from engine.pipelines.tables.study import TableStudy
 from engine.progress import Progress
 
 TablePredictions = Predictions[TableSource, TableDiagnosis]
-_LISTS_OF_COLUMNS = ("ignore", "keep")
+_LISTS_OF_COLUMNS = ("ignore", "keep")  # choices for which a lone name stands for a list of one
 
 
 @dataclass(eq=False)
@@ -55,7 +54,7 @@ class TablePipeline(Pipeline[TableSource, TableDiagnosis]):
     def study(
         self, sources: Sequence[TableSource], roles: Mapping[str, str], progress: Progress
     ) -> TableStudy:
-        return TableStudy(TableDataset(self.task, sources, roles, progress))
+        return TableStudy(open_dataset(self.task, sources, roles, progress))
 
     def diagnose_each(
         self, model: Model, sources: Sequence[TableSource], progress: Progress
@@ -77,9 +76,9 @@ class TablePipeline(Pipeline[TableSource, TableDiagnosis]):
         return pl.concat(frames, how="diagonal_relaxed")
 
     def tally(self, diagnosis: TableDiagnosis) -> Counter[str]:
-        verdicts = diagnosis.answers
-        if not isinstance(verdicts, Verdicts):
+        if self.task.kind is TaskKind.FORECAST:
             return Counter()
+        verdicts = diagnosis.verdicts
         codes, counts = np.unique(verdicts.codes, return_counts=True)
         return Counter(
             {verdicts.answers[code]: int(count) for code, count in zip(codes, counts, strict=True)}

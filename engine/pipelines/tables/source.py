@@ -11,21 +11,26 @@ from engine.data.options import ImportOptions
 from engine.data.provenance import is_simulated
 from engine.data.table import Log, open_log
 from engine.errors import InputError
+from engine.messages import Message
 from engine.pipelines.tables.row_keys import digest_of_rows, row_keys
 
 
 class TableChoices(Settings):
-    """What is not given is suggested from the names. An empty name means "none"."""
+    """What the columns are for. What is not given is suggested from their names. An empty name means "none"."""
 
     target: str | None = setting(
-        None, "Target", "The column to predict. A blank cell marks an unlabelled row."
+        None, Message("Target"), Message("The column to predict. A blank cell marks an unlabelled row.")
     )
-    group: str | None = setting(None, "Group", "Rows with one value here stay together in validation.")
-    time: str | None = setting(None, "Time", "When each row was logged.")
-    asset: str | None = setting(None, "Device", "In a log that interleaves several.")
-    ignore: tuple[str, ...] = setting((), "Ignored", "Columns that are no features.")
+    group: str | None = setting(
+        None, Message("Group"), Message("Rows with one value here stay together in validation.")
+    )
+    time: str | None = setting(None, Message("Time"), Message("When each row was logged."))
+    asset: str | None = setting(None, Message("Device"), Message("In a log that interleaves several."))
+    ignore: tuple[str, ...] = setting((), Message("Ignored"), Message("Columns that are no features."))
     keep: tuple[str, ...] = setting(
-        (), "Kept", "Features, although they seem to identify a row or give away the target."
+        (),
+        Message("Kept"),
+        Message("Features, although they seem to identify a row or give away the target."),
     )
 
 
@@ -35,10 +40,9 @@ class TableSource:
     options: ImportOptions = field(default_factory=ImportOptions)
     choices: TableChoices = field(default_factory=TableChoices)
     label: str | None = None  # for every row that has none
-    labels: tuple[tuple[int, str | None], ...] = ()  # by position, in place of the file's
-    labelled_rows: tuple[int, str] | None = (
-        None  # the count and digest of the rows that the labels were given to
-    )
+    labels: tuple[tuple[int, str | None], ...] = ()  # rows' positions, and labels in place of the file's
+    # The count and the digest of the rows that the labels were given to.
+    labelled_rows: tuple[int, str] | None = None
 
     @property
     def simulated(self) -> bool:
@@ -46,11 +50,11 @@ class TableSource:
 
     def open(self) -> Log:
         if self.path.is_dir():
-            raise InputError(f"{self.path}: this is a folder, and this task needs one table.")
+            raise InputError(Message("This is a folder, and this task needs one table."), self.path)
         return open_log(self.path, self.options)
 
     def tied_to(self, keys: np.ndarray) -> "TableSource":
-        """This source, whose labels hold only while the file begins with the rows that have these keys."""
+        """This source, whose labels hold only while the file begins with the rows that have these `row_keys`."""
         count = len(keys) - 1  # the last row may have been half written
         return replace(self, labelled_rows=(count, digest_of_rows(keys, count)))
 
@@ -58,13 +62,8 @@ class TableSource:
         return TableSource(self.path, self.options, self.choices)
 
     def row_labels(self, table: Log, target: str | None) -> pl.Series:
-        if self.labelled_rows and (self.labels or self.label):
-            count, digest = self.labelled_rows
-            if digest_of_rows(row_keys(table), count) != digest:
-                raise InputError(
-                    f"{self.path}: the file has changed since its rows were labelled. Choose it again as the "
-                    "table to train on, and the rows that are still in it keep their labels."
-                )
+        """Each row's label, or null: the user's, else the one in the column `target`, else this source's `label`."""
+        self._refuse_changed_rows(table)
         labels = table.text(target) if target else pl.repeat(None, table.height, dtype=pl.String, eager=True)
         if edits := [(row, label) for row, label in self.labels if row < table.height]:
             labels = labels.clone().scatter(
@@ -72,12 +71,13 @@ class TableSource:
             )
         return labels.fill_null(self.label) if self.label else labels
 
-
-def require(table: Log, names: list[str], purpose: str) -> list[str]:
-    """The table's own spelling of each name."""
-    if missing := [name for name in names if not table.find(name)]:
-        listed = ", ".join(f"'{name}'" for name in missing[:8]) + f" and {len(missing) - 8} more" * (
-            len(missing) > 8
-        )
-        raise InputError(f"{table.path}: there is no column {listed}, {purpose}.")
-    return [str(table.find(name)) for name in names]
+    def _refuse_changed_rows(self, table: Log) -> None:
+        if not self.labelled_rows or not (self.labels or self.label):
+            return
+        count, digest = self.labelled_rows
+        if digest_of_rows(row_keys(table), count) != digest:
+            reason = Message(
+                "The file has changed since its rows were labelled. Choose it again as the "
+                "table to train on, and the rows that are still in it keep their labels."
+            )
+            raise InputError(reason, self.path)

@@ -1,4 +1,4 @@
-"""A table's part in cross-validation: which rows each fold learns from, and how its answers are scored."""
+"""Cross-validation of a table: which rows each fold learns from, and how its answers are scored."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.evaluation.metrics import Evaluation
-from engine.evaluation.splits import ALWAYS_TRAINED
-from engine.messages import Message
 from engine.model.interfaces import healthy_mask
 from engine.model.task import TaskKind
-from engine.pipelines.tables.dataset import UNLABELLED, TableDataset, TableFolds
-from engine.pipelines.tables.diagnosis import Answers, answer, evaluate_rows, joined_answers
+from engine.pipelines.tables.answers import Answers, answer, evaluate_rows, joined_answers
+from engine.pipelines.tables.codes import UNLABELLED
+from engine.pipelines.tables.dataset import TableDataset
 from engine.pipelines.tables.encoder import Encoder
+from engine.pipelines.tables.folds import TableFolds, no_folds, split_table
 from engine.pipelines.tables.method import TableMethod, TableTrainingSet
+from engine.pipelines.tables.thinning import thinned
 from engine.pipelines.validation import Fitted, Provenance, Recipe
 from engine.progress import Progress
 
@@ -23,6 +24,8 @@ AMPLE_ROWS = 250_000  # with so many labels, the validated model is kept
 
 @dataclass(frozen=True)
 class TableStudy:
+    """The `Study` of a table."""
+
     dataset: TableDataset
 
     @property
@@ -34,19 +37,14 @@ class TableStudy:
             data.roles,
             data.group_counts,
             data.fingerprint,
-            tuple(data.digests),
+            (data.digest,),
             data.simulated,
         )
 
     def experiments(
         self, recipes: Sequence[Recipe], rng: np.random.Generator | None
     ) -> list["TableExperiment"]:
-        if rng is None:
-            split = TableFolds(
-                np.full(len(self.dataset.targets), ALWAYS_TRAINED), [], Message("not validated")
-            )
-        else:
-            split = self.dataset.folds(rng)
+        split = no_folds(self.dataset) if rng is None else split_table(self.dataset, rng)
         return [TableExperiment(self.dataset, recipe, split) for recipe in recipes]
 
 
@@ -57,8 +55,8 @@ class TableExperiment:
 
     def __init__(self, dataset: TableDataset, recipe: Recipe, split: TableFolds) -> None:
         assert isinstance(recipe.method, TableMethod)
-        self.recipe, self.folds = recipe, split.numbers
-        self.needs_final_fit = len(split.numbers) != 1 or bool(dataset.labelled.sum() < AMPLE_ROWS)
+        self.recipe, self.folds = recipe, split.held_out
+        self.needs_final_fit = len(split.held_out) != 1 or bool(dataset.is_labelled.sum() < AMPLE_ROWS)
         self._dataset, self._method, self._split = dataset, recipe.method, split
         self._tested_places: list[np.ndarray] = []
         self._answers: list[Answers] = []
@@ -76,7 +74,7 @@ class TableExperiment:
         examples = TableTrainingSet(
             encoder(dataset.rows, places),
             dataset.targets[places],
-            dataset.units[places],
+            dataset.groups[places],
             places,
             dataset.roles,
             encoder,
@@ -85,7 +83,7 @@ class TableExperiment:
 
     def test(self, fitted: Fitted, fold: int, progress: Progress) -> None:
         assert isinstance(fitted.preprocessing, Encoder)
-        dataset, places = self._dataset, np.flatnonzero(self._split.of_rows == fold)
+        dataset, places = self._dataset, np.flatnonzero(self._split.of_places == fold)
         self._tested_places.append(places)
         self._answers.append(
             answer(fitted.preprocessing, fitted.predictor, dataset.classes, dataset.rows, places, progress)
@@ -93,23 +91,21 @@ class TableExperiment:
 
     def scores(self) -> tuple[Evaluation, dict[str, float]]:
         dataset, split = self._dataset, self._split
-        evaluation = self._score_answers() if self._answers else Evaluation(split.split, ())
-        return replace(
-            evaluation, notes=(*split.notes, *dataset.schema.notes), simulated=dataset.simulated
-        ), {}
+        evaluation = self._score_answers() if self._answers else Evaluation(split.description, ())
+        notes = (*split.notes, *dataset.schema.notes)
+        return replace(evaluation, notes=notes, simulated=dataset.simulated), {}
 
     def _training_places(self, held_out: int | None) -> np.ndarray:
         """Every labelled row outside the fold, and a thinned share of the unlabelled ones."""
         dataset = self._dataset
-        allowed = dataset.usable
+        allowed = dataset.is_usable
         if held_out is not None:
-            is_held_out = self._split.of_rows == held_out
+            is_held_out = self._split.of_places == held_out
             allowed = allowed & ~is_held_out
             if dataset.schema.choices.group:  # the unlabelled rows of a held-out group are held out with it
-                allowed &= dataset.labelled | ~np.isin(dataset.units, dataset.units[is_held_out])
-        unlabelled = np.flatnonzero(allowed & ~dataset.labelled)
-        thinned = unlabelled[:: 1 + len(unlabelled) // MOST_UNLABELLED_ROWS]
-        return np.sort(np.append(np.flatnonzero(allowed & dataset.labelled), thinned))
+                allowed &= dataset.is_labelled | ~np.isin(dataset.groups, dataset.groups[is_held_out])
+        unlabelled = thinned(np.flatnonzero(allowed & ~dataset.is_labelled), MOST_UNLABELLED_ROWS)
+        return np.sort(np.append(np.flatnonzero(allowed & dataset.is_labelled), unlabelled))
 
     def _score_answers(self) -> Evaluation:
         """The answers are put in the table's order. A row that was never held out has no truth, and is not scored."""
@@ -122,5 +118,5 @@ class TableExperiment:
         answer_of_row[rows] = np.arange(len(places))
         answers = joined_answers(self._answers)[answer_of_row]
         return evaluate_rows(
-            dataset.task, answers, truth, healthy_mask(dataset.roles), timeline, self._split.split
+            dataset.task, answers, truth, healthy_mask(dataset.roles), timeline, self._split.description
         )

@@ -1,4 +1,8 @@
-"""The paper's method, `ssrae`, and its baseline, `stacked-ae`."""
+"""The paper's method, `ssrae`, and its baseline, `stacked-ae`.
+
+Both pretrain a stack of autoencoders on all rows, and then tune it, under a softmax layer, on the labelled ones.
+`ssrae` adds two terms to the autoencoders' loss: one for sparsity, and one for the relations between rows.
+"""
 
 from dataclasses import replace
 
@@ -7,17 +11,32 @@ import numpy as np
 from engine.core.settings import setting
 from engine.learners import settings as common
 from engine.learners.neural_net import NeuralNet
-from engine.pipelines.tables.encoder import plain_encoder
+from engine.messages import Message
+from engine.pipelines.tables.codes import UNLABELLED
+from engine.pipelines.tables.encoder_fitting import plain_encoder
 from engine.pipelines.tables.method import TableMethod, TableTrainingSet
 from engine.progress import Progress
-from engine.tasks.network.classifier import BudgetSettings, LogClassifier, unchanged, watched
+from engine.tasks.network.auto.classifier import LogClassifier, with_novelty_detectors
+from engine.tasks.network.auto.settings import BudgetSettings
+from engine.tasks.network.auto.voting import Voting
+
+NARROWEST_LAYER = 2
+# The batch grows with a long log, most of whose rows would otherwise never be seen.
+BATCHES_AN_EPOCH = 400
+LARGEST_GROWN_BATCH = 2048
 
 
 class StackedSettings(common.NetworkSettings, BudgetSettings):
-    hidden: int = common.units(64, "First layer")
-    layers: int = setting(2, "Layers", "Each is half as wide as the one before.", low=1, high=5)
+    hidden: int = common.units(64, Message("First layer"))
+    layers: int = setting(
+        2, Message("Layers"), Message("Each is half as wide as the one before."), low=1, high=5
+    )
     pretraining_steps: int = setting(
-        500, "Pretraining steps", "For each layer, on all rows. 0 turns it off.", low=0, high=10**6
+        500,
+        Message("Pretraining steps"),
+        Message("For each layer, on all rows. 0 turns it off."),
+        low=0,
+        high=10**6,
     )
     steps: int = common.steps(1500)
     learning_rate: float = common.learning_rate(0.01)
@@ -28,19 +47,23 @@ class RelationSettings(StackedSettings):
     sparsity_weight: float = common.sparsity_weight(0.1)
     activity: float = common.activity()
     relation: float = setting(
-        0.1, "Relation weight", "w: how far likeness between rows is kept. 0 turns it off.", low=0, high=0.99
+        0.1,
+        Message("Relation weight"),
+        Message("w: how far likeness between rows is kept. 0 turns it off."),
+        low=0,
+        high=0.99,
     )
 
 
-def pretrained(
-    rows: np.ndarray, settings: StackedSettings, rng: np.random.Generator, progress: Progress
+def pretrained_stack(
+    features: np.ndarray, settings: StackedSettings, rng: np.random.Generator, progress: Progress
 ) -> NeuralNet:
-    """The stack's encoder, from labelled and unlabelled rows alike."""
+    """The encoding half of the autoencoders, learnt from the `features` of labelled and unlabelled rows alike."""
     from engine.learners.autoencoder import Objective, pretrain
 
-    widths = [max(2, settings.hidden >> depth) for depth in range(settings.layers)]
+    widths = [max(NARROWEST_LAYER, settings.hidden // 2**depth) for depth in range(settings.layers)]
     if not settings.pretraining_steps:
-        return NeuralNet.random((rows.shape[1], *widths), "sigmoid", "sigmoid", rng)
+        return NeuralNet.random((features.shape[1], *widths), "sigmoid", "sigmoid", rng)
     objective = Objective(settings.weight_decay)
     if isinstance(settings, RelationSettings):
         objective = replace(
@@ -49,9 +72,8 @@ def pretrained(
             activity=settings.activity,
             relation=settings.relation,
         )
-    return pretrain(
-        rows, widths, objective, settings.schedule(settings.pretraining_steps), rng, progress
-    ).encoder
+    schedule = settings.schedule(settings.pretraining_steps)
+    return pretrain(features, widths, objective, schedule, rng, progress).encoder
 
 
 def _fit(
@@ -60,28 +82,31 @@ def _fit(
     """The largest posterior decides, as in the paper. The budget governs only what is called unknown."""
     from engine.learners.supervised import fit_classes
 
-    # A million rows would otherwise be mostly unseen.
-    settings = settings.changed(batch=max(settings.batch, min(2048, len(examples.labels) // 400)))
-    encoder = pretrained(examples.features, settings, rng, progress.portion(0, 0.5))
-    classes = len(examples.roles)
-    start = encoder.then(NeuralNet.random((encoder.outputs, classes), "linear", "linear", rng))
-    schedule = replace(settings.schedule(settings.steps), rows=np.flatnonzero(examples.labels >= 0))
-    network = fit_classes(
-        start,
-        examples.features,
-        examples.labels,
-        schedule,
-        rng,
-        progress.portion(0.5, 1),
-        settings.weight_decay,
+    features, labels, classes = examples.features, examples.labels, len(examples.roles)
+    grown_batch = min(LARGEST_GROWN_BATCH, len(labels) // BATCHES_AN_EPOCH)
+    settings = settings.changed(batch=max(settings.batch, grown_batch))
+    stack = pretrained_stack(features, settings, rng, progress.portion(0, 0.5))
+    untuned = stack.then(NeuralNet.random((stack.outputs, classes), "linear", "linear", rng))
+    schedule = replace(settings.schedule(settings.steps), rows=np.flatnonzero(labels != UNLABELLED))
+    net = fit_classes(
+        untuned, features, labels, schedule, rng, progress.portion(0.5, 1), settings.weight_decay
     )
-    return watched(examples, [[network]], unchanged(classes), np.ones(classes), settings.budget, rng)
+    return with_novelty_detectors(Voting.unadjusted(((net,),), classes), examples, settings.budget, rng)
 
 
-METHODS = tuple(
-    TableMethod(name, summary, settings, plain_encoder, _fit)
-    for name, summary, settings in (
-        ("ssrae", "The paper's: a stacked sparse relational autoencoder.", RelationSettings),
-        ("stacked-ae", "Baseline: with neither sparsity nor relation.", StackedSettings),
-    )
+PAPER_METHODS: tuple[TableMethod, ...] = (
+    TableMethod(
+        "ssrae",
+        Message("The paper's: a stacked sparse relational autoencoder."),
+        RelationSettings,
+        plain_encoder,
+        _fit,
+    ),
+    TableMethod(
+        "stacked-ae",
+        Message("Baseline: with neither sparsity nor relation."),
+        StackedSettings,
+        plain_encoder,
+        _fit,
+    ),
 )

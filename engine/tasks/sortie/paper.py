@@ -1,131 +1,133 @@
 """The paper's method, `sparse-dnn`; its baseline, `dense-dnn`; and its three ablations."""
 
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
-from engine.core.parts import part
 from engine.core.settings import setting
 from engine.learners import settings as common
 from engine.learners.neural_net import Layer, NeuralNet
-from engine.pipelines.tables.encoder import Encoder, plain_encoder
+from engine.messages import Message
+from engine.pipelines.tables.encoder import VALUE_SERIES, Encoder
+from engine.pipelines.tables.encoder_fitting import plain_encoder
 from engine.pipelines.tables.method import TableMethod, TableTrainingSet
 from engine.progress import Progress
-from engine.tasks.sortie.regressor import Member, Regressor, Warp, inner_folds, standard_targets
+from engine.tasks.sortie.auto.regressor import (
+    BlendRegressor,
+    Member,
+    MemberKind,
+    calibrated_regressor,
+    inner_folds,
+    standard_targets,
+)
+from engine.tasks.sortie.features.structure import Structure, derive_structure
+from engine.tasks.sortie.features.warp import Warp
+
+INTERVAL_FOLDS = 3  # the paper gives no interval, so these fits serve only to find its width
 
 
 class SparseSettings(common.NetworkSettings):
     search: Literal["dynamic", "swarm"] = setting(
-        "dynamic", "MIC search", "Reshef's dynamic programme, or the paper's swarm."
+        "dynamic", Message("MIC search"), Message("Reshef's dynamic programme, or the paper's swarm.")
     )
-    mic_rows: int = setting(500, "Rows for MIC", "A sample of this many is used.", low=20, high=20_000)
+    mic_rows: int = setting(
+        500, Message("Rows for MIC"), Message("A sample of this many is used."), low=20, high=20_000
+    )
     share: float = setting(
-        0.85, "Eigenvalue share", "A community gets as many units as eigenvalues reach it.", low=0.01, high=1
+        0.85,
+        Message("Eigenvalue share"),
+        Message("A community gets as many units as eigenvalues reach it."),
+        low=0.01,
+        high=1,
     )
     steps: int = common.steps(1200)
     learning_rate: float = common.learning_rate(0.02)
     weight_decay: float = common.weight_decay(1e-3)
 
 
-@part("sortie.structure")
-class Structure:
-    names: tuple[str, ...]
-    members: np.ndarray  # each feature's community
-    units: np.ndarray  # of each community, in the first hidden layer
+@dataclass(frozen=True)
+class Variant:
+    """Which ingredients of the paper's method are used."""
 
-    @classmethod
-    def derived(cls, examples: TableTrainingSet, settings: SparseSettings, progress: Progress) -> "Structure":
-        """MIC depends on ranks alone, so the paper's scaling to [0, 1] changes nothing, and is not repeated."""
-        from engine.learners.communities import find_communities, units_needed
-        from engine.learners.mic import mic_matrix
+    sparse: bool = True
+    standardised: bool = True
+    l2_penalty: bool = True
+    adam: bool = True
 
-        sample = examples.features[
-            np.random.default_rng(0).permutation(len(examples.features))[: settings.mic_rows]
-        ]
-        matrix = mic_matrix(sample, settings.search, progress)
-        members = find_communities(matrix, progress)
-        units = [
-            units_needed(matrix[np.ix_(members == own, members == own)], settings.share)
-            for own in range(members.max() + 1)
-        ]
-        return cls(examples.encoder.feature_names, members, np.array(units))
+    def fit(
+        self,
+        examples: TableTrainingSet,
+        settings: SparseSettings,
+        rng: np.random.Generator,
+        progress: Progress,
+    ) -> BlendRegressor:
+        from engine.learners.supervised import fit_values
 
-    def masks(self) -> list[np.ndarray]:
-        """Which weights exist: a community's indicators feed its own units, and those feed its one unit above."""
-        owners = np.repeat(np.arange(len(self.units)), self.units)
-        return [
-            self.members[:, None] == owners,
-            owners[:, None] == np.arange(len(self.units)),
-            np.ones((len(self.units), 1), bool),
-        ]
-
-
-def _fit(
-    examples: TableTrainingSet,
-    settings: SparseSettings,
-    rng: np.random.Generator,
-    progress: Progress,
-    *,
-    sparse: bool = True,
-    standardised: bool = True,
-    penalised: bool = True,
-    plain: bool = False,
-) -> Regressor:
-    from engine.learners.supervised import fit_values
-
-    structure = Structure.derived(examples, settings, progress.portion(0, 0.3))
-    targets = standard_targets(examples)
-    before = NeuralNet(() if standardised else (_to_raw_units(examples.encoder, examples.features.shape[1]),))
-    rows, masks = before(examples.features).astype(np.float32), structure.masks()
-
-    def learn(taught: np.ndarray, step: Progress) -> Member:
-        start = NeuralNet.random(
-            (len(masks[0]), *(mask.shape[1] for mask in masks)), "sigmoid", "linear", rng
+        structure = derive_structure(
+            examples,
+            progress.portion(0, 0.3),
+            search=settings.search,
+            most_rows=settings.mic_rows,
+            eigenvalue_share=settings.share,
         )
-        if sparse:
-            start = NeuralNet(
-                tuple(
-                    replace(layer, weight=layer.weight * mask)
-                    for layer, mask in zip(start.layers, masks, strict=True)
-                )
+        features, targets = examples.features, standard_targets(examples)
+        scaling = NeuralNet(
+            () if self.standardised else (_to_raw_units(examples.encoder, features.shape[1]),)
+        )
+        net_inputs = scaling(features).astype(np.float32)
+        weight_decay = settings.weight_decay if self.l2_penalty else 0.0
+
+        def train(rows: np.ndarray, step: Progress) -> NeuralNet:
+            schedule = replace(
+                settings.schedule(settings.steps), rows=rows, plain=not self.adam, masked=self.sparse
             )
-        schedule = replace(
-            settings.schedule(settings.steps), rows=np.flatnonzero(taught), plain=plain, masked=sparse
+            untrained = self._untrained(structure, rng)
+            return scaling.then(
+                fit_values(untrained, net_inputs, targets[:, None], schedule, rng, step, weight_decay)
+            )
+
+        residuals = []
+        for is_held_out, step in progress.portion(0.3, 0.8).each(inner_folds(examples, INTERVAL_FOLDS, rng)):
+            net = train(np.flatnonzero(~is_held_out), replace(step, on_loss=None))
+            residuals.append(net(features[is_held_out])[:, 0] - targets[is_held_out])
+        member = Member(MemberKind.NEURAL_NET, (train(np.arange(len(targets)), progress.portion(0.8, 1)),))
+        return calibrated_regressor(
+            examples, [member], np.ones(1), Warp.fit(features), np.concatenate(residuals), structure=structure
         )
-        network = fit_values(
-            start, rows, targets[:, None], schedule, rng, step, settings.weight_decay * penalised
-        )
-        return Member("network", (before.then(network),))
 
-    misses = [
-        learn(~held, replace(step, on_loss=None))(examples.features[held], rows) - targets[held]
-        for held, step in progress.portion(0.3, 0.8).each(inner_folds(examples, 3, rng))
-    ]
-    final = learn(np.ones(len(rows), bool), progress.portion(0.8, 1))
-    return Regressor.calibrated(
-        examples, [final], np.ones(1), Warp.fit(examples.features), np.concatenate(misses), structure
-    )
+    def _untrained(self, structure: Structure, rng: np.random.Generator) -> NeuralNet:
+        """In a sparse one the weights between communities are zero, and training keeps them so."""
+        masks = structure.masks()
+        sizes = (len(masks[0]), *(mask.shape[1] for mask in masks))
+        dense = NeuralNet.random(sizes, "sigmoid", "linear", rng)
+        if not self.sparse:
+            return dense
+        layers = zip(dense.layers, masks, strict=True)
+        return NeuralNet(tuple(replace(layer, weight=layer.weight * mask) for layer, mask in layers))
 
 
-def _to_raw_units(encoder: Encoder, width: int) -> Layer:
-    """Undoes the encoder's standardisation."""
-    rest = (0, width - len(encoder.numbers))
+def _to_raw_units(encoder: Encoder, feature_count: int) -> Layer:
+    """Undoes the encoder's standardisation of the numbers, and passes the other features on as they are."""
+    padding = (0, feature_count - len(encoder.numbers))
     return Layer(
-        np.diag(np.pad(encoder.spreads[0], rest, constant_values=1)),
-        np.pad(encoder.centres[0], rest),
+        np.diag(np.pad(encoder.spreads[VALUE_SERIES], padding, constant_values=1)),
+        np.pad(encoder.centres[VALUE_SERIES], padding),
         "linear",
     )
 
 
-METHODS = tuple(
-    TableMethod(name, summary, SparseSettings, plain_encoder, fit)
-    for name, summary, fit in (
-        ("sparse-dnn", "The paper's: a network shaped by communities.", partial(_fit)),
-        ("dense-dnn", "Baseline: the same units, fully connected.", partial(_fit, sparse=False)),
-        ("sparse-dnn-raw", "Ablation: without standardisation.", partial(_fit, standardised=False)),
-        ("sparse-dnn-no-l2", "Ablation: without the L2 penalty.", partial(_fit, penalised=False)),
-        ("sparse-dnn-sgd", "Ablation: plain gradient descent.", partial(_fit, plain=True)),
-    )
+def _method(name: str, summary: Message, variant: Variant) -> TableMethod[SparseSettings]:
+    return TableMethod(name, summary, SparseSettings, plain_encoder, variant.fit)
+
+
+DENSE_BASELINE = _method(
+    "dense-dnn", Message("Baseline: the same units, fully connected."), Variant(sparse=False)
+)
+PAPER_METHODS = (
+    _method("sparse-dnn", Message("The paper's: a neural net shaped by communities."), Variant()),
+    DENSE_BASELINE,
+    _method("sparse-dnn-raw", Message("Ablation: without standardisation."), Variant(standardised=False)),
+    _method("sparse-dnn-no-l2", Message("Ablation: without the L2 penalty."), Variant(l2_penalty=False)),
+    _method("sparse-dnn-sgd", Message("Ablation: plain gradient descent."), Variant(adam=False)),
 )

@@ -9,8 +9,10 @@ from engine import api
 from engine.evaluation.decisions import Calibration
 from engine.figures import scores as presentation
 from engine.learners.neural_net import softmax
-from engine.pipelines.tables.dataset import TableDataset
-from engine.pipelines.tables.influence import drivers
+from engine.pipelines.tables.dataset import open_dataset
+from engine.pipelines.tables.exclusions import Exclusion
+from engine.pipelines.tables.folds import split_table
+from engine.pipelines.tables.influence import driver_words, drivers
 from engine.progress import Progress
 from engine.tasks.network.figures import worth_labelling
 from engine.tasks.registry import get_task
@@ -20,7 +22,7 @@ QUICK = {"trees": 40, "steps": 400}
 
 def dataset(frame, tmp_path, **choices):
     frame.write_csv(tmp_path / "log.csv")
-    return TableDataset(
+    return open_dataset(
         get_task("network"), api.examples("network", tmp_path / "log.csv", **choices), {}, Progress()
     )
 
@@ -55,11 +57,11 @@ def test_columns_that_identify_or_give_away_are_left_out_unless_kept(log, tmp_pa
         constant=3,
     )
     schema = dataset(extended, tmp_path).schema
-    assert {name: reason.split()[0] for name, reason in schema.left_out.items()} == {
-        "n": "only",
-        "ticket": "only",
-        "code": "gives",
-        "spare": "is",
+    assert schema.exclusions == {
+        "n": Exclusion.IDENTIFIER,
+        "ticket": Exclusion.IDENTIFIER,
+        "code": Exclusion.GIVES_AWAY_TARGET,
+        "spare": Exclusion.BLANK,
     }
     assert (schema.choices.target, schema.choices.time, schema.choices.asset) == ("fault", "time", "device")
     assert "code" in dataset(extended, tmp_path, keep="CODE").schema.categories
@@ -85,9 +87,10 @@ def test_interleaved_counters_become_rates_across_wraps_and_resets(tmp_path):
 
 def test_groups_and_duplicates_stay_on_one_side(log, tmp_path):
     grouped = dataset(log.with_columns(event_id=pl.int_range(pl.len()) // 40), tmp_path)
-    assert pl.DataFrame({"unit": grouped.units, "fold": grouped.folds(None).of_rows}).unique().height == 60
-    folds = dataset(pl.concat([log.drop("time", "device")] * 2), tmp_path).folds(None).of_rows.reshape(2, -1)
-    assert np.array_equal(*folds)
+    folds = split_table(grouped, None).of_places
+    assert pl.DataFrame({"group": grouped.groups, "fold": folds}).unique().height == 60
+    doubled = dataset(pl.concat([log.drop("time", "device")] * 2), tmp_path)
+    assert np.array_equal(*split_table(doubled, None).of_places.reshape(2, -1))
 
 
 def test_an_untaught_fault_that_leaves_the_normal_range_is_flagged_within_the_budget(simulated, log):
@@ -142,14 +145,26 @@ def test_healthy_rows_alone_give_a_baseline(log, simulated, tmp_path):
 def test_a_rows_drivers_are_its_symptoms_and_suggestions_are_unlabelled(trained, simulated, log):
     (outcome,) = api.predict(trained("network"), simulated("network") / "test.csv").diagnoses
     worst = log["arp_changes"].arg_max()
-    assert drivers(outcome, worst, Progress()).rows[0][:2] == (
-        "arp_changes",
-        f"▲ {log['arp_changes'][worst]}",
-    )
+    grid = drivers(outcome, worst, Progress())
+    assert grid.rows[0][:2] == ("arp_changes", f"▲ {log['arp_changes'][worst]}")
+    assert driver_words(grid).startswith(f"arp_changes is {log['arp_changes'][worst]} (normally 0 to ")
     (training,) = api.predict(trained("network"), simulated("network") / "train.csv").diagnoses
     rows = worth_labelling(training)[1]
     assert len(rows) > 5
     assert (training.truth[rows] == -1).all()
+
+
+def test_a_stored_model_looks_back_as_far_as_it_did_in_training(simulated, monkeypatch, tmp_path):
+    path = simulated("network") / "train.csv"
+    with monkeypatch.context() as other_release:
+        other_release.setattr("engine.pipelines.tables.encoder_fitting.PAST_ROWS", 13)
+        api.save_model(
+            api.train("network", path, settings={"trees": 4, "steps": 8}, validate=False), tmp_path / "m.h5"
+        )
+    model = api.load_model(tmp_path / "m.h5")
+    longer = replace(model, preprocessing=replace(model.preprocessing, past_rows=21))
+    assert model.preprocessing.history_depth == 13
+    assert not api.predict(model, path).table().equals(api.predict(longer, path).table())
 
 
 def test_calibration_undoes_overconfidence():

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
 
 from engine import api
+from engine.tasks.sortie.auto.regressor import Member, MemberKind
 from engine.tasks.sortie.simulator import GROUPS
 
 
@@ -41,8 +44,8 @@ def test_the_simulated_groups_are_found_and_no_weight_joins_two(simulated):
         "sortie", simulated("sortie") / "train.csv", "sparse-dnn", {"steps": 200}, validate=False
     ).predictor
     found = {
-        frozenset(np.array(regressor.structure.names)[regressor.structure.members == own])
-        for own in set(regressor.structure.members)
+        frozenset(np.array(regressor.structure.names)[regressor.structure.communities == community])
+        for community in set(regressor.structure.communities)
     }
     assert all(any(community <= set(group) for group in GROUPS.values()) for community in found)
     assert sum(len(community) > 1 for community in found) == 4
@@ -57,6 +60,21 @@ def test_rows_sorted_by_the_target_are_shuffled_and_zero_targets_counted(tmp_pat
     ).write_csv(tmp_path / "a.csv")
     validation = api.train("sortie", tmp_path / "a.csv", "dense-dnn", {"steps": 5}).validation
     assert ("shuffled" in validation.split, validation.errors.figures()["zero_targets"]) == (True, 6)
+
+
+def test_the_interval_widens_by_what_the_model_stores(trained, tmp_path):
+    model = trained("sortie")
+    api.save_model(replace(model, predictor=replace(model.predictor, widening=0.0)), tmp_path / "m.h5")
+    edge = model.predictor.feature_limits[1]
+    features = np.array([edge, edge + 3 * np.eye(len(edge))[0]])
+    for regressor, ratio in ((model.predictor, 10**0.5), (api.load_model(tmp_path / "m.h5").predictor, 1)):
+        estimates = regressor.estimate(features)
+        inside, outside = estimates.upper - estimates.prediction
+        assert outside / inside == pytest.approx(ratio)
+
+
+def test_trees_are_known_by_their_stored_key():
+    assert [kind for kind in MemberKind if not Member(kind.value, ()).extrapolates] == ["trees"]
 
 
 def test_the_commands_write_the_matrix_and_the_intervals(navdiag, read_rows, trained, simulated, tmp_path):

@@ -120,7 +120,7 @@ def test_a_forest_of_many_classes_votes_as_scikit_learns_trees_do():
 def test_a_model_does_not_grow_with_its_leaves_times_its_classes(tmp_path):
     rows, trees = 3000, 4
     model = stored_model("network", many_classes(rows), tmp_path, {"trees": trees})
-    forest = model.predictor.teams[0][0]
+    forest = model.predictor.ensembles[0][0]
     assert (tmp_path / "m.h5").stat().st_size < 40 * rows * len(forest.roots)
     assert outcome_of(model, many_classes(rows), tmp_path).evaluation.levels[0].macro_f1 > 0.5
 

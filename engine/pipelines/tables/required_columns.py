@@ -1,0 +1,59 @@
+"""Finding columns by name, and refusing a table that lacks some."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from engine.data.table import Log
+from engine.errors import InputError
+from engine.messages import Message
+
+MOST_NAMED = 8  # of the missing columns; the rest are only counted
+
+
+class Need(Enum):
+    """Why a column has to be there."""
+
+    MODEL = auto()  # a model was trained on it
+    NAMED = auto()  # the user asked to ignore it or to keep it
+    TARGET = auto()
+    GROUP = auto()
+    TIME = auto()
+    ASSET = auto()
+
+
+def require_columns(table: Log, names: Sequence[str], need: Need) -> tuple[str, ...]:
+    """The table's own spelling of each name. Raises `InputError`, which gives the `need`, if any is missing."""
+    spellings = [table.find(name) for name in names]
+    if missing := [name for name, spelling in zip(names, spellings, strict=True) if not spelling]:
+        raise InputError(_refusal(missing, need), table.path)
+    return tuple(filter(None, spellings))
+
+
+def quoted(names: Sequence[str]) -> tuple[Message, ...]:
+    """For a list of columns within a sentence."""
+    return tuple(Message("'{name}'", name=name) for name in names)
+
+
+def _refusal(missing: Sequence[str], need: Need) -> Message:
+    names, more = quoted(missing[:MOST_NAMED]), len(missing) - MOST_NAMED
+    match need:
+        case Need.MODEL if more > 0:
+            return Message(
+                "There is no column {names} and {more:,} more, which the model needs.", names=names, more=more
+            )
+        case Need.MODEL:
+            return Message("There is no column {names}, which the model needs.", names=names)
+        case Need.NAMED if more > 0:
+            return Message(
+                "There is no column {names} and {more:,} more, which were named.", names=names, more=more
+            )
+        case Need.NAMED:
+            return Message("There is no column {names}, which was named.", names=names)
+        case Need.TARGET:
+            return Message("There is no column {names}, which was chosen as the target.", names=names)
+        case Need.GROUP:
+            return Message("There is no column {names}, which was chosen as the group.", names=names)
+        case Need.TIME:
+            return Message("There is no column {names}, which was chosen as the time.", names=names)
+        case Need.ASSET:
+            return Message("There is no column {names}, which was chosen as the asset.", names=names)

@@ -1,0 +1,70 @@
+"""Suggesting the target, group, time and asset columns from their names, where the user has not chosen them."""
+
+import re
+from collections.abc import Sequence
+
+import polars as pl
+
+from engine.data.options import match_key
+from engine.data.table import Log
+from engine.errors import InputError
+from engine.messages import Message
+from engine.model.task import TaskKind
+from engine.pipelines.tables.required_columns import Need, require_columns
+from engine.pipelines.tables.source import TableChoices
+
+_CLASS_NAME = r"(fault|failure|label|class|target)([ _](type|name|label|class))?|故障(类型|类别)?|标签|类别"
+_RATE_NAME = r"sorties([ _](flown|per[ _]day))?|sortie[ _]rate|target|(出动)?架次率?"
+_GROUP_NAME = r"group|(event|incident|episode|group)[ _]?id|事件编号"
+_ASSET_NAME = r"(asset|device|host|node|router|switch)([ _]?(id|name))?|设备(名称|编号)?"
+_TIME_NAME = r"time|time[ _]?stamp|ts|epoch|date[ _]?(time)?|时间戳?|日期"
+
+
+def complete_choices(kind: TaskKind, given: TableChoices, table: Log) -> TableChoices:
+    """The `given` choices in the table's own spelling, with a suggestion, or "" for none, in place of each None."""
+    ignore = require_columns(table, given.ignore, Need.NAMED)
+    keep = require_columns(table, given.keep, Need.NAMED)
+    target = _spelt(table, given.target, Need.TARGET)
+    group = _spelt(table, given.group, Need.GROUP)
+    time = _spelt(table, given.time, Need.TIME)
+    asset = _spelt(table, given.asset, Need.ASSET)
+
+    def free_columns(*taken: str | None) -> list[str]:
+        unavailable = {*ignore, *keep, *taken}
+        return [name for name in table.names if name not in unavailable]
+
+    is_log = kind is TaskKind.LOG
+    if target is None:
+        target = _first_named(_CLASS_NAME if is_log else _RATE_NAME, free_columns(group, time, asset))
+    if group is None:
+        group = _first_named(_GROUP_NAME, free_columns(target, time, asset))
+    if time is None:  # the group may be the time too, as when days are kept together
+        time = _suggested_time(table, free_columns(target, asset))
+    if asset is None:
+        asset = _first_named(_ASSET_NAME, free_columns(target, group, time)) if is_log else ""
+    if time and table.typed(time).dtype == pl.String:
+        reason = Message("The time column '{name}' holds neither dates nor numbers.", name=time)
+        raise InputError(reason, table.path)
+    return TableChoices(target=target, group=group, time=time, asset=asset, ignore=ignore, keep=keep)
+
+
+def _spelt(table: Log, name: str | None, need: Need) -> str | None:
+    return require_columns(table, [name], need)[0] if name else name
+
+
+def _first_named(pattern: str, names: Sequence[str]) -> str:
+    return next((name for name in names if re.fullmatch(pattern, match_key(name))), "")
+
+
+def _suggested_time(table: Log, names: Sequence[str]) -> str:
+    """A column with a time's name that holds dates or rising numbers; failing that, any column of dates."""
+    for name in names:
+        if re.fullmatch(_TIME_NAME, match_key(name)):
+            column = table.typed(name)
+            if column.dtype.is_temporal() or (column.dtype == pl.Float64 and column.drop_nulls().is_sorted()):
+                return name
+    for name in names:
+        was_read_as_numbers = table.named.body.frame[name].dtype == pl.Float64
+        if not was_read_as_numbers and table.typed(name).dtype.is_temporal():
+            return name
+    return ""

@@ -1,0 +1,48 @@
+"""Learners that vote on a row's class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.evaluation.decisions import Calibration
+from engine.learners.forest import Forest
+from engine.learners.neural_net import NeuralNet, softmax
+
+Learner = Forest | NeuralNet
+Ensemble = tuple[Learner, ...]  # the mean of its learners is one vote
+
+
+@dataclass(frozen=True, eq=False)
+class Voting:
+    """What a method has learnt from the labels. `LogClassifier` describes the fields."""
+
+    ensembles: tuple[Ensemble, ...]
+    calibration: Calibration
+    preference: np.ndarray
+    inputs: np.ndarray | None = None
+
+    @classmethod
+    def unadjusted(cls, ensembles: tuple[Ensemble, ...], classes: int) -> "Voting":
+        """The ensembles' probabilities are taken as they are, and the largest decides."""
+        return cls(ensembles, Calibration(1.0, np.zeros(classes)), np.ones(classes))
+
+    def best_matches(self, features: np.ndarray) -> np.ndarray:
+        """Each row's class code."""
+        probabilities = self.calibration(vote(self.ensembles, features, self.inputs))
+        return (probabilities * self.preference).argmax(1)
+
+
+def probabilities_of(learner: Learner, features: np.ndarray) -> np.ndarray:
+    """(rows, classes), before calibration."""
+    return softmax(learner(features)) if isinstance(learner, NeuralNet) else learner(features)
+
+
+def vote(ensembles: Sequence[Ensemble], features: np.ndarray, inputs: np.ndarray | None) -> np.ndarray:
+    """The ensembles' mean probabilities, from the features with the indices `inputs`, or with None from all."""
+    features = features if inputs is None else features[:, inputs]
+    votes = [
+        np.mean([probabilities_of(learner, features) for learner in ensemble], axis=0)
+        for ensemble in ensembles
+    ]
+    return np.mean(votes, axis=0)

@@ -1,0 +1,39 @@
+"""Which features `auto` takes from a log: as many as its size and its regularity allow."""
+
+import numpy as np
+
+from engine.core.settings import Settings
+from engine.pipelines.tables.dataset import TableDataset
+from engine.pipelines.tables.encoder import Encoder
+from engine.pipelines.tables.encoder_fitting import fit_encoder
+from engine.tasks.network.measurements import median_fault_rows, regular_share, time_steps_s
+
+# Beyond either of these, plain features must do.
+LARGE_ROWS = 40_000  # labelled ones
+LARGE_CELLS = 5_000_000
+FEWEST_HISTORY_ROWS = 200  # fewer cannot teach three times as many features
+LEAST_REGULAR_SHARE = 0.6  # of the steps in time, for "the row before" to mean something
+# A trailing mean describes only a fault that lasts, and otherwise learns the rhythm of the log.
+LASTING_ROWS = 4
+MEAN_LENGTHS = (3, 6, 12)
+
+
+def log_encoder(settings: Settings, dataset: TableDataset, places: np.ndarray) -> Encoder:
+    """A `TableMethod.encoder`: with summaries unless the log is large, and with history if it is regular too."""
+    is_small = bool(dataset.is_labelled.sum() <= LARGE_ROWS) and dataset.rows.numbers.size <= LARGE_CELLS
+    history = is_small and _is_regular(dataset, len(places))
+    mean_lengths = MEAN_LENGTHS if history and _faults_last(dataset, places) else ()
+    return fit_encoder(dataset, places, summaries=is_small, history=history, mean_lengths=mean_lengths)
+
+
+def _is_regular(dataset: TableDataset, training_rows: int) -> bool:
+    if training_rows < FEWEST_HISTORY_ROWS:
+        return False
+    steps_s = time_steps_s(dataset.rows.timeline)
+    most_rows_have_a_past = len(steps_s) > training_rows / 2
+    return most_rows_have_a_past and regular_share(steps_s) > LEAST_REGULAR_SHARE
+
+
+def _faults_last(dataset: TableDataset, places: np.ndarray) -> bool:
+    faulty = places[dataset.is_labelled[places] & ~dataset.is_healthy[places]]
+    return median_fault_rows(faulty, dataset.targets[faulty]) >= LASTING_ROWS

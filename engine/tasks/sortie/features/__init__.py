@@ -1,0 +1,1 @@
+"""What the sortie methods make of the encoder's features: `warp` reshapes them, and `structure` groups them."""
