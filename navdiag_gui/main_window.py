@@ -1,11 +1,10 @@
 """The main window: its tabs and its menus."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from importlib import import_module
 from pathlib import Path
-from typing import Any, cast
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QProcess, QSize, QTimer
 from PySide6.QtGui import QActionGroup, QCloseEvent
@@ -13,9 +12,10 @@ from PySide6.QtWidgets import QBoxLayout, QMainWindow, QMenu, QMessageBox, QTabW
 
 from engine import __version__
 from engine.figures.palette import THEMES
+from engine.messages import Message
 from engine.progress import Progress
 from engine.tasks.registry import TITLES, get_task
-from navdiag_gui import manual, preferences
+from navdiag_gui import keys, manual, preferences
 from navdiag_gui.alarm_log import AlarmLog
 from navdiag_gui.jobs import Lane
 from navdiag_gui.tabs.signals.tab import SignalsTab
@@ -25,42 +25,13 @@ from navdiag_gui.widgets import file_dialogs
 from navdiag_gui.widgets.alarm_bar import AlarmBar
 from navdiag_gui.widgets.basics import column, holding, shortcut
 
-KEYS = """Ctrl+O\tOpen files
-Ctrl+1, 2, …\tSwitch tab
-Ctrl+PgUp, PgDn\tSwitch page
-Ctrl+T\tTrain
-Ctrl+D\tDiagnose
-Ctrl+S\tSave the model
-Ctrl+E\tExport the results
-Ctrl+R\tWrite a report
-Ctrl+Z, Ctrl+Y\tUndo and redo
-1 to 9, 0\tLabel the selection, or unlabel it
-S, Shift+S\tSort the results; reverse them
-Ctrl+K\tAcknowledge alarms
-Esc\tCancel the running job
-F1\tThe manual
-
-On a waveform
-Space\tPlay or pause
-+ and −\tZoom (or the wheel)
-← and →\tPan (or drag)
-Home\tShow all
-R\tSelect a region (or Shift and drag)
-
-Double-click a plot to reset its zoom."""
-
-
-def _task_tab(name: str) -> Tab:
-    """A task without panels of its own gets the shared tab for its kind of input."""
-    module = name if name in ("vessel", "network", "sortie") else "recording"
-    kind = getattr(import_module(f"navdiag_gui.tabs.task.{module}_tab"), f"{module.title()}Tab")
-    return kind(get_task(name))
-
-
-def _live_tab(alarm_log: AlarmLog) -> Tab:
+if TYPE_CHECKING:  # both load heavy libraries, and the window must appear before those do
+    from engine.model.model import Model
     from navdiag_gui.tabs.live.tab import LiveTab
 
-    return LiveTab(alarm_log)
+USUAL_SIZE = QSize(1440, 860)  # on a screen that has the room
+TAB_TITLES = {"signals": Message("Signals"), **TITLES, "live": Message("Live")}
+THEME_TITLES = {"dark": Message("&Dark theme"), "light": Message("&Light theme")}
 
 
 class MainWindow(QMainWindow):
@@ -71,24 +42,22 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("NavDiag")
         self.alarm_log = AlarmLog(self)
         self.alarm_bar = AlarmBar(self.alarm_log, partial(self.show_tab, "live"))
-        self._makers: dict[str, Callable[[], Tab]] = {"signals": SignalsTab}
-        self._makers |= {name: partial(_task_tab, name) for name in TITLES}
-        self._makers["live"] = partial(_live_tab, self.alarm_log)
         self._built: dict[str, Tab] = {}
+        self._live: LiveTab | None = None
         self._demo = False
         self._tabs = QTabWidget()
         self._tabs.setObjectName("main")
-        for number, name in enumerate(self._makers, 1):
-            self._tabs.addTab(holding(column()), TITLES.get(name, name.title()))
-            shortcut(self, name, f"Ctrl+{number}", partial(self.show_tab, name))
+        for number, (name, title) in enumerate(TAB_TITLES.items(), 1):
+            self._tabs.addTab(holding(column()), str(title))
+            shortcut(self, title, f"Ctrl+{number}", partial(self.show_tab, name))
         self._tabs.currentChanged.connect(self._tab_changed)
         self.setCentralWidget(self._tabs)
         self._lane = Lane(self)
         self._lane.failed.connect(lambda error: self.current_tab.show_error(error))
         self.alarm_log.failed.connect(lambda error: self.current_tab.show_error(error))
-        shortcut(self, "Acknowledge", "Ctrl+K", self.alarm_log.acknowledge)
+        keys.ACKNOWLEDGE.bind(self, self.alarm_log.acknowledge)
         self._add_menus()
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
+        self.resize(self.screen().availableSize().boundedTo(USUAL_SIZE))
         if geometry := preferences.recall("geometry"):
             self.restoreGeometry(geometry)
         self._tab_changed()
@@ -96,7 +65,7 @@ class MainWindow(QMainWindow):
 
     @property
     def tab_names(self) -> list[str]:
-        return list(self._makers)
+        return list(TAB_TITLES)
 
     @property
     def current_name(self) -> str:
@@ -112,9 +81,9 @@ class MainWindow(QMainWindow):
 
     def tab(self, name: str) -> Tab:
         if name not in self._built:
-            tab = self._built[name] = self._makers[name]()
+            tab = self._built[name] = self._make_tab(name)
             self._page_layout(name).addWidget(tab, 1)
-            tab.live_wanted.connect(lambda model: cast(Any, self.show_tab("live")).attach(model))
+            tab.live_wanted.connect(self._go_live)
             tab.signal_wanted.connect(lambda path: self.show_tab("signals").open_paths([path]))
             if self._demo and name in TITLES:
                 tab.offer_example()
@@ -161,6 +130,23 @@ class MainWindow(QMainWindow):
         for lane in lanes:
             lane.close()
 
+    def _make_tab(self, name: str) -> Tab:
+        if name == "signals":
+            return SignalsTab()
+        if name == "live":
+            from navdiag_gui.tabs.live.tab import LiveTab
+
+            self._live = LiveTab(self.alarm_log)
+            return self._live
+        from navdiag_gui.tabs.task.tab import TaskTab
+
+        return TaskTab(get_task(name))
+
+    def _go_live(self, model: "Model") -> None:
+        self.show_tab("live")
+        assert self._live
+        self._live.attach(model)
+
     def _page_layout(self, name: str) -> QBoxLayout:
         page = self._tabs.widget(self.tab_names.index(name))
         layout = page.layout() if page else None
@@ -174,48 +160,61 @@ class MainWindow(QMainWindow):
         self.alarm_bar.refresh()
 
     def _add_menus(self) -> None:
-        file = self.menuBar().addMenu("&File")
-        file.addAction(
-            shortcut(self, "&Open…", "Ctrl+O", lambda: self.open_paths(file_dialogs.ask_files(self, "Open")))
-        )
-        file.addAction(
-            "Open &folder…", lambda: self.open_paths(file_dialogs.ask_folder(self, "Open a folder"))
-        )
-        recent = file.addMenu("Open &recent")
+        self._fill_file_menu(self.menuBar().addMenu(str(Message("&File"))))
+        self._fill_view_menu(self.menuBar().addMenu(str(Message("&View"))))
+        self._fill_help_menu(self.menuBar().addMenu(str(Message("&Help"))))
+
+    def _fill_file_menu(self, menu: QMenu) -> None:
+        def open_files() -> None:
+            self.open_paths(file_dialogs.ask_files(self, Message("Open")))
+
+        def open_folder() -> None:
+            self.open_paths(file_dialogs.ask_folder(self, Message("Open a folder")))
+
+        menu.addAction(keys.OPEN.bind(self, open_files, Message("&Open…")))
+        menu.addAction(str(Message("Open &folder…")), open_folder)
+        recent = menu.addMenu(str(Message("Open &recent")))
         recent.aboutToShow.connect(lambda: self._list_recent(recent))
-        file.addAction("Load &example", lambda: self.current_tab.load_example())
-        file.addAction("Open a &workspace…", self._open_workspace)
-        file.addSeparator()
-        file.addAction(shortcut(self, "&Quit", "Ctrl+Q", self.close))
-        view, themes = self.menuBar().addMenu("&View"), QActionGroup(self)
+        menu.addAction(str(Message("Load &example")), lambda: self.current_tab.load_example())
+        menu.addAction(str(Message("Open a &workspace…")), self._open_workspace)
+        menu.addSeparator()
+        menu.addAction(keys.QUIT.bind(self, self.close, Message("&Quit")))
+
+    def _fill_view_menu(self, menu: QMenu) -> None:
+        themes = QActionGroup(self)
         for name in THEMES:
-            action = view.addAction(f"&{name.title()} theme", partial(self._set_theme, name))
+            action = menu.addAction(str(THEME_TITLES[name]), partial(self._set_theme, name))
             action.setCheckable(True)
             action.setChecked(name == THEME.name)
             themes.addAction(action)
-        about = self.menuBar().addMenu("&Help")
+
+    def _fill_help_menu(self, menu: QMenu) -> None:
+        def show_manual() -> None:
+            manual.Manual(self, self.current_name).show()
+
+        def show_keys() -> None:
+            QMessageBox.information(self, str(Message("Keyboard")), keys.help_text())
+
+        def show_version() -> None:
+            text = Message("NavDiag {version}\nAn offline diagnostic console.", version=__version__)
+            QMessageBox.about(self, "NavDiag", str(text))
+
         if manual.IS_PRESENT:
-            about.addAction(
-                shortcut(self, "&Manual", "F1", lambda: manual.Manual(self, self.current_name).show())
-            )
-        about.addAction("&Keyboard", lambda: QMessageBox.information(self, "Keyboard", KEYS))
-        about.addAction(
-            "&About",
-            lambda: QMessageBox.about(
-                self, "NavDiag", f"NavDiag {__version__}\nAn offline diagnostic console."
-            ),
-        )
+            menu.addAction(keys.MANUAL.bind(self, show_manual, Message("&Manual")))
+        menu.addAction(str(Message("&Keyboard")), show_keys)
+        menu.addAction(str(Message("&About")), show_version)
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
         for path in preferences.recent_files():
             menu.addAction(str(path).replace("&", "&&"), partial(self.open_paths, [path]))
         if menu.isEmpty():
-            menu.addAction("Nothing yet").setEnabled(False)
+            menu.addAction(str(Message("Nothing yet"))).setEnabled(False)
 
     def _open_workspace(self) -> None:
         """In a window of its own. An empty folder becomes a new workspace."""
-        for folder in file_dialogs.ask_folder(self, "Open a workspace, or an empty folder for a new one"):
+        title = Message("Open a workspace, or an empty folder for a new one")
+        for folder in file_dialogs.ask_folder(self, title):
             module = [] if getattr(sys, "frozen", False) else ["-m", "navdiag_gui"]
             QProcess.startDetached(sys.executable, [*module, "--workspace", str(folder)])
 

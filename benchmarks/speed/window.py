@@ -72,7 +72,7 @@ def jobs(window: MainWindow, folder: Path, rng: np.random.Generator) -> Iterator
     yield job(
         window,
         "Vessel: diagnose an hour",
-        partial(tabs["vessel"].add_data, [noise_file(folder, 60, rng)], "diagnose"),
+        partial(tabs["vessel"].commands.add_data, [noise_file(folder, 60, rng)], "diagnose"),
     )
     navdiag(
         "simulate", "network", log := folder / "million", "--size", 1_000_000, "--seed", rng.integers(2**31)
@@ -81,7 +81,7 @@ def jobs(window: MainWindow, folder: Path, rng: np.random.Generator) -> Iterator
     yield job(
         window,
         "Network: diagnose a million rows",
-        partial(tabs["network"].add_data, [log / "test.csv"], "diagnose"),
+        partial(tabs["network"].commands.add_data, [log / "test.csv"], "diagnose"),
     )
 
 

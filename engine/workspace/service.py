@@ -1,16 +1,12 @@
 """One console's hold on a task's model in service, which other consoles on the workspace may change too."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from engine.core.files import locked
-from engine.data.examples import Example
 from engine.model.model import Model
+from engine.pipelines.pipeline import Source
 from engine.progress import Progress
 from engine.workspace.runs import Runs
-
-if TYPE_CHECKING:
-    from engine.pipelines.tables.source import TableSource
 
 
 class Service:
@@ -20,14 +16,17 @@ class Service:
         self._runs = runs
         self._seen: str | None = None  # the name of the model that this console last knew to be in service
 
-    def look(self) -> None:
-        """Note which model is in service, just before it is read."""
+    def look_up(self) -> str | None:
+        """The name of the model in service, which the caller is about to read."""
         self._seen = self._runs.in_service
+        return self._seen
 
-    def add(self, model: Model, trained_on: Sequence["Example | TableSource"]) -> None:
+    def add(self, model: Model, trained_on: Sequence[Source]) -> None:
+        """Keep a new model, and put it in service."""
         self._seen = self._runs.add(model, trained_on)
 
     def serve(self, name: str) -> None:
+        """Put a model that the workspace already has in service."""
         self._runs.serve(name)
         self._seen = name
 
@@ -40,7 +39,7 @@ class Service:
         self,
         shown: Model | None,
         change: Callable[[Model | None], Model],
-        trained_on: Sequence[Example],
+        trained_on: Sequence[Source],
         progress: Progress,
     ) -> Model:
         """Put a change of the latest model in service. Consoles take turns, so each keeps the other's work."""

@@ -23,11 +23,11 @@ def test_the_day_itself(user, qtbot, monkeypatch):
     monkeypatch.setenv("NAVDIAG_WORKSPACE", str(folder / "workspace"))
     tab = user.drop("bearing", *sorted((folder / "recordings").glob("train-[no]*")))
     for key in "1134":
-        qtbot.keyClick(tab.waveform, key)
+        qtbot.keyClick(tab.page("signal").waveform, key)
         user.wait()
-    qtbot.keyClick(tab.waveform, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    qtbot.keyClick(tab.page("signal").waveform, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
     user.wait()
-    tab.waveform.select((1, 4))
+    tab.page("signal").waveform.select((1, 4))
     user.press("New…")
     qtbot.keyClicks(tab.findChild(QDialog).name, "=1+1")
     user.press("Add", within=tab.findChild(QDialog))
@@ -63,30 +63,30 @@ def test_everything_is_there_after_a_kill_and_a_move(user, simulated, tmp_path, 
     monkeypatch.setenv("NAVDIAG_WORKSPACE", str(moved / "workspace"))
     assert len(default_store().section("results/bearing")) == 4
     tab = user.drop("bearing")
-    assert [example.label for example in tab.bench.sources("train")] == [
+    assert [example.label for example in tab.controller.sources("train")] == [
         "normal",
         "normal",
         "outer",
         None,
         "=1+1",
     ]
-    assert set(tab.bench.model.classes) == {"normal", "outer", "=1+1"}
+    assert set(tab.controller.model.classes) == {"normal", "outer", "=1+1"}
     user.press("Find them…", moved)
     user.press("Diagnose")
-    verdicts = [row[1] for row in tab.results_page.listing.figure().rows]
+    verdicts = [row[1] for row in tab.page("results").listing.figure().rows]
     assert verdicts[-2:] == ["not read", "normal"]
-    tab.show_page(tab.results_page)
+    tab.show_page(tab.page("results"))
     for _ in range(2):
-        user.qtbot.keyClick(tab.results_page.listing.table, "s")
+        user.qtbot.keyClick(tab.page("results").listing.table, "s")
     user.wait()
-    assert [row[1] for row in tab.results_page.listing.figure().rows] == sorted(verdicts)
-    tab.results_page.filter.setText("BROKEN")
+    assert [row[1] for row in tab.page("results").listing.figure().rows] == sorted(verdicts)
+    tab.page("results").filter.setText("BROKEN")
     user.wait()
-    assert len(tab.results_page.listing.figure().rows) == 1
+    assert len(tab.page("results").listing.figure().rows) == 1
 
     user.click_cell(tab.data.lists["diagnose"], 2)
-    tab.show_page(tab.signal_page)
-    tab.labelling.choice.setCurrentIndex(tab.labelling.labels.index("ball"))
+    tab.show_page(tab.page("signal"))
+    tab.page("signal").labelling.choice.setCurrentIndex(tab.page("signal").labelling.labels.index("ball"))
     user.press("Correct and retrain")
     assert "BALL" in tab.banner.verdict.text()
     user.press("All…")
@@ -96,18 +96,21 @@ def test_everything_is_there_after_a_kill_and_a_move(user, simulated, tmp_path, 
     assert "different data" in dialog.comparison.title.text()
     user.click_cell(dialog.listing.table, 1)
     user.press("Put in service", within=dialog)
-    assert "ball" not in tab.bench.model.classes
+    assert "ball" not in tab.controller.model.classes
 
 
 def test_rows_of_a_log_are_labelled_by_key_undone_and_kept(user, simulated, qtbot):
     tab = user.drop("network", simulated("network") / "train.csv")
-    user.click_cell(tab.rows, 3)
-    before, key = tab.rows.cells.cell(3, 0), str(tab.labelling.labels.index("line") + 1)
-    qtbot.keyClick(tab.rows, key)
+    user.click_cell(tab.page("rows").table, 3)
+    before, key = (
+        tab.page("rows").table.cells.cell(3, 0),
+        str(tab.page("rows").labelling.labels.index("line") + 1),
+    )
+    qtbot.keyClick(tab.page("rows").table, key)
     user.press("Undo")
-    assert tab.rows.cells.cell(3, 0) == before != "line"
+    assert tab.page("rows").table.cells.cell(3, 0) == before != "line"
     user.press("Redo")
     user.drop("network", simulated("network") / "test.csv")  # another table takes its place for a while
     user.drop("network", simulated("network") / "train.csv")
     user.restart()
-    assert user.drop("network").rows.cells.cell(3, 0) == "line"
+    assert user.drop("network").page("rows").table.cells.cell(3, 0) == "line"

@@ -16,13 +16,15 @@ def test_the_real_bearings_from_training_to_a_restart(user, shared, navdiag, tmp
     assert "No model" in tab.banner.verdict.text()
     user.press("Train")
     user.press("Diagnose", shared / "bearing/test.csv")
-    assert "12 of 12 recordings right" in tab.evaluation.headline.text()
+    assert "12 of 12 recordings right" in tab.page("evaluation").headline.text()
     assert "BPFI" in tab.banner.reason.text()
     user.press("Export results…", tmp_path / "before.csv")
     user.press("Save…", tmp_path / "model.h5")
-    tab.show_page(tab.evaluation)
+    tab.show_page(tab.page("evaluation"))
     user.wait()
-    assert user.pixels(tab.evaluation.roc, THEME.of_class("outer")) > 50  # the topmost of four perfect curves
+    assert (
+        user.pixels(tab.page("evaluation").roc, THEME.of_class("outer")) > 50
+    )  # the topmost of four perfect curves
 
     user.restart()
     user.drop("bearing", tmp_path / "model.h5", shared / "bearing/test.csv")
@@ -44,11 +46,11 @@ def test_a_cell_of_the_matrix_leads_to_its_signal(user):
     tab = user.window.show_tab("bearing")
     user.press("Load example")
     assert "simulated" in tab.banner.subject.text()
-    tab.show_page(tab.evaluation)
-    user.click_cell(tab.evaluation.matrix.table, 2, 2)
-    user.click_cell(tab.evaluation.listing.table, 0)
-    assert tab.waveform.isVisible()
-    assert tab.inspected.label == "inner"
+    tab.show_page(tab.page("evaluation"))
+    user.click_cell(tab.page("evaluation").matrix.table, 2, 2)
+    user.click_cell(tab.page("evaluation").listing.table, 0)
+    assert tab.page("signal").waveform.isVisible()
+    assert tab.page("signal").inspected.label == "inner"
     assert "INNER" in tab.banner.verdict.text()
 
 
@@ -62,7 +64,7 @@ def test_cancel_frees_the_tab_at_once_and_no_model_lands(user, simulated, qtbot)
     assert tab.buttons["train"].isEnabled()
     tab.lane.close()
     user.wait()
-    assert tab.bench.model is None
+    assert tab.controller.model is None
 
 
 def test_the_papers_method_shows_its_codes_and_methods_compare(user, simulated):
@@ -71,13 +73,13 @@ def test_the_papers_method_shows_its_codes_and_methods_compare(user, simulated):
         form.fields.get("steps", form.fields.get("trees")).setText("8")
     tab.model_panel.methods.setCurrentText("sdae-codes")
     user.press("Train")
-    tab.show_page(tab.research)
+    tab.show_page(tab.page("research"))
     user.wait()
     assert {"Codes (1 = agrees)", "Reconstruction error"} <= {
-        view.title.text() for view in tab.research.board.views
+        view.title.text() for view in tab.page("research").board.views
     }
     user.press("Compare methods")
-    assert len(tab.training.board.views[0].figure().rows) == 5
+    assert len(tab.page("training").board.views[0].figure().rows) == 5
 
 
 def test_a_missing_rate_is_asked_for_and_remembered_and_a_baseline_learnt(user, simulated, qtbot, tmp_path):
@@ -105,7 +107,7 @@ def test_a_typed_label_goes_to_every_selected_file_and_stays_text(user, simulate
     qtbot.keyClicks(view.findChild(QComboBox), "<b>x")
     qtbot.keyClick(view.findChild(QComboBox), Qt.Key.Key_Return)
     user.wait()
-    assert [example.label for example in tab.bench.sources("train")] == ["<b>x", "<b>x"]
+    assert [example.label for example in tab.controller.sources("train")] == ["<b>x", "<b>x"]
     user.press("Train")
     assert tab.banner.verdict.textFormat() == Qt.TextFormat.PlainText
     assert "<b>x" in tab.banner.subject.text()
@@ -148,12 +150,12 @@ def test_a_bad_file_is_explained_inline(user, trained, tmp_path, write, cause):
 
 def test_a_dialog_edits_its_own_recording_though_the_list_changes_behind_it(user, simulated):
     tab = user.drop("bearing", simulated("bearing") / "train.csv")
-    before = list(tab.bench.entries["train"])
+    before = list(tab.controller.entries["train"])
     tab.data.select("train", [2])
     tab.data.ask_labelling()
     dialog = tab.findChild(FormDialog)
-    tab.data.set_entries("train", before[1:])
+    tab.controller.set_entries("train", before[1:])
     dialog.form.fields["label"].setText("cracked")
     user.press("OK", within=dialog)
-    edited = [own.example.path for own in tab.bench.entries["train"] if own.example.label == "cracked"]
+    edited = [own.example.path for own in tab.controller.entries["train"] if own.example.label == "cracked"]
     assert edited == [before[2].example.path]

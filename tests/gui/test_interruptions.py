@@ -41,9 +41,11 @@ def test_nothing_of_an_interrupted_job_lands(user, qtbot, simulated, trained, tm
 
     def start(number=None):
         tab = user.hurried(task)
-        tab.bench.store.put(f"results/{task}", dict.fromkeys(tab.bench.store.section(f"results/{task}")))
+        tab.controller.store.put(
+            f"results/{task}", dict.fromkeys(tab.controller.store.section(f"results/{task}"))
+        )
         gate = Gate(tab.lane, number)
-        tab.add_data([train], "train") if job == "open" else tab.buttons[job].click()
+        tab.commands.add_data([train], "train") if job == "open" else tab.buttons[job].click()
         return tab, gate
 
     gate = start()[1]
@@ -60,17 +62,17 @@ def test_nothing_of_an_interrupted_job_lands(user, qtbot, simulated, trained, tm
     ]:
         tab, gate = start(number)
         qtbot.waitUntil(gate.reached.is_set, timeout=30_000)
-        model = tab.bench.model
+        model = tab.controller.model
         if way == "cancel":
             user.press("Cancel", wait=False)
         elif way == "switch":
-            tab.add_data([test], "diagnose")
+            tab.commands.add_data([test], "diagnose")
         else:
             threading.Timer(0.02, gate.opened.set).start()
             user.restart()
         gate.opened.set()
         tab = user.drop(task)
         assert 0 not in gate.landed
-        assert tab.bench.model.settings == model.settings
+        assert tab.controller.model.settings == model.settings
         assert tab.buttons["train"].isEnabled()
         assert not tab.messages.text

@@ -29,10 +29,10 @@ def test_a_lone_label_in_a_log_is_asked_about_and_the_answer_trains(user, log):
     user.press("Learn this as normal")
     assert "labelled as faults" in tab.messages.text
     user.press("Train")
-    assert tab.bench.model is None
-    assert "Is everything without a label normal?" in tab.messages.text
+    assert tab.controller.model is None
+    assert "Is everything without a label normal? If so, press The rest is normal." in tab.messages.text
     user.press("The rest is normal")
-    assert tab.bench.model.classes == ("normal", "node_down")
+    assert tab.controller.model.classes == ("normal", "node_down")
     assert tab.model_panel.roles.isVisible()
     assert tab.model_panel.roles.text() == "Only 'normal' counts as healthy and raises no alarm."
 
@@ -43,41 +43,41 @@ def test_a_lone_label_in_a_log_is_asked_about_and_the_answer_trains(user, log):
     user.press("Train again")
     assert "No class counts as healthy" in tab.model_panel.roles.text()
     user.restart()
-    assert user.drop("network").blanks_normal.isChecked()
+    assert user.drop("network").page("rows").blanks_normal.isChecked()
 
 
 def test_a_lone_label_on_recordings_is_asked_about(user, recordings):
     user.drop("bearing", *recordings)
     tab = user.hurried("bearing")
-    tab.labelling.labelled.emit("pump A")
+    tab.page("signal").labelling.labelled.emit("pump A")
     user.press("Train")
     assert "1 unlabelled recording" in tab.messages.text
     user.press("It is healthy")
-    assert tab.bench.model.healthy_classes == ["pump A"]
+    assert tab.controller.model.healthy_classes == ["pump A"]
 
 
 def test_a_digit_says_which_file_it_relabelled_and_offers_to_undo(user, qtbot, recordings):
     tab = user.drop("bearing", recordings[0])
-    qtbot.keyClick(tab.waveform, "1")
-    qtbot.keyClick(tab.waveform, "3")
+    qtbot.keyClick(tab.page("signal").waveform, "1")
+    qtbot.keyClick(tab.page("signal").waveform, "3")
     assert tab.messages.text == "Labelled a.wav 'outer' (before: 'normal'). Ctrl+Z undoes this."
     user.press("Undo this")
-    assert tab.bench.labels == ["normal"]
+    assert tab.controller.labels == ["normal"]
     assert not tab.messages.text
 
 
 def test_a_digit_says_which_row_it_relabelled_and_offers_to_undo(user, qtbot, log):
     tab = user.drop("network", log)
-    tab.rows.selectRow(20)
-    qtbot.keyClick(tab.rows, "0")
+    tab.page("rows").table.selectRow(20)
+    qtbot.keyClick(tab.page("rows").table, "0")
     assert tab.messages.text.startswith("Took the label off row 21 (before: 'node_down').")
     user.press("Undo this")
-    assert tab.rows.cells.cell(20, 0) == "node_down"
+    assert tab.page("rows").table.cells.cell(20, 0) == "node_down"
 
 
 def test_machine_data_follows_a_file_unless_a_manifest_gives_its_own(user, recordings, tmp_path):
     def add(path, purpose):
-        tab.add_data([path], purpose)
+        tab.commands.add_data([path], purpose)
         user.wait()
 
     def give(purpose, **values):
@@ -89,7 +89,7 @@ def test_machine_data_follows_a_file_unless_a_manifest_gives_its_own(user, recor
         user.press("OK", within=dialog)
 
     def machine(purpose):
-        return tab.bench.sources(purpose)[-1].context.given()
+        return tab.controller.sources(purpose)[-1].context.given()
 
     tab = user.drop("bearing", recordings[0])
     give("train", rpm=1780, bpfo=3.58)
@@ -100,7 +100,7 @@ def test_machine_data_follows_a_file_unless_a_manifest_gives_its_own(user, recor
     user.press("Undo")
     assert machine("train") == machine("diagnose") == {"rpm": 1780, "bpfo": 3.58}
 
-    tab.clear_data()
+    tab.controller.clear_data()
     user.restart()
     tab = user.drop("bearing", recordings[0])
     assert machine("train") == {"rpm": 1780, "bpfo": 3.58}

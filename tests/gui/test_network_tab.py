@@ -6,27 +6,27 @@ def test_from_choosing_columns_to_the_reason_for_an_incident(
 ):
     folder = simulated("network")
     tab = user.drop("network", folder / "train.csv")
-    assert [box.currentText() for box in tab.data.roles.values()] == ["fault", "(none)", "time", "device"]
+    assert [box.currentText() for box in tab.data.choices.values()] == ["fault", "(none)", "time", "device"]
     tab.data.columns.setCurrentRow(1)
     qtbot.keyClick(tab.data.columns, Qt.Key.Key_Space)
     user.wait()
     for name, value in (("trees", "20"), ("steps", "80")):
         tab.model_panel.forms["auto"].fields[name].setText(value)
     user.press("Train")
-    assert "memory_percent" not in tab.bench.model.preprocessing.numbers
-    assert tab.evaluation.headline.text().startswith("Macro-F1")
-    tab.evaluation.curve.setCurrentIndex(1)
+    assert "memory_percent" not in tab.controller.model.preprocessing.numbers
+    assert tab.page("evaluation").headline.text().startswith("Macro-F1")
+    tab.page("evaluation").curve.setCurrentIndex(1)
     user.wait()
-    assert tab.evaluation.precision.figure().x.name == "Confidence"
+    assert tab.page("evaluation").precision.figure().x.name == "Confidence"
 
     user.press("Diagnose", folder / "test.csv")
-    user.click_cell(tab.incidents.table, 2)
-    assert tab.incidents.figure().rows[2][0].upper() in tab.banner.verdict.text()
-    assert tab.drivers.figure().rows
-    tab.show_page(tab.insight)
+    user.click_cell(tab.page("timeline").incidents.table, 2)
+    assert tab.page("timeline").incidents.figure().rows[2][0].upper() in tab.banner.verdict.text()
+    assert tab.page("timeline").drivers.figure().rows
+    tab.show_page(tab.page("insight"))
     user.wait()
-    user.click_cell(tab.insight.board.views[1].table, 0, double=True)
-    assert tab.rows.cells.cell(tab.rows.currentIndex().row(), 0) is None
+    user.click_cell(tab.page("insight").board.views[1].table, 0, double=True)
+    assert tab.page("rows").table.cells.cell(tab.page("rows").table.currentIndex().row(), 0) is None
 
     user.press("Export results…", tmp_path / "window.csv")
     navdiag(
@@ -52,9 +52,9 @@ def test_the_papers_features_stand_beside_the_baselines(user, simulated):
     for name in ("steps", "pretraining_steps"):
         tab.model_panel.forms["ssrae"].fields[name].setText("10")
     user.press("Train")
-    tab.show_page(tab.research)
+    tab.show_page(tab.page("research"))
     user.wait()
-    assert [view.title.text() for view in tab.research.board.views[:2]] == [
+    assert [view.title.text() for view in tab.page("research").board.views[:2]] == [
         "ssrae features",
         "stacked-ae features",
     ]

@@ -4,6 +4,7 @@ import time
 from contextlib import closing
 
 import pytest
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QMenu
 
 from engine import api
@@ -35,36 +36,36 @@ def test_enrolled_vessels_outlast_learning_training_and_a_restart_and_a_removed_
     tab = user.drop("vessel", boats)
     user.press("Train")
     user.drop("vessel", boats.parent / "stranger.wav", boats.parent / "sea.wav")
-    tab.waveform.select((1, 8))
+    tab.page("signal").waveform.select((1, 8))
     enrol(user, tab, "Rowan")
     user.click_cell(tab.data.lists["diagnose"], 1)
     user.press("Learn this as background")
-    assert tab.bench.model.classes == ("Alder", "Oak", "Rowan", "background")
+    assert tab.controller.model.classes == ("Alder", "Oak", "Rowan", "background")
     user.press("Remove a vessel…")
     user.press("Remove", within=tab.findChild(QDialog))
 
     user.restart()
     tab = user.drop("vessel")
     user.press("Train")
-    assert tab.bench.model.classes == ("Oak", "Rowan", "background")
-    assert [each.prediction for each in tab.bench.results.diagnoses] == ["Rowan", "background"]
-    assert tab.bench.model.healthy_classes == ["background"]
+    assert tab.controller.model.classes == ("Oak", "Rowan", "background")
+    assert [each.prediction for each in tab.controller.results.diagnoses] == ["Rowan", "background"]
+    assert tab.controller.model.healthy_classes == ["background"]
     user.press("Train with them again")
-    assert tab.bench.model.classes == ("Alder", "Oak", "Rowan", "background")
+    assert tab.controller.model.classes == ("Alder", "Oak", "Rowan", "background")
     user.press("Train on the list alone")
-    assert tab.bench.model.classes == ("Alder", "Oak")
+    assert tab.controller.model.classes == ("Alder", "Oak")
 
 
 def test_the_first_enrolled_vessel_and_another_consoles_are_kept(user, boats):
     stranger = boats.parent / "stranger.wav"
     tab = user.drop("vessel", stranger)
     enrol(user, tab, "Rowan")
-    other_console = Service(Runs(tab.bench.store, tab.task))
+    other_console = Service(Runs(tab.controller.store, tab.controller.task))
     other_console.change(None, lambda model: api.enrol(model, boats / "Oak", label="Teak"), (), Progress())
-    tab.add_data([boats], "train")
+    tab.commands.add_data([boats], "train")
     user.wait()
     user.press("Train")
-    assert tab.bench.model.classes == ("Alder", "Oak", "Rowan", "Teak")
+    assert tab.controller.model.classes == ("Alder", "Oak", "Rowan", "Teak")
 
 
 def test_an_opened_models_vessels_are_kept_or_training_is_refused(user, boats):
@@ -72,11 +73,11 @@ def test_an_opened_models_vessels_are_kept_or_training_is_refused(user, boats):
     tab = user.drop("vessel", boats)
     user.press("Open…", boats.parent / "m.h5")
     user.press("Train")
-    assert tab.bench.model.classes == ("Alder", "Oak", "Rowan")
+    assert tab.controller.model.classes == ("Alder", "Oak", "Rowan")
     tab.model_panel.methods.setCurrentIndex(1)
     user.press("Train")
     assert "would lose what is enrolled as Rowan" in tab.messages.text
-    assert tab.bench.model.method == "auto"
+    assert tab.controller.model.method == "auto"
 
 
 @pytest.fixture
@@ -88,11 +89,14 @@ def diagnosed(user, trained, simulated, tmp_path):
 
 def test_no_export_replaces_an_input_or_a_file_of_another_kind(user, diagnosed):
     tab, folder = diagnosed
-    manifest, recording = folder / "test.csv", tab.bench.input_paths[0]
+    manifest, recording = folder / "test.csv", tab.controller.input_paths[0]
     before = manifest.read_bytes(), recording.read_bytes()
+    (export_labels,) = [
+        action.trigger for action in tab.data.findChildren(QAction) if "as a manifest" in action.text()
+    ]
     for user.destination in (manifest, recording):
-        plot_exports = [action.trigger for action in tab.waveform.findChild(QMenu).actions()]
-        for export in (tab.export, tab.save_model, tab.label_actions.export_manifest, *plot_exports):
+        plot_exports = [action.trigger for action in tab.page("signal").waveform.findChild(QMenu).actions()]
+        for export in (tab.buttons["export"].click, tab.buttons["save"].click, export_labels, *plot_exports):
             tab.messages.hide()
             export()
             user.wait()
@@ -108,7 +112,7 @@ def test_no_export_replaces_an_input_or_a_file_of_another_kind(user, diagnosed):
 
 def test_the_list_of_models_does_not_hold_the_window_while_the_workspace_is_locked(user, diagnosed):
     tab, _ = diagnosed
-    with closing(sqlite3.connect(tab.bench.store.folder / DATABASE)) as database:
+    with closing(sqlite3.connect(tab.controller.store.folder / DATABASE)) as database:
         for text in ("All…", "Put in service"):
             database.execute("BEGIN EXCLUSIVE")
             started = time.monotonic()
@@ -116,4 +120,20 @@ def test_the_list_of_models_does_not_hold_the_window_while_the_workspace_is_lock
             assert time.monotonic() - started < 2
             database.rollback()
             user.wait()
-    assert tab.bench.results.diagnoses
+    assert tab.controller.results.diagnoses
+
+
+def test_the_example_is_offered_without_waiting_for_the_workspace_and_replaces_nothing(user, diagnosed):
+    model = diagnosed[0].controller.model
+    user.restart()
+    with closing(sqlite3.connect(diagnosed[0].controller.store.folder / DATABASE)) as database:
+        database.execute("BEGIN EXCLUSIVE")
+        tab, started = user.window.show_tab("bearing"), time.monotonic()
+        tab.offer_example()
+        assert time.monotonic() - started < 2
+    user.wait()
+    assert (tab.controller.model.fingerprint, tab.controller.has("train")) == (model.fingerprint, False)
+    tab = user.hurried("transmitter")
+    tab.offer_example()
+    user.wait()
+    assert tab.controller.results

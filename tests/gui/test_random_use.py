@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
 )
 
 from engine import api
+from engine.controllers import controller
 from engine.tasks.registry import TITLES
-from navdiag_gui.tabs.task import tab as task_tab
 
 STEPS = int(os.environ.get("NAVDIAG_RANDOM_STEPS", 2000))
 NAMED = "0 1 2 3 Space R S Plus Minus Down Up Left Home End Escape Return Delete F2 Tab"
@@ -55,7 +55,7 @@ def act(user, qtbot, rng):
 def test_random_use_raises_no_error_and_the_window_still_works(
     user, qtbot, simulated, trained, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(task_tab, "example_folder", lambda task, _: simulated(task.name))
+    monkeypatch.setattr(controller, "example_folder", lambda task, _: simulated(task.name))
     rng, recording, files = random.Random(STEPS), next(simulated("bearing").rglob("*.wav")), {}
     for task in TITLES:
         api.save_model(trained(task), model := tmp_path / f"{task}.h5")
@@ -74,4 +74,4 @@ def test_random_use_raises_no_error_and_the_window_still_works(
         QApplication.processEvents()
     user.restart()
     assert user.drop("signals", recording).recording_view.waveform.trace is not None
-    assert user.drop("bearing", *files["bearing"][::-1][:2]).bench.results.diagnoses
+    assert user.drop("bearing", *files["bearing"][::-1][:2]).controller.results.diagnoses

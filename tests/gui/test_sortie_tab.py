@@ -6,23 +6,26 @@ def test_from_training_to_what_if_and_the_indicators(user, simulated, qtbot):
     for name, value in (("trees", "8"), ("steps", "30"), ("tuning_steps", "5")):
         tab.model_panel.forms["auto"].fields[name].setText(value)
     user.press("Train")
-    assert tab.headline.text().startswith("RMSE")
+    assert tab.page("evaluation").headline.text().startswith("RMSE")
     user.press("Predict", simulated("sortie") / "test.csv")
     predicted = tab.banner.verdict.text()
-    assert [view.title.text() for view in tab.forecast.board.views] == ["Over time", "Column importance"]
+    assert [view.title.text() for view in tab.page("predictions").board.views] == [
+        "Over time",
+        "Column importance",
+    ]
 
-    tab.show_page(tab.what_if)
+    tab.show_page(tab.page("what_if"))
     user.wait()
     assert tab.banner.verdict.text() == predicted
     rates = []
     for key in (Qt.Key.Key_Home, Qt.Key.Key_End):
-        qtbot.keyClick(tab.what_if.sliders["deck_crews"], key)
+        qtbot.keyClick(tab.page("what_if").sliders["deck_crews"], key)
         rates.append(float(tab.banner.verdict.text().split()[0]))
     assert rates[0] < rates[1]
 
-    tab.show_page(tab.indicators)
+    tab.show_page(tab.page("indicators"))
     user.wait()
-    matrix, _, pair = tab.indicators.board.views
+    matrix, _, pair = tab.page("indicators").board.views
     place = matrix.canvas.mapFromScene(matrix.canvas.view.mapViewToScene(QPointF(20, 3)))
     qtbot.mouseClick(matrix.canvas.viewport(), Qt.MouseButton.LeftButton, pos=place)
     assert pair.figure().y.name == matrix.figure().y.ticks[3]

@@ -1,16 +1,19 @@
 def test_the_example_is_measured_named_and_compared_over_seeds(user):
     tab = user.window.show_tab("transmitter")
     user.press("Load example")
-    assert "50 of 50 recordings" in tab.evaluation.headline.text()
+    assert "50 of 50 recordings" in tab.page("evaluation").headline.text()
     assert tab.banner.reason.text().startswith("THD is")
-    assert [figure.title for figure in tab.evidence.evidence.figures] == ["Spectrum", "Averaged cycle"]
-    tab.evidence.choice.setCurrentIndex(1)
+    assert [figure.title for figure in tab.page("signal").evidence.evidence.figures] == [
+        "Spectrum",
+        "Averaged cycle",
+    ]
+    tab.page("signal").evidence.choice.setCurrentIndex(1)
     for form in tab.model_panel.forms.values():
         for name in {"steps", "pretraining_steps", "trees"} & set(form.fields):
             form.fields[name].setText("3")
     tab.model_panel.runs.setValue(2)
     user.press("Compare methods")
-    table, curves = (view.figure() for view in tab.training.board.views)
+    table, curves = (view.figure() for view in tab.page("training").board.views)
     assert (len(table.rows), len(curves.series)) == (6, 6)
 
 

@@ -14,7 +14,7 @@ def test_a_task_with_one_method_has_a_working_tab(user, simulated, monkeypatch):
     tab = user.hurried("transmitter")
     user.drop("transmitter", simulated("transmitter") / "train.csv")
     user.press("Train")
-    assert tab.bench.model.method == "auto"
+    assert tab.controller.model.method == "auto"
 
 
 @pytest.mark.parametrize("task", ["network", "sortie"])
@@ -30,14 +30,15 @@ def test_every_page_copes_with_names_like_patterns_and_no_worker_sets_the_tabs_s
 
     def record(own, name, value):
         setters.add(threading.current_thread())
-        super(type(tab), own).__setattr__(name, value)
+        super(type(own), own).__setattr__(name, value)
 
-    monkeypatch.setattr(type(tab), "__setattr__", record, raising=False)
+    for kind in (type(tab), type(tab.controller)):
+        monkeypatch.setattr(kind, "__setattr__", record, raising=False)
     user.drop(task, tmp_path / "train.csv")
     user.press("Train")
     for page in range(tab.pages.count()):
         tab.pages.setCurrentIndex(page)
         user.wait()
-    assert {"*", "^a$"} <= set(tab.bench.model.preprocessing.columns)
+    assert {"*", "^a$"} <= set(tab.controller.model.preprocessing.columns)
     assert not tab.messages.text
     assert setters == {threading.main_thread()}

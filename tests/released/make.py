@@ -11,9 +11,12 @@ from engine import api
 from engine.progress import Progress
 from engine.tasks.registry import TITLES, get_task
 from engine.workspace.batch import run_batch
-from engine.workspace.recording_bench import Entry, RecordingBench
+from engine.workspace.entries import Entry, save_entries
+from engine.workspace.loaded_table import LoadedTable
+from engine.workspace.runs import Runs
+from engine.workspace.saved_lists import SavedLists
+from engine.workspace.saved_tables import SavedTables
 from engine.workspace.store import Store
-from engine.workspace.table_bench import LoadedTable, TableBench
 
 HERE = Path(__file__).parent
 # Further fixtures of the default method, each named for the version of a part that it was the first to hold.
@@ -55,10 +58,9 @@ def add_workspace(folder):
     store, task = Store(folder), get_task("bearing")
     folder.mkdir()
     examples = api.examples("bearing", shutil.copy(HERE / "bearing" / "input.wav", folder), label="滚珠")
-    model, bench = api.load_model(HERE / "bearing" / "auto.h5"), RecordingBench(task, store=store)
-    bench.replace_entries("train", [Entry.of(example) for example in examples])
-    bench.keeper("train")()
-    bench.runs.add(model, examples)
+    model = api.load_model(HERE / "bearing" / "auto.h5")
+    save_entries(SavedLists(store, task), "train", [Entry.of(example) for example in examples])
+    Runs(store, task).add(model, examples)
     list(run_batch(model, examples, Progress(), store=store))
 
 
@@ -68,9 +70,9 @@ def add_log_workspace(folder):
     folder.mkdir()
     (source,) = api.examples("network", shutil.copy(HERE / "network" / "input.csv", folder), ignore="fan_rpm")
     table = LoadedTable.of(task, source, "train", Progress()).labelled([3, 4], "断线").labelled([7], None)
-    bench = TableBench(task, store=store)
-    bench.put("train", table)
-    bench.keeper("train")()
+    saved = SavedTables(SavedLists(store, task))
+    saved.note_changes(None, table)
+    saved.save("train", [table.source])
 
 
 if __name__ == "__main__":

@@ -8,11 +8,10 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from engine import api
-from engine.progress import Progress
+from engine.controllers.recordings import RecordingController
+from engine.controllers.tables import TableController
 from engine.tasks.registry import TITLES, get_task
-from engine.workspace.recording_bench import RecordingBench
 from engine.workspace.store import Store
-from engine.workspace.table_bench import TableBench
 
 HERE = Path(__file__).parent
 FIXTURES = [(task, path.stem) for task in TITLES for path in sorted((HERE / task).glob("*.h5"))]
@@ -37,9 +36,10 @@ def test_a_released_model_gives_its_verdicts(task, method):
 
 def test_a_released_workspace_opens_whole(tmp_path):
     store = Store(shutil.copytree(HERE / "workspace-1", tmp_path / "moved"))
-    bench = RecordingBench(get_task("bearing"), store=store)
-    (entry,) = bench.stored_data("train", Progress())
-    model, trained_on = bench.runs.load(bench.runs.in_service)
+    controller = RecordingController(get_task("bearing"), store)
+    controller.restore().run()
+    (entry,) = controller.entries["train"]
+    model, trained_on = controller.model, list(controller.trained_on)
     assert (entry.example.label, entry.problem, trained_on) == ("滚珠", "", [entry.example])
     assert len(store.section("results/bearing")) == 1
     verdicts = api.predict(model, entry.example.path).table()["prediction"]
@@ -48,7 +48,9 @@ def test_a_released_workspace_opens_whole(tmp_path):
 
 def test_a_released_log_keeps_its_row_labels_and_columns(tmp_path):
     store = Store(shutil.copytree(HERE / "workspace-1-log", tmp_path / "moved"))
-    table = TableBench(get_task("network"), store=store).stored_data("train", Progress())
+    controller = TableController(get_task("network"), store)
+    controller.restore().run()
+    table = controller.tables["train"]
     assert table.row_labels[2:8].to_list() == ["normal", "断线", "断线", "normal", "normal", None]
     assert table.schema.choices.ignore == ("fan_rpm",)
 

@@ -1,53 +1,140 @@
-"""The buttons of a task's tab: their words, their keys, and when each can be pressed."""
+"""The commands of a task's tab: each asks what it must, tells the controller, and says what comes next."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 
-from PySide6.QtWidgets import QPushButton
+from engine.controllers.controller import Opened
+from engine.controllers.job import Job
+from engine.controllers.requests import ReportSubject
+from engine.controllers.wording import summary_of
+from engine.figures import scores as presentation
+from engine.figures.types import Grid
+from engine.messages import Message
+from engine.model.model import Model
+from engine.workspace.saved_lists import Purpose
+from navdiag_gui.preferences import note_recent
+from navdiag_gui.tabs.task.layout import Layout
+from navdiag_gui.tabs.task.models_dialog import ModelsDialog
+from navdiag_gui.tabs.task.signals import TaskSignals
+from navdiag_gui.tabs.task.wording import wording_for
+from navdiag_gui.widgets import file_dialogs
 
-from engine.workspace.bench import Bench, verb_of
-from navdiag_gui.widgets.basics import button, shortcut
-
-if TYPE_CHECKING:
-    from navdiag_gui.tabs.task.tab import TaskTab
+REPORT_KINDS = ("PDF (*.pdf)", "HTML (*.html)")
 
 
-def task_buttons(tab: "TaskTab") -> dict[str, QPushButton]:
-    buttons: dict[str, QPushButton] = {}
+class TaskCommands:
+    def __init__(self, layout: Layout, signals: TaskSignals, on_result: Callable[[object], None]) -> None:
+        """`on_result` may be called on a job's thread, with each recording's result."""
+        self._controller, self._signals, self._on_result = layout.controller, signals, on_result
+        self._panel, self._normal_sources = layout.model_panel, layout.normal_sources
+        self._wording = wording_for(layout.controller.task)
+        signals.data_wanted.connect(self.add_data)
+        signals.diagnose_wanted.connect(self.diagnose_again)
+        self._controller.trained.connect(self._tell_of_training)
+        self._controller.diagnosed.connect(lambda results: signals.status.emit(summary_of(results.tally)))
 
-    def add(name: str, text: str, action: Callable[[], object], tip: str, keys: str = "") -> None:
-        buttons[name] = button(
-            text, action, f"{tip} ({keys})" if keys else tip, primary=name in ("train", "diagnose")
+    # Data
+
+    def ask_data(self) -> None:
+        self.open_paths(file_dialogs.ask_files(self._panel, Message("Open data")))
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        """A model is put in service. Data is diagnosed if there is a model, and else is for training."""
+
+        def add(opened: Opened) -> None:
+            note_recent(paths[0])
+            self.add_data(opened.data_paths, "diagnose" if opened.model else self._controller.dropped_purpose)
+
+        if paths:
+            self._signals.message_withdrawn.emit()
+            self._signals.run(lambda: self._controller.open(paths).then(add))
+
+    def add_data(self, paths: Sequence[Path], purpose: Purpose) -> None:
+        self._add_then(paths, purpose, self.diagnose_again if purpose == "diagnose" else lambda: None)
+
+    def _add_then(self, paths: Sequence[Path], purpose: Purpose, next_step: Callable[[], None]) -> None:
+        if paths:
+            self._signals.run(lambda: self._controller.add_data(paths, purpose).then(lambda _: next_step()))
+
+    def load_example(self) -> None:
+        """Simulated data must never slip into a user's training set, so theirs is replaced only if they ask."""
+        if self._controller.holds_real_data:
+            remedy = (Message("Replace it with the example"), self._replace_with_example)
+            self._signals.notice.emit(Message("This tab holds your own data."), remedy)
+        else:
+            self._replace_with_example()
+
+    def _replace_with_example(self) -> None:
+        def add(folder: Path) -> None:
+            add_and_train = partial(self._add_then, [folder / "train.csv"], "train", self.train)
+            self._add_then([folder / "test.csv"], "diagnose", add_and_train)
+
+        self._controller.clear_data()
+        self._signals.run(lambda: self._controller.simulate_example().then(add))
+
+    # Models
+
+    def train(self) -> None:
+        self._signals.run(lambda: self._controller.train(self._panel.training()))
+
+    def compare(self) -> None:
+        self._signals.run(lambda: self._controller.compare(self._panel.comparison()))
+
+    def learn_normal(self) -> None:
+        if sources := self._normal_sources:
+            self._signals.run(lambda: self._controller.learn_normal(sources(), self._panel.training()))
+
+    def _tell_of_training(self, model: Model) -> None:
+        scores, split = presentation.headline(model.validation), model.validation.split
+        self._signals.status.emit(
+            Message("Trained. Validation: {scores}; {split}.", scores=scores, split=split)
         )
-        if keys:
-            shortcut(tab, text, keys, buttons[name].click)
+        self.diagnose_again()
 
-    learn, run = f"Learn this as {tab.task.healthy_label}", verb_of(tab.task).title()
-    add("models", "All…", tab.show_models, "Every model of this task: choose, compare or export one")
-    add("open", "Open…", tab.ask_model, "Open a model file")
-    add("save", "Save…", tab.save_model, "Save the model as a file", "Ctrl+S")
-    add("train", "Train", tab.learning.train, "Validate this method, then train a model", "Ctrl+T")
-    add("diagnose", run, tab.diagnose, "Run the model on new data", "Ctrl+D")
-    add("live", "Go live", lambda: tab.live_wanted.emit(tab.bench.model), "Watch a source with this model")
-    add("compare", "Compare methods", tab.learning.compare, "Validate every method on the same folds")
-    add(
-        "baseline",
-        learn,
-        tab.learning.learn_normal,
-        "Train on the selection: anything unlike it is then unknown",
-    )
-    add("export", "Export results…", tab.export, "Save the verdicts", "Ctrl+E")
-    add("report", "Report…", tab.report, "Write a PDF or HTML report on the page that is showing", "Ctrl+R")
-    return buttons
+    def ask_model(self) -> None:
+        def tell(_: Model) -> None:
+            self._signals.status.emit(self._wording.model_is_open)
 
+        if paths := file_dialogs.ask_files(
+            self._panel, Message("Open a model"), file_dialogs.MODELS, several=False
+        ):
+            self._signals.message_withdrawn.emit()
+            self._signals.run(lambda: self._controller.open_model(paths[0]).then(tell))
+            note_recent(paths[0])
 
-def enabled(bench: Bench, *, idle: bool) -> dict[str, bool]:
-    has_model = bench.model is not None
-    return {
-        **dict.fromkeys(("train", "compare"), idle and bench.has("train")),
-        **dict.fromkeys(("save", "report", "live"), has_model),
-        **dict.fromkeys(("models", "diagnose"), idle and has_model),
-        "open": idle,
-        "baseline": idle and (bench.has("train") or bench.has("diagnose")),
-        "export": bench.results is not None,
-    }
+    def save_model(self) -> None:
+        controller, title = self._controller, Message("Save the model")
+        kinds = [file_dialogs.MODELS]
+        if path := self._signals.save_as(
+            self._panel, title, controller.task.name, kinds, controller.save_model
+        ):
+            note_recent(path)
+
+    def show_models(self) -> None:
+        runs = self._controller.runs
+
+        def show(listing: tuple[Grid, list[str]]) -> None:
+            ModelsDialog(self._panel, self._controller, *listing, self._use_model).open()
+
+        self._signals.job_wanted.emit(Job(lambda _: runs.grid(), show, Message("Reading the list of models")))
+
+    def _use_model(self, name: str) -> None:
+        self._signals.run(lambda: self._controller.use_model(name).then(lambda _: self.diagnose_again()))
+
+    # Results
+
+    def diagnose(self) -> None:
+        if self._controller.has("diagnose"):
+            self.diagnose_again()
+        else:
+            self.add_data(file_dialogs.ask_files(self._panel, self._wording.choose_data), "diagnose")
+
+    def diagnose_again(self) -> None:
+        """If there is a model, and data for it."""
+        if self._controller.model and self._controller.has("diagnose"):
+            self._signals.run(lambda: self._controller.diagnose(self._on_result))
+
+    def report(self, subject: ReportSubject) -> None:
+        command = partial(self._controller.report, subject=subject)
+        self._signals.save_as(self._panel, Message("Write a report"), "report", REPORT_KINDS, command)

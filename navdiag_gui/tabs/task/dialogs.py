@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QScrollArea, QWidget
 
 from engine.core.settings import Settings
 from engine.errors import InputError
+from engine.messages import Message
 from engine.model.interfaces import HEALTHY
 from engine.model.roles import NO_ROLE
 from engine.model.task import Task
@@ -18,8 +19,10 @@ from navdiag_gui.widgets.settings_form import SettingsForm
 
 
 class FormDialog(Dialog):
+    """A form for `settings`. `done` gets what the user has entered."""
+
     def __init__(
-        self, parent: QWidget, title: str, hint: str, settings: Settings, done: Callable[..., None]
+        self, parent: QWidget, title: str, hint: str, settings: Settings, done: Callable[[Settings], None]
     ) -> None:
         super().__init__(parent, title)
         self.form, self._done = SettingsForm(settings), done
@@ -32,6 +35,8 @@ class FormDialog(Dialog):
 
 
 class NameDialog(Dialog):
+    """A choice of one of `names`, or if `editable` of a new one. `verb` is on the button that accepts it."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -44,7 +49,7 @@ class NameDialog(Dialog):
         editable: bool = False,
     ) -> None:
         super().__init__(parent, title, verb)
-        self.name, self._done = chooser("Name", names), done
+        self.name, self._done = chooser(Message("Name"), names), done
         self.name.setEditable(editable)
         self.name.clearEditText()
         self.set_body(column(label(hint, "muted", wrap=True), self.name))
@@ -53,18 +58,22 @@ class NameDialog(Dialog):
 
     def apply(self) -> None:
         if not self.name.currentText().strip():
-            raise InputError("Type a name first.")
+            raise InputError(Message("Type a name first."))
         self._done(self.name.currentText().strip())
 
 
 class MachineDialog(FormDialog):
     """A task's context, which can be saved and recalled as a named profile."""
 
-    def __init__(self, parent: QWidget, title: str, machine: Settings, done: Callable[..., None]) -> None:
-        hint = "Give the speed, and either the multiples (from the bearing's data sheet) or the geometry."
+    def __init__(
+        self, parent: QWidget, title: str, machine: Settings, done: Callable[[Settings], None]
+    ) -> None:
+        hint = Message(
+            "Give the speed, and either the multiples (from the bearing's data sheet) or the geometry."
+        )
         super().__init__(parent, title, hint, machine, done)
         self._machine = machine
-        self.profile = chooser("Profile")
+        self.profile = chooser(Message("Profile"))
         self.profile.setEditable(True)
         self.profile.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self._profiles: dict[str, dict[str, float]] = {}
@@ -72,8 +81,10 @@ class MachineDialog(FormDialog):
         self._workspace.failed.connect(lambda error: self.messages.error(error.message))
         self._workspace.run_to_end(lambda _: memory.profiles(), self._offer)
         self.profile.textActivated.connect(self._recall)
-        self.save_button = button("Save profile", self._save, "Keep these values under the name typed here")
-        self.body.addLayout(row(label("Profile"), self.profile, self.save_button, grow=self.profile))
+        self.save_button = button(
+            Message("Save profile"), self._save, Message("Keep these values under the name typed here")
+        )
+        self.body.addLayout(row(label(Message("Profile")), self.profile, self.save_button, grow=self.profile))
 
     def _offer(self, profiles: dict[str, dict[str, float]]) -> None:
         typed, self._profiles = self.profile.currentText(), profiles
@@ -90,7 +101,7 @@ class MachineDialog(FormDialog):
         name = self.profile.currentText().strip()
         try:
             if not name:
-                raise InputError("Type a name for the profile first.")
+                raise InputError(Message("Type a name for the profile first."))
             machine = self.form.value()
         except InputError as error:
             self.messages.error(error.message)
@@ -102,7 +113,7 @@ class MachineDialog(FormDialog):
 
         def confirm(profiles: dict[str, dict[str, float]]) -> None:
             self._offer(profiles)
-            self.messages.notice(f"Saved the profile '{name}'.")
+            self.messages.notice(Message("Saved the profile '{name}'.", name=name))
 
         self._workspace.run_to_end(save, confirm)
 
@@ -117,23 +128,26 @@ class RolesDialog(Dialog):
         roles: Mapping[str, str | None],
         done: Callable[[dict[str, str]], None],
     ) -> None:
-        super().__init__(parent, "What the labels mean")
+        super().__init__(parent, Message("What the labels mean"))
         self._done = done
         self._before = {name: role or NO_ROLE for name, role in roles.items()}
         self.boxes: dict[str, QComboBox] = {}
         form = QFormLayout()
         for name, present in self._before.items():
             box = self.boxes[name] = chooser(name)
-            box.addItem("Another class: raises an alarm", NO_ROLE)
+            box.addItem(str(Message("Another class: raises an alarm")), NO_ROLE)
             for role in task.roles:
-                box.addItem(f"{role.title}: no alarm" if role.name == HEALTHY else role.title, role.name)
+                title = Message("{role}: no alarm", role=role.title) if role.name == HEALTHY else role.title
+                box.addItem(str(title), role.name)
             box.setCurrentIndex(box.findData(present))
             form.addRow(label(name), box)
         content = holding(form)
         content.setObjectName("form")
         scrolled = QScrollArea(widgetResizable=True)
         scrolled.setWidget(content)
-        hint = "The next training uses these to tell which classes raise no alarm, and to match evidence to a class."
+        hint = Message(
+            "The next training uses these to tell which classes raise no alarm, and to match evidence to a class."
+        )
         self.set_body(column(label(hint, "muted", wrap=True), scrolled, grow=scrolled))
         self.setMinimumWidth(440)
 

@@ -1,110 +1,91 @@
 """Labelling by key, with undo and redo."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from engine.controllers.controller import AnyController
+from engine.messages import Message, sentences
+from navdiag_gui import keys
 from navdiag_gui.tabs.task.dialogs import NameDialog
+from navdiag_gui.tabs.task.signals import TaskSignals
 from navdiag_gui.widgets.basics import STRETCH, button, chooser, label, row, shortcut
-from navdiag_gui.widgets.messages import MessageBar
 
-KEYS = 9
-UNDO_STEPS = 200
-NAMED_LABELS = 3  # of those that a change replaced
-
-
-class _Change(QUndoCommand):
-    def __init__(self, forwards: Callable[[], None], backwards: Callable[[], None]) -> None:
-        super().__init__()
-        self._forwards, self._backwards = forwards, backwards
-
-    def redo(self) -> None:
-        self._forwards()
-
-    def undo(self) -> None:
-        self._backwards()
+LABEL_KEYS = 9  # the digits but 0
+WIDEST_CHOICE = 190  # pixels; a long label must not push the buttons out of sight
 
 
 class LabelBar(QWidget):
     """Keys 1 to 9 give the selection a label, and 0 takes it away. They work while the bar is showing."""
 
     labelled = Signal(object)  # a label, or None
-    corrected = Signal(str)
+    corrected = Signal(str)  # a label, to train with at once
 
-    def __init__(self, tab: QWidget, *tools: QPushButton) -> None:
+    def __init__(self, controller: AnyController, signals: TaskSignals, *tools: QPushButton) -> None:
         super().__init__()
+        self._history, self._signals = controller.history, signals
         self.labels: list[str] = []
-        self._announcement = ""
-        self.choice = chooser("Label")
-        self.choice.setMaximumWidth(190)
-        self._history = QUndoStack(self, undoLimit=UNDO_STEPS)
-        undo = button("Undo", self._history.undo, "Ctrl+Z")
-        redo = button("Redo", self._history.redo, "Ctrl+Y")
-        for widget, possible in ((undo, self._history.canUndoChanged), (redo, self._history.canRedoChanged)):
-            widget.setEnabled(False)
-            possible.connect(widget.setEnabled)
+        self._is_offering_undo = False  # in the message bar
+        self.choice = chooser(Message("Label"))
+        self.choice.setMaximumWidth(WIDEST_CHOICE)
+        self._undo = button(Message("Undo"), self._history.undo, keys.UNDO.name)
+        self._redo = button(Message("Redo"), self._history.redo, keys.REDO.name)
         apply = button(
-            "Apply",
+            Message("Apply"),
             lambda: self._press(self.choice.currentIndex()),
-            "Label the selection. Its number's key does the same.",
+            Message("Label the selection. Its number's key does the same."),
         )
-        self.correct_button = button(
-            "Correct and retrain",
+        new = button(Message("New…"), self._ask_name)
+        correct = button(
+            Message("Correct and retrain"),
             self._correct,
-            "Label the selection so, add it to the training data, and train",
+            Message("Label the selection so, add it to the training data, and train"),
         )
         self.setLayout(
             row(
-                label("Label"),
+                label(Message("Label")),
                 self.choice,
                 apply,
-                button("New…", self._ask_name),
-                self.correct_button,
-                undo,
-                redo,
+                new,
+                correct,
+                self._undo,
+                self._redo,
                 STRETCH,
                 *tools,
             )
         )
-        for index in range(KEYS):
-            shortcut(self, "Label", str(index + 1), partial(self._press, index))
-        shortcut(self, "No label", "0", lambda: self.labelled.emit(None))
-        shortcut(tab, "Undo", "Ctrl+Z", self._history.undo)
-        shortcut(tab, "Redo", "Ctrl+Y Ctrl+Shift+Z", self._history.redo)
+        for index in range(LABEL_KEYS):
+            shortcut(self, Message("Label"), str(index + 1), partial(self._press, index))
+        keys.UNLABEL.bind(self, lambda: self.labelled.emit(None))
+        self._history.changed.connect(self._show_history)
+        controller.relabelled.connect(self._offer_undo)
+        for replaced in (signals.error, signals.notice, signals.question, signals.message_withdrawn):
+            replaced.connect(self._note_other_message)
+        self._show_history()
 
     def offer(self, labels: Sequence[str]) -> None:
         """A label keeps its key once it has one."""
         for name in labels:
             if name not in self.labels:
                 self.labels.append(name)
-                self.choice.addItem(f"{len(self.labels)}  {name}" if len(self.labels) <= KEYS else name)
+                self.choice.addItem(f"{len(self.labels)}  {name}" if len(self.labels) <= LABEL_KEYS else name)
 
-    def change(self, forwards: Callable[[], None], backwards: Callable[[], None]) -> None:
-        """Make a change that can be undone."""
-        self._history.push(_Change(forwards, backwards))
+    def _offer_undo(self, change: str) -> None:
+        """A label's key is easily pressed by accident."""
+        text = sentences(change, Message("{keys} undoes this.", keys=keys.UNDO.name))
+        self._signals.notice.emit(text, (Message("Undo this"), self._history.undo))
+        self._is_offering_undo = True
 
-    def announce(
-        self, messages: MessageBar, subject: str, before: Collection[str | None], after: str | None
-    ) -> None:
-        """Say what the last change did and offer to undo it, since a label's key is easily pressed by accident.
+    def _note_other_message(self) -> None:
+        self._is_offering_undo = False
 
-        `before` holds the labels that `subject` had.
-        """
-        old = [f"'{name}'" if name else "no label" for name in dict.fromkeys(before)]
-        previous = ", ".join(old) if len(old) <= NAMED_LABELS else f"{len(old)} different labels"
-        change = f"Labelled {subject} '{after}'" if after else f"Took the label off {subject}"
-        self._announcement = f"{change} (before: {previous}). Ctrl+Z undoes this."
-        messages.notice(self._announcement, ("Undo this", self._history.undo))
-
-    def is_announcement(self, message: str) -> bool:
-        return message == self._announcement
-
-    def forget(self) -> None:
-        """Nothing that was done so far can be undone any more."""
-        self._history.clear()
+    def _show_history(self) -> None:
+        self._undo.setEnabled(self._history.can_undo)
+        self._redo.setEnabled(self._history.can_redo)
+        if self._is_offering_undo and not self._history.can_undo:
+            self._signals.message_withdrawn.emit()
 
     def _press(self, index: int) -> None:
         if 0 <= index < len(self.labels):
@@ -120,6 +101,5 @@ class LabelBar(QWidget):
             self.offer([name])
             self._press(self.labels.index(name))
 
-        NameDialog(
-            self, "Add a label", "Add", "The selection gets this label.", [], add, editable=True
-        ).open()
+        hint = Message("The selection gets this label.")
+        NameDialog(self, Message("Add a label"), Message("Add"), hint, [], add, editable=True).open()

@@ -7,25 +7,30 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.figures.types import Figure
+from engine.messages import Message
 from engine.progress import Progress
 from navdiag_gui.jobs import Lane
 from navdiag_gui.plots.figure_view import FigureBoard
+from navdiag_gui.tabs.task.signals import TaskSignals
 from navdiag_gui.widgets.basics import STRETCH, column, holding, row
 from navdiag_gui.widgets.messages import Invitation
 
 T = TypeVar("T")
+INVITATION, WORKING, FIGURES = range(3)  # what the page can be showing
 
 
 class LazyPage(QStackedWidget):
-    def __init__(self, title: str, invitation: str) -> None:
+    def __init__(self, signals: TaskSignals, title: str, invitation: str) -> None:
+        """`invitation` says what would give the page something to show."""
         super().__init__()
-        self.board, self.lane = FigureBoard(), Lane(self)
+        self.board, self._lane = FigureBoard(), Lane(self)
         self._pending: Callable[[], None] | None = None
         self.addWidget(Invitation(title, invitation))
-        self.addWidget(Invitation(title, "Working…"))
+        self.addWidget(Invitation(title, Message("Working…")))
         self._tools, self._figures = row(STRETCH), list[Figure]()
         self.addWidget(holding(column(self._tools, self.board, grow=self.board)))
-        self.lane.failed.connect(lambda: self.setCurrentIndex(0))
+        self._lane.failed.connect(lambda: self.setCurrentIndex(INVITATION))
+        self._lane.failed.connect(lambda error: signals.failed.emit(error))
 
     def show_later(self, compute: Callable[[Progress], Sequence[Figure]]) -> None:
         self.show_later_and_keep(lambda progress: (compute(progress), None), lambda _: None)
@@ -39,12 +44,13 @@ class LazyPage(QStackedWidget):
         """
 
         def land(result: tuple[Sequence[Figure], T]) -> None:
-            keep(result[1])
-            self._show(result[0])
+            figures, behind = result
+            keep(behind)
+            self._show(figures)
 
-        self._pending = lambda: self.lane.run(compute, land)
-        self.lane.cancel()
-        self.setCurrentIndex(1)
+        self._pending = lambda: self._lane.run(compute, land)
+        self._lane.cancel()
+        self.setCurrentIndex(WORKING)
         if self.isVisible():
             self._compute()
 
@@ -67,4 +73,4 @@ class LazyPage(QStackedWidget):
     def _show(self, figures: Sequence[Figure]) -> None:
         self._figures = list(figures)
         self.board.show_figures(figures)
-        self.setCurrentIndex(2 if figures else 0)
+        self.setCurrentIndex(FIGURES if figures else INVITATION)

@@ -1,13 +1,16 @@
 """The choice of method and settings, and the buttons that train, diagnose, open and save."""
 
-from typing import Any
+from collections.abc import Mapping
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QScrollArea, QSpinBox
 
+from engine.controllers.controller import AnyController
+from engine.controllers.requests import Comparison, Training
+from engine.messages import Message
 from engine.model.model import Model
 from engine.model.roles import describe_roles
-from engine.model.task import Method, Task
+from engine.model.task import Method
 from navdiag_gui.widgets.basics import (
     STRETCH,
     Card,
@@ -22,77 +25,97 @@ from navdiag_gui.widgets.basics import (
 )
 from navdiag_gui.widgets.settings_form import SettingsForm
 
-ROLES_TIP = "Say which labels are healthy, and which are faults"
+ROLES_TIP = Message("Say which labels are healthy, and which are faults")
+HIGHEST_SEED = 999_999
+MOST_RUNS = 100
+SETTINGS_LINES = 8  # in sight at once, so that the buttons below still fit a small screen
 
 
 class ModelPanel(Card):
     roles_wanted = Signal()
 
-    def __init__(self, task: Task, *buttons: list[QPushButton]) -> None:
-        """`buttons` are rows of them; the first stands beside the heading."""
+    def __init__(self, controller: AnyController) -> None:
         super().__init__()
-        self._task = task
-        self.methods = chooser("Method")
+        task = self._task = controller.task
+        self.methods = chooser(Message("Method"))
         self.methods.addItems([method.name for method in task.methods])
-        self._summary, self.state = label(style="muted", wrap=True), ElidedLabel("No model yet.")
+        self._summary, self.state = label(style="muted", wrap=True), ElidedLabel(Message("No model yet."))
         self.roles = label(wrap=True)
-        change = button("Roles…", self.roles_wanted.emit, ROLES_TIP)
+        change = button(Message("Roles…"), self.roles_wanted.emit, ROLES_TIP)
         self._roles_row = holding(row(self.roles, change, grow=self.roles))
         self._roles_row.setObjectName("form")
         self._roles_row.hide()
-        self.settings_button = button("▸ Settings", lambda: self._unfold(self.settings_button.isChecked()))
+        self.settings_button = button(
+            Message("▸ Settings"), lambda: self._unfold(self.settings_button.isChecked())
+        )
         self.settings_button.setCheckable(True)
-        self.seed, self.runs = QSpinBox(maximum=999_999), QSpinBox(minimum=1, maximum=100)
-        self.runs.setToolTip(tooltip("Compare repeats over this many seeds, and shows the spread."))
+        self.seed, self.runs = QSpinBox(maximum=HIGHEST_SEED), QSpinBox(minimum=1, maximum=MOST_RUNS)
+        self.runs.setToolTip(
+            tooltip(str(Message("Compare repeats over this many seeds, and shows the spread.")))
+        )
         self.forms = {method.name: SettingsForm(method.settings()) for method in task.methods}
         content = holding(
             column(
                 *self.forms.values(),
-                row(label("Seed"), self.seed, label("Runs to compare"), self.runs),
+                row(label(Message("Seed")), self.seed, label(Message("Runs to compare")), self.runs),
                 STRETCH,
             )
         )
         content.setObjectName("form")
         self._settings = QScrollArea(widgetResizable=True)
         self._settings.setWidget(content)
-        self._settings.setFixedHeight(8 * self.fontMetrics().lineSpacing() + 30)
+        self._settings.setFixedHeight(SETTINGS_LINES * self.fontMetrics().lineSpacing() + 30)
         self._settings.hide()
+        self._heading = row(label(Message("Model"), "heading"), STRETCH)
         self._column = column(
-            row(label("Model", "heading"), STRETCH, *buttons[0]),
+            self._heading,
             self.state,
             self._roles_row,
-            row(label("Method"), self.methods, self.settings_button, grow=self.methods),
+            row(label(Message("Method")), self.methods, self.settings_button, grow=self.methods),
             self._summary,
             self._settings,
-            *(row(*line) for line in buttons[1:]),
             margin=8,
         )
         self.setLayout(self._column)
         self.methods.currentIndexChanged.connect(self._show_method)
+        controller.model_changed.connect(self._show_model)
         self._show_method()
 
     @property
     def method(self) -> Method:
         return self._task.methods[self.methods.currentIndex()]
 
-    def values(self, method: Method) -> dict[str, Any]:
-        return self.forms[method.name].value().given()
+    def training(self) -> Training:
+        """As chosen here. Raises `InputError` if a setting is not allowed."""
+        return Training(self.method.name, self._settings_of(self.method), self.seed.value())
+
+    def comparison(self) -> Comparison:
+        """Of every method, each with its settings. Raises `InputError` if one is not allowed."""
+        settings = {method.name: self._settings_of(method) for method in self._task.methods}
+        return Comparison(settings, range(self.seed.value(), self.seed.value() + self.runs.value()))
+
+    def add_heading_buttons(self, *buttons: QPushButton) -> None:
+        for widget in buttons:
+            self._heading.addWidget(widget)
 
     def add_buttons(self, *buttons: QPushButton) -> None:
         self._column.addLayout(row(*buttons))
 
-    def show_model(self, model: Model) -> None:
-        self.state.setText(model.description)
+    def _settings_of(self, method: Method) -> Mapping[str, object]:
+        return self.forms[method.name].value().given()
+
+    def _show_model(self, model: Model) -> None:
+        self.state.setText(str(model.description))
         self._roles_row.setVisible(bool(model.classes))
         if model.classes:
             sentence = describe_roles(self._task, model.classes, model.roles)
-            self.roles.setText(sentence if model.healthy.any() else f"⚠ {sentence}")
+            self.roles.setText(str(sentence) if model.healthy.any() else f"⚠ {sentence}")
 
     def _show_method(self) -> None:
-        self._summary.setText(self.method.summary)
+        self._summary.setText(str(self.method.summary))
         for name, form in self.forms.items():
             form.setVisible(name == self.method.name)
 
     def _unfold(self, shown: bool) -> None:
         self._settings.setVisible(shown)
-        self.settings_button.setText("▾ Settings" if shown else "▸ Settings")
+        self.settings_button.setText(str(Message("▾ Settings") if shown else Message("▸ Settings")))

@@ -7,14 +7,14 @@ from pathlib import Path
 import pytest
 
 from engine import api
+from engine.controllers.job import Job
+from engine.controllers.recordings import RecordingController
+from engine.controllers.tables import TableController
 from engine.errors import InputError
 from engine.pipelines.tables.row_keys import row_keys
 from engine.pipelines.tables.source import TableSource
-from engine.progress import Progress
 from engine.tasks.registry import get_task
-from engine.workspace.recording_bench import RecordingBench, load_entries
 from engine.workspace.store import Store
-from engine.workspace.table_bench import LoadedTable, TableBench
 
 RELEASED = Path(__file__).parents[2] / "released"
 NETWORK, BEARING = get_task("network"), get_task("bearing")
@@ -28,23 +28,19 @@ def write_log(path, rows, *, dated=True, tail=""):
     return path
 
 
+def saving(controller):
+    controller.saving_needed.connect(Job.run)
+    return controller
+
+
 def console(path, **store):
-    bench = TableBench(NETWORK, **store)
-    show(bench, bench.source_for(path, "train"))
-    return bench
+    controller = saving(TableController(NETWORK, **store))
+    controller.add_data([path], "train").run()
+    return controller
 
 
-def show(bench, source):
-    save(bench, LoadedTable.of(NETWORK, source, "train", Progress()))
-
-
-def save(bench, table):
-    bench.put("train", table)
-    bench.keeper("train")()
-
-
-def label(bench, rows, name):
-    save(bench, bench.tables["train"].labelled(rows, name))
+def label(controller, rows, name):
+    controller.label("train", rows, name)
 
 
 def labels_of(path, **store):
@@ -55,20 +51,18 @@ def labels_of(path, **store):
 def test_two_consoles_keep_each_others_row_labels_columns_and_roles(tmp_path):
     log = write_log(tmp_path / "log.csv", range(20))
     first, second = console(log), console(log)
-    for bench, row, name, column in ((first, 2, "down", "load"), (second, 5, "up", "loss")):
-        bench.roles[name] = "normal"
-        label(bench, [row], name)
-        show(bench, bench.tables["train"].with_columns_used({column: False}))
-    before = first.tables["train"]
+    for controller, row, name, column in ((first, 2, "down", "load"), (second, 5, "up", "loss")):
+        controller.choose_roles({name: "normal"})
+        label(controller, [row], name)
+        controller.use_columns({column: False}).run()
     label(first, [9], "slip")
-    save(first, before)  # undone
-    third = TableBench(NETWORK)
-    restored = third.read_workspace(Progress())
-    assert dict(restored.data["train"].source.labels) == {2: "down", 5: "up"}
-    assert restored.data["train"].schema.choices.ignore == ("load", "loss")
-    third.put("train", restored.data["train"])
+    first.history.undo()
+    third = TableController(NETWORK)
+    third.restore().run()
+    assert dict(third.tables["train"].source.labels) == {2: "down", 5: "up"}
+    assert third.tables["train"].schema.choices.ignore == ("load", "loss")
     assert third.roles == {"down": "normal", "up": "normal"}
-    show(third, third.source_for(write_log(log, range(30, 50)), "train"))
+    third.add_data([write_log(log, range(30, 50))], "train").run()
     assert third.roles == {}  # in another log, the same label may mean something else
 
 
@@ -91,18 +85,18 @@ def test_dated_rows_keep_their_labels_when_the_log_is_trimmed(tmp_path):
 
 
 def test_blank_rows_are_normal_only_in_the_log_that_it_was_said_of(tmp_path):
-    bench = console(log := write_log(tmp_path / "log.csv", range(20)))
-    save(bench, bench.tables["train"].with_blanks_labelled("normal"))
+    controller = console(log := write_log(tmp_path / "log.csv", range(20)))
+    controller.label_blanks("normal")
     assert len(labels_of(log)) == 20
     assert labels_of(write_log(log, range(30, 50))) == {}
 
 
 def test_a_log_replaced_while_it_is_open_is_not_trained_with_the_old_labels(tmp_path):
-    bench = console(log := write_log(tmp_path / "log.csv", range(20)))
-    label(bench, [2, 3], "normal")
+    controller = console(log := write_log(tmp_path / "log.csv", range(20)))
+    label(controller, [2, 3], "normal")
     write_log(log, range(30, 55))
     with pytest.raises(InputError, match="changed since its rows were labelled"):
-        api.train("network", bench.sources("train"))
+        api.train("network", controller.sources("train"))
 
 
 def test_a_released_workspaces_labels_pass_to_their_rows(tmp_path):
@@ -124,25 +118,24 @@ def test_row_keys_never_change_since_workspaces_store_them(tmp_path):
     ]
 
 
-def edit(bench, row, **changes):
-    entries = list(bench.entries["train"])
+def edit(controller, row, **changes):
+    entries = list(controller.entries["train"])
     entries[row] = replace(entries[row], example=replace(entries[row].example, **changes))
-    bench.replace_entries("train", entries)
-    bench.keeper("train")()
+    controller.set_entries("train", entries)
 
 
 def test_two_consoles_keep_each_others_edits_to_recordings(tmp_path):
     paths = [shutil.copy(RELEASED / "bearing" / "input.wav", tmp_path / f"{name}.wav") for name in "abc"]
-    first, second = RecordingBench(BEARING), RecordingBench(BEARING)
-    first.replace_entries("train", load_entries(BEARING, paths, "train", Progress()))
-    first.keeper("train")()
-    second.replace_entries("train", second.stored_data("train", Progress()))
+    first, second, third = (saving(RecordingController(BEARING)) for _ in range(3))
+    first.add_data(paths, "train").run()
+    second.restore().run()
     edit(first, 1, label="outer")
     edit(first, 2, label="inner")
-    second.replace_entries("train", second.entries["train"][1:])
+    second.remove("train", [0])
     edit(second, 0, context=BEARING.context(rpm=1500))
     edit(first, 2, group="rig")
-    examples = [entry.example for entry in RecordingBench(BEARING).stored_data("train", Progress())]
+    third.restore().run()
+    examples = third.sources("train")
     assert [(own.path.stem, own.label, own.context.rpm, own.group) for own in examples] == [
         ("b", "outer", 1500, None),
         ("c", "inner", None, "rig"),

@@ -1,0 +1,146 @@
+"""What a task holds while the user works: data, roles, the model in service and its results."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Generic
+
+from engine.controllers.event import Event
+from engine.controllers.history import History
+from engine.controllers.job import Job, JobKind, OpaqueJob
+from engine.model.interfaces import HEALTHY
+from engine.model.model import Model
+from engine.model.roles import suggest_role
+from engine.model.task import Task
+from engine.pipelines.pipeline import DiagnosisT, Predictions, SourceT
+from engine.workspace.runs import Runs
+from engine.workspace.saved_lists import PURPOSES, Purpose, SavedLists
+from engine.workspace.service import Service
+from engine.workspace.store import Store, default_store
+
+
+class TaskState(ABC, Generic[SourceT, DiagnosisT]):
+    """The fields and the questions of a controller. `TaskController` adds the commands.
+
+    It belongs to one thread, the window's, and never waits for a file or for the database.
+    """
+
+    def __init__(self, task: Task, store: Store | None = None) -> None:
+        self.task, self.store = task, store or default_store()
+        self.roles: dict[str, str] = {}  # those that the user chose, by label
+        self.model: Model | None = None
+        self.trained_on: tuple[SourceT, ...] = ()  # what the validation refers to, if it was trained here
+        self.results: Predictions[SourceT, DiagnosisT] | None = None
+        self.history = History()
+
+        # The workspace. Jobs use these, on their own threads.
+        self.runs = Runs(self.store, task)
+        self._service = Service(self.runs)
+        self._saved = SavedLists(self.store, task)
+
+        self.changed: Event[[]] = Event()  # the data, the model or the results
+        self.model_changed: Event[[Model]] = Event()  # after `changed`
+        self.relabelled: Event[[str]] = Event()  # by the user; with a sentence on what was done
+        self.noticed: Event[[str]] = Event()  # something that the user should be told
+        self.saving_needed: Event[[Job[None]]] = Event()  # the listener runs it, to update the workspace
+
+    @abstractmethod
+    def sources(self, purpose: Purpose) -> Sequence[SourceT]:
+        """The recordings or the table to train on, or to diagnose."""
+
+    @property
+    @abstractmethod
+    def labels(self) -> list[str]:
+        """The different labels of the data to train on."""
+
+    @abstractmethod
+    def _data_saver(self, purpose: Purpose) -> Callable[[], None]:
+        """What writes the data, as it is now, to the workspace."""
+
+    @abstractmethod
+    def _restore_data(self, purpose: Purpose) -> OpaqueJob:
+        """Bring back the data that the workspace holds."""
+
+    @property
+    def _roles_scope(self) -> str:
+        """What the chosen roles hold for, and are stored under."""
+        return self.task.name
+
+    def has(self, purpose: Purpose) -> bool:
+        return bool(self.sources(purpose))
+
+    @property
+    def has_data(self) -> bool:
+        return any(map(self.has, PURPOSES))
+
+    @property
+    def is_empty(self) -> bool:
+        return self.model is None and not self.has_data
+
+    @property
+    def holds_real_data(self) -> bool:
+        return any(not source.simulated for purpose in PURPOSES for source in self.sources(purpose))
+
+    @property
+    def input_paths(self) -> list[Path]:
+        return [source.path for purpose in PURPOSES for source in self.sources(purpose)]
+
+    @property
+    def dropped_purpose(self) -> Purpose:
+        """What dropped data is for. A user's own is never diagnosed by the simulated example's model."""
+        if self.model is None:
+            return "train"
+        shows_example = self.model.simulated and self.trained_on and not self.holds_real_data
+        return "train" if shows_example else "diagnose"
+
+    @property
+    def chosen_roles(self) -> dict[str, str]:
+        """Of the labels that the data to train on has."""
+        labels = self.labels
+        return {label: role for label, role in self.roles.items() if label in labels}
+
+    def role_of(self, label: str) -> str | None:
+        """The role that the next training gives a label: the chosen one, or else the suggested one."""
+        return self.roles.get(label) or suggest_role(self.task, label)
+
+    def means_healthy(self, label: str) -> bool:
+        """By the user's choice, else by the model in service, else by its spelling."""
+        if label not in self.roles and self.model and label in self.model.classes:
+            return self.model.is_healthy(label)
+        return self.role_of(label) == HEALTHY
+
+    def means_fault(self, label: str) -> bool:
+        """Whether it is known not to mean healthy. Of a mere folder's name, nothing is known."""
+        is_class = self.model is not None and label in self.model.classes
+        return (is_class or self.role_of(label) is not None) and not self.means_healthy(label)
+
+    def choose_roles(self, roles: Mapping[str, str]) -> None:
+        """Give labels these roles, from the next training on."""
+        self.roles |= roles
+        self._save("train")
+
+    def _use(self, model: Model, trained_on: Sequence[SourceT] = ()) -> None:
+        """Put a model in service here. The results of the one before it no longer hold."""
+        self.model, self.trained_on, self.results = model, tuple(trained_on), None
+        self.changed.emit()
+        self.model_changed.emit(model)
+
+    def _adopt(self, model: Model, trained_on: Sequence[SourceT] = ()) -> None:
+        """Put a new model in service, and add it to the workspace's list."""
+        self._use(model, trained_on)
+        service, sources = self._service, self.trained_on
+        self._update_workspace(lambda: service.add(model, sources))
+
+    def _save(self, purpose: Purpose) -> None:
+        """Have the data for this purpose, and the roles, written to the workspace."""
+        save_data, saved = self._data_saver(purpose), self._saved
+        scope, roles = self._roles_scope, dict(self.roles)
+
+        def save() -> None:
+            save_data()
+            saved.write_roles(scope, roles)
+
+        self._update_workspace(save)
+
+    def _update_workspace(self, write: Callable[[], None]) -> None:
+        self.saving_needed.emit(Job(lambda _: write(), kind=JobKind.SAVING))

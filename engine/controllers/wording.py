@@ -1,0 +1,38 @@
+"""What a controller says of its results and of changes to labels."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from engine.messages import Message
+
+MOST_NAMED_VERDICTS = 8  # on the status line; the rest are counted together
+MOST_NAMED_LABELS = 3  # of those that a change replaced
+
+
+def summary_of(tally: Counter[str]) -> str:
+    """How many recordings or rows got each verdict. A forecast has an empty tally."""
+    if not tally:
+        return Message("Predicted.")
+    commonest = tally.most_common(MOST_NAMED_VERDICTS)
+    verdicts = [Message("{number:,} {verdict}", number=number, verdict=name) for name, number in commonest]
+    if len(tally) == len(commonest):
+        return Message("Diagnosed: {verdicts}", verdicts=verdicts)
+    return Message.counted(
+        "Diagnosed: {verdicts}, and {rest:,} with {count:,} other verdict",
+        "Diagnosed: {verdicts}, and {rest:,} with {count:,} other verdicts",
+        len(tally) - len(commonest),
+        verdicts=verdicts,
+        rest=tally.total() - sum(number for _, number in commonest),
+    )
+
+
+def relabelling_text(subject: str, before: Iterable[str | None], after: str | None) -> str:
+    """What a change of label did to `subject`, which had the labels `before`."""
+    old = [
+        Message("'{label}'", label=label) if label else Message("no label") for label in dict.fromkeys(before)
+    ]
+    if len(old) > MOST_NAMED_LABELS:
+        old = [Message.counted("{count:,} different label", "{count:,} different labels", len(old))]
+    if after:
+        return Message("Labelled {subject} '{label}' (before: {old}).", subject=subject, label=after, old=old)
+    return Message("Took the label off {subject} (before: {old}).", subject=subject, old=old)

@@ -1,0 +1,102 @@
+"""The buttons of a task's tab: their words, their keys, and when each can be pressed."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from engine.messages import Message
+from navdiag_gui import keys
+from navdiag_gui.tabs.task.commands import TaskCommands
+from navdiag_gui.tabs.task.layout import Layout
+from navdiag_gui.tabs.task.wording import wording_for
+from navdiag_gui.widgets.basics import button, tooltip
+
+KEYS = {
+    "save": keys.SAVE,
+    "train": keys.TRAIN,
+    "diagnose": keys.DIAGNOSE,
+    "export": keys.EXPORT,
+    "report": keys.REPORT,
+}
+
+
+class TaskButtons:
+    """They are looked up by key. All but Export and Report are placed in the model panel."""
+
+    def __init__(
+        self, layout: Layout, commands: TaskCommands, report: Callable[[], None], go_live: Callable[[], None]
+    ) -> None:
+        self._controller, self._more = layout.controller, layout.more_commands
+        self._buttons = {"export": layout.export_button}
+        task, add = layout.controller.task, self._add
+        self._explain("export", Message("Save the verdicts"))
+        add(
+            "models",
+            Message("All…"),
+            commands.show_models,
+            Message("Every model of this task: choose, compare or export one"),
+        )
+        add("open", Message("Open…"), commands.ask_model, Message("Open a model file"))
+        add("save", Message("Save…"), commands.save_model, Message("Save the model as a file"))
+        add("train", Message("Train"), commands.train, Message("Validate this method, then train a model"))
+        add("diagnose", wording_for(task).run, commands.diagnose, Message("Run the model on new data"))
+        add("live", Message("Go live"), go_live, Message("Watch a source with this model"))
+        add(
+            "compare",
+            Message("Compare methods"),
+            commands.compare,
+            Message("Validate every method on the same folds"),
+        )
+        learn_normal = Message("Learn this as {healthy}", healthy=task.healthy_label)
+        add("baseline", learn_normal, commands.learn_normal, layout.learn_normal_tip)
+        add(
+            "report",
+            Message("Report…"),
+            report,
+            Message("Write a PDF or HTML report on the page that is showing"),
+        )
+        for key, command in self._more.items():
+            add(key, command.text, command.action, command.tip)
+        self["report"].setStyleSheet("padding: 3px 11px")
+
+        layout.model_panel.add_heading_buttons(self["models"], self["open"], self["save"])
+        for line in (("train", "diagnose", "live"), ("compare", "baseline"), tuple(self._more)):
+            if line:
+                layout.model_panel.add_buttons(*(self[key] for key in line))
+        if layout.normal_sources is None:
+            self["baseline"].hide()
+
+    def __getitem__(self, key: str) -> QPushButton:
+        return self._buttons[key]
+
+    def bind_keys(self, owner: QWidget) -> None:
+        """The keys work whenever `owner` is showing, whichever page the button is on."""
+        for name, key in KEYS.items():
+            key.bind(owner, self[name].click)
+
+    def refresh(self, *, is_idle: bool) -> None:
+        controller = self._controller
+        has_model = controller.model is not None
+        possible = {
+            "models": is_idle and has_model,
+            "open": is_idle,
+            "save": has_model,
+            "train": is_idle and controller.has("train"),
+            "diagnose": is_idle and has_model,
+            "live": has_model,
+            "compare": is_idle and controller.has("train"),
+            "baseline": is_idle and controller.has_data,
+            "export": controller.results is not None,
+            "report": has_model,
+        } | {key: is_idle and command.is_possible() for key, command in self._more.items()}
+        for key, is_possible in possible.items():
+            self[key].setEnabled(is_possible)
+
+    def _add(self, key: str, text: str, action: Callable[[], object], tip: str) -> None:
+        self._buttons[key] = button(text, action, primary=key in ("train", "diagnose"))
+        self._explain(key, tip)
+
+    def _explain(self, key: str, tip: str) -> None:
+        if key in KEYS:
+            tip = Message("{tip} ({keys})", tip=tip, keys=KEYS[key].name)
+        self[key].setToolTip(tooltip(str(tip)))

@@ -1,0 +1,57 @@
+"""The tab of a task whose input is recordings."""
+
+from collections.abc import Sequence
+
+from engine.controllers.recordings import RecordingController
+from engine.messages import Message
+from engine.model.task import Task
+from navdiag_gui.tabs.task.evaluation_page import EvaluationPage
+from navdiag_gui.tabs.task.layout import CommonParts, Layout, Page
+from navdiag_gui.tabs.task.recordings.label_menu import add_label_menu
+from navdiag_gui.tabs.task.recordings.panel import RecordingPanel
+from navdiag_gui.tabs.task.recordings.results_page import ResultsPage
+from navdiag_gui.tabs.task.recordings.signal_page import SignalPage
+from navdiag_gui.tabs.task.signals import TaskSignals
+
+
+def recordings_layout(task: Task, signals: TaskSignals) -> Layout:
+    return RecordingParts(RecordingController(task), signals).layout()
+
+
+class RecordingParts:
+    """The panels and pages, joined to each other."""
+
+    def __init__(self, controller: RecordingController, signals: TaskSignals) -> None:
+        self._controller = controller
+        self.common = CommonParts(controller, signals)
+        self.panel = RecordingPanel(controller, signals)
+        add_label_menu(controller, signals, self.panel, self.common.roles)
+        self.signal = SignalPage(controller, signals, self.panel)
+        self.evaluation = EvaluationPage(controller, signals)
+        self.results = ResultsPage(controller, signals)
+        self.evaluation.opened.connect(self.signal.open_scored)
+        self.results.selected.connect(lambda position: self.panel.select("diagnose", [position]))
+        self.results.opened.connect(lambda: signals.page_wanted.emit(self.signal))
+
+    def layout(self, more_pages: Sequence[Page] = ()) -> Layout:
+        controller, signal = self._controller, self.signal
+        return Layout(
+            controller,
+            self.panel,
+            self.common.model_panel,
+            pages=(
+                Page("signal", Message("Signal"), signal, signal.report_subject),
+                self.common.training_page,
+                Page(
+                    "evaluation",
+                    Message("Evaluation"),
+                    self.evaluation,
+                    self.evaluation.source.report_subject,
+                ),
+                Page("results", Message("Results"), self.results),
+                *more_pages,
+                self.common.research_page,
+            ),
+            export_button=self.results.export_button,
+            normal_sources=lambda: controller.as_normal(signal.selection),
+        )

@@ -1,0 +1,37 @@
+"""The tab of a task that predicts a number for each row: the rate with its interval, and what moves it."""
+
+from engine.controllers.tables import TableController
+from engine.messages import Message
+from engine.model.task import Task
+from navdiag_gui.tabs.task.layout import CommonParts, Layout, Page
+from navdiag_gui.tabs.task.signals import TaskSignals
+from navdiag_gui.tabs.task.tables.forecast_pages import ErrorsPage, IndicatorsPage, PredictionsPage
+from navdiag_gui.tabs.task.tables.panel import TablePanel
+from navdiag_gui.tabs.task.tables.rows_page import RowsPage
+from navdiag_gui.tabs.task.tables.what_if_page import WhatIfPage
+
+
+def forecast_layout(task: Task, signals: TaskSignals) -> Layout:
+    controller = TableController(task)
+    common = CommonParts(controller, signals)
+    rows = RowsPage(controller, signals, common.roles)
+    predictions, what_if = PredictionsPage(controller, signals), WhatIfPage(controller, signals)
+    errors = ErrorsPage(controller, signals)
+    rows.diagnosed_row_selected.connect(predictions.show_rate_of)
+    predictions.row_shown.connect(what_if.start_from)
+    return Layout(
+        controller,
+        TablePanel(controller, signals),
+        common.model_panel,
+        pages=(
+            Page("rows", Message("Rows"), rows),
+            Page("predictions", Message("Predictions"), predictions),
+            Page("what_if", Message("What if"), what_if),
+            common.training_page,
+            Page("evaluation", Message("Evaluation"), errors, errors.source.report_subject),
+            Page("indicators", Message("Indicators"), IndicatorsPage(controller, signals)),
+            common.research_page,
+        ),
+        export_button=rows.export_button,
+        normal_sources=None,
+    )

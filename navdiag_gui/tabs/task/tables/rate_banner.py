@@ -1,0 +1,26 @@
+"""A predicted rate, with its interval, in the tab's banner."""
+
+from engine.evaluation.estimates import COVERAGE, Estimates
+from engine.messages import Message, sentences
+from engine.model.model import Model
+from engine.tasks.sortie.figures import rate_text
+from navdiag_gui.tabs.task.signals import TaskSignals
+
+
+def show_rate(
+    signals: TaskSignals,
+    model: Model,
+    estimate: Estimates,
+    subject: str,
+    *,
+    caution: str = "",
+    subject_is_simulated: bool = False,
+) -> None:
+    """`estimate` has one row. A simulated model is pointed out, unless the subject says "simulated" already."""
+    text = rate_text(float(estimate.prediction[0]), float(estimate.lower[0]), float(estimate.upper[0]))
+    reason = Message(
+        "Predicted {target}, with its {coverage:.0%} interval.", target=model.target, coverage=COVERAGE
+    )
+    if model.simulated and not subject_is_simulated:
+        subject = sentences(subject, Message("The model was trained on simulated data."))
+    signals.banner_text.emit(text, sentences(reason, caution), subject)

@@ -1,0 +1,1 @@
+"""What the Vessel tab has beyond any other tab of recordings."""
