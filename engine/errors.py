@@ -1,6 +1,5 @@
 """The errors that a user is meant to read."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,25 +23,13 @@ class InputError(Exception):
     @property
     def message(self) -> str:
         """The reason, after the name of its file."""
-        if not isinstance(self.reason, Message):  # TRANSITION: goes when every reason is a Message
-            return re.sub(r" \(--(?:[^()]|\([^()]*\))*\)", "", self.reason)
         return Message("{path}: {reason}", path=self.path, reason=self.reason) if self.path else self.reason
 
     def about(self, path: Path | str) -> "InputError":
         """This error, naming `path` if it names no file yet."""
-        return (
-            self
-            if self.path
-            else InputError(
-                self.reason if isinstance(self.reason, Message) else f"{path}: {self.reason}",
-                path,
-                option=self.option,
-            )
-        )
+        return self if self.path else InputError(self.reason, path, option=self.option)
 
     def __str__(self) -> str:
-        if not isinstance(self.reason, Message):  # TRANSITION
-            return self.reason
         hint = Message("On the command line: {option}", option=self.option) if self.option else ""
         return str(sentences(self.message, hint))
 

@@ -27,7 +27,7 @@ if any(re.match(r"nvidia[^;]*(;.*Linux|$)", name) for name in requires("torch"))
 analysis = Analysis(
     ["launch.py"],
     pathex=[str(root)],
-    # Tasks, readers and tabs are imported by name.
+    # Many modules are imported only inside the functions that need them.
     hiddenimports=[
         ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
         for package in ("engine", "navdiag_gui", "resources")
@@ -46,7 +46,8 @@ analysis = Analysis(
     # readline is under the GPL. The others are development tools that a library would use if it found them.
     excludes=["readline", "dask", "distributed", "hypothesis", "mypy", "pandas", "pytest", "setuptools", "tkinter"],
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
-    module_collection_mode={"engine.learners.mic": "py"},  # numba caches only what has a source file
+    # numba caches only what has a source file.
+    module_collection_mode={"engine.learners.mic_dynamic": "py", "engine.learners.mic_swarm": "py"},
 )
 files = [entry for entry in analysis.binaries + analysis.datas if not UNUSED.match(Path(entry[0]).as_posix())]
 

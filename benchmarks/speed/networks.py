@@ -17,8 +17,9 @@ from benchmarks.timing import timed
 from engine import api
 from engine.core.threads import CORES
 from engine.learners import autoencoder, supervised
-from engine.learners.descent import Loss, Schedule, minimise
+from engine.learners.descent import Loss, minimise
 from engine.learners.neural_net import Layer, NeuralNet
+from engine.learners.schedule import Schedule
 from engine.tasks.registry import TITLES, get_task
 
 ACTIVATIONS = {"linear": torch.nn.Identity, "relu": torch.nn.ReLU, "sigmoid": torch.nn.Sigmoid}

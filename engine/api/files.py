@@ -18,7 +18,7 @@ from engine.progress import Progress
 from engine.tasks.registry import get_task
 
 if TYPE_CHECKING:
-    from engine.tasks.sortie.association import Association
+    from engine.tasks.sortie.measurements import Association
 
 
 def info(
@@ -108,7 +108,7 @@ def associate(
         choices: How to read the table; see `engine.api`. `ignore` leaves columns out.
     """
     from engine.data.writing import write_table
-    from engine.tasks.sortie.association import Association
+    from engine.tasks.sortie.measurements import Association
 
     if out:
         check_output(Path(out), OutputKind.ASSOCIATIONS, [Path(path)])

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from engine.live.alarms import Alarm
     from engine.live.monitor import Monitor
     from engine.live.readings import Reading
-    from engine.live.sources import Source
+    from engine.live.sources import LogSource, SignalSource, Source
 
 STANDARD_INPUT = "-"
 DEVICE_PREFIX = "device:"
@@ -94,6 +94,7 @@ def monitor(
         on_reading=_noting_unjudged_channels(on_reading, on_note),
         on_alarm=pass_on_and_log,
     )
+    stream: Source
     if kind is TaskKind.RECORDINGS:
         stream = _open_signal(model, source, example, fast=fast, channels=channels, pcm=pcm)
         watch.channel = _named_channel(stream, source, example)
@@ -112,7 +113,7 @@ def _is_file(source: str) -> bool:
 
 def _open_signal(
     model: Model, source: str, example: Example, *, fast: bool, channels: int | None, pcm: str
-) -> "Source":
+) -> "SignalSource":
     from engine.live.devices import Device
     from engine.live.sources import Pcm, Replay
 
@@ -129,7 +130,7 @@ def _open_signal(
     return Pcm(sys.stdin.buffer, rate_hz, channels or 1, pcm)
 
 
-def _open_log(model: Model, source: str, *, fast: bool, is_to_be_recorded: bool) -> "Source":
+def _open_log(model: Model, source: str, *, fast: bool, is_to_be_recorded: bool) -> "LogSource":
     from engine.live.sources import GrowingLog
 
     if not _is_file(source):
@@ -144,7 +145,7 @@ def _leave_out(option: str) -> Message:
     return Message("leave out {option}", option=option)
 
 
-def _named_channel(stream: "Source", source: str, example: Example) -> int | None:
+def _named_channel(stream: "SignalSource", source: str, example: Example) -> int | None:
     """The position in the stream of the channel that the user named, if any."""
     if example.options.channel is None:
         return None

@@ -51,7 +51,3 @@ def cell_text(cell: Cell) -> str:
 def percent(share: float) -> float:
     """A share from 0 to 1 as a percentage, to one decimal place."""
     return round(100 * float(share), 1)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -8,7 +8,6 @@ import polars as pl
 
 from engine.data import cells
 from engine.data.literal_names import title_of
-from engine.data.names import distinct_names as distinct_names  # TRANSITION: goes when all use `names`
 from engine.data.names import match_key
 from engine.data.options import ImportOptions
 from engine.data.sheet import ROW, Sheet

@@ -3,7 +3,6 @@
 from typing import Literal
 
 from engine.core.settings import Settings, setting
-from engine.data.names import match_key as match_key  # TRANSITION: goes when all import it from `names`
 from engine.messages import Message
 
 SLOWEST_RATE_HZ = 1e-6  # a sample every twelve days

@@ -11,7 +11,6 @@ import numpy as np
 from engine.core.files import Revision
 from engine.data import limits
 from engine.data.channel import Channel
-from engine.data.formats.registry import TEXT as TEXT  # TRANSITION: goes when all import it from the registry
 from engine.data.formats.registry import Format, format_of
 from engine.data.names import match_key
 from engine.data.options import FASTEST_RATE_HZ, SLOWEST_RATE_HZ, ImportOptions

@@ -17,7 +17,7 @@ from engine.messages import Message
 from engine.progress import Progress
 
 if TYPE_CHECKING:
-    from engine.data.table import Log, Table
+    from engine.data.table import Log
 
 Kind = Literal["recording", "table"]
 # Rows that come at least this fast are a signal, and slower ones a log.
@@ -37,7 +37,7 @@ class ColumnSummary:
     distinct: int  # different texts; 0 for numbers and times
 
 
-def open_file(path: Path, options: ImportOptions, kind: Kind | None = None) -> "Recording | Table":
+def open_file(path: Path, options: ImportOptions, kind: Kind | None = None) -> "Recording | Log":
     """Open a file as `kind`, or as whichever kind it looks like."""
     kind = kind or options.kind
     file_format = format_of(path)

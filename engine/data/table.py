@@ -10,7 +10,7 @@ import polars as pl
 from engine.core.files import Revision
 from engine.core.formatting import Cell, Exact
 from engine.data import cells
-from engine.data.columns import Body, numbers, typed
+from engine.data.columns import numbers, typed
 from engine.data.literal_names import column_of
 from engine.data.names import match_key
 from engine.data.options import ImportOptions
@@ -19,6 +19,7 @@ from engine.data.sheet import ROW, read_sheet
 from engine.data.table_layout import read_named_columns
 from engine.errors import InputError, reading_file
 from engine.messages import Message
+from engine.progress import Progress
 
 ColumnType = Literal["number", "text", "time"]
 LARGEST_EXACT_INTEGER = 1e15  # a double holds every whole number up to about here
@@ -41,13 +42,9 @@ class Log:
             body = read_parquet(path)
         else:
             body = read_named_columns(read_sheet(path, options, content), options, key)
-        self._take(path, options, body)
-
-    def _take(self, path: Path, options: ImportOptions, body: Body) -> None:
         self.path, self._options, self.body = path, options, body
-        self.raw = body.frame.drop(
-            ROW
-        )  # the cells before typing: text, or floats where all were plain numbers
+        # The cells before typing: text, or floats where all were plain numbers.
+        self.raw = body.frame.drop(ROW)
         self.names: list[str] = self.raw.columns
         self.height = body.frame.height
         self.origins = body.rows  # each row's number in the file, counted from 1
@@ -98,35 +95,19 @@ class Log:
         """Every `column`. The first use types them all, so it belongs on a worker thread."""
         return pl.DataFrame({name: self.column(name) for name in self.names})
 
+    def typed_in_full(self, progress: Progress) -> Self:
+        """This log, with `frame` made now, so that showing it takes no time."""
+        for name, _ in progress.each(self.names):
+            self.column(name)
+        self.frame  # noqa: B018 - cached
+        return self
+
     def cell(self, row: int, column: int) -> Cell:
         """A value of `frame` for display, by positions counted from 0. Whole numbers keep all their digits."""
         value = self.frame.item(row, column)
         if isinstance(value, float):
             return int(value) if value.is_integer() and abs(value) < LARGEST_EXACT_INTEGER else Exact(value)
         return value if value is None else str(value)
-
-    @property
-    def named(self) -> Self:
-        # TRANSITION: goes when nothing reaches through `log.named`. `body` is then private.
-        return self
-
-
-class Table(Log):
-    # TRANSITION: goes when nothing calls `Table(...)`. `read_table` then returns the log that it has checked.
-    """A log made of columns that are typed already."""
-
-    def __init__(
-        self,
-        path: Path,
-        frame: pl.DataFrame,
-        understood: ImportOptions,
-        notes: tuple[str, ...] = (),
-        origins: pl.Series | None = None,
-    ) -> None:
-        rows = frame.with_row_index(ROW, 1) if origins is None else pl.DataFrame([origins, *frame])
-        self._take(path, understood, Body(rows, ".", understood, notes))
-        self._typed = {name: column_of(frame, name) for name in self.names}
-        self.frame = frame
 
 
 def open_log(path: Path, options: ImportOptions) -> Log:
@@ -142,17 +123,12 @@ def _open_log(revision: Revision, options: ImportOptions) -> Log:
     return log
 
 
-def read_table(path: Path, options: ImportOptions) -> Table:
+def read_table(path: Path, options: ImportOptions) -> Log:
     """The table with every column typed now, so that a flaw in any of them is an error."""
     log = Log(path, options)
     for name in log.names:
         log.typed(name)
-    return Table(path, log.frame, log.understood, log.notes, log.origins)
-
-
-def read_named(path: Path, options: ImportOptions, *, key: str | None = None) -> Log:
-    # TRANSITION: goes when its callers make a `Log` themselves.
-    return Log(path, options, key=key)
+    return log.typed_in_full(Progress())
 
 
 def _tidy(column: pl.Series) -> pl.Series:

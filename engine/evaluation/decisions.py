@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.evaluation.calibration import Calibration as Calibration  # TRANSITION: import it from there
 from engine.evaluation.metrics import macro_f1
 
 MOST_ROWS = 60_000  # more would add time, and no accuracy

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from enum import IntEnum
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -17,15 +16,6 @@ UNKNOWN = "unknown"  # the verdict on input unlike the training data
 NO_SIGNAL = "no_signal"  # the verdict on flat, silent or blank input
 EXPORTED_DECIMALS = 5
 RUNNER_UP_COLUMNS = ("second_match", "third_match")
-
-
-class Concern(IntEnum):
-    """Ranks verdicts, so that the worst of several can be chosen."""
-
-    HEALTHY = 0
-    NO_SIGNAL = 1
-    UNKNOWN = 2
-    NAMED_FAULT = 3
 
 
 def answers_of(classes: Sequence[str]) -> tuple[str, ...]:
@@ -96,11 +86,6 @@ class Verdicts:
         """Whether each row's verdict is one of the classes in this mask."""
         is_chosen_answer = np.append(classes, [False, False])  # `unknown` and `no_signal` are no classes
         return is_chosen_answer[self.codes]
-
-    def concern(self, healthy: np.ndarray) -> np.ndarray:
-        """Each row's `Concern`. `healthy` is a mask of the classes."""
-        of_classes = np.where(healthy, Concern.HEALTHY, Concern.NAMED_FAULT)
-        return np.append(of_classes, [Concern.UNKNOWN, Concern.NO_SIGNAL])[self.codes]
 
     @property
     def prediction(self) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from engine.core.formatting import Cell, cell_text
-from engine.data.columns import distinct_names
+from engine.data.names import distinct_names
 from engine.data.writing import as_frame
 from engine.figures.types import Axis, Chart, Figure, Grid, HeatMap
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.core.formatting import Cell
 from engine.data.summary import ColumnSummary, summarise_column
-from engine.data.table import Table
+from engine.data.table import Log
 from engine.dsp.pyramid import extremes
 from engine.figures.types import Axis, Chart, Grid, Series
 from engine.messages import Message
@@ -21,7 +21,7 @@ MILLISECONDS_AN_HOUR = 3.6e6
 _ROWS = Axis(Message("Rows"))
 
 
-def summary_grid(table: Table, progress: Progress) -> Grid:
+def summary_grid(table: Log, progress: Progress) -> Grid:
     """A row for each of the table's columns: its type, its blanks and its range."""
     rows: list[tuple[Cell, ...]] = []
     for name, _ in progress.each(table.frame.columns):
@@ -49,7 +49,7 @@ def _extreme_cell(value: object) -> Cell:
     return value if isinstance(value, float | None) else str(value)[:DATE_LENGTH]
 
 
-def column_charts(table: Table, name: str) -> tuple[Chart, ...]:
+def column_charts(table: Log, name: str) -> tuple[Chart, ...]:
     """The column `name`: numbers and times down the rows and as a histogram; text as its commonest values."""
     if table.type_of(name) == "text":
         return (_commonest_chart(table, name),)
@@ -62,7 +62,7 @@ def column_charts(table: Table, name: str) -> tuple[Chart, ...]:
     return Chart(name, Axis(Message("Row")), axis, (trend(values),)), _histogram(values, axis)
 
 
-def _commonest_chart(table: Table, name: str) -> Chart:
+def _commonest_chart(table: Log, name: str) -> Chart:
     counts = table.column(name).drop_nulls().alias("value").value_counts()
     commonest = counts.sort(["count", "value"], descending=[True, False]).head(COMMONEST)
     commonest = commonest.reverse()  # the first bar is drawn lowest

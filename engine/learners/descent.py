@@ -106,7 +106,10 @@ class _Optimiser:
     def __init__(self, trainables: Sequence[Trainable], schedule: Schedule, weight_decay: float) -> None:
         weights = [weight for trainable in trainables for weight in trainable.weights]
         biases = [bias for trainable in trainables for bias in trainable.biases]
-        groups = [{"params": weights, "weight_decay": weight_decay}, {"params": biases}]
+        groups: list[dict[str, object]] = [
+            {"params": weights, "weight_decay": weight_decay},
+            {"params": biases},
+        ]
         self._torch = torch.optim.SGD(groups) if schedule.plain else torch.optim.Adam(groups, fused=True)
         if schedule.masked:
             for weight in weights:

@@ -8,12 +8,8 @@ import numpy as np
 from engine.core.parts import part
 from engine.core.threads import in_parallel
 from engine.learners.forest_plans import (
-    ColumnShare,
     ForestPlan,
     Probes,
-    balanced_classes,
-    regression,
-    weighted_classes,
 )
 from engine.learners.sampling import SEED_LIMIT
 from engine.learners.sparse_leaves import SparseLeaves
@@ -164,35 +160,3 @@ def _brier_score(votes: np.ndarray, probes: Probes) -> float:
     squared_lengths = np.einsum("ij,ij->i", votes, votes) / totals**2
     true_shares = votes[np.arange(len(votes)), probes.labels] / totals
     return float(np.mean(squared_lengths - 2 * true_shares + 1))
-
-
-# TRANSITION: the three functions below go when their callers call `grow_forest`.
-def grow_in_blocks(
-    rows: np.ndarray,
-    labels: np.ndarray,
-    blocks: np.ndarray,
-    trees: int,
-    rng: np.random.Generator,
-    progress: Progress,
-) -> GrownForest:
-    return grow_forest(balanced_classes(rows, labels, blocks), trees, rng, progress)
-
-
-def grow_regressor(
-    rows: np.ndarray, targets: np.ndarray, trees: int, rng: np.random.Generator, progress: Progress
-) -> Forest:
-    return grow_forest(regression(rows, targets), trees, rng, progress).forest
-
-
-def grow_classifier(
-    rows: np.ndarray,
-    labels: np.ndarray,
-    weights: np.ndarray,
-    trees: int,
-    rng: np.random.Generator,
-    progress: Progress,
-    max_features: ColumnShare = "sqrt",
-) -> Forest:
-    return grow_forest(
-        weighted_classes(rows, labels, weights, rng, max_features), trees, rng, progress
-    ).forest

@@ -14,15 +14,13 @@ from engine.live.alarms import RateLimit, event_text
 from engine.live.readings import Judged, Place, Reading
 from engine.live.sources import LogLines, LogSource
 from engine.model.model import Model
-from engine.pipelines.tables.diagnosis import answer
+from engine.pipelines.tables.answers import answer
 from engine.pipelines.tables.encoder import encoder_of
 from engine.pipelines.tables.export import answer_columns, identifying_columns, with_identity
-from engine.pipelines.tables.rows import PAST_ROWS
 from engine.pipelines.tables.source import TableChoices
 from engine.progress import Progress
 from engine.tasks.registry import get_task
 
-KEPT_ROWS = PAST_ROWS + 8  # of each device: its past, and the steps that tell a counter's wrap from a reset
 AWAITED_LINES = 10  # a log in which so many name none of the model's columns is refused
 SURVEYED_LINES = 200  # in which the header is looked for
 
@@ -44,7 +42,9 @@ class LogJudge:
         self._options = options.changed(number_columns=self._encoder.numbers)
         self._opening: list[bytes] = []  # the lines that came while the header was not known
         self._header: list[bytes] | None = None  # all the lines above the first row
-        self._past: list[bytes] = []  # each device's last `KEPT_ROWS` lines
+        # A row needs its device's past, and before that the steps that tell a counter's wrap from a reset.
+        self._kept_rows = self._encoder.past_rows + 2 * self._encoder.counter_rule.recent_steps
+        self._past: list[bytes] = []  # each device's last `_kept_rows` lines
         self._rows_seen = 0
 
     def push(self, delivery: LogLines) -> Judged:
@@ -81,7 +81,7 @@ class LogJudge:
         if not (is_overdue or any(map(table.find, self._encoder.columns))):
             return []
         self._encoder.read(table)  # raises if a column is missing
-        understood, header_lines = table.named.understood, table.named.body.rows[0] - 1
+        understood, header_lines = table.understood, table.origins[0] - 1
         self._options = self._options.changed(
             separator=understood.separator, header_row=understood.header_row
         )
@@ -105,11 +105,13 @@ class LogJudge:
         lines = self._past + new_lines
         table = Log(self._path, self._options, b"".join(header + lines))
         rows = encoder.read(table)
-        line_of_row = table.named.body.rows.to_numpy().astype(int) - 1 - len(header)
+        line_of_row = table.origins.to_numpy().astype(int) - 1 - len(header)
         # Where the new rows stand among `rows`, which are in the order of device and time.
         places = np.argsort(rows.timeline.order)[line_of_row >= len(self._past)]
         devices = self._devices_in(table)
-        recent_rows = [row for name in set(devices) for row in np.flatnonzero(devices == name)[-KEPT_ROWS:]]
+        recent_rows = [
+            row for name in set(devices) for row in np.flatnonzero(devices == name)[-self._kept_rows :]
+        ]
         self._past = [lines[line] for line in line_of_row[sorted(recent_rows)]]
         count = len(places)
         if not count:

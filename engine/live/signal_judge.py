@@ -103,7 +103,7 @@ class SignalJudge:
 
     def _readings(self, heard: list[JudgedWindows]) -> list[Reading]:
         judges = list(self._judges.values())
-        spans_s, verdicts, worst = worst_of_each_window(judges, heard, self._model.healthy)
+        spans_s, verdicts, worst = worst_of_each_window(judges, heard)
         not_judged = tuple(self.not_judged)
         common: dict[str, str | None] = dict(self._source.identity)
         if not_judged:

@@ -83,9 +83,6 @@ class SignalSource(BaseSource, ABC):
 
 class LogSource(BaseSource, ABC):
     can_wait = True
-    sample_rate_hz: None = (
-        None  # TRANSITION: goes when the command line asks `isinstance(source, SignalSource)`
-    )
 
     @abstractmethod
     def read(self) -> LogLines | None:

@@ -9,7 +9,7 @@ from engine.core.formatting import number_text
 from engine.core.parts import part
 from engine.evaluation.metrics import Evaluation
 from engine.evaluation.verdicts import Verdicts
-from engine.figures.scores import headline
+from engine.figures.scores import headline, measure_title
 from engine.figures.types import Grid
 from engine.messages import Message
 from engine.model.interfaces import (
@@ -132,7 +132,7 @@ def model_grid(model: Model) -> Grid:
         answers,
         (Message("Validation"), headline(model.validation)),
         (Message("Split"), Message("{split}, simulated data", split=split) if model.simulated else split),
-        *((name, number_text(value)) for name, value in model.measures.items()),
+        *((measure_title(name), number_text(value)) for name, value in model.measures.items()),
         (Message("Settings"), ", ".join(f"{name}={value}" for name, value in settings)),
         (Message("Training data"), training_data),
     )

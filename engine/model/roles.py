@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 
-from engine.data.options import match_key
+from engine.data.names import match_key
 from engine.errors import InputError, LoneLabel
 from engine.evaluation.verdicts import NO_SIGNAL
 from engine.messages import Message, sentences

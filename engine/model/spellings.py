@@ -6,7 +6,7 @@ A label fits a role only if every one of its words is on that role's lists. So "
 
 import re
 
-from engine.data.options import match_key
+from engine.data.names import match_key
 
 # These only separate words. Any other sign, such as ? ! + or =, is a word of its own, and is on no list.
 _SEPARATORS = re.compile(r"[\s_\-–—.,:;/\\#@()\[\]'\"、。]+")

@@ -9,7 +9,7 @@ import numpy as np
 from engine.condition.events import EventRule
 from engine.condition.state import State
 from engine.core.settings import Settings
-from engine.data.options import match_key
+from engine.data.names import match_key
 from engine.errors import InputError
 from engine.messages import Message
 from engine.model.interfaces import HEALTHY

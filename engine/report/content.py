@@ -149,9 +149,10 @@ def evaluation_report(
 
 
 def _table_section(diagnosis: "TableDiagnosis", progress: Progress) -> Section:
-    from engine.pipelines.tables.influence import importance_chart
+    from engine.pipelines.tables.importance import importance_chart
     from engine.tasks.network.figures import incident_grid, timeline_chart
-    from engine.tasks.sortie.figures import course_chart, rate_text
+    from engine.tasks.sortie.figures import course_chart
+    from engine.tasks.sortie.findings import rate_text
 
     answers, importance = diagnosis.answers, importance_chart(diagnosis, progress)
     if isinstance(answers, Estimates):

@@ -10,10 +10,11 @@ from engine.core.settings import Settings
 from engine.data.columns import numbers
 from engine.data.examples import Example
 from engine.data.manifest import read_manifest
-from engine.data.options import ImportOptions, match_key
+from engine.data.names import match_key
+from engine.data.options import ImportOptions
 from engine.data.outputs import OutputKind, check_output
 from engine.data.provenance import full_digest
-from engine.data.table import read_named
+from engine.data.table import Log
 from engine.data.writing import as_frame, write_csv
 from engine.errors import InputError, reading_file
 from engine.messages import Message
@@ -92,7 +93,7 @@ def read_track(path: Path, recording: Example) -> list[Example]:
         header = path.read_bytes()[:HEADER_BYTES].replace(b"\0", b"")  # the zeros are UTF-16's
     is_raven = RAVEN_TIMES[0].encode() in header
     options = ImportOptions(separator="tab", header_row=None if is_raven else 0)
-    body = read_named(path, options, key=match_key(RAVEN_TIMES[0])).body
+    body = Log(path, options, key=match_key(RAVEN_TIMES[0])).body
     names = body.frame.columns[1:]  # of the start, the end and the label
     if is_raven:
         names = [*RAVEN_TIMES, next((name for name in names if match_key(name) in RAVEN_LABELS), names[-1])]

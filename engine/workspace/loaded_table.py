@@ -8,8 +8,7 @@ import numpy as np
 import polars as pl
 
 from engine.core.files import Revision
-from engine.data.table import Table
-from engine.errors import InputError
+from engine.data.table import Log
 from engine.evaluation.verdicts import UNKNOWN
 from engine.messages import Message
 from engine.model.task import Task, TaskKind
@@ -34,7 +33,7 @@ class ColumnUse:
 @dataclass(frozen=True, eq=False)
 class LoadedTable:
     source: TableSource
-    table: Table
+    table: Log
     revision: Revision  # of the file, when it was read
     schema: Schema | None  # only a table to train on has one
     opened_as: TableSource  # the source before any label was changed here
@@ -48,15 +47,7 @@ class LoadedTable:
         log = source.open()
         revision = Revision.of(source.path)
         schema = plan_schema(task, source, log) if purpose == "train" else None
-
-        def column_to_show(name: str) -> pl.Series:
-            try:
-                return log.typed(name)
-            except InputError:  # it matters only if the column is used, and is reported then
-                return log.text(name)
-
-        frame = pl.DataFrame([column_to_show(name) for name, _ in progress.each(log.names)])
-        table = Table(source.path, frame, log.named.understood)
+        table = log.typed_in_full(progress)
         if schema is None or task.kind is TaskKind.FORECAST:
             return cls(source, table, revision, schema, source)
         labels = replace(source, label=None).row_labels(log, schema.choices.target)

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from engine.core.settings import Settings
-from engine.data.options import ImportOptions, match_key
+from engine.data.names import match_key
+from engine.data.options import ImportOptions
 from engine.errors import InputError
 from engine.messages import Message
 from engine.workspace.merging import Record

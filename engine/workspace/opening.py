@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 from engine.core.formatting import quantity
 from engine.data.discovery import is_manifest
+from engine.data.formats.registry import TEXT, format_of
 from engine.data.options import ImportOptions
 from engine.data.outputs import is_model_file
 from engine.data.provenance import is_simulated
-from engine.data.recording import TEXT, Recording, format_of
+from engine.data.recording import Recording
 from engine.data.summary import Kind, open_file
 from engine.errors import InputError
 from engine.figures.types import Grid
@@ -19,7 +20,7 @@ from engine.messages import Message, facts
 from engine.workspace.memory import import_choices
 
 if TYPE_CHECKING:
-    from engine.data.table import Table
+    from engine.data.table import Log
 
 PREVIEW_ROWS = 50
 PREVIEW_COLUMNS = 200
@@ -37,14 +38,14 @@ class Opened:
 
     path: Path
     options: ImportOptions
-    content: "Recording | Table"
+    content: "Recording | Log"
 
     @property
     def recording(self) -> Recording | None:
         return self.content if isinstance(self.content, Recording) else None
 
     @property
-    def table(self) -> "Table | None":
+    def table(self) -> "Log | None":
         return None if isinstance(self.content, Recording) else self.content
 
     @property
@@ -119,8 +120,9 @@ def preview(path: Path, options: ImportOptions, kind: Kind | None) -> Preview:
 
 
 def _sheet_preview(result: Preview, path: Path, options: ImportOptions) -> Preview:
-    from engine.data.sheet import ROW, WORKBOOKS, read_sheet
-    from engine.data.table import PARQUET, read_named
+    from engine.data.parquet import PARQUET
+    from engine.data.sheet import WORKBOOKS, read_sheet
+    from engine.data.table import Log
 
     suffix = path.suffix.lower()
     if suffix in PARQUET:
@@ -138,18 +140,18 @@ def _sheet_preview(result: Preview, path: Path, options: ImportOptions) -> Previ
                 for number, row in enumerate(sheet.head[:PREVIEW_ROWS], 1)
             )
             result = replace(result, raw="\n".join(lines), understood=sheet.understood)
-        result = replace(result, columns=tuple(read_named(path, options).body.frame.drop(ROW).columns))
+        result = replace(result, columns=tuple(Log(path, options).names))
     return result
 
 
-def _first_rows(table: "Table") -> Grid:
+def _first_rows(table: "Log") -> Grid:
     names = table.frame.columns[:PREVIEW_COLUMNS]
     rows = range(min(PREVIEW_ROWS, table.frame.height))
     cells = tuple(tuple(table.cell(row, column) for column in range(len(names))) for row in rows)
     return Grid("", tuple(_heading(table, name) for name in names), cells)
 
 
-def _heading(table: "Table", name: str) -> Message:
+def _heading(table: "Log", name: str) -> Message:
     """The column's name above its type."""
     return {
         "number": Message("{name}\nnumber", name=name),

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.data.options import match_key
+from engine.data.names import match_key
 from engine.data.table import Log
 from engine.pipelines.tables.row_keys import BLANK, SURVEYED_ROWS, cell_codes, mixed, text_code, time_column
 

@@ -14,7 +14,6 @@ from navdiag_gui.plots.legend import Legend, LegendEntry
 from navdiag_gui.plots.series import MUTED_STYLES, pen, series_colours, series_item
 from navdiag_gui.plots.verdict_strip import VerdictStrip
 from navdiag_gui.theme import THEME, translucent
-from navdiag_gui.widgets.basics import shortened as shortened  # callers still look for it here
 
 pg.setConfigOptions(imageAxisOrder="row-major")
 

@@ -107,9 +107,7 @@ class ChannelJudge:
 
 
 def worst_of_each_window(
-    judges: Sequence[ChannelJudge],
-    channels: Sequence[JudgedWindows],
-    healthy: np.ndarray | None = None,  # TRANSITION: unused, and goes when no caller passes it
+    judges: Sequence[ChannelJudge], channels: Sequence[JudgedWindows]
 ) -> tuple[np.ndarray, Verdicts, np.ndarray]:
     """For each window the span, the verdict and the position in `judges` of its worst channel.
 

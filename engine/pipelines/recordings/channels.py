@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.data.options import match_key
+from engine.data.names import match_key
 from engine.model.model import Model
 from engine.model.task import Task
 

@@ -12,7 +12,7 @@ from engine.core.files import quick_digest
 from engine.core.threads import in_parallel
 from engine.data.discovery import with_one_spelling
 from engine.data.examples import Example, Excerpt
-from engine.data.options import match_key
+from engine.data.names import match_key
 from engine.errors import InputError
 from engine.evaluation.verdicts import UNKNOWN
 from engine.messages import Message

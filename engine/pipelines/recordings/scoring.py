@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.core.files import quick_digest
 from engine.data.examples import Example
-from engine.data.options import match_key
+from engine.data.names import match_key
 from engine.errors import InputError
 from engine.evaluation.metrics import Evaluation, Scores
 from engine.evaluation.verdicts import UNKNOWN, Verdicts

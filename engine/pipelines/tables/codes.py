@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from engine.data.options import match_key
+from engine.data.names import match_key
 
 UNLABELLED = -1
 

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from engine.core.files import quick_digest
-from engine.data.options import match_key
+from engine.data.names import match_key
 from engine.data.table import Log
 from engine.errors import InputError
 from engine.evaluation.verdicts import UNKNOWN
@@ -173,5 +173,5 @@ def _groups(table: Log, schema: Schema) -> np.ndarray:
         ranks = table.text(choices.group).rank("dense").cast(pl.Int64)
         return np.where(ranks.is_null(), table.height + 1 + np.arange(table.height), ranks.fill_null(0))
     names = [*schema.numbers, *schema.categories, *filter(None, (choices.time, choices.asset))]
-    hashes = table.named.body.frame[names].hash_rows().to_numpy().view(np.int64)
+    hashes = table.raw[names].hash_rows().to_numpy().view(np.int64)
     return hashes >> 2  # leaves room to number further groups above the largest

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 import polars as pl
 
-from engine.data.options import match_key
+from engine.data.names import match_key
 from engine.messages import Message
 from engine.pipelines.tables.required_columns import quoted
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from engine.condition.state import State
-from engine.data.columns import distinct_names
+from engine.data.names import distinct_names
 from engine.data.table import Log
 from engine.data.writing import as_frame
 from engine.evaluation.estimates import Estimates
@@ -18,8 +18,9 @@ from engine.pipelines.tables.encoder import encoder_of
 from engine.pipelines.tables.ordering import day_numbers_as_seconds, holds_day_numbers
 from engine.pipelines.tables.source import TableChoices
 
-# Those of the export's own columns that come after the table's, which must not take their names.
-_LATER_COLUMNS = ("simulated", "file")
+# The table's columns must not take these names: the export's own columns that come after them, and the
+# column by which an export is known to hold the user's labels.
+_RESERVED_NAMES = ("simulated", "file", "label")
 
 
 def answer_columns(
@@ -50,7 +51,7 @@ def identifying_columns(model: Model, table: Log, given: TableChoices) -> list[p
 
 def with_identity(frame: pl.DataFrame, identity: Sequence[pl.Series]) -> pl.DataFrame:
     """`frame` followed by the `identifying_columns`. One whose name is taken gets a number after it."""
-    taken = list(dict.fromkeys([*frame.columns, *_LATER_COLUMNS]))
+    taken = list(dict.fromkeys([*frame.columns, *_RESERVED_NAMES]))
     names = distinct_names([*taken, *(column.name for column in identity)])[len(taken) :]
     return frame.hstack([column.alias(name) for column, name in zip(identity, names, strict=True)])
 

@@ -12,7 +12,7 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
-from engine.data.options import match_key
+from engine.data.names import match_key
 from engine.data.table import Log
 
 SURVEYED_ROWS = 1000  # enough to tell what a column holds
@@ -52,14 +52,13 @@ def log_key(keys: np.ndarray) -> str:
 
 def time_column(table: Log) -> str | None:
     """The column that holds dates, times of day or Unix times. Its values tell, so it may have any name."""
-    body = table.named.body
     for name in table.names:
-        first_cell = body.frame[name][0]
+        first_cell = table.raw[name][0]
         if not isinstance(first_cell, float) and _DATE_OR_TIME.search(str(first_cell)):
             return name
     varying = None
     for name in table.names:
-        numbers = _as_numbers(body.frame[name].head(SURVEYED_ROWS), body.decimal).drop_nulls()
+        numbers = _as_numbers(table.raw[name].head(SURVEYED_ROWS), table.decimal_mark).drop_nulls()
         if len(numbers) and _is_unix_time(numbers[0]):
             if _TIME_NAME.search(match_key(name)):
                 return name
@@ -73,9 +72,8 @@ def cell_codes(table: Log, name: str, rows: np.ndarray | None = None) -> np.ndar
 
     A number has one code, whether its column was read as numbers or, for a stray word further down, as text.
     """
-    body = table.named.body
-    column = body.frame[name] if rows is None else body.frame[name].gather(rows)
-    numbers = _as_numbers(column, body.decimal)
+    column = table.raw[name] if rows is None else table.raw[name].gather(rows)
+    numbers = _as_numbers(column, table.decimal_mark)
     codes = numbers.to_numpy().view(np.uint64).copy()
     if numbers.has_nulls():
         codes[numbers.is_null().to_numpy()] = BLANK

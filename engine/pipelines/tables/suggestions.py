@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from engine.data.options import match_key
+from engine.data.names import match_key
 from engine.data.table import Log
 from engine.errors import InputError
 from engine.messages import Message
@@ -64,7 +64,7 @@ def _suggested_time(table: Log, names: Sequence[str]) -> str:
             if column.dtype.is_temporal() or (column.dtype == pl.Float64 and column.drop_nulls().is_sorted()):
                 return name
     for name in names:
-        was_read_as_numbers = table.named.body.frame[name].dtype == pl.Float64
+        was_read_as_numbers = table.raw[name].dtype == pl.Float64
         if not was_read_as_numbers and table.typed(name).dtype.is_temporal():
             return name
     return ""

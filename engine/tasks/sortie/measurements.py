@@ -7,7 +7,7 @@ from typing import Self, cast
 import numpy as np
 import polars as pl
 
-from engine.data.columns import distinct_names
+from engine.data.names import distinct_names
 from engine.data.writing import as_frame
 from engine.errors import InputError
 from engine.messages import Message

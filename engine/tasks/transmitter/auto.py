@@ -11,7 +11,8 @@ from engine.core.parts import part
 from engine.core.settings import Settings, setting
 from engine.data.examples import Excerpt
 from engine.evaluation.verdicts import Verdicts
-from engine.learners.forest import Forest, grow_classifier
+from engine.learners.forest import Forest, grow_forest
+from engine.learners.forest_plans import weighted_classes
 from engine.learners.ranges import Ranges
 from engine.messages import Message
 from engine.model.interfaces import TrainingSet
@@ -88,9 +89,8 @@ def _fit(examples: TrainingSet, settings: AutoSettings, rng: np.random.Generator
         groups -= set(_OF_TONES)
     learnt = columns(*groups)
     weights = 1 / np.bincount(labels)[labels]  # so that each class weighs the same
-    forest = grow_classifier(
-        features[:, learnt], labels, weights, settings.trees, rng, progress, max_features=SPLIT_SHARE
-    )
+    plan = weighted_classes(features[:, learnt], labels, weights, rng, column_share=SPLIT_SHARE)
+    forest = grow_forest(plan, settings.trees, rng, progress).forest
     return Auto(learnt, forest, ranges, checked)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.core.files import quick_digest
 from engine.data.examples import Example
-from engine.data.options import match_key
+from engine.data.names import match_key
 from engine.errors import InputError
 from engine.messages import Message
 from engine.model.file import note_revision

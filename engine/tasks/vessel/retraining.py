@@ -11,7 +11,7 @@ from pathlib import Path
 
 from engine.core.files import locked
 from engine.data.examples import Example
-from engine.data.options import match_key
+from engine.data.names import match_key
 from engine.data.outputs import is_model_file
 from engine.errors import InputError
 from engine.messages import Message, sentences

@@ -6,7 +6,8 @@ from pathlib import Path
 from engine.core.files import quick_digest
 from engine.core.parts import part
 from engine.data.examples import Example
-from engine.data.options import ImportOptions, match_key
+from engine.data.names import match_key
+from engine.data.options import ImportOptions
 from engine.errors import InputError
 
 

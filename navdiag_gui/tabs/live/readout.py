@@ -13,7 +13,7 @@ from engine.messages import Message, facts
 from engine.model.model import Model
 from engine.model.task import TaskKind
 from engine.tasks.registry import get_task
-from engine.tasks.sortie.figures import rate_text
+from engine.tasks.sortie.findings import rate_text
 from navdiag_gui.tabs.live.meters import RecentVerdict, RecentVerdicts
 from navdiag_gui.widgets.basics import column
 from navdiag_gui.widgets.grid_view import GridView

@@ -12,10 +12,10 @@ from navdiag_gui.widgets.basics import Card, column, split
 from navdiag_gui.widgets.grid_view import GridView
 
 if TYPE_CHECKING:
-    from engine.data.table import Table
+    from engine.data.table import Log
 
 
-def show_rows(view: GridView, table: "Table") -> None:
+def show_rows(view: GridView, table: "Log") -> None:
     """All of the table's rows, with their numbers."""
     view.verticalHeader().show()
     view.show_cells(table.frame.columns, table.frame.height, table.cell)
@@ -26,7 +26,7 @@ class TableView(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._table: Table | None = None
+        self._table: Log | None = None
         self.rows, self.summary, self.plots = GridView(), FigureView(Message("Columns")), FigureBoard()
         self._summaries, self._pictures = Lane(self), Lane(self)
         below = split((self.summary, 2), (self.plots, 3), name="table-columns")
@@ -37,7 +37,7 @@ class TableView(QWidget):
         self.rows.horizontalHeader().sectionPressed.connect(self.summary.table.selectRow)
         self.rows.clicked.connect(lambda index: self.summary.table.selectRow(index.column()))
 
-    def show_table(self, table: "Table") -> None:
+    def show_table(self, table: "Log") -> None:
         from engine.figures.tables import summary_grid
 
         self._table = table

@@ -6,15 +6,15 @@ import polars as pl
 import pytest
 
 from engine import api
-from engine.evaluation.decisions import Calibration
+from engine.evaluation.calibration import Calibration
 from engine.figures import scores as presentation
 from engine.learners.neural_net import softmax
 from engine.pipelines.tables.dataset import open_dataset
 from engine.pipelines.tables.exclusions import Exclusion
 from engine.pipelines.tables.folds import split_table
-from engine.pipelines.tables.influence import driver_words, drivers
 from engine.progress import Progress
 from engine.tasks.network.figures import worth_labelling
+from engine.tasks.network.findings.drivers import driver_words, drivers
 from engine.tasks.registry import get_task
 
 QUICK = {"trees": 40, "steps": 400}

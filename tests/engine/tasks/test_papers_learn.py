@@ -14,7 +14,12 @@ def scores_of(task, method, data):
 
 @pytest.mark.parametrize(
     ("task", "method", "size"),
-    [("bearing", "sdae-codes", 8), ("vessel", "dnn-kmeans", 1), ("transmitter", "sae-dnn", 20), ("network", "ssrae", 4000)],
+    [
+        ("bearing", "sdae-codes", 8),
+        ("vessel", "dnn-kmeans", 1),
+        ("transmitter", "sae-dnn", 20),
+        ("network", "ssrae", 4000),
+    ],
 )
 def test_a_papers_classifier_halves_the_errors_of_a_guess(task, method, size, tmp_path):
     api.simulate(task, tmp_path, size=size, settings=SIMULATIONS.get(task))

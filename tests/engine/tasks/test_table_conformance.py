@@ -43,7 +43,9 @@ def test_the_same_seed_gives_the_same_file_and_it_gives_the_same_answers(
 
 def test_columns_match_by_name_and_extra_ones_do_not_count(model, predicted, table):
     other = table.drop(model.target).with_columns(note=pl.Series(["1"] * (table.height - 1) + ["oops"]))
-    assert predicted(other.select(reversed(other.columns)).rename(str.upper)).equals(predicted(table))
+    exported = predicted(other.select(reversed(other.columns)).rename(str.upper))
+    # The time and asset columns are exported as the table spells them.
+    assert exported.rename(str.lower).equals(predicted(table).rename(str.lower))
 
 
 def test_a_row_depends_on_neither_later_rows_nor_their_order(predicted, table):

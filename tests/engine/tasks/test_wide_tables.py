@@ -7,12 +7,14 @@ from sklearn.tree import ExtraTreeClassifier
 
 from benchmarks.limits import many_classes, noise, wide_days, wide_log
 from engine import api
-from engine.evaluation.decisions import best_preference, macro_f1
+from engine.evaluation.decisions import best_preference
+from engine.evaluation.metrics import macro_f1
 from engine.learners.forest import Forest
 from engine.learners.screening import telling_of_classes, telling_of_numbers
 from engine.learners.thin_covariance import MOST_EXACT_COLUMNS, ThinCovariance
-from engine.pipelines.tables.influence import drivers, importance_chart
+from engine.pipelines.tables.importance import importance_chart
 from engine.progress import Progress
+from engine.tasks.network.findings.drivers import drivers
 
 COLUMNS, ROWS = MOST_EXACT_COLUMNS + 50, 400
 TELLING = noise(1, COLUMNS, np.random.default_rng(0))[1]

@@ -7,7 +7,8 @@ import numpy as np
 from engine.core.settings import setting
 from engine.data.examples import Excerpt
 from engine.evaluation.verdicts import Verdicts
-from engine.learners.forest import grow_classifier
+from engine.learners.forest import grow_forest
+from engine.learners.forest_plans import weighted_classes
 from engine.messages import Message
 from engine.model.interfaces import TrainingSet, healthy_mask
 from engine.pipelines.recordings.method import RecordingMethod
@@ -56,7 +57,8 @@ def _fit(examples: TrainingSet, settings: AutoSettings, rng: np.random.Generator
 
     # Each class weighs the same, and within it each bearing, however long its recordings.
     weights = 1 / (np.bincount(bearing_of_row)[bearing_of_row] * bearings_per_class[labels])
-    forest = grow_classifier(features.general, labels, weights, settings.trees, rng, progress)
+    plan = weighted_classes(features.general, labels, weights, rng)
+    forest = grow_forest(plan, settings.trees, rng, progress).forest
 
     row_indicators, comb_ratios = indicators(features), RULES.evidence.comb_ratio(features)
     usual = np.array(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.core.parts import part
-from engine.evaluation.decisions import Calibration
+from engine.evaluation.calibration import Calibration
 from engine.learners.sampling import balanced
 from engine.model.interfaces import healthy_mask
 from engine.pipelines.tables.codes import UNLABELLED

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from engine.evaluation.decisions import Calibration
-from engine.learners.forest import Forest, grow_in_blocks
+from engine.evaluation.calibration import Calibration
+from engine.learners.forest import Forest, grow_forest
+from engine.learners.forest_plans import balanced_classes
 from engine.model.interfaces import healthy_mask
 from engine.pipelines.tables.codes import UNLABELLED
 from engine.pipelines.tables.method import TableTrainingSet
@@ -26,10 +27,8 @@ def learn_from_few_labels(
     """Some of the unlabelled `examples` that look healthiest are taken to be so, and learnt from too."""
     healthy, is_labelled = healthy_mask(examples.roles), examples.labels != UNLABELLED
     features, labels = examples.features[is_labelled], examples.labels[is_labelled]
-    forest, held_out_probabilities = grow_in_blocks(
-        features,
-        labels,
-        np.arange(len(labels)),  # each row is a block
+    forest, held_out_probabilities = grow_forest(
+        balanced_classes(features, labels, np.arange(len(labels))),  # each row is a block
         FIRST_FOREST_SCALE * settings.trees,
         rng,
         progress.portion(0, 0.5),
@@ -40,8 +39,11 @@ def learn_from_few_labels(
     if healthy.any() and len(candidates) >= len(labels):
         assumed_features, assumed_labels = _assumed_healthy(forest, candidates, healthy, rng)
         features, labels = np.vstack([features, assumed_features]), np.append(labels, assumed_labels)
-        forest, _ = grow_in_blocks(
-            features, labels, np.arange(len(labels)), settings.trees, rng, progress.portion(0.5, 1)
+        forest, _ = grow_forest(
+            balanced_classes(features, labels, np.arange(len(labels))),
+            settings.trees,
+            rng,
+            progress.portion(0.5, 1),
         )
         healthy_preference = SELF_TRAINED_HEALTHY_PREFERENCE
     # The weights are meant for the forest's own probabilities, which calibration raises to this power.

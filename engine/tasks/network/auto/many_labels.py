@@ -5,9 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from engine.evaluation.decisions import Calibration, best_preference
+from engine.evaluation.calibration import Calibration
+from engine.evaluation.decisions import best_preference
 from engine.evaluation.splits import block_folds
-from engine.learners.forest import grow_in_blocks
+from engine.learners.forest import grow_forest
+from engine.learners.forest_plans import balanced_classes
 from engine.learners.neural_net import NeuralNet
 from engine.learners.sampling import balanced, with_every_class
 from engine.model.interfaces import healthy_mask
@@ -95,8 +97,8 @@ def _for_small_log(
     """Every row is held out from some learners of each ensemble, so that none is lost to the choice between them."""
     features, labels = labelled.features, labelled.labels
     blocks = block_folds(labelled.groups, labels, BLOCKS)
-    forest, by_forest = grow_in_blocks(
-        features, labels, blocks, settings.trees, rng, progress.portion(0, 0.55)
+    forest, by_forest = grow_forest(
+        balanced_classes(features, labels, blocks), settings.trees, rng, progress.portion(0, 0.55)
     )
     nets, by_nets = [], np.zeros_like(by_forest)
     for number, step in progress.portion(0.55, 1).each(range(SMALL_NETS)):
@@ -128,9 +130,8 @@ def _for_large_log(
     )
     sample = balanced(labels, training_rows, LARGE_FOREST_ROWS_A_CLASS, rng)
     trees = min(LARGE_FOREST_TREES, settings.trees)
-    forest, _ = grow_in_blocks(
-        features[sample], labels[sample], blocks[sample], trees, rng, progress.silent()
-    )
+    plan = balanced_classes(features[sample], labels[sample], blocks[sample])
+    forest = grow_forest(plan, trees, rng, progress.silent()).forest
     probabilities = tuple(probabilities_of(learner, features[scored_rows]) for learner in (net, forest))
     return _Candidates(((net,), (forest,)), probabilities, labels[scored_rows])
 
@@ -145,7 +146,7 @@ def _fit_net(
     steps: int,
 ) -> NeuralNet:
     """Two hidden layers, trained on these rows. A class's rows are repeated by the square root of its rarity."""
-    from engine.learners.descent import Schedule
+    from engine.learners.schedule import Schedule
     from engine.learners.supervised import fit_classes
 
     counts = np.bincount(labelled.labels[rows])

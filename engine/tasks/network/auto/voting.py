@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.evaluation.decisions import Calibration
+from engine.evaluation.calibration import Calibration
 from engine.learners.forest import Forest
 from engine.learners.neural_net import NeuralNet, softmax
 

@@ -2,6 +2,5 @@
 
 from engine.tasks.network.figures.grids import incident_grid, worth_labelling
 from engine.tasks.network.figures.timeline import nearest_row, timeline_chart
-from engine.tasks.network.findings.incidents import worst_incident  # TRANSITION: import it from there
 
-__all__ = ["incident_grid", "nearest_row", "timeline_chart", "worst_incident", "worth_labelling"]
+__all__ = ["incident_grid", "nearest_row", "timeline_chart", "worth_labelling"]

@@ -61,8 +61,8 @@ def device_column(diagnosis: TableDiagnosis) -> str | None:
 
 def worst_incident(diagnosis: TableDiagnosis, example_rows: np.ndarray) -> int:
     """Of the incidents with these `Incident.example_row`s, the index of the latest of the gravest kind."""
-    concern = diagnosis.verdicts[example_rows].concern(diagnosis.model.healthy)
-    return int(np.flatnonzero(concern == concern.max())[-1])
+    severities = diagnosis.task.severities(diagnosis.model.roles)[diagnosis.verdicts.codes[example_rows]]
+    return int(np.flatnonzero(severities == severities.max())[-1])
 
 
 def _moment(timeline: Timeline, place: int) -> Moment:

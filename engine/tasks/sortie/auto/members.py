@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.learners.forest import grow_regressor
+from engine.learners.forest import grow_forest
+from engine.learners.forest_plans import regression
 from engine.learners.gaussian_process import FITTED_ROWS, GaussianProcess, Kernel
 from engine.learners.neural_net import NeuralNet
 from engine.learners.ridge import fit_ridge, fit_wide_ridge
@@ -70,12 +71,14 @@ class MemberTrainer:
             case MemberKind.LINEAR:
                 return Member(kind, (fit_ridge(data.chosen_features[rows], targets),), inputs=data.chosen)
             case MemberKind.TREES:
-                forest = grow_regressor(data.chosen_features[rows], targets, trees, self.rng, progress)
+                plan = regression(data.chosen_features[rows], targets)
+                forest = grow_forest(plan, trees, self.rng, progress).forest
                 return Member(kind, (forest,), inputs=data.chosen)
             case MemberKind.LINEAR_AND_TREES:  # trees alone cannot follow a trend outwards
                 features = data.chosen_features[rows]
                 trend = fit_ridge(features, targets)
-                forest = grow_regressor(features, targets - trend(features)[:, 0], trees, self.rng, progress)
+                plan = regression(features, targets - trend(features)[:, 0])
+                forest = grow_forest(plan, trees, self.rng, progress).forest
                 return Member(kind, (forest,), trend=trend, inputs=data.chosen)
 
     def _gaussian_process(self, rows: np.ndarray) -> GaussianProcess:
@@ -87,7 +90,7 @@ class MemberTrainer:
         )
 
     def _neural_net(self, rows: np.ndarray, progress: Progress) -> NeuralNet:
-        from engine.learners.descent import Schedule
+        from engine.learners.schedule import Schedule
         from engine.learners.supervised import fit_values
 
         features, targets = self.data.chosen_warped.astype(np.float32), self.data.targets[:, None]

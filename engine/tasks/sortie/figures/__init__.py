@@ -2,6 +2,5 @@
 
 from engine.tasks.sortie.figures.communities import community_figures, pair_scatter
 from engine.tasks.sortie.figures.predictions import course_chart, error_figures
-from engine.tasks.sortie.findings import rate_text, what_if  # TRANSITION: import them from there
 
-__all__ = ["community_figures", "course_chart", "error_figures", "pair_scatter", "rate_text", "what_if"]
+__all__ = ["community_figures", "course_chart", "error_figures", "pair_scatter"]

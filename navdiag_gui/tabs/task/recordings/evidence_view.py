@@ -6,9 +6,8 @@ from PySide6.QtWidgets import QTabBar, QWidget
 from engine.figures.types import Evidence, findings_grid
 from engine.messages import Message
 from navdiag_gui.glossary import explained
-from navdiag_gui.plots.canvas import shortened
 from navdiag_gui.plots.figure_view import FigureView
-from navdiag_gui.widgets.basics import column, split
+from navdiag_gui.widgets.basics import column, shortened, split
 
 
 class EvidenceView(QWidget):

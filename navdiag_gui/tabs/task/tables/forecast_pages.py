@@ -12,10 +12,10 @@ from engine.figures import scores as presentation
 from engine.figures.types import Figure, HeatMap
 from engine.messages import Message
 from engine.pipelines.tables.encoder import encoder_of
-from engine.pipelines.tables.influence import importance_chart
+from engine.pipelines.tables.importance import importance_chart
 from engine.progress import Progress
-from engine.tasks.sortie.association import Communities
-from engine.tasks.sortie.figures import course_chart, error_figures
+from engine.tasks.sortie.figures import community_figures, course_chart, error_figures, pair_scatter
+from engine.tasks.sortie.measurements import Communities
 from navdiag_gui.plots.figure_view import FigureBoard
 from navdiag_gui.tabs.task.lazy_page import LazyPage
 from navdiag_gui.tabs.task.scores_chooser import ScoresChooser
@@ -23,7 +23,7 @@ from navdiag_gui.tabs.task.signals import TaskSignals
 from navdiag_gui.tabs.task.tables.rate_banner import show_rate
 from navdiag_gui.widgets.basics import ElidedLabel, column, label, row
 
-SCATTER_VIEW = 2  # the place of the scatter plot among `Communities.figures`
+SCATTER_VIEW = 2  # the place of the scatter plot among `community_figures`
 
 
 class PredictionsPage(LazyPage):
@@ -115,7 +115,7 @@ class IndicatorsPage(LazyPage):
             if not loaded or len(names) < 2:
                 return (), None
             communities = Communities.of(loaded.source, names, progress)
-            return communities.figures(), communities
+            return community_figures(communities), communities
 
         self.show_later_and_keep(compute, self._keep_communities)
 
@@ -124,4 +124,4 @@ class IndicatorsPage(LazyPage):
 
     def _show_pair(self, figure: Figure, x: float, y: float) -> None:
         if isinstance(figure, HeatMap) and self._communities:
-            self.board.views[SCATTER_VIEW].show_figure(self._communities.scatter(x, y))
+            self.board.views[SCATTER_VIEW].show_figure(pair_scatter(self._communities, x, y))

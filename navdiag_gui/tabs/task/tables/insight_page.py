@@ -9,7 +9,7 @@ from engine.controllers.tables import TableController
 from engine.figures.types import Figure
 from engine.messages import Message
 from engine.pipelines.tables.diagnosis import TableDiagnosis
-from engine.pipelines.tables.influence import importance_chart
+from engine.pipelines.tables.importance import importance_chart
 from engine.progress import Progress
 from engine.tasks.network.figures import worth_labelling
 from navdiag_gui.tabs.task.lazy_page import LazyPage

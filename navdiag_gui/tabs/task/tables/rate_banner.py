@@ -3,7 +3,7 @@
 from engine.evaluation.estimates import COVERAGE, Estimates
 from engine.messages import Message, sentences
 from engine.model.model import Model
-from engine.tasks.sortie.figures import rate_text
+from engine.tasks.sortie.findings import rate_text
 from navdiag_gui.tabs.task.signals import TaskSignals
 
 

@@ -9,8 +9,9 @@ from engine.controllers.tables import TableController
 from engine.evaluation.verdicts import Verdicts
 from engine.figures.types import Chart, Grid
 from engine.messages import Message
-from engine.pipelines.tables.influence import driver_words, drivers
 from engine.tasks.network import figures as log_figures
+from engine.tasks.network.findings.drivers import driver_words, drivers
+from engine.tasks.network.findings.incidents import worst_incident
 from navdiag_gui.jobs import Lane
 from navdiag_gui.plots.figure_view import FigureView
 from navdiag_gui.tabs.task.signals import TaskSignals
@@ -66,7 +67,7 @@ class TimelinePage(QStackedWidget):
         self.incidents.show_figure(overview.incidents)
         self.setCurrentIndex(1)
         if overview.incidents.rows:
-            self.incidents.table.selectRow(log_figures.worst_incident(diagnosis, overview.incident_rows))
+            self.incidents.table.selectRow(worst_incident(diagnosis, overview.incident_rows))
         else:
             self._explain(len(diagnosis.rows) - 1)
 

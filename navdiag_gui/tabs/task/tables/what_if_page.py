@@ -11,8 +11,8 @@ from engine.core.formatting import number_text
 from engine.messages import Message
 from engine.model.model import Model
 from engine.pipelines.tables.encoder import Encoder, encoder_of
-from engine.tasks.sortie.association import Communities
-from engine.tasks.sortie.figures import what_if
+from engine.tasks.sortie.findings import what_if
+from engine.tasks.sortie.measurements import Communities
 from navdiag_gui.jobs import Lane
 from navdiag_gui.tabs.task.signals import TaskSignals
 from navdiag_gui.tabs.task.tables.rate_banner import show_rate

@@ -9,7 +9,6 @@ from engine.figures.types import Grid
 from engine.messages import Message, sentences
 from engine.pipelines.tables.diagnosis import TableDiagnosis
 from engine.pipelines.tables.encoder import VALUE_SERIES
-from engine.pipelines.tables.importance import importance_chart  # noqa: F401 - TRANSITION: import it from there
 from engine.pipelines.tables.sensitivity import column_pulls
 from engine.progress import Progress
 
@@ -110,9 +109,8 @@ def drivers(diagnosis: TableDiagnosis, row: int, progress: Progress) -> DriverGr
     )
 
 
-def driver_words(grid: Grid) -> str:
-    """A sentence on each of the first few drivers that lie outside their range. `grid` comes from `drivers`."""
-    assert isinstance(grid, DriverGrid)
+def driver_words(grid: DriverGrid) -> str:
+    """A sentence on each of the first few drivers that lie outside their range."""
     remarks = [
         Message(
             "{column} is {value} (normally {normal}).",
