@@ -2,14 +2,15 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Generic
+from typing import Any, cast
 
 from engine import api
 from engine.controllers.event import Event
 from engine.controllers.job import Job, JobKind, OpaqueJob
+from engine.controllers.outcomes import Opened, Outcome, Restored, StoredModel
 from engine.controllers.requests import Comparison, ReportSubject, Results, Scored, Training
 from engine.controllers.state import TaskState
 from engine.core.files import refuse_overwriting
@@ -27,31 +28,6 @@ from engine.workspace.bench import example_folder
 from engine.workspace.opening import is_model
 from engine.workspace.saved_lists import PURPOSES, Purpose
 from engine.workspace.store import Store
-
-
-@dataclass(frozen=True)
-class Opened:
-    """Files that were dropped or chosen together."""
-
-    model: Model | None
-    data_paths: list[Path]
-
-
-@dataclass
-class Restored:
-    """What the workspace held. What could not be read is a problem, and the rest is brought back."""
-
-    landings: list[Callable[[], object]] = field(default_factory=list)
-    problems: list[InputError] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Outcome(Generic[SourceT, DiagnosisT]):
-    """What diagnosing gave."""
-
-    results: Predictions[SourceT, DiagnosisT]
-    land_data: Callable[[], object] = lambda: None  # brings the data on show up to date with the files
-    replaced: Sequence[Path] = ()  # the files whose earlier verdicts these replace
 
 
 class TaskController(TaskState[SourceT, DiagnosisT]):
@@ -110,13 +86,13 @@ class TaskController(TaskState[SourceT, DiagnosisT]):
         saved, runs, service = self._saved, self.runs, self._service
         data_jobs = [self._restore_data(purpose) for purpose in PURPOSES]
 
-        def read_model(_: Progress) -> tuple[Model, Sequence[SourceT]] | None:
+        def read_model(_: Progress) -> StoredModel | None:
             name = service.look_up()
-            return runs.load(name) if name else None
+            return StoredModel(*runs.load(name)) if name else None
 
-        def use_model(run: tuple[Model, Sequence[SourceT]] | None) -> None:
-            if run and self.model is None:
-                self._use(*run)
+        def use_model(stored: StoredModel | None) -> None:
+            if stored and self.model is None:
+                self._use_stored(stored)
 
         def work(progress: Progress) -> Restored:
             saved.read_roles()
@@ -141,15 +117,18 @@ class TaskController(TaskState[SourceT, DiagnosisT]):
         task = self.task
         return Job(lambda _: api.load_model(path, task.name), self._adopt, Message("Opening"))
 
-    def use_model(self, name: str) -> OpaqueJob:
+    def use_model(self, name: str) -> Job[StoredModel]:
         """Put one of the workspace's models in service. `runs` lists their names."""
         runs, service = self.runs, self._service
 
-        def land(run: tuple[Model, Sequence[SourceT]]) -> None:
-            self._use(*run)
+        def land(stored: StoredModel) -> None:
+            self._use_stored(stored)
             self._update_workspace(lambda: service.serve(name))
 
-        return Job(lambda _: runs.load(name), land, Message("Opening the model"))
+        return Job(lambda _: StoredModel(*runs.load(name)), land, Message("Opening the model"))
+
+    def _use_stored(self, stored: StoredModel) -> None:
+        self._use(stored.model, cast(Sequence[SourceT], stored.trained_on))  # they were stored by this task
 
     def train(self, training: Training) -> OpaqueJob:
         return self._train_on(self._ready_sources("train"), self.chosen_roles, training)

@@ -6,10 +6,11 @@ from functools import partial
 from pathlib import Path
 
 from engine import api
-from engine.controllers.controller import Outcome, TaskController
+from engine.controllers.controller import TaskController
 from engine.controllers.event import Event
 from engine.controllers.inspection import EarlierDiagnosis, Inspection, inspect
 from engine.controllers.job import Job
+from engine.controllers.outcomes import Outcome
 from engine.controllers.selection import Selection, refuse_labelled_faults, require_readable
 from engine.controllers.wording import relabelling_text
 from engine.data.examples import Example

@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from engine import api
-from engine.controllers.controller import Outcome, TaskController
+from engine.controllers.controller import TaskController
 from engine.controllers.event import Event
 from engine.controllers.job import Job
+from engine.controllers.outcomes import Outcome
 from engine.controllers.wording import relabelling_text
 from engine.errors import InputError
 from engine.evaluation.verdicts import UNKNOWN
@@ -17,7 +18,6 @@ from engine.model.interfaces import HEALTHY
 from engine.model.model import Model
 from engine.model.task import Task
 from engine.pipelines.tables.diagnosis import TableDiagnosis
-from engine.pipelines.tables.row_keys import log_key
 from engine.pipelines.tables.source import TableSource
 from engine.progress import Progress
 from engine.workspace.loaded_table import LoadedTable
@@ -59,8 +59,8 @@ class TableController(TaskController[TableSource, TableDiagnosis]):
     @property
     def _roles_scope(self) -> str:
         """Roles hold for one log: the label 1 may mean "up" in this one, and "failed" in the next."""
-        keys = self.tables["train"].keys if self.has("train") else None
-        return self.task.name if keys is None else f"{self.task.name}/{log_key(keys)}"
+        log_key = self.tables["train"].log_key if self.has("train") else ""
+        return f"{self.task.name}/{log_key}" if log_key else self.task.name
 
     # The tables
 
@@ -99,6 +99,8 @@ class TableController(TaskController[TableSource, TableDiagnosis]):
             self._save(purpose)
             self.changed.emit()
             self.opened.emit(purpose, is_new)
+            if loaded.notice:
+                self.noticed.emit(loaded.notice)
 
         return Job(read, land, Message("Opening {name}", name=path.name))
 
@@ -123,6 +125,8 @@ class TableController(TaskController[TableSource, TableDiagnosis]):
             if stored and not self.has(purpose):
                 self._put(purpose, stored)
                 self.changed.emit()
+                if stored.notice:
+                    self.noticed.emit(stored.notice)
 
         return Job(partial(self._saved_tables.restore, purpose), land)
 

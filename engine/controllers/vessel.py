@@ -17,7 +17,7 @@ from engine.model.model import Model
 from engine.model.task import Task
 from engine.progress import Progress
 from engine.tasks.vessel import enrolment, retraining
-from engine.tasks.vessel.research import interference_chart
+from engine.tasks.vessel.figures.interference import interference_chart
 from engine.workspace.memory import import_choices
 from engine.workspace.store import Store
 

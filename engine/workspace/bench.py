@@ -7,9 +7,6 @@ from engine.core.files import home_folder
 from engine.model.task import Task
 from engine.progress import Progress
 from engine.simulation.destination import FolderTaken
-from engine.workspace.saved_lists import PURPOSES
-
-__all__ = ["PURPOSES", "example_folder"]  # TRANSITION: machines.py takes PURPOSES from here
 
 EXAMPLE_SEED = 0  # the same example every time
 _SIMULATING = threading.Lock()  # two tabs may ask for the same example

@@ -41,6 +41,8 @@ class LoadedTable:
     # Only a table of classes to train on has these.
     given_labels: pl.Series | None = None  # by the file or by the user; blank where neither gave one
     keys: np.ndarray | None = None  # of the rows
+    log_key: str = ""  # what the workspace knows the whole log by
+    notice: str = ""  # for the user, on labels that were given earlier and match no row now
 
     @classmethod
     def of(cls, task: Task, source: TableSource, purpose: Purpose, progress: Progress) -> "LoadedTable":

@@ -1,6 +1,7 @@
 """Opening a task's tables with the labels and columns that the workspace remembers, and saving changes to them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from engine.errors import InputError
@@ -30,7 +31,10 @@ class SavedTables:
         """With the columns that `source` chooses, and the labels that any console has given to its rows."""
         if self._task.kind is not TaskKind.FORECAST:
             source = self._memory.with_labels(source)
-        return LoadedTable.of(self._task, source, "train", progress)
+        loaded = LoadedTable.of(self._task, source, "train", progress)
+        return (
+            loaded if loaded.keys is None else replace(loaded, log_key=self._memory.log_key_of(loaded.keys))
+        )
 
     def restore(self, purpose: Purpose, progress: Progress) -> LoadedTable | None:
         """The table that was open last, if one was."""
@@ -68,4 +72,7 @@ class SavedTables:
         if purpose == "diagnose":
             return LoadedTable.of(self._task, source, purpose, progress)
         self._memory.keep_listed([record["source"] for record in self._lists.peek("train")])
-        return self.open_to_train(self._memory.with_choices(source), progress)
+        loaded = self.open_to_train(self._memory.with_choices(source), progress)
+        if self._task.kind is TaskKind.FORECAST:
+            return loaded
+        return replace(loaded, notice=self._memory.unmatched_notice(loaded.source))

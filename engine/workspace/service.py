@@ -1,12 +1,17 @@
 """One console's hold on a task's model in service, which other consoles on the workspace may change too."""
 
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, cast
 
 from engine.core.files import locked
+from engine.data.examples import Example
 from engine.model.model import Model
 from engine.pipelines.pipeline import Source
 from engine.progress import Progress
 from engine.workspace.runs import Runs
+
+if TYPE_CHECKING:  # importing it loads polars
+    from engine.pipelines.tables.source import TableSource
 
 
 class Service:
@@ -23,7 +28,7 @@ class Service:
 
     def add(self, model: Model, trained_on: Sequence[Source]) -> None:
         """Keep a new model, and put it in service."""
-        self._seen = self._runs.add(model, trained_on)
+        self._seen = self._runs.add(model, cast("Sequence[Example | TableSource]", trained_on))
 
     def serve(self, name: str) -> None:
         """Put a model that the workspace already has in service."""

@@ -30,7 +30,7 @@ def test_a_lone_label_in_a_log_is_asked_about_and_the_answer_trains(user, log):
     assert "labelled as faults" in tab.messages.text
     user.press("Train")
     assert tab.controller.model is None
-    assert "Is everything without a label normal? If so, press The rest is normal." in tab.messages.text
+    assert "Is everything without a label normal? If so, say that the rest is normal." in tab.messages.text
     user.press("The rest is normal")
     assert tab.controller.model.classes == ("normal", "node_down")
     assert tab.model_panel.roles.isVisible()

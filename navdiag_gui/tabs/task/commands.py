@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from engine.controllers.controller import Opened
 from engine.controllers.job import Job
+from engine.controllers.outcomes import Opened
 from engine.controllers.requests import ReportSubject
 from engine.controllers.wording import summary_of
 from engine.figures import scores as presentation
@@ -20,7 +20,7 @@ from navdiag_gui.tabs.task.signals import TaskSignals
 from navdiag_gui.tabs.task.wording import wording_for
 from navdiag_gui.widgets import file_dialogs
 
-REPORT_KINDS = ("PDF (*.pdf)", "HTML (*.html)")
+REPORT_KINDS = (Message("PDF (*.pdf)"), Message("HTML (*.html)"))
 
 
 class TaskCommands:

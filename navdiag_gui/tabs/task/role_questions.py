@@ -6,9 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine.controllers.controller import AnyController
 from engine.errors import InputError, LoneLabel
-from engine.messages import Message, sentences
+from engine.messages import Message
 from engine.model.interfaces import HEALTHY
-from engine.model.task import TaskKind
 from navdiag_gui.tabs.task.dialogs import RolesDialog
 from navdiag_gui.tabs.task.signals import TaskSignals
 from navdiag_gui.widgets.messages import Remedy
@@ -44,30 +43,7 @@ class RoleQuestions:
         ]
         if error.unlabelled:
             answers.insert(0, (Message("The rest is normal"), self._train_with_healthy_blanks))
-        self._signals.question.emit(self._about_blanks(error) if error.unlabelled else error.message, answers)
-
-    def _about_blanks(self, error: LoneLabel) -> str:
-        """The question in the words of the buttons that answer it."""
-        if self._controller.task.kind is TaskKind.RECORDINGS:
-            situation = Message.counted(
-                "The only label is '{label}', beside {count:,} unlabelled recording.",
-                "The only label is '{label}', beside {count:,} unlabelled recordings.",
-                error.unlabelled,
-                label=error.label,
-            )
-        else:
-            situation = Message.counted(
-                "The only label is '{label}', beside {count:,} blank row.",
-                "The only label is '{label}', beside {count:,} blank rows.",
-                error.unlabelled,
-                label=error.label,
-            )
-        question = Message(
-            "Is everything without a label normal? If so, press The rest is normal. "
-            "If not, say whether '{label}' is healthy or a fault.",
-            label=error.label,
-        )
-        return sentences(situation, question)
+        self._signals.question.emit(error.message, answers)
 
     def _train_with_role(self, label: str, role: str) -> None:
         self._controller.choose_roles({label: role})

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
-from engine.controllers.controller import Restored
 from engine.controllers.job import JobKind, OpaqueJob
+from engine.controllers.outcomes import Restored
 from engine.errors import ChoiceNeeded, InputError
 from engine.messages import Message
 from engine.model.task import Task
@@ -20,7 +20,7 @@ from navdiag_gui.tabs.task.commands import TaskCommands
 from navdiag_gui.tabs.task.layouts import layout_for
 from navdiag_gui.tabs.task.signals import TaskSignals
 from navdiag_gui.widgets.basics import button, column, holding, split
-from navdiag_gui.widgets.messages import Invitation
+from navdiag_gui.widgets.messages import Invitation, Remedy
 from navdiag_gui.widgets.verdict_banner import VerdictBanner
 
 
@@ -44,7 +44,7 @@ class TaskTab(Tab):
         self._right = QStackedWidget()
         self._restorer, self._checker = Lane(self), Lane(self)
         self._restored: Restored | None = None
-        self._is_example_offered = False
+        self._is_example_offered = self._has_shown_error = False
         self._place_parts(task)
         self._connect()
         self.controller.changed.emit()  # every part draws the empty controller
@@ -110,7 +110,7 @@ class TaskTab(Tab):
         signals.train_wanted.connect(self.buttons["train"].click)  # which does nothing while it is disabled
         signals.verdict_viewed.connect(self._check_results)
         signals.page_wanted.connect(self.show_page)
-        signals.error.connect(self.messages.error)
+        signals.error.connect(self._show_error_text)
         signals.notice.connect(self.messages.notice)
         signals.question.connect(self.messages.ask)
         signals.message_withdrawn.connect(self.messages.hide)
@@ -123,6 +123,10 @@ class TaskTab(Tab):
     def _refresh(self) -> None:
         self._right.setCurrentIndex(0 if self.controller.is_empty else 1)
         self.buttons.refresh(is_idle=not self.lane.busy)
+
+    def _show_error_text(self, text: str, remedy: Remedy | None) -> None:
+        self._has_shown_error = True
+        self.messages.error(text, remedy)
 
     def _start(self, job: OpaqueJob) -> None:
         if job.kind is JobKind.SAVING:
@@ -141,7 +145,9 @@ class TaskTab(Tab):
         self._restored = restored
         for problem in restored.problems:
             self.show_error(problem)
-        if not (self.lane.busy or self.messages.text):
+        if not (
+            self.lane.busy or self._has_shown_error
+        ):  # diagnosing would cancel the one, and hide the other
             self.commands.diagnose_again()  # the workspace holds the results, so this only finishes what was left
             if self._is_example_offered:
                 self.offer_example()

@@ -144,3 +144,25 @@ def test_a_recording_of_a_vessel_that_the_model_knows_is_not_learnt_as_backgroun
 def test_the_summary_counts_the_verdicts_that_it_does_not_name():
     tally = Counter({f"v{number}": 20 - number for number in range(11)})
     assert summary_of(tally).endswith("13 v7, and 33 with 3 other verdicts")
+
+
+def test_labels_that_match_no_row_of_a_replaced_log_are_told_of(simulated, tmp_path):
+    network, log = controller_of(TableController, "network"), pl.read_csv(simulated("network") / "train.csv")
+    network.noticed.connect((notices := []).append)
+    for rows in (log.head(30), log.tail(30)):
+        rows.write_csv(tmp_path / "log.csv")
+        network.add_data([tmp_path / "log.csv"], "train").run()
+        network.label("train", [3], "odd")
+    assert ["1 label given earlier" in notice for notice in notices] == [True]
+
+
+def test_a_log_keeps_its_roles_when_a_cell_of_its_first_row_is_corrected(simulated, tmp_path):
+    network, log = controller_of(TableController, "network"), pl.read_csv(simulated("network") / "train.csv")
+    log.head(60).write_csv(tmp_path / "log.csv")
+    network.add_data([tmp_path / "log.csv"], "train").run()
+    network.label("train", [3], "up")
+    network.choose_roles({"up": "normal"})
+    log.with_columns(log["cpu_percent"].scatter(0, 1.25)).head(60).write_csv(tmp_path / "log.csv")
+    restored = controller_of(TableController, "network")
+    restored.restore().run()
+    assert restored.roles == {"up": "normal"}

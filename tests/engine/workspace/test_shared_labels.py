@@ -92,12 +92,12 @@ def test_blank_rows_are_normal_only_in_the_log_that_it_was_said_of(tmp_path):
 
 
 def test_a_short_log_keeps_its_roles_as_it_grows(tmp_path):
-    bench = console(log := write_log(tmp_path / "log.csv", range(8)))
-    bench.roles["up"] = "normal"
-    label(bench, [2], "up")
+    controller = console(log := write_log(tmp_path / "log.csv", range(8)))
+    controller.choose_roles({"up": "normal"})
+    label(controller, [2], "up")
     write_log(log, range(30))
-    later = TableBench(NETWORK)
-    later.put("train", later.read_workspace(Progress()).data["train"])
+    later = TableController(NETWORK)
+    later.restore().run()
     assert later.roles == {"up": "normal"}
 
 

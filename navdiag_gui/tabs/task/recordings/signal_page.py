@@ -13,6 +13,7 @@ from engine.controllers.selection import Selection
 from engine.data.examples import Example
 from engine.errors import InputError
 from engine.evaluation.metrics import Scores
+from engine.figures.signals import ChannelView
 from engine.figures.types import Evidence
 from engine.live.playback import listen
 from engine.messages import Message
@@ -101,10 +102,11 @@ class SignalPage(QWidget):
             )
             return
         self._signals.banner_text.emit("…", Message("Analysing"), example.name)
-        show_signal = self._lane.reporter(
-            lambda view: self.waveform.show_channel(view, span_s or example.stated_span_s)
-        )
-        job = self._controller.inspect(example, show_signal)
+
+        def show_signal(view: ChannelView) -> None:
+            self.waveform.show_channel(view, span_s or example.stated_span_s)
+
+        job = self._controller.inspect(example, self._lane.reporter(show_signal))
         self._lane.run(job.work, self._show_inspection)
 
     def _inspect_if_replaced(self, paths: Sequence[Path]) -> None:
