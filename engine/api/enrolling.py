@@ -62,7 +62,6 @@ def enrol_in_file(
         choices: How to read the data; see `engine.api`.
     """
     from engine.model.file import check_model_output
-    from engine.tasks.vessel.retraining import refuse_losing_vessels
 
     task = load_model(path).task
     sources = examples(task, data, **choices)
@@ -71,7 +70,6 @@ def enrol_in_file(
         model = load_model(path)  # again, to build on what was written while this call waited for its turn
         _require_enrolments(model, Path(path))
         revised = enrol(model, sources, remove=remove, roles=roles, progress=progress)
-        refuse_losing_vessels(revised, Path(out))
         save_model(revised, out)
     return revised
 

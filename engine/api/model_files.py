@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from engine.model.model import Model
+from engine.tasks.registry import get_task
 
 
 def save_model(model: Model, path: str | Path) -> None:
@@ -12,9 +13,14 @@ def save_model(model: Model, path: str | Path) -> None:
         model: What `train`, `enrol` or `load_model` returned.
         path: The file. It may hold a damaged model, or one of the same task that this release can read, and
             nothing else. If the model was opened from it or saved to it, nobody may have changed it since.
+            A vessel model that has vessels enrolled is replaced only by one that knows them, or has removed them.
     """
     from engine.model import file as model_file
 
+    if get_task(model.task).keeps_enrolments:
+        from engine.tasks.vessel.retraining import refuse_losing_vessels
+
+        refuse_losing_vessels(model, Path(path))
     model_file.save_model(model, Path(path))
 
 

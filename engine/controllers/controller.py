@@ -24,9 +24,9 @@ from engine.model.task import Task
 from engine.pipelines.pipeline import DiagnosisT, Per, Predictions, SourceT
 from engine.progress import Progress
 from engine.tasks.registry import get_pipeline
-from engine.workspace.bench import example_folder
 from engine.workspace.opening import is_model
 from engine.workspace.saved_lists import PURPOSES, Purpose
+from engine.workspace.simulated_example import example_folder
 from engine.workspace.store import Store
 
 

@@ -22,7 +22,7 @@ END_OF_FILE_MARK = b"\x1a"  # DOS programs write one
 
 def as_utf8(raw: bytes, encoding: str | None, path: Path) -> tuple[bytes, str]:
     """The text of the file at `path`, and the name of its encoding, which is detected if none is given."""
-    encoding = encoding or _find_encoding(_telling_part(raw))
+    encoding = encoding or _find_encoding(_surveyed_part(raw))
     if encoding is None:
         reason = Message(
             "The file is damaged, or is not a format or a text encoding that NavDiag recognises. "
@@ -51,7 +51,7 @@ def chunks_of(raw: bytes) -> list[np.ndarray]:
     return np.split(np.frombuffer(raw, np.uint8), range(CHUNK_BYTES, len(raw), CHUNK_BYTES))
 
 
-def _telling_part(raw: bytes) -> bytes:
+def _surveyed_part(raw: bytes) -> bytes:
     """The first lines that go beyond ASCII. The others say nothing of the encoding, and drown what does."""
     if b"\0" in raw[:WIDE_TEXT_BYTES]:
         return raw[:CHUNK_BYTES]

@@ -24,7 +24,7 @@ TEXT_COLUMNS = ("file", "label", "group", "channel", "asset")
 NUMBER_COLUMNS = ("sample_rate_hz", "start_s", "end_s")
 HEADER_BYTES = 1 << 14  # a text file without the word "file" in these is not parsed, which saves time
 HEADER_ROWS = 50  # a manifest's header is among these
-TELLING_ROWS = 20  # the last of the head, which show whether a column holds names or numbers
+SURVEYED_ROWS = 20  # the last of the head, which show whether a column holds names or numbers
 LATEST_S = 1e12  # beyond any recording, and still countable in samples
 _GUARD = re.compile(r"^'(?=[=+\-@])")  # the apostrophe that keeps exported text from running as a formula
 
@@ -51,7 +51,7 @@ def has_file_column(path: Path, options: ImportOptions) -> bool:
     for at, row in enumerate(rows[:HEADER_ROWS]):
         if "file" in (names := [match_key(cell) for cell in row]):
             column = names.index("file")
-            below = [later[column] for later in rows[at + 1 :][-TELLING_ROWS:] if column < len(later)]
+            below = [later[column] for later in rows[at + 1 :][-SURVEYED_ROWS:] if column < len(later)]
             return "label" in names or not any(map(cells.is_value, below))
     return False
 

@@ -51,7 +51,7 @@ def strongest_tone(rows: np.ndarray) -> StrongestTones:
     return StrongestTones((peak + shift) / (PADDING * length), amplitudes)
 
 
-def folded(frequencies: np.ndarray) -> np.ndarray:
+def aliased(frequencies: np.ndarray) -> np.ndarray:
     """Their aliases: where sampling puts them, between 0 and the Nyquist frequency."""
     return np.abs(frequencies - np.round(frequencies))
 
@@ -112,7 +112,7 @@ def _least_squares(rows: np.ndarray, frequencies: np.ndarray) -> _Sinusoids:
 
 def _is_distinct(frequencies: np.ndarray, length: int) -> np.ndarray:
     """(rows, tones): whether so many samples can tell each tone from the earlier ones and from the band's ends."""
-    aliases, resolution = folded(frequencies), RESOLUTION_BINS / length
+    aliases, resolution = aliased(frequencies), RESOLUTION_BINS / length
     is_on_earlier = np.tril(np.abs(aliases[:, :, None] - aliases[:, None]) < resolution, -1).any(2)
     return ~is_on_earlier & (aliases > LOWEST_BINS / length) & (aliases < NYQUIST - resolution)
 

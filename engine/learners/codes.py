@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.core.parts import part
-from engine.learners.geometry import kmeans, spread_seeds
+from engine.learners.geometry import kmeans, kmeans_seeds
 
 SECOND_PASS_WIDENING = 2.0  # of the tolerances, for a row in which no unit agrees at first
 LEAST_TOLERANCE = 0.02  # of a sigmoid's range, for units that never vary within a class
@@ -37,7 +37,7 @@ class Codebook:
         for label in np.unique(labels):
             rows = features[labels == label]
             count = min(per_class, max(1, len(rows) // LEAST_ROWS_PER_PROTOTYPE))
-            centres, members = kmeans(rows, spread_seeds(rows, count, rng))
+            centres, members = kmeans(rows, kmeans_seeds(rows, count, rng))
             spread = np.sqrt(np.square(rows - centres[members]).mean(0))
             tolerance = np.maximum(deviations * spread, LEAST_TOLERANCE)
             prototypes.append(centres)

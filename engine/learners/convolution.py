@@ -18,7 +18,7 @@ ArrayT = TypeVar("ArrayT", np.ndarray, "torch.Tensor")
 
 
 @part("convolutional-network", 2)
-class ConvolutionalNetwork:
+class ConvolutionalNet:
     """Two convolutions, each a dense layer over neighbouring frames; then a mean over time, and a linear head."""
 
     stages: tuple[NeuralNet, ...]  # the convolutions, and last the head
@@ -26,9 +26,7 @@ class ConvolutionalNetwork:
     stride_frames: int = 2
 
     @classmethod
-    def random(
-        cls, bands: int, channels: int, outputs: int, rng: np.random.Generator
-    ) -> "ConvolutionalNetwork":
+    def random(cls, bands: int, channels: int, outputs: int, rng: np.random.Generator) -> "ConvolutionalNet":
         """Untrained, for frames of so many `bands`. Each convolution puts out so many `channels`."""
         first = NeuralNet.random((KERNEL_FRAMES * bands, channels), "relu", "relu", rng)
         second = NeuralNet.random((KERNEL_FRAMES * channels, channels), "relu", "relu", rng)

@@ -54,7 +54,7 @@ def similarity(kind: str, rows: np.ndarray, centres: np.ndarray) -> np.ndarray:
     return 1 / (1 + distances / max(np.linalg.norm(centres, order, axis=1).mean(), TINY))
 
 
-def spread_seeds(rows: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+def kmeans_seeds(rows: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """Rows to start `kmeans` from, by k-means++ (Arthur and Vassilvitskii, 2007). It imports scikit-learn.
 
     There are fewer than `count` if there are fewer distinct rows.

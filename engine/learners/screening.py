@@ -18,7 +18,7 @@ BATCH_CELLS = 1 << 20  # bounds the memory of the working copies
 LEAST_UNEXPLAINED_SHARE = 1e-6  # keeps the t of a perfect correlation finite
 
 
-def telling_of_classes(features: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def screen_for_classes(features: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The indices of the `features` (rows, features) that set some class of `labels` apart from the others.
 
     The classes take turns to choose, so that a common fault cannot crowd out the features of a rare one.
@@ -34,7 +34,7 @@ def telling_of_classes(features: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return np.sort(chosen[np.isfinite(first_turns[chosen])])
 
 
-def telling_of_numbers(features: np.ndarray, targets: np.ndarray) -> np.ndarray:
+def screen_for_numbers(features: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """The indices of the `features` (rows, features) that the `targets` (rows,) follow; at least one.
 
     Each round looks at what the features chosen so far leave unexplained, so that a weak feature is not hidden

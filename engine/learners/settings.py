@@ -37,7 +37,7 @@ def weight_decay(default: float) -> float:
     )
 
 
-class NetworkSettings(Settings):
+class NeuralNetSettings(Settings):
     """What every method that trains a neural net lets the user set."""
 
     learning_rate: float = learning_rate(0.003)

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch.nn.functional import cross_entropy, mse_loss
 
-from engine.learners.convolution import ConvolutionalNetwork
+from engine.learners.convolution import ConvolutionalNet
 from engine.learners.descent import Trainable, minimise
 from engine.learners.neural_net import NeuralNet
 from engine.learners.schedule import Schedule
@@ -66,14 +66,14 @@ def fit_values(
 
 
 def fit_convolution(
-    net: ConvolutionalNetwork,
+    net: ConvolutionalNet,
     frames: np.ndarray,
     labels: np.ndarray,
     schedule: Schedule,
     rng: np.random.Generator,
     progress: Progress,
     weight_decay: float = 0.0,
-) -> ConvolutionalNetwork:
+) -> ConvolutionalNet:
     """As `fit_classes`, for `frames` (rows, frames, bands)."""
 
     def loss(stages: Sequence[Trainable], batch: Sequence[torch.Tensor], _: torch.Generator) -> torch.Tensor:

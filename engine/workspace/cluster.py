@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 FILES_A_JOB = 8  # so that the work outweighs the cost of sending it
 JOBS_AHEAD = 256  # submitted at once, which bounds the results that wait on the cluster
-PATIENCE_S = 10  # for the scheduler to answer, and for a worker to join one that has none
+CLUSTER_WAIT_S = 10  # for the scheduler to answer, and for a worker to join one that has none
 POLL_S = 0.25  # between looks at whether the user has cancelled
 
 
@@ -35,7 +35,7 @@ def diagnose_on_cluster(
     """
     with _without_dasks_tracebacks(), _connect(scheduler) as client, _reporting_failures(scheduler):
         _wait_for_a_worker(client, scheduler, progress)
-        shared = client.scatter([model], broadcast=True, hash=False, timeout=PATIENCE_S)[0]
+        shared = client.scatter([model], broadcast=True, hash=False, timeout=CLUSTER_WAIT_S)[0]
         wave = FILES_A_JOB * JOBS_AHEAD
         for first in range(0, len(examples), wave):
             starts = range(first, min(first + wave, len(examples)), FILES_A_JOB)
@@ -78,7 +78,7 @@ def _connect(scheduler: str) -> "Client":
     except ImportError:
         raise InputError(Message("A cluster needs Dask. Install NavDiag with its `cluster` extra.")) from None
     try:
-        return Client(scheduler, timeout=PATIENCE_S)
+        return Client(scheduler, timeout=CLUSTER_WAIT_S)
     except (OSError, ValueError) as error:
         raise InputError(
             Message("No Dask scheduler answers there ({cause}).", cause=error), scheduler
@@ -111,8 +111,8 @@ def _reporting_failures(scheduler: str) -> Iterator[None]:
 
 def _wait_for_a_worker(client: "Client", scheduler: str, progress: Progress) -> None:
     """Dask itself would wait for ever."""
-    deadline = monotonic() + PATIENCE_S
-    while not client.nthreads(callback_timeout=PATIENCE_S):
+    deadline = monotonic() + CLUSTER_WAIT_S
+    while not client.nthreads(callback_timeout=CLUSTER_WAIT_S):
         progress.check()
         if monotonic() > deadline:
             reason = Message(

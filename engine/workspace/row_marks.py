@@ -40,9 +40,11 @@ def marks_of(table: Log, rows: np.ndarray, device_column: str | None) -> list[Ro
     time = time_column(table)
     if time is None:
         return None
-    telling = [name for name in table.names if name not in (time, device_column) and _is_telling(table, name)]
+    distinctive = [
+        name for name in table.names if name not in (time, device_column) and _tells_rows_apart(table, name)
+    ]
     named = _named_codes(table, rows)
-    values = named[:, [table.names.index(name) for name in telling[:MARKED_COLUMNS]]] >> _SHORTENING
+    values = named[:, [table.names.index(name) for name in distinctive[:MARKED_COLUMNS]]] >> _SHORTENING
     devices = cell_codes(table, device_column, rows).tolist() if device_column else [None] * len(rows)
     return [
         RowMarks(time_code, device, whole, [code for code in codes if code])
@@ -96,6 +98,6 @@ def _named_codes(table: Log, rows: np.ndarray) -> np.ndarray:
     return np.column_stack(columns)
 
 
-def _is_telling(table: Log, name: str) -> bool:
+def _tells_rows_apart(table: Log, name: str) -> bool:
     codes = cell_codes(table, name, np.arange(min(table.height, SURVEYED_ROWS)))
     return np.unique(codes, return_counts=True)[1].max() <= max(1, COMMONEST_SHARE * len(codes))

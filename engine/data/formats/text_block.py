@@ -17,7 +17,7 @@ from engine.messages import Message
 
 STEADY_ROWS = 12  # settings above the block never look like samples for this many rows running
 MOST_TRAILING_ROWS = 12  # closing remarks are short; more such rows are damage, and are reported
-TELLING_ROWS = 200  # at the end of the head, the later half of which show the block's columns
+SURVEYED_ROWS = 200  # at the end of the head, the later half of which show the block's columns
 PAST_SETTINGS_ROWS = 100  # this far into the block, no more settings stand beside it
 
 
@@ -63,7 +63,7 @@ def _refuse_units_in_cells(rows: list[FilledRow], sheet: Sheet) -> None:
 def _block_columns(rows: list[FilledRow], sheet: Sheet) -> list[int]:
     with_values = [
         [index for index, cell in enumerate(row.cells) if cells.is_value(cell)]
-        for row in rows[-TELLING_ROWS:]
+        for row in rows[-SURVEYED_ROWS:]
     ]
     later = [columns for columns in with_values[len(with_values) // 2 :] if columns]
     if not later:

@@ -18,7 +18,7 @@ from engine.figures.scores.tables import (
     key_figures,
     shown_answers,
 )
-from engine.figures.scores.titles import measure_title, unit_title
+from engine.figures.scores.titles import measure_title
 
 __all__ = [
     "as_json",
@@ -40,5 +40,4 @@ __all__ = [
     "shown_answers",
     "threshold_charts",
     "threshold_words",
-    "unit_title",
 ]

@@ -66,11 +66,6 @@ _MEASURE_TITLES = {
 }
 
 
-def unit_title(unit: str) -> Message:
-    """A `Scores.unit` as a word to show, such as in a list to choose from."""
-    return UNIT_TITLES[unit].name
-
-
 def measure_title(key: str) -> str:
     """The title of a key of `Evaluation.measures` or `Model.measures`. A key with none is shown as it stands."""
     return _MEASURE_TITLES.get(key, key)

@@ -18,7 +18,7 @@ from engine.figures.types import Stretch
 from engine.messages import Message
 from engine.pipelines.pipeline import Failure
 
-TELLING_PERCENT = 80  # how far through a run of windows the evidence is taken
+EVIDENCE_PERCENT = 80  # how far through a run of windows the evidence is taken
 
 
 @part("worst-windows")
@@ -105,7 +105,7 @@ class Diagnosis:
         ]
 
     @property
-    def telling_run(self) -> tuple[int, int]:
+    def evidence_run(self) -> tuple[int, int]:
         """Where to look for the evidence: the longest run of windows with the overall verdict."""
         codes = self.windows.codes
         return max(
@@ -114,10 +114,10 @@ class Diagnosis:
         )
 
     @property
-    def telling_window(self) -> int:
+    def evidence_window(self) -> int:
         """Late in that run, where the window's past belongs to it too."""
-        first, stop = self.telling_run
-        return first + (stop - first) * TELLING_PERCENT // 100
+        first, stop = self.evidence_run
+        return first + (stop - first) * EVIDENCE_PERCENT // 100
 
 
 def runs(values: np.ndarray) -> Sequence[tuple[int, int]]:

@@ -48,7 +48,7 @@ def time_of(example: Example) -> datetime | None:
     return None
 
 
-def gravity(result: Diagnosis | Failure) -> int:
+def severity_of(result: Diagnosis | Failure) -> int:
     """The result's `State.severity`. A file that was not read is unrated."""
     return State.UNRATED.severity() if isinstance(result, Failure) else result.severity
 
@@ -58,7 +58,7 @@ def worst_first(results: Sequence[Diagnosis | Failure]) -> list[int]:
 
     def rank(index: int) -> tuple[int, float]:
         result = results[index]
-        return -gravity(result), -result.rms if isinstance(result, Diagnosis) else 0
+        return -severity_of(result), -result.rms if isinstance(result, Diagnosis) else 0
 
     return sorted(range(len(results)), key=rank)
 

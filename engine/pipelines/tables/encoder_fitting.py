@@ -20,7 +20,7 @@ SURVEYED_ROWS = 30_000  # that centres and spreads are estimated from
 HISTORY_SURVEY_DIVISOR = 5  # with history, so many times fewer: each row brings its past along
 SURVEYED_TEXT_ROWS = 200_000  # more, so that a category's rare values are seen
 EARLIEST_DATE_S = 1e8  # 1973; smaller times count from the start of the log
-TELLING_BLANKS = 20  # fewer in a column cannot show what a blank means for a number to predict
+FEWEST_FLAGGED_BLANKS = 20  # fewer in a column cannot show what a blank means for a number to predict
 FEWEST_SUMMARISED_COLUMNS = 8  # `Encoder.extreme_ranks` reaches so far in from each end
 LOG_RANGE_QUANTILES = (0.01, 0.5, 0.99)  # a log has freak rows even when all is well
 FULL_RANGE_QUANTILES = (0, 0.5, 1)
@@ -60,7 +60,7 @@ def fit_encoder(
             Category.fit(column.gather(thinned(places, SURVEYED_TEXT_ROWS))) for column in rows.categories
         ),
         usual=_reference_range(dataset, places, surveyed),
-        flagged_blanks=np.flatnonzero(blanks >= (1 if is_log else TELLING_BLANKS)),
+        flagged_blanks=np.flatnonzero(blanks >= (1 if is_log else FEWEST_FLAGGED_BLANKS)),
         centres=_quantiles(rows.numbers[surveyed], [0.5]),  # the medians, which fill blanks meanwhile
         spreads=np.empty(0),
         compresses_tails=is_log,

@@ -12,6 +12,7 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
+from engine.data.literal_names import column_of
 from engine.data.names import match_key
 from engine.data.table import Log
 
@@ -53,12 +54,12 @@ def log_key(keys: np.ndarray) -> str:
 def time_column(table: Log) -> str | None:
     """The column that holds dates, times of day or Unix times. Its values tell, so it may have any name."""
     for name in table.names:
-        first_cell = table.raw[name][0]
+        first_cell = column_of(table.raw, name)[0]
         if not isinstance(first_cell, float) and _DATE_OR_TIME.search(str(first_cell)):
             return name
     varying = None
     for name in table.names:
-        numbers = _as_numbers(table.raw[name].head(SURVEYED_ROWS), table.decimal_mark).drop_nulls()
+        numbers = _as_numbers(column_of(table.raw, name).head(SURVEYED_ROWS), table.decimal_mark).drop_nulls()
         if len(numbers) and _is_unix_time(numbers[0]):
             if _TIME_NAME.search(match_key(name)):
                 return name
@@ -72,7 +73,7 @@ def cell_codes(table: Log, name: str, rows: np.ndarray | None = None) -> np.ndar
 
     A number has one code, whether its column was read as numbers or, for a stray word further down, as text.
     """
-    column = table.raw[name] if rows is None else table.raw[name].gather(rows)
+    column = column_of(table.raw, name) if rows is None else column_of(table.raw, name).gather(rows)
     numbers = _as_numbers(column, table.decimal_mark)
     codes = numbers.to_numpy().view(np.uint64).copy()
     if numbers.has_nulls():

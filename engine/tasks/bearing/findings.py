@@ -116,7 +116,7 @@ def _end_of_shown_window_s(
     """
     if diagnosis:
         has_signal = diagnosis.prediction != NO_SIGNAL
-        return float(diagnosis.spans_s[diagnosis.telling_window, 1]) if has_signal else None
+        return float(diagnosis.spans_s[diagnosis.evidence_window, 1]) if has_signal else None
     windows = windows_of(front_end, example, progress)
     if not windows.live.any():
         return None

@@ -26,7 +26,7 @@ BATCHES_AN_EPOCH = 400
 LARGEST_GROWN_BATCH = 2048
 
 
-class StackedSettings(common.NetworkSettings, BudgetSettings):
+class StackedSettings(common.NeuralNetSettings, BudgetSettings):
     hidden: int = common.units(64, Message("First layer"))
     layers: int = setting(
         2, Message("Layers"), Message("Each is half as wide as the one before."), low=1, high=5

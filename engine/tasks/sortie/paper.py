@@ -27,7 +27,7 @@ from engine.tasks.sortie.features.warp import Warp
 INTERVAL_FOLDS = 3  # the paper gives no interval, so these fits serve only to find its width
 
 
-class SparseSettings(common.NetworkSettings):
+class SparseSettings(common.NeuralNetSettings):
     search: Literal["dynamic", "swarm"] = setting(
         "dynamic", Message("MIC search"), Message("Reshef's dynamic programme, or the paper's swarm.")
     )

@@ -93,7 +93,7 @@ def _measured_stretch(signal: Excerpt, diagnosis: Diagnosis | None) -> Excerpt:
     """The stretch that has the recording's verdict, as far as one fit can take it."""
     start, stop = signal.start, signal.stop
     if diagnosis and (len(diagnosis.shares) > 1 or stop - start > MEASURED_SAMPLES):
-        first_window, stop_window = diagnosis.telling_run
+        first_window, stop_window = diagnosis.evidence_run
         start = round(diagnosis.spans_s[first_window, 0] * signal.sample_rate_hz)
         stop = round(diagnosis.spans_s[stop_window - 1, 1] * signal.sample_rate_hz)
     return replace(signal, start=start, stop=min(stop, start + MEASURED_SAMPLES))

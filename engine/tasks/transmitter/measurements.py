@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.dsp.spectrum import decibels, periodograms
-from engine.dsp.tones import fit_tones, folded, refined, strongest_tone
+from engine.dsp.tones import aliased, fit_tones, refined, strongest_tone
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Measurements:
         """For a train of pulses, whose two strongest lines are neighbours in one comb: that comb's spacing."""
         if self.tones == 1:
             return None
-        off_comb = abs(folded(self.lines_hz[:1] / max(self.spacing_hz, LEAST_DIVISOR))[0])
+        off_comb = abs(aliased(self.lines_hz[:1] / max(self.spacing_hz, LEAST_DIVISOR))[0])
         has_next_line = self._powers_of(THIRD_ORDER).max() > COMB_SHARE * self.powers[0]
         return self.spacing_hz if off_comb < COMB_TOLERANCE and has_next_line else None
 
@@ -161,7 +161,7 @@ def measure(samples: np.ndarray, sample_rate_hz: float) -> Measurements:
     powers = np.maximum(np.abs(fit.amplitudes) ** 2 / 2 - noise_in_line, FAINTEST_SHARE * noise_in_line)
     return Measurements(
         lines=fit.lines,
-        lines_hz=folded(fit.frequencies) * sample_rate_hz,
+        lines_hz=aliased(fit.frequencies) * sample_rate_hz,
         powers=np.where(fit.amplitudes == 0, 0, powers) * scale**2,
         spur_hz=float(spur.frequencies[0] * sample_rate_hz),
         spur_power=float(abs(spur.amplitudes[0] * scale) ** 2 / 2),

@@ -28,7 +28,7 @@ LEAST_SHARE = 1e-8
 NO_LAYERS = NeuralNet(())  # gives back its input
 
 
-class SoftmaxSettings(common.NetworkSettings):
+class SoftmaxSettings(common.NeuralNetSettings):
     window: int = setting(
         512,
         Message("Window"),

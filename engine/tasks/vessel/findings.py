@@ -31,7 +31,7 @@ def explain(
     if diagnosis and diagnosis.prediction == NO_SIGNAL:
         return NO_SIGNAL_EVIDENCE
     signal = example.open()
-    end_s = float(diagnosis.spans_s[diagnosis.telling_window, 1]) if diagnosis else signal.start_s
+    end_s = float(diagnosis.spans_s[diagnosis.evidence_window, 1]) if diagnosis else signal.start_s
     display = replace(lofar(signal, progress), stretches=tuple(diagnosis.stretches()) if diagnosis else ())
     rhythm = demon(signal, end_s)
     figures = (display, demon_chart(rhythm))

@@ -23,9 +23,9 @@ from engine.messages import Message
 from engine.model.model import Model
 from engine.progress import Progress
 from engine.tasks.registry import get_task
-from engine.workspace.bench import example_folder
 from engine.workspace.memory import import_choices
 from engine.workspace.opening import is_model
+from engine.workspace.simulated_example import example_folder
 from engine.workspace.store import default_store
 from navdiag_gui.alarm_log import AlarmLog
 from navdiag_gui.tabs.live.alarm_panel import AlarmPanel

@@ -85,7 +85,7 @@ class SignalsTab(Tab):
     def load_example(self) -> None:
         def simulate(progress: Progress) -> list[Path]:
             from engine.tasks.registry import get_task
-            from engine.workspace.bench import example_folder
+            from engine.workspace.simulated_example import example_folder
 
             return [example_folder(get_task("bearing"), progress) / "recordings" / "test-inner-1.wav"]
 

@@ -11,7 +11,7 @@ from engine.errors import InputError
 from engine.progress import Progress
 from engine.tasks.registry import get_task
 from engine.workspace import label_files
-from engine.workspace.bench import example_folder
+from engine.workspace.simulated_example import example_folder
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from engine.learners.autoencoder import Objective, likeness_error, pretrain, spa
 from engine.learners.codes import Codebook
 from engine.learners.forest import Forest, grow_forest
 from engine.learners.forest_plans import balanced_classes, regression, weighted_classes
-from engine.learners.geometry import kmeans, spread_seeds
+from engine.learners.geometry import kmeans, kmeans_seeds
 from engine.learners.neural_net import NeuralNet
 from engine.learners.ridge import fit_ridge
 from engine.learners.schedule import Schedule
@@ -70,7 +70,7 @@ def test_ridge_of_one_row_predicts_its_target():
 
 @pytest.mark.parametrize("copies", [1, 20])
 def test_there_are_no_more_seeds_than_distinct_rows(copies):
-    seeds = spread_seeds(np.repeat(ROWS[:3], copies, axis=0), 8, np.random.default_rng(0))
+    seeds = kmeans_seeds(np.repeat(ROWS[:3], copies, axis=0), 8, np.random.default_rng(0))
     assert sorted(seeds.tolist()) == sorted(ROWS[:3].tolist())
 
 

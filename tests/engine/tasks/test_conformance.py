@@ -132,4 +132,6 @@ def test_evidence_and_research_views_can_be_made(model, task, example, simulated
     figures = get_pipeline(task).research(
         model, api.examples(task, simulated(task) / "train.csv")[::3], Progress()
     )
+    # These two are forests, which have no inside to draw.
+    assert bool(figures) == ((task, method) not in [("bearing", "auto"), ("transmitter", "auto")])
     assert all(figure.title for figure in figures)

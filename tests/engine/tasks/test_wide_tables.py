@@ -10,7 +10,7 @@ from engine import api
 from engine.evaluation.decisions import best_preference
 from engine.evaluation.metrics import macro_f1
 from engine.learners.forest import Forest
-from engine.learners.screening import telling_of_classes, telling_of_numbers
+from engine.learners.screening import screen_for_classes, screen_for_numbers
 from engine.learners.thin_covariance import MOST_EXACT_COLUMNS, ThinCovariance
 from engine.pipelines.tables.importance import importance_chart
 from engine.progress import Progress
@@ -91,7 +91,7 @@ def test_a_rate_to_which_every_column_adds_a_little_is_still_learnt(tmp_path):
 def test_screening_is_not_taken_in_by_drift_and_keeps_a_column_that_tells_one_long_fault():
     labels = np.repeat([0, 1, 0], 200)
     drifting = np.random.default_rng(0).normal(size=(len(labels), 500)).cumsum(0)
-    chosen = telling_of_classes(np.column_stack([labels, drifting - drifting.mean(0)]), labels)
+    chosen = screen_for_classes(np.column_stack([labels, drifting - drifting.mean(0)]), labels)
     assert 0 in chosen
     assert len(chosen) < 20
 
@@ -100,7 +100,7 @@ def test_screening_finds_a_weak_column_behind_many_copies_of_a_strong_one():
     rng = np.random.default_rng(0)
     strong, weak = rng.normal(size=(2, 300))
     copies = strong[:, None] + 0.01 * rng.normal(size=(300, 200))
-    assert 200 in telling_of_numbers(np.column_stack([copies, weak]), 10 * strong + 0.5 * weak)
+    assert 200 in screen_for_numbers(np.column_stack([copies, weak]), 10 * strong + 0.5 * weak)
 
 
 def test_a_thin_covariance_agrees_with_the_whole_matrix():

@@ -16,7 +16,7 @@ distributed = pytest.importorskip("distributed")
 @pytest.fixture
 def cluster(monkeypatch):
     """Its worker is a thread of this process, so a test can say what the worker's diagnosis does."""
-    monkeypatch.setattr(on_cluster, "PATIENCE_S", 0.5)
+    monkeypatch.setattr(on_cluster, "CLUSTER_WAIT_S", 0.5)
     with distributed.LocalCluster(
         n_workers=1, processes=False, protocol="tcp://", host="127.0.0.1", dashboard_address=None
     ) as started:

@@ -29,7 +29,7 @@ MOST_QUANTISINGS = 3  # tries at a code that is fine enough
 DECODER_STEP_SHARE = 0.25  # of the training steps, to tune the decoder to each such code
 
 
-class DenoisingSettings(common.NetworkSettings, BandSettings):
+class DenoisingSettings(common.NeuralNetSettings, BandSettings):
     bands: int = setting(256, Message("Spectrum bands"), Message("The number of inputs."), low=8, high=2048)
     hidden: int = common.units(64)
     masking: float = setting(

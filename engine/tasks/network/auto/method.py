@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.learners.screening import WIDE_COLUMNS, telling_of_classes
+from engine.learners.screening import WIDE_COLUMNS, screen_for_classes
 from engine.messages import Message
 from engine.pipelines.tables.codes import UNLABELLED
 from engine.pipelines.tables.method import TableMethod, TableTrainingSet
@@ -37,7 +37,7 @@ def _learn_classes(
     inputs = None
     if len(examples.encoder.columns) > WIDE_COLUMNS:
         labelled = _labelled(examples)
-        inputs = telling_of_classes(labelled.features, labelled.labels)
+        inputs = screen_for_classes(labelled.features, labelled.labels)
         examples = replace(examples, features=examples.features.take(inputs, axis=1))
     labelled = _labelled(examples)
     if np.median(np.bincount(labelled.labels)) < FEW_LABELS:

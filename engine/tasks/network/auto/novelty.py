@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.core.parts import part
-from engine.learners.geometry import kmeans, spread_seeds, squared_distances
+from engine.learners.geometry import kmeans, kmeans_seeds, squared_distances
 from engine.learners.screening import WIDE_COLUMNS
 from engine.learners.thin_covariance import MOST_EXACT_COLUMNS, ThinCovariance
 from engine.pipelines.tables.thinning import thinned
@@ -144,9 +144,9 @@ def _modes(sample: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np
         return sample[:1], np.zeros(rows, int)
     count = min(MOST_MODES, 1 + rows // ROWS_A_MODE)
     if columns <= MOST_EXACT_COLUMNS:
-        return kmeans(sample, spread_seeds(sample, count, rng))
+        return kmeans(sample, kmeans_seeds(sample, count, rng))
     sketch = sample @ rng.normal(size=(columns, SKETCH_COLUMNS))
-    clusters = kmeans(sketch, spread_seeds(sketch, count, rng))[1]
+    clusters = kmeans(sketch, kmeans_seeds(sketch, count, rng))[1]
     modes, mode_of_rows = np.unique(clusters, return_inverse=True)  # without any that came out empty
     return np.array([sample[mode_of_rows == mode].mean(0) for mode in range(len(modes))]), mode_of_rows
 

@@ -9,7 +9,7 @@ from engine.core.settings import Settings, setting
 from engine.learners import settings as common
 from engine.learners.gaussian_process import Kernel
 from engine.learners.ridge import wide_penalty
-from engine.learners.screening import WIDE_COLUMNS, telling_of_numbers
+from engine.learners.screening import WIDE_COLUMNS, screen_for_numbers
 from engine.messages import Message
 from engine.pipelines.tables.encoder_fitting import plain_encoder
 from engine.pipelines.tables.method import TableMethod, TableTrainingSet
@@ -86,7 +86,7 @@ def _fit_blend(
     warp = Warp.fit(examples.features)
     warped = warp(features)
     is_wide = len(examples.encoder.columns) > WIDE_COLUMNS
-    data = TrainingData(features, warped, targets, telling_of_numbers(warped, targets) if is_wide else None)
+    data = TrainingData(features, warped, targets, screen_for_numbers(warped, targets) if is_wide else None)
 
     kernel = Kernel.tuned(data.chosen_warped, targets, settings.tuning_steps, rng, progress.portion(0, 0.3))
     folds = inner_folds(examples, FOLDS_OF_FEW_ROWS if len(targets) < FEW_ROWS else FOLDS_OF_MANY_ROWS, rng)

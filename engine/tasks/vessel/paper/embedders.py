@@ -9,7 +9,7 @@ from engine.core.parts import part
 from engine.dsp.spectrum import decibels
 from engine.errors import InputError
 from engine.evaluation.splits import held_out
-from engine.learners.convolution import ConvolutionalNetwork
+from engine.learners.convolution import ConvolutionalNet
 from engine.learners.geometry import Scaler
 from engine.learners.neural_net import NeuralNet, softmax
 from engine.messages import Message
@@ -54,7 +54,7 @@ class FrameEmbedder:
     """A convolutional neural net on `LogMelFrames`. A model of one class has none, and uses the mean frame."""
 
     scaler: Scaler
-    neural_net: ConvolutionalNetwork | None
+    neural_net: ConvolutionalNet | None
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
         frames = features.reshape(len(features), -1, MEL_BANDS)
@@ -111,7 +111,7 @@ def fit_frame_embedder(
     scaler = Scaler.fit(frames.reshape(-1, MEL_BANDS))
     if len(examples.roles) == 1:
         return FrameEmbedder(scaler, None)
-    start = ConvolutionalNetwork.random(MEL_BANDS, CONVOLUTION_CHANNELS, len(examples.roles), rng)
+    start = ConvolutionalNet.random(MEL_BANDS, CONVOLUTION_CHANNELS, len(examples.roles), rng)
     schedule = settings.schedule(settings.steps)
     trained = fit_convolution(
         start, scaler(frames), examples.labels, schedule, rng, progress, settings.weight_decay

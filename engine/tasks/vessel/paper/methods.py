@@ -9,7 +9,7 @@ import numpy as np
 from engine.data.examples import Excerpt
 from engine.evaluation.open_set import equal_error_threshold
 from engine.evaluation.splits import held_out
-from engine.learners.geometry import kmeans, spread_seeds
+from engine.learners.geometry import kmeans, kmeans_seeds
 from engine.learners.neural_net import softmax
 from engine.messages import Message
 from engine.model.interfaces import TrainingSet
@@ -54,7 +54,7 @@ def _unseeded_kmeans(
     embedded: np.ndarray, labels: np.ndarray, settings: PaperSettings, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """K-means++ without the labels. Each cluster then takes its commonest one."""
-    centres, members = kmeans(embedded, spread_seeds(embedded, labels.max() + 1, rng))
+    centres, members = kmeans(embedded, kmeans_seeds(embedded, labels.max() + 1, rng))
     used = np.unique(members)
     return centres[used], np.array([np.bincount(labels[members == cluster]).argmax() for cluster in used])
 

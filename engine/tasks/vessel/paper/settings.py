@@ -7,7 +7,7 @@ from engine.learners import settings as common
 from engine.messages import Message
 
 
-class CentreSettings(common.NetworkSettings):
+class CentreSettings(common.NeuralNetSettings):
     similarity: Literal["cosine", "dice", "euclidean", "manhattan"] = setting(
         "cosine", Message("Similarity"), Message("How a segment is compared with a centre.")
     )

@@ -17,7 +17,7 @@ from engine.errors import InputError
 from engine.evaluation.verdicts import UNKNOWN
 from engine.messages import Message, sentences
 from engine.pipelines.recordings.pipeline import RecordingPredictions
-from engine.pipelines.recordings.trends import gravity, worst_first
+from engine.pipelines.recordings.trends import severity_of, worst_first
 from engine.workspace.entries import Entry
 from engine.workspace.saved_lists import PURPOSES, Purpose
 from navdiag_gui import keys
@@ -142,7 +142,9 @@ class RecordingPanel(Card):
         """Select a batch's worst recording, for the banner. The selected one stays if it is as bad."""
         results, selected = predictions.results, self.lists["diagnose"].currentIndex().row()
         worst = worst_first(results)[0]
-        is_as_bad = 0 <= selected < len(results) and gravity(results[selected]) == gravity(results[worst])
+        is_as_bad = 0 <= selected < len(results) and severity_of(results[selected]) == severity_of(
+            results[worst]
+        )
         self.select("diagnose", [selected if is_as_bad else worst])
 
     def _tell_of_failures(self) -> None:

@@ -10,7 +10,7 @@ from engine.evaluation.verdicts import Verdicts
 from engine.figures.types import Chart, Grid
 from engine.messages import Message
 from engine.tasks.network import figures as log_figures
-from engine.tasks.network.findings.drivers import driver_words, drivers
+from engine.tasks.network.findings.drivers import DriverGrid, driver_words, drivers
 from engine.tasks.network.findings.incidents import worst_incident
 from navdiag_gui.jobs import Lane
 from navdiag_gui.plots.figure_view import FigureView
@@ -81,7 +81,7 @@ class TimelinePage(QStackedWidget):
             return
         answer, subject = diagnosis.answers[row : row + 1], self._controller.row_caption(row)
 
-        def show(grid: Grid) -> None:
+        def show(grid: DriverGrid) -> None:
             verdict, confidence = str(answer.prediction[0]), float(answer.confidence[0])
             self.drivers.show_figure(grid)
             self._signals.banner_verdict.emit(
