@@ -20,8 +20,9 @@ def save_model(model: Model, path: str | Path) -> None:
     if get_task(model.task).keeps_enrolments:
         from engine.tasks.vessel.retraining import refuse_losing_vessels
 
-        refuse_losing_vessels(model, Path(path))
-    model_file.save_model(model, Path(path))
+        model_file.save_model(model, Path(path), check=refuse_losing_vessels)
+    else:
+        model_file.save_model(model, Path(path))
 
 
 def load_model(path: str | Path, task: str | None = None) -> Model:

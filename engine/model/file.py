@@ -10,6 +10,7 @@ import hashlib
 import io
 import json
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -80,20 +81,20 @@ def check_model_output(path: Path, task: str, inputs: Iterable[Path] = ()) -> No
     raise InputError(reason, path)
 
 
-def save_model(model: Model, path: Path) -> None:
+def save_model(model: Model, path: Path, check: Callable[[Model, Path], None] | None = None) -> None:
     """Write a model file, unless that would lose something.
 
     `check_model_output` says which files may be replaced. Besides, a model goes back to a file that it was opened
-    from or saved to only if that file has not changed since.
+    from or saved to only if that file has not changed since. `check` is a task's own last chance to refuse.
     """
     check_model_output(path, model.task)
     known_checksum = _KNOWN_FILES.get(model, {}).get(path.resolve())
-    if known_checksum is None:
-        checksum = _write(model, path)
-    else:
-        with locked(path):
+    with nullcontext() if known_checksum is None and check is None else locked(path):
+        if known_checksum is not None:
             _refuse_undoing(path, known_checksum)
-            checksum = _write(model, path)
+        if check:
+            check(model, path)
+        checksum = _write(model, path)
     _KNOWN_FILES.setdefault(model, {})[path.resolve()] = checksum
 
 

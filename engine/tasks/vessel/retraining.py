@@ -59,9 +59,7 @@ def retrain(
         if earlier := keep or stored:
             model = keep_enrolled(model, earlier, examples, progress)
         if out:
-            if keep:
-                refuse_losing_vessels(model, out)
-            save_model(model, out)
+            save_model(model, out, check=refuse_losing_vessels if keep else None)
     return model
 
 
@@ -69,10 +67,14 @@ def refuse_losing_vessels(model: Model, path: Path) -> None:
     """Raises `InputError` if saving `model` at `path` would lose a vessel that is enrolled in that file.
 
     A vessel is not lost if `model` knows it, or if it was removed from `model` on purpose. As in training,
-    a model of real data need not keep simulated vessels. A model file that cannot be read is refused too.
-    Nothing is raised for a model of another task, or where `path` holds no vessel model.
+    a model of real data need not keep simulated vessels.
+    Nothing is raised where `path` holds no vessel model that can be read: `save_model` judges those files.
     """
-    if not isinstance(model.predictor, Matcher) or (stored := _vessel_model_at(path)) is None:
+    try:
+        stored = _vessel_model_at(path)
+    except InputError:
+        return
+    if stored is None:
         return
     accounted_for = {match_key(name) for name in (*model.classes, *roster_of(model).removed)}
     lost = [

@@ -124,7 +124,7 @@ def test_cancel_stops_training_at_its_next_report(task, method, simulated):
     assert threading.active_count() == threads
 
 
-def test_evidence_and_research_views_can_be_made(model, task, example, simulated):
+def test_evidence_and_research_views_can_be_made(model, task, method, example, simulated):
     diagnosis, evidence = api.explain(task, example, model)
     assert diagnosis.prediction in diagnosis.windows.answers
     assert evidence.summary
