@@ -14,7 +14,7 @@ from engine.evaluation.metrics import Evaluation
 from engine.messages import Message
 from engine.model.model import Model
 from engine.model.task import TaskKind
-from engine.pipelines.pipeline import Per, Predictions
+from engine.pipelines.pipeline import Per, Predictions, Source
 from engine.progress import Progress
 from engine.report import check_destination
 from engine.tasks.registry import get_task
@@ -103,7 +103,7 @@ def report(
     model: Model,
     subject: Predictions | Evaluation,
     path: str | Path,
-    sources: Sequence[Any] = (),
+    sources: Sequence[Source] = (),
     *,
     progress: Progress | None = None,
 ) -> None:

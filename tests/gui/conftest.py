@@ -3,13 +3,15 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from navdiag_gui.app import prepare
 from navdiag_gui.main_window import MainWindow
 from navdiag_gui.widgets import file_dialogs
+
+LONGEST_AWAITED_MS = 1000  # a longer timer retries something, and delays no redrawing
 
 
 class User:
@@ -36,10 +38,15 @@ class User:
             self.window = None
 
     def wait(self):
-        """Until no job has run for a moment: one job often starts the next."""
-        for _ in range(2):
-            self.qtbot.wait(15)
-            self.qtbot.waitUntil(lambda: not self.window.busy, timeout=90_000)
+        """Until the window has nothing left to do: one job often starts the next, directly or by a timer."""
+        self.qtbot.waitUntil(self._is_idle, timeout=90_000)
+
+    def _is_idle(self):
+        QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        delays = (timer for timer in self.window.findChildren(QTimer) if timer.isSingleShot())
+        is_waiting = any(timer.isActive() and timer.interval() < LONGEST_AWAITED_MS for timer in delays)
+        return not (self.window.busy or is_waiting)
 
     def press(self, text, *paths, within=None, wait=True):
         """Click the visible button with this text, and answer its file dialog with `paths`."""

@@ -14,7 +14,7 @@ class Gate:
 
     def __init__(self, lane, number=None):
         self.checks, self.reached, self.opened = count(), threading.Event(), threading.Event()
-        self.jobs, self.landed = count(), []
+        self.lane, self.jobs, self.landed = lane, count(), []
 
         def check():
             if next(self.checks) == number:
@@ -29,6 +29,11 @@ class Gate:
             )
 
         lane.run = run
+
+    def open_on_closing(self):
+        """Closing cancels the job, and then waits for it: let it go on between the two."""
+        close = self.lane.close
+        self.lane.close = lambda: (self.lane.cancel(), self.opened.set(), close())
 
 
 @pytest.mark.parametrize("job", ["open", "train", "compare", "diagnose"])
@@ -68,7 +73,7 @@ def test_nothing_of_an_interrupted_job_lands(user, qtbot, simulated, trained, tm
         elif way == "switch":
             tab.commands.add_data([test], "diagnose")
         else:
-            threading.Timer(0.02, gate.opened.set).start()
+            gate.open_on_closing()
             user.restart()
         gate.opened.set()
         tab = user.drop(task)

@@ -40,7 +40,7 @@ def test_the_spectrum_follows_the_region_and_the_channel(user, view, qtbot):
     port = view.waveform.canvas.viewport()
     qtbot.mousePress(port, Qt.MouseButton.LeftButton, pos=QPoint(1000, 50))
     for x in (1050, 1100, 1150):
-        qtbot.wait(20)
+        qtbot.wait(20)  # pyqtgraph ignores a move that comes within 10 ms of the last
         qtbot.mouseMove(port, QPoint(x, 50))
     qtbot.mouseRelease(port, Qt.MouseButton.LeftButton, pos=QPoint(1150, 50))
     user.wait()

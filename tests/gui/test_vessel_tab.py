@@ -18,7 +18,7 @@ def test_from_training_through_the_threshold_to_enrolling_a_stranger(user, simul
     qtbot.mouseMove(canvas.viewport(), start)
     qtbot.mousePress(canvas.viewport(), Qt.MouseButton.LeftButton, pos=start)
     for step in (50, 150, 260):
-        qtbot.wait(20)
+        qtbot.wait(20)  # pyqtgraph ignores a move that comes within 10 ms of the last
         qtbot.mouseMove(canvas.viewport(), start + type(start)(step, 0))
     qtbot.mouseRelease(canvas.viewport(), Qt.MouseButton.LeftButton)
     assert tab.page("threshold").matrix.figure().rows != before

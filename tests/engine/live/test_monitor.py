@@ -149,9 +149,13 @@ def test_slow_inference_skips_windows_but_the_recording_is_whole(trained, simula
         8,
     )
     soundfile.write(tmp_path / "long.wav", samples, 48_000, "FLOAT")
+
+    def hold_up_inference(_):
+        until(lambda: monitor.archive.ring.end == len(samples))
+
     monitor = Monitor(
         Replay(api.examples("transmitter", tmp_path / "long.wav")[0]),
-        Watch(trained("transmitter"), on_reading=lambda _: time.sleep(0.2)),
+        Watch(trained("transmitter"), on_reading=hold_up_inference),
     )
     monitor.record_to(tmp_path / "out")
     monitor.start()
