@@ -45,6 +45,7 @@ def part(
 ) -> Callable[[type[T]], type[T]]:
     """Make a class a frozen dataclass that is stored under the name `kind`.
 
+    No other part may have the same `kind`, so a task's own begin with its name, as "transmitter.auto" does.
     Raise `version` when a field is added, so that earlier releases refuse the part and do not misread it.
     Parts that hold no arrays can be compared and hashed `by_value`. `renamed` maps the names that fields
     had in stored models to their present ones.

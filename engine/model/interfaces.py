@@ -19,13 +19,19 @@ def healthy_mask(roles: Sequence[str | None]) -> np.ndarray:
 
 
 class FrontEnd(Protocol):
-    """A registered part, comparable by value, that turns windows of a signal into rows of features."""
+    """A registered part, comparable by value, that turns windows of a signal into rows of features.
+
+    A method's `front_end` makes it. Each task has its own in engine/tasks/NAME/features, such as the transmitter's
+    `DistortionFeatures`.
+    """
 
     @property
-    def window_s(self) -> float: ...
+    def window_s(self) -> float:
+        """The length of one window."""
 
     @property
-    def hop_s(self) -> float: ...
+    def hop_s(self) -> float:
+        """From the start of one window to the start of the next."""
 
     @property
     def past_s(self) -> float:
@@ -44,7 +50,10 @@ class FrontEnd(Protocol):
 
 
 class TableEncoder(Protocol):
-    """A registered part that turns a table's rows into rows of features."""
+    """A registered part that turns a table's rows into rows of features.
+
+    The only one is `Encoder`, in engine/pipelines/tables/encoder.py, which this layer may not import.
+    """
 
     @property
     def choices(self) -> Mapping[str, object]:
@@ -52,7 +61,11 @@ class TableEncoder(Protocol):
 
 
 class Classifier(Protocol):
-    """A registered part that judges rows of features, each by itself."""
+    """A registered part that judges rows of features, each by itself.
+
+    A method's `fit` makes it. Each task has its own in engine/tasks/NAME/auto and paper, such as the transmitter's
+    `Auto`. A stored model names its class by the `kind` that was given to `@part`.
+    """
 
     @property
     def threshold(self) -> float:
@@ -63,7 +76,10 @@ class Classifier(Protocol):
 
 
 class RowClassifier(Classifier, Protocol):
-    """A classifier of a log's rows, where a rare fault may be worth naming before it is the likeliest class."""
+    """A classifier of a log's rows, where a rare fault may be worth naming before it is the likeliest class.
+
+    The network task's `LogClassifier`, in engine/tasks/network/auto/classifier.py, is one.
+    """
 
     @property
     def preference(self) -> np.ndarray:
@@ -72,9 +88,13 @@ class RowClassifier(Classifier, Protocol):
 
 @runtime_checkable
 class Regressor(Protocol):
-    """A registered part that predicts a number for each row of features."""
+    """A registered part that predicts a number for each row of features.
 
-    def estimate(self, features: np.ndarray) -> Estimates: ...
+    The sortie task's are in engine/tasks/sortie/auto/regressor.py and engine/tasks/sortie/paper.py.
+    """
+
+    def estimate(self, features: np.ndarray) -> Estimates:
+        """For each row of `features` (n, d), the prediction and its interval."""
 
 
 Preprocessing = FrontEnd | TableEncoder

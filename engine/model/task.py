@@ -26,7 +26,7 @@ class TaskKind(Enum):
 
 @dataclass(frozen=True)
 class Method:
-    """A way to train a model. `RecordingMethod` and `TableMethod` add how."""
+    """A way to train a model. `RecordingMethod` and `TableMethod`, in engine/pipelines, add the steps."""
 
     name: str
     summary: str  # a sentence, for menus and help

@@ -56,7 +56,11 @@ class Failure(Generic[SourceT]):
 
 
 class Pipeline(Protocol[SourceT, DiagnosisT]):
-    """`RecordingPipeline` and `TablePipeline` are the two. `DiagnosisT` is a model's answers for one source."""
+    """The steps from a task's input to its answers. `DiagnosisT` is a model's answers for one source.
+
+    There are two: `RecordingPipeline` in recordings/pipeline.py, and `TablePipeline` in tables/pipeline.py.
+    Each task makes one of them, as `PIPELINE` in engine/tasks/NAME/task.py.
+    """
 
     task: Task
 
@@ -82,7 +86,7 @@ class Pipeline(Protocol[SourceT, DiagnosisT]):
 
     @abstractmethod
     def tabulate(self, predictions: "Predictions[SourceT, DiagnosisT]", per: Per) -> "pl.DataFrame":
-        """The export."""
+        """The predictions as the table that is exported. `per` matters only for recordings."""
 
     @abstractmethod
     def tally(self, diagnosis: DiagnosisT) -> Counter[str]:

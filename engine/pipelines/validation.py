@@ -85,7 +85,7 @@ class Experiment(Protocol):
 
 
 class Study(Protocol):
-    """Labelled data that is open for training."""
+    """Labelled data that is open for training: a `RecordingStudy` or a `TableStudy`, each in its study.py."""
 
     @property
     def provenance(self) -> Provenance: ...

@@ -26,9 +26,10 @@ class RecordingMethod(Method, Generic[SettingsT, ClassifierT]):
     """A front end that turns windows into features, and a way to fit a classifier to those features."""
 
     settings: type[SettingsT]
-    # From the settings, and the training signals' rates and lengths.
+    # Makes the model's front end from the settings, and from the training signals' rates and lengths.
     front_end: Callable[[SettingsT, Sequence[Excerpt]], FrontEnd]
     # What it returns is the model's `classifier`, whose `score` gives every later verdict.
+    # It must report to the `Progress` at least once, since that is where training is cancelled.
     fit: Callable[[TrainingSet, SettingsT, np.random.Generator, Progress], ClassifierT]
     # Further figures of merit for each held-out row, such as a reconstruction error, by name.
     measure: Callable[[ClassifierT, np.ndarray], Mapping[str, np.ndarray]] = lambda classifier, features: {}

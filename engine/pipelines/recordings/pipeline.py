@@ -30,11 +30,12 @@ RecordingPredictions = Predictions[Example, Diagnosis]
 
 @dataclass(eq=False)
 class RecordingPipeline(Pipeline[Example, Diagnosis]):
-    """`Pipeline` describes the methods."""
+    """A task on recordings, joined to its own evidence and figures. `Pipeline` documents each function."""
 
     task: Task
-    # The evidence in one example. A model and its diagnosis are given where there are any.
+    # The evidence in one example, from the task's findings.py. The model and its diagnosis may be None.
     explain: Callable[[Example, Model | None, Diagnosis | None, Progress], Evidence]
+    # The inside of a model, for the Research page, from the task's figures. The examples are its training data.
     research_figures: Callable[[Model, Sequence[Example], Progress], tuple[Figure, ...]] = lambda *_: ()
 
     def find(

@@ -28,4 +28,5 @@ class TableMethod(Method, Generic[SettingsT]):
     settings: type[SettingsT]
     # Fits an encoder, given the settings, the data set, and the places of the rows that it may learn from.
     encoder: Callable[[SettingsT, TableDataset, np.ndarray], Encoder]
+    # Returns the model's `predictor`. It must report to the `Progress` at least once, as training is cancelled there.
     fit: Callable[[TableTrainingSet, SettingsT, np.random.Generator, Progress], RowClassifier | Regressor]

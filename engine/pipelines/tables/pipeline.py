@@ -28,9 +28,10 @@ _LISTS_OF_COLUMNS = ("ignore", "keep")  # choices for which a lone name stands f
 
 @dataclass(eq=False)
 class TablePipeline(Pipeline[TableSource, TableDiagnosis]):
-    """`Pipeline` describes the methods."""
+    """A task on tables, joined to its own figures. `Pipeline` documents each function."""
 
     task: Task
+    # The inside of a model, for the Research page, from the task's figures. The sources are its training data.
     research_figures: Callable[[Model, Sequence[TableSource], Progress], tuple[Figure, ...]] = lambda *_: ()
 
     def find(
