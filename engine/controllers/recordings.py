@@ -305,9 +305,8 @@ class RecordingController(TaskController[Example, Diagnosis]):
         if self.model is None or example not in self.trained_on:
             return None
         position, digests = self.trained_on.index(example), self.model.digests
-        if len(digests) == len(
-            self.trained_on
-        ):  # they are in the same order, unless enrolment has added to them
+        # The two are in the same order, unless a file is listed twice or enrolment has added digests.
+        if len(digests) == len(self.trained_on):
             digests = (digests[position],)
         held_out = held_out_diagnosis(self.task, self.model, position, example)
         return EarlierDiagnosis(held_out, is_held_out=True, digests=digests) if held_out else None

@@ -70,7 +70,7 @@ class Task:
 
     @property
     def healthy_meaning(self) -> str:
-        """What a class that raises no alarm counts as, within a sentence. A task's own label says that itself."""
+        """The word for a class that raises no alarm, within a sentence: the task's own label, or else "healthy"."""
         return Message("healthy") if self.healthy_label == HEALTHY else self.healthy_label
 
     def states(self, roles: Sequence[str | None]) -> tuple[State, ...]:

@@ -59,7 +59,7 @@ def _move_in(scratch: Path, folder: Path, names: Sequence[str]) -> None:
     earlier_digests = {path: full_digest(path) for path in digests if path.exists()}
     changed = [path for path, digest in digests.items() if earlier_digests.get(path) != digest]
     for path in changed:
-        # With no digest noted_digest, a file that differs from its replacement may hold edits.
+        # Where no digest was noted, a file that differs from its replacement may hold edits.
         if path in earlier_digests and earlier_digests[path] != simulated_digests(path.parent).get(path.name):
             raise FolderTaken(path, Message("This file may have been edited since it was simulated."))
     for parent in {path.parent for path in digests}:

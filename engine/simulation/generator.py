@@ -24,9 +24,8 @@ class Generator(ABC):
 
     sample_rate_hz: int
     states: tuple[str, ...]  # what it can simulate, such as each fault; the first is the usual one
-    chunk = (
-        4096  # samples are always synthesised so many at a time, so that the reads' sizes make no difference
-    )
+    # Samples are always synthesised so many at a time, so that the reads' sizes make no difference.
+    chunk = 4096
 
     def __init__(self, state: str, seed: int | Sequence[int]) -> None:
         self.state = state

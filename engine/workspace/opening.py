@@ -25,9 +25,8 @@ if TYPE_CHECKING:
 PREVIEW_ROWS = 50
 PREVIEW_COLUMNS = 200
 PREVIEW_LINE_LENGTH = 400  # characters
-TASK_FOR_COLLECTIONS = (
-    "bearing"  # opens a folder, a manifest or several files that are dropped on no task's tab
-)
+# Opens a folder, a manifest or several files that are dropped on no task's tab.
+TASK_FOR_COLLECTIONS = "bearing"
 _RECORDING_CHOICES = ("sample_rate_hz", "channel")
 _SHEET_CHOICES = ("kind", "decimal", "header_row", "date_order")
 

@@ -127,7 +127,7 @@ def runs(values: np.ndarray) -> Sequence[tuple[int, int]]:
 
 
 def overall_verdict(windows: Verdicts, healthy: np.ndarray, finder: EventFinder) -> Verdicts:
-    """One row for all the windows, which `finder` has heard: its events' name, or else health.
+    """One row for all the windows, which were pushed to `finder`: the verdict of its events, or else health.
 
     A fault's confidence is that of the windows that show it. The confidence of health is its mean over all the
     windows, in which one that is `unknown` or silent counts as none.

@@ -27,6 +27,8 @@ READING_SHARE = 0.3  # of the progress bar
 
 @dataclass(frozen=True, eq=False)
 class TableDiagnosis:
+    """A row is counted in the table's order, and a place in the timeline's: by device, and then by time."""
+
     task: Task
     source: TableSource
     table: Log

@@ -44,9 +44,8 @@ class Layout:
     model_panel: ModelPanel
     pages: Sequence[Page]
     export_button: QPushButton  # on one of the pages
-    normal_sources: (
-        Callable[[], Sequence[Source]] | None
-    )  # the selection to learn as normal; None for a forecast
+    # Gives the selection to learn as normal. None for a forecast.
+    normal_sources: Callable[[], Sequence[Source]] | None
     learn_normal_tip: str = Message("Train on the selection: anything unlike it is then unknown")
     more_commands: Mapping[str, Command] = field(default_factory=dict)  # by key
 

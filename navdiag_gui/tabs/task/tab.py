@@ -145,9 +145,8 @@ class TaskTab(Tab):
         self._restored = restored
         for problem in restored.problems:
             self.show_error(problem)
-        if not (
-            self.lane.busy or self._has_shown_error
-        ):  # diagnosing would cancel the one, and hide the other
+        # Diagnosing would cancel a running job, and hide an error that is on show.
+        if not (self.lane.busy or self._has_shown_error):
             self.commands.diagnose_again()  # the workspace holds the results, so this only finishes what was left
             if self._is_example_offered:
                 self.offer_example()
