@@ -7,7 +7,7 @@ from navdiag_gui.tabs.task.signals import TaskSignals
 
 def layout_for(task: Task, signals: TaskSignals) -> Layout:
     """Each layout is imported when it is needed, so that a tab loads only its own libraries."""
-    if task.name == "vessel":  # the one task with commands that others of its kind lack
+    if task.keeps_enrolments:  # the vessel task, which has commands that others of its kind lack
         from navdiag_gui.tabs.task.vessel.layout import vessel_layout
 
         return vessel_layout(task, signals)
