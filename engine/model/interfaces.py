@@ -90,7 +90,7 @@ class RowClassifier(Classifier, Protocol):
 class Regressor(Protocol):
     """A registered part that predicts a number for each row of features.
 
-    The sortie task's are in engine/tasks/sortie/auto/regressor.py and engine/tasks/sortie/paper.py.
+    The sortie task's `BlendRegressor`, in engine/tasks/sortie/auto/regressor.py, is one.
     """
 
     def estimate(self, features: np.ndarray) -> Estimates:
