@@ -26,7 +26,7 @@ class TaskKind(Enum):
 
 @dataclass(frozen=True)
 class Method:
-    """A way to train a model. `RecordingMethod` and `TableMethod` add how."""
+    """A way to train a model. `RecordingMethod` and `TableMethod`, in engine/pipelines, add the steps."""
 
     name: str
     summary: str  # a sentence, for menus and help
@@ -70,7 +70,7 @@ class Task:
 
     @property
     def healthy_meaning(self) -> str:
-        """What a class that raises no alarm counts as, within a sentence. A task's own label says that itself."""
+        """The word for a class that raises no alarm, within a sentence: the task's own label, or else "healthy"."""
         return Message("healthy") if self.healthy_label == HEALTHY else self.healthy_label
 
     def states(self, roles: Sequence[str | None]) -> tuple[State, ...]:
