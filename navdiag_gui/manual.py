@@ -15,9 +15,8 @@ IS_PRESENT = (ROOT / "docs" / "window.md").exists()
 GENERAL_PAGE = "window"  # opened for a topic that has no page of its own
 PICTURE_WIDTH = 640
 WIDEST = 1100  # pixels; longer lines are hard to read
-_PAGE_LINK = re.compile(
-    r"\| \[([^]]+)\]\(docs/(\w+)\.md\)"
-)  # "| [title](docs/name.md)" in the README's table
+# "| [title](docs/name.md)" in the README's table.
+_PAGE_LINK = re.compile(r"\| \[([^]]+)\]\(docs/(\w+)\.md\)")
 
 
 class _Pages(QTextBrowser):

@@ -50,6 +50,10 @@ def test_every_task_has_the_same_files(task):
     assert set(TASK_FILES) - present == set()
 
 
+def test_no_file_is_longer_than_300_lines():
+    assert [file for file, tree in TREES.items() if tree.body and tree.body[-1].end_lineno > 300] == []
+
+
 def test_every_message_is_a_literal_whose_fields_are_its_values():
     faults = []
     for place, call in calls("Message", "Message.counted"):

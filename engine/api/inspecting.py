@@ -41,6 +41,14 @@ def explain(
     pipeline, progress = get_recording_pipeline(task), progress or Progress()
     diagnosis = None
     if model:
+        if model.task != pipeline.task.name:
+            raise InputError(
+                Message(
+                    "This is a {other} model, and not a {task} model.",
+                    other=model.task,
+                    task=pipeline.task.name,
+                )
+            )
         diagnosis = diagnose(pipeline.task, model, example, progress.portion(0, DIAGNOSING_SHARE))
         example = diagnosis.reported_example
     return diagnosis, pipeline.explain(example, model, diagnosis, progress.portion(DIAGNOSING_SHARE, 1))

@@ -13,7 +13,7 @@ def save_model(model: Model, path: str | Path) -> None:
         model: What `train`, `enrol` or `load_model` returned.
         path: The file. It may hold a damaged model, or one of the same task that this release can read, and
             nothing else. If the model was opened from it or saved to it, nobody may have changed it since.
-            A vessel model that has vessels enrolled is replaced only by one that knows them, or has removed them.
+            A vessel model replaces no damaged one, and none with enrolled vessels that it lacks and has not removed.
     """
     from engine.model import file as model_file
 

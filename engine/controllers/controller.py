@@ -243,7 +243,6 @@ class TaskController(TaskState[SourceT, DiagnosisT]):
         def write(results: Predictions[SourceT, DiagnosisT]) -> None:
             from engine.data.writing import write_table
 
-            results.require_any()
             write_table(results.table(per), path)
 
         return self._write_results(path, write)

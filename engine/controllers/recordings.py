@@ -1,12 +1,13 @@
 """The controller of a task whose input is recordings: one list to train on, and one to diagnose."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from engine import api
 from engine.controllers.controller import TaskController
+from engine.controllers.entry_lists import Lists, other_list_following, with_added, without_repeats
 from engine.controllers.event import Event
 from engine.controllers.inspection import EarlierDiagnosis, Inspection, inspect
 from engine.controllers.job import Job
@@ -33,11 +34,8 @@ from engine.workspace.entries import (
     revise_entries,
     save_entries,
 )
-from engine.workspace.machines import following_machines
 from engine.workspace.saved_lists import PURPOSES, Purpose
 from engine.workspace.store import Store
-
-Lists = Mapping[Purpose, Sequence[Entry]]
 
 
 class RecordingController(TaskController[Example, Diagnosis]):
@@ -72,7 +70,7 @@ class RecordingController(TaskController[Example, Diagnosis]):
 
     def add_data(self, paths: Sequence[Path], purpose: Purpose) -> Job[list[Entry]]:
         def land(new: list[Entry]) -> None:
-            entries = self._with_added(purpose, new)
+            entries = with_added(self.entries[purpose], new)
             self.set_entries(purpose, entries, [[entry.example for entry in entries].index(new[0].example)])
             self.added.emit(purpose, new)
 
@@ -82,7 +80,7 @@ class RecordingController(TaskController[Example, Diagnosis]):
         self, purpose: Purpose, entries: Sequence[Entry], rows: Sequence[int] | None = (0,)
     ) -> None:
         """Replace a list in a way that can be undone, and select `rows` of it. None leaves the selection."""
-        after = {**self._other_list_following(purpose, entries), purpose: list(entries)}
+        after = {**other_list_following(self.entries, purpose, entries), purpose: list(entries)}
         before = {changed: self.entries[changed] for changed in after}
         self.history.do(partial(self._put, after, purpose, rows), partial(self._put, before, purpose, rows))
 
@@ -124,22 +122,6 @@ class RecordingController(TaskController[Example, Diagnosis]):
 
         return Job(work, land, Message("Searching"))
 
-    def _with_added(self, purpose: Purpose, new: Sequence[Entry]) -> list[Entry]:
-        """The list with new entries at its end. Real data displaces the simulated example."""
-        is_real = not all(entry.example.simulated for entry in new)
-        kept = [entry for entry in self.entries[purpose] if not (is_real and entry.example.simulated)]
-        return _without_repeats([*kept, *new])
-
-    def _other_list_following(self, purpose: Purpose, entries: Sequence[Entry]) -> Lists:
-        """The other list, if it changes when `entries` replace this one: a file's machine data is shared."""
-        other: Purpose = "diagnose" if purpose == "train" else "train"
-        examples = self.sources(other)
-        followed = following_machines(examples, self.sources(purpose), [entry.example for entry in entries])
-        if followed == examples:
-            return {}
-        pairs = zip(self.entries[other], followed, strict=True)
-        return {other: [replace(entry, example=example) for entry, example in pairs]}
-
     def _put(self, lists: Lists, purpose: Purpose, rows: Sequence[int] | None) -> None:
         self._replace_lists(lists)
         self.edited.emit()
@@ -160,7 +142,7 @@ class RecordingController(TaskController[Example, Diagnosis]):
     def _restore_data(self, purpose: Purpose) -> Job[list[Entry]]:
         def land(stored: list[Entry]) -> None:
             if stored:
-                self._replace_lists({purpose: _without_repeats([*stored, *self.entries[purpose]])})
+                self._replace_lists({purpose: without_repeats([*stored, *self.entries[purpose]])})
                 self.selection_wanted.emit(purpose, [0])
                 self._tell_of_missing_files()
 
@@ -219,7 +201,7 @@ class RecordingController(TaskController[Example, Diagnosis]):
         """Add the spans of `example` that an Audacity or Raven file labels to the list to train on."""
         return Job(
             lambda _: [Entry.of(span) for span in label_files.read_track(path, example)],
-            lambda new: self.set_entries("train", self._with_added("train", new), None),
+            lambda new: self.set_entries("train", with_added(self.entries["train"], new), None),
             Message("Reading the labels"),
         )
 
@@ -310,8 +292,3 @@ class RecordingController(TaskController[Example, Diagnosis]):
             digests = (digests[position],)
         held_out = held_out_diagnosis(self.task, self.model, position, example)
         return EarlierDiagnosis(held_out, is_held_out=True, digests=digests) if held_out else None
-
-
-def _without_repeats(entries: Sequence[Entry]) -> list[Entry]:
-    """An example that is listed twice keeps its first place, and what was last learnt of it."""
-    return list({entry.example: entry for entry in entries}.values())

@@ -52,6 +52,8 @@ def part(
     """
 
     def register(cls: type[T]) -> type[T]:
+        if kind in _BY_KIND:
+            raise ValueError(f"two parts are named '{kind}', so stored models would load as the wrong class")
         cls = dataclass(frozen=True, eq=by_value)(cls)
         _BY_KIND[kind] = _BY_CLASS[cls] = _Registration(cls, kind, version, renamed or {})
         return cls

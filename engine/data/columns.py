@@ -26,9 +26,8 @@ _PLAIN_NUMBER = {mark: re.compile(rf"(-?\d+(\{mark}\d+)?([eE][-+]?\d+)?)?", re.A
 NUMBER_SHARE = 0.5
 DECIMAL_SAMPLE_CELLS = 5000  # enough to vote on the decimal mark
 TYPE_SAMPLE_CELLS = 2000  # spread over a column, enough to tell its type
-PLAIN_SAMPLE_ROWS = (
-    40  # a column of plain numbers in these is tried as floats, which is far quicker than text
-)
+# A column of plain numbers in these is tried as floats, which is far quicker than text.
+PLAIN_SAMPLE_ROWS = 40
 QUOTED_CHARACTERS = 40  # of a cell, in a message
 
 

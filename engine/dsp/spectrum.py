@@ -153,9 +153,8 @@ def _frames_across(blocks: Iterable[np.ndarray], length: int) -> Iterator[np.nda
 
 def band_means(psd: np.ndarray, bin_hz: float, edges_hz: np.ndarray) -> np.ndarray:
     """The mean (..., bands) of `psd` (..., bins) between consecutive edges. A bin that an edge cuts is shared."""
-    positions = np.clip(
-        edges_hz / bin_hz + 0.5, 0, psd.shape[-1] - EDGE_MARGIN_BINS
-    )  # bin n spans n to n + 1
+    # Bin n spans n to n + 1.
+    positions = np.clip(edges_hz / bin_hz + 0.5, 0, psd.shape[-1] - EDGE_MARGIN_BINS)
     cut_bins = positions.astype(int)
     below_edges = np.cumsum(psd[..., : cut_bins[-1] + 1], axis=-1, dtype=float)[..., cut_bins]
     below_edges -= psd[..., cut_bins] * (1 - positions + cut_bins)

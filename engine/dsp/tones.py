@@ -17,9 +17,8 @@ NYQUIST = 0.5
 PADDING = 4  # points of the spectrum in each bin, so that a parabola fits the top of a peak
 REFINEMENTS = 2  # Gauss-Newton steps. They converge fast from an interpolated peak
 LONGEST_STEP_BINS = 0.3  # a longer step could leave the peak
-RESOLUTION_BINS = (
-    0.5  # tones closer than this to each other, or to the Nyquist frequency, cannot be told apart
-)
+# Tones closer than this to each other, or to the Nyquist frequency, cannot be told apart.
+RESOLUTION_BINS = 0.5
 LOWEST_BINS = 0.25  # a slower tone cannot be told from the offset
 RIDGE = 1e-9  # for each sample; keeps the equations solvable when a tone is left out
 # These stand in for zero, under a logarithm or as a divisor.
@@ -76,9 +75,8 @@ def refined(rows: np.ndarray, bases: np.ndarray, orders: np.ndarray) -> np.ndarr
     for _ in range(REFINEMENTS):
         fit = _least_squares(rows, bases @ orders)
         by_phase = fit.sine_weights[:, :, None] * fit.cosines - fit.cosine_weights[:, :, None] * fit.sines
-        slopes = (
-            2 * np.pi * _centred_times(length) * (orders @ by_phase)
-        )  # of the fitted signal, by each base
+        # Of the fitted signal, by each base.
+        slopes = 2 * np.pi * _centred_times(length) * (orders @ by_phase)
         steps = (slopes @ fit.residuals[:, :, None])[:, :, 0] / (np.square(slopes).sum(2) + TINY_SLOPE)
         bases = bases + np.clip(steps, -longest_step, longest_step)
     return bases

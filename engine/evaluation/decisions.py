@@ -18,9 +18,8 @@ TINY_SCORE = 1e-12  # stands in for zero, as a divisor
 
 
 class Preference(NamedTuple):
-    weights: (
-        np.ndarray
-    )  # (classes,): a row's best match is the class with the highest probability times weight
+    # (classes,): a row's best match is the class with the highest probability times weight.
+    weights: np.ndarray
     macro_f1: float
 
 

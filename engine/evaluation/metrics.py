@@ -216,9 +216,8 @@ class Evaluation:
     files: tuple[str, ...] = ()  # the name of each source
     simulated: bool = False
     errors: Errors | None = None  # in place of the levels, where the answer is a number
-    measures: dict[str, float] = field(
-        default_factory=dict
-    )  # by stored key; such as the share of incidents caught
+    # By stored key; such as the share of incidents caught.
+    measures: dict[str, float] = field(default_factory=dict)
 
     @property
     def is_scored(self) -> bool:

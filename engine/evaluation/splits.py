@@ -65,9 +65,8 @@ def block_folds(groups: np.ndarray, strata: np.ndarray, count: int) -> np.ndarra
     some of it. A group with rows in several strata counts for the rarest of them.
     """
     _, first_rows, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
-    rank_of_row = np.argsort(np.argsort(np.bincount(strata), kind="stable"))[
-        strata
-    ]  # 0 in the rarest stratum
+    # 0 in the rarest stratum.
+    rank_of_row = np.argsort(np.argsort(np.bincount(strata), kind="stable"))[strata]
     rank_of_group = np.full(len(first_rows), rank_of_row.max())
     np.minimum.at(rank_of_group, group_of_row, rank_of_row)
     fold_of_group = np.empty(len(first_rows), int)

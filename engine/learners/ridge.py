@@ -5,9 +5,8 @@ import numpy as np
 from engine.learners.neural_net import Layer, NeuralNet
 
 PENALTIES = np.geomspace(1e-8, 1e4, 13)  # one to a decade: the error changes slowly with the penalty
-TUNING_ROWS = (
-    2000  # RidgeCV passes over its rows for every penalty, so it is given a sample of a longer table
-)
+# RidgeCV passes over its rows for every penalty, so it is given a sample of a longer table.
+TUNING_ROWS = 2000
 WIDE_PENALTIES_PER_COLUMN = (0.01, 0.1, 1, 10)
 WIDE_ITERATIONS = 40  # at most; a penalised problem has all but converged by then
 WIDE_TOLERANCE = 1e-4  # about what single precision allows

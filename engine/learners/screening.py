@@ -8,9 +8,8 @@ import numpy as np
 
 WIDE_COLUMNS = 150  # a table with more columns than this is screened
 MOST_FOR_CLASSES = 256  # features in all, which bounds the time that the learners take
-FEWEST_FOR_CLASSES = (
-    16  # kept even if they are no stronger than chance, because a rare class gives weak evidence
-)
+# Kept even if they are no stronger than chance, because a rare class gives weak evidence.
+FEWEST_FOR_CLASSES = 16
 FEWEST_PER_CLASS = 2  # likewise, however many classes there are
 ROUNDS = 8  # at most, for a number
 MOST_PER_ROUND = 6  # few, so that the copies of one strong feature cannot fill every place

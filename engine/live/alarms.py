@@ -82,7 +82,7 @@ class RateLimit:
             return State.UNRATED
         return State.ALERT if rate < lowest else State.GOOD
 
-    def hear(self, rate: float | None, asset: str) -> Message | None:
+    def push(self, rate: float | None, asset: str) -> Message | None:
         """The text of the alarm that this rate raises, if any. `asset` is empty in a log of only one."""
         lowest = self.lowest
         if lowest is None or rate is None:

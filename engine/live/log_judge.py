@@ -153,5 +153,5 @@ class LogJudge:
     def _follow_rates(self, readings: list[Reading]) -> None:
         for reading in readings:
             reading.columns["state"] = self._rate_limit.state_of(reading.rate).value
-            if text := self._rate_limit.hear(reading.rate, reading.place.device):
+            if text := self._rate_limit.push(reading.rate, reading.place.device):
                 self._alarms.append(text)

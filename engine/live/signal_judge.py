@@ -58,7 +58,7 @@ class SignalJudge:
             self._choose_channels(samples[: self._window_frames])
         self._next_frame = end_frame
         heard = [
-            [judge.hear(windows) for windows in self._streams[position].push(samples[:, position])]
+            [judge.push(windows) for windows in self._streams[position].push(samples[:, position])]
             for position, judge in self._judges.items()
         ]
         readings = self._readings([*map(JudgedWindows.joined, heard)]) if heard[0] else []

@@ -59,19 +59,15 @@ class Model:
         """Of a model that has classes."""
         return cast(Classifier, self.predictor)
 
-    def revised(self, change: str, **fields: object) -> "Model":
+    def revised(self, note: str, **fields: object) -> "Model":
         """A new revision with these fields changed. Its validation is that of the first, and says so.
 
-        `change` completes the sentence "These scores are from before ...", as "enrolling Oak" does.
+        `note` is the sentence that says so, and names the change.
         """
-        notes = (
-            *self.validation.notes,
-            Message("Stale: these scores are from before {change}.", change=change),
-        )
         return replace(
             self,
             revision=self.revision + 1,
-            validation=replace(self.validation, notes=notes),
+            validation=replace(self.validation, notes=(*self.validation.notes, note)),
             **fields,  # type: ignore[arg-type]
         )
 
@@ -118,7 +114,7 @@ def model_grid(model: Model) -> Grid:
             label if role in (None, label) else f"{label} ({role})"
             for label, role in zip(model.classes, model.roles, strict=True)
         )
-        answers = Message("Classes"), ", ".join(classes)
+        answers = Message("Classes"), Message("{names}", names=tuple(classes))
     split = model.validation.split
     settings = [*model.settings.items(), ("seed", model.seed)]
     training_data = Message.counted(
@@ -143,7 +139,7 @@ def judge(
     classifier: Classifier,
     classes: tuple[str, ...],
     features: np.ndarray,
-    live: np.ndarray,
+    with_signal: np.ndarray,
     preference: np.ndarray | None = None,
 ) -> Verdicts:
     """The classifier's verdict on each window or row. `Verdicts.codes` says how its scores become an answer.
@@ -151,18 +147,18 @@ def judge(
     Args:
         classifier: What the `fit` of the model's method returned: see the task's `methods`, in engine/tasks/NAME.
         classes: The labels that it was trained on.
-        features: A row for each true entry of `live`.
-        live: For each window or row, whether it holds a signal. The others get the verdict `no_signal`.
+        features: A row for each true entry of `with_signal`.
+        with_signal: For each window or row, whether it holds a signal. The others get the verdict `no_signal`.
         preference: Weights on the classes' probabilities, in choosing the best match.
     """
-    probabilities = np.zeros((len(live), len(classes)), np.float32)
-    novelty = np.full(len(live), np.nan, np.float32)
-    if live.any():
+    probabilities = np.zeros((len(with_signal), len(classes)), np.float32)
+    novelty = np.full(len(with_signal), np.nan, np.float32)
+    if with_signal.any():
         with np.errstate(all="ignore"):
-            live_probabilities, live_novelty = classifier.score(features)
+            scored_probabilities, scored_novelty = classifier.score(features)
         # Input that overflows a model is as unlike its training data as input can be.
-        overflowed = ~(np.isfinite(live_probabilities).all(1) & np.isfinite(live_novelty))
-        probabilities[live] = np.where(overflowed[:, None], 1 / len(classes), live_probabilities)
-        novelty[live] = np.minimum(np.where(overflowed, np.inf, live_novelty), GREATEST_NOVELTY)
+        overflowed = ~(np.isfinite(scored_probabilities).all(1) & np.isfinite(scored_novelty))
+        probabilities[with_signal] = np.where(overflowed[:, None], 1 / len(classes), scored_probabilities)
+        novelty[with_signal] = np.minimum(np.where(overflowed, np.inf, scored_novelty), GREATEST_NOVELTY)
     chosen = None if preference is None else (probabilities * preference).argmax(1)
     return Verdicts(classes, probabilities, novelty, float(classifier.threshold), chosen)

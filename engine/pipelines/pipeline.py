@@ -150,6 +150,7 @@ class Predictions(Generic[SourceT, DiagnosisT]):
 
     def table(self, per: Per = "window") -> "pl.DataFrame":
         """As `navdiag predict` writes it: a row for each window or recording, or for each row of a table."""
+        self.require_any()
         return self.pipeline.tabulate(self, per)
 
     def replaced_inputs(self) -> list[Path]:

@@ -15,14 +15,12 @@ from engine.data.table import Log
 from engine.pipelines.tables.row_keys import BLANK, SURVEYED_ROWS, cell_codes, mixed, text_code, time_column
 
 MARKED_COLUMNS = 12  # more would only swell the workspace
-COMMONEST_SHARE = (
-    0.2  # a column with one value in more of its rows than this tells little about which row is which
-)
+# A column with one value in more of its rows than this tells little about which row is which.
+COMMONEST_SHARE = 0.2
 LEAST_AGREEING = 3  # fewer values could agree by chance with another log of the same times
 AGREEING_SHARE = 0.75  # lets one value in four be corrected
-_SHORTENING = np.uint64(
-    32
-)  # the bits that are dropped from a value's code, to keep it short in the workspace
+# The bits that are dropped from a value's code, to keep it short in the workspace.
+_SHORTENING = np.uint64(32)
 
 
 @dataclass(frozen=True)

@@ -31,9 +31,8 @@ _COLUMNS = {
     "Scores": Message("Scores"),
     "Split": Message("Split"),
 }
-_MESSAGES = (
-    "messages"  # in a model's entry: its columns as keys and values. Earlier releases read the English.
-)
+# In a model's entry: its columns as keys and values. Earlier releases read the English.
+_MESSAGES = "messages"
 # Sections of the workspace.
 _IN_SERVICE = "in service"  # under the task's name
 _TRAINED_ON = "trained on"  # under the model's name

@@ -19,9 +19,8 @@ LONGEST_CELL = 500  # characters shown in a cell or its tooltip
 MEASURED_CHARACTERS = 200  # more than the widest column can show
 MEASURED_ROWS = 40  # columns are fitted to about so many rows, spread over the table
 MEASURED_COLUMNS = 10  # a table with a multiple of this many columns has fewer of its rows measured
-LONG_CLASS = (
-    "interface_down"  # room is left for this, because a rare class may be in none of the measured rows
-)
+# Room is left for this, because a rare class may be in none of the measured rows.
+LONG_CLASS = "interface_down"
 # In pixels:
 WIDEST_COLUMN = 420  # in a table that scrolls sideways anyway
 NARROWEST_CUT = 100  # a column is not cut below this to make the table fit

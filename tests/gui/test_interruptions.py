@@ -1,7 +1,7 @@
 """Every job, interrupted at its start, in its middle and at its end, in every way that a user can."""
 
 import threading
-from itertools import count
+from itertools import count, product
 
 import pytest
 
@@ -36,8 +36,16 @@ class Gate:
         self.lane.close = lambda: (self.lane.cancel(), self.opened.set(), close())
 
 
-@pytest.mark.parametrize("job", ["open", "train", "compare", "diagnose"])
-@pytest.mark.parametrize("task", ["transmitter", "network"])
+QUICK_CASES = [("transmitter", "train"), ("network", "diagnose")]
+
+
+@pytest.mark.parametrize(
+    ("task", "job"),
+    [
+        pytest.param(*case, marks=() if case in QUICK_CASES else pytest.mark.long)
+        for case in product(["transmitter", "network"], ["open", "train", "compare", "diagnose"])
+    ],
+)
 def test_nothing_of_an_interrupted_job_lands(user, qtbot, simulated, trained, tmp_path, task, job):
     train, test = simulated(task) / "train.csv", simulated(task) / "test.csv"
     api.save_model(trained(task), tmp_path / "model.h5")

@@ -1,11 +1,12 @@
 """Seeded clicks and keys that wait for no job. The `user` fixture fails on an error in a slot or a leaked thread.
 
-For a longer run: `NAVDIAG_RANDOM_STEPS=20000 ./run test tests/gui/test_random_use.py`.
+`./run test -m long` takes 2,000 steps, or as many as `NAVDIAG_RANDOM_STEPS` says.
 """
 
 import os
 import random
 
+import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -22,7 +23,8 @@ from engine import api
 from engine.controllers import controller
 from engine.tasks.registry import TITLES
 
-STEPS = int(os.environ.get("NAVDIAG_RANDOM_STEPS", 2000))
+QUICK_STEPS = 200
+LONG_STEPS = int(os.environ.get("NAVDIAG_RANDOM_STEPS", 2000))
 NAMED = "0 1 2 3 Space R S Plus Minus Down Up Left Home End Escape Return Delete F2 Tab"
 KEYS = [getattr(Qt.Key, f"Key_{name}") for name in NAMED.split()]
 CONTROL_KEYS = [getattr(Qt.Key, f"Key_{name}") for name in "TDZYERSKA"]
@@ -52,11 +54,12 @@ def act(user, qtbot, rng):
     return bool(dialogs)
 
 
+@pytest.mark.parametrize("steps", [QUICK_STEPS, pytest.param(LONG_STEPS, marks=pytest.mark.long)])
 def test_random_use_raises_no_error_and_the_window_still_works(
-    user, qtbot, simulated, trained, tmp_path, monkeypatch
+    user, qtbot, simulated, trained, tmp_path, monkeypatch, steps
 ):
     monkeypatch.setattr(controller, "example_folder", lambda task, _: simulated(task.name))
-    rng, recording, files = random.Random(STEPS), next(simulated("bearing").rglob("*.wav")), {}
+    rng, recording, files = random.Random(steps), next(simulated("bearing").rglob("*.wav")), {}
     for task in TITLES:
         api.save_model(trained(task), model := tmp_path / f"{task}.h5")
         files[task] = [simulated(task) / "train.csv", simulated(task) / "test.csv", model]
@@ -65,7 +68,7 @@ def test_random_use_raises_no_error_and_the_window_still_works(
         user.hurried(task)
     user.drop("signals", recording)
     user.destination, name = tmp_path / "saved.html", "signals"
-    for _ in range(STEPS):
+    for _ in range(steps):
         own = files.get(name) if rng.random() < 0.9 else None
         user.paths = [rng.choice(own or [recording, tmp_path, *files[rng.choice(list(TITLES))]])]
         in_dialog = act(user, qtbot, rng)

@@ -59,10 +59,10 @@ class ChannelJudge:
         """The events that count."""
         return self._all_evidence if self.is_familiar else self._firm_evidence
 
-    def hear(self, windows: Windows) -> JudgedWindows:
+    def push(self, windows: Windows) -> JudgedWindows:
         """Judge the channel's next windows, and add them to the evidence for its events."""
         model = self._model
-        verdicts = judge(model.classifier, model.classes, windows.features, windows.live)
+        verdicts = judge(model.classifier, model.classes, windows.features, windows.with_signal)
         weights = self._rule.weights(verdicts, model.healthy)
         self._all_evidence.push(verdicts.codes, weights)
         doubtful = np.zeros(len(verdicts), bool)
@@ -99,10 +99,12 @@ class ChannelJudge:
 
     def _is_firm(self, windows: Windows, verdicts: Verdicts) -> np.ndarray:
         """A mask of the windows whose verdict is to be believed although the sensor is unfamiliar."""
-        firm = np.logical_or.accumulate(windows.live) | self._has_had_signal
+        firm = np.logical_or.accumulate(windows.with_signal) | self._has_had_signal
         self._has_had_signal = bool(firm[-1])
-        if windows.live.any():
-            firm[windows.live] = self._holds_on_any_sensor(windows.features, verdicts[windows.live])
+        if windows.with_signal.any():
+            firm[windows.with_signal] = self._holds_on_any_sensor(
+                windows.features, verdicts[windows.with_signal]
+            )
         return firm
 
 

@@ -137,7 +137,7 @@ class Dataset:
         """Of every example, each of which must hold some signal."""
         all_windows = self.windows(front_end, self.examples, progress)
         for example, windows in zip(self.examples, all_windows, strict=True):
-            if not windows.live.any():
+            if not windows.with_signal.any():
                 reason = Message("There is no signal to learn from: it is flat, silent or blank.")
                 raise InputError(reason, example.path)
         return all_windows

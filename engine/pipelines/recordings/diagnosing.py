@@ -126,7 +126,7 @@ def _judge_channel(
     for block in signal.blocks(progress):
         with np.errstate(all="ignore"):
             sum_of_squares += float(np.nan_to_num(block.var(), posinf=0)) * len(block) if len(block) else 0
-        batches += [judge.hear(windows) for windows in stream.push(block)]
+        batches += [judge.push(windows) for windows in stream.push(block)]
     if not batches:
         raise InputError(Message("The recording is too short: it ends before its header says."), example.path)
     judge.finder.finish()

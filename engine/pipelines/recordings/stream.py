@@ -29,8 +29,8 @@ class Windows:
     """Consecutive windows of one channel, as features."""
 
     spans_s: np.ndarray  # (windows, 2)
-    live: np.ndarray  # false where a window has no signal
-    features: np.ndarray  # a row for each live window
+    with_signal: np.ndarray  # a mask of the windows that have a signal
+    features: np.ndarray  # a row for each of those
 
     @classmethod
     def joined(cls, batches: Sequence["Windows"]) -> "Windows":
@@ -38,7 +38,7 @@ class Windows:
         features = [batch.features for batch in batches if len(batch.features)]
         return cls(
             np.concatenate([np.empty((0, 2)), *(batch.spans_s for batch in batches)]),
-            np.concatenate([np.empty(0, bool), *(batch.live for batch in batches)]),
+            np.concatenate([np.empty(0, bool), *(batch.with_signal for batch in batches)]),
             np.concatenate(features) if features else np.empty((0, 0), np.float32),
         )
 
@@ -97,8 +97,8 @@ class WindowStream:
 
     def _cut(self, samples: np.ndarray, starts: np.ndarray) -> Windows:
         windows = np.lib.stride_tricks.sliding_window_view(samples, self.length)[starts - self._position]
-        live = has_signal(windows)
-        windows = windows if live.all() else windows[live]
+        with_signal = has_signal(windows)
+        windows = windows if with_signal.all() else windows[with_signal]
         features = np.empty((0, 0), np.float32)
         if len(windows):
             if not self._keeps_offset:
@@ -106,7 +106,7 @@ class WindowStream:
             with np.errstate(all="ignore"):
                 features = self._extract(windows.astype(np.float32, copy=False))
         spans_s = self._start_s + np.stack([starts, starts + self.length], axis=1) / self._rate_hz
-        return Windows(spans_s, live, features)
+        return Windows(spans_s, with_signal, features)
 
 
 def has_signal(windows: np.ndarray) -> np.ndarray:
@@ -115,10 +115,10 @@ def has_signal(windows: np.ndarray) -> np.ndarray:
     lows, highs = np.minimum.reduceat(windows, cuts, axis=1), np.maximum.reduceat(windows, cuts, axis=1)
     with np.errstate(invalid="ignore", over="ignore"):
         swing = highs.max(1) - lows.min(1)
-    live = (swing < LARGEST_SWING) & ((highs == lows).sum(1) < SEGMENTS // 2)
-    for faint in np.flatnonzero(live & (swing <= DITHER)):
-        live[faint] = len(np.unique(windows[faint])) > DITHER_LEVELS
-    return live
+    with_signal = (swing < LARGEST_SWING) & ((highs == lows).sum(1) < SEGMENTS // 2)
+    for faint in np.flatnonzero(with_signal & (swing <= DITHER)):
+        with_signal[faint] = len(np.unique(windows[faint])) > DITHER_LEVELS
+    return with_signal
 
 
 def open_stream(

@@ -94,7 +94,7 @@ class RecordingExperiment:
     def can_hold_out(self, fold: int) -> bool:
         """Not if the rest of some class is silent."""
         kept = zip(*self._outside(fold), strict=True)
-        labels = {self._dataset.labels[source] for windows, source in kept if windows.live.any()}
+        labels = {self._dataset.labels[source] for windows, source in kept if windows.with_signal.any()}
         return len(labels) == len(self._dataset.classes)
 
     def fit(self, held_out: int | None, rng: np.random.Generator, progress: Progress) -> Fitted:
@@ -110,10 +110,10 @@ class RecordingExperiment:
         for piece, windows in zip(self._split.pieces, self._piece_windows, strict=True):
             if piece.fold != fold:
                 continue
-            verdicts = judge(classifier, self._dataset.classes, windows.features, windows.live)
+            verdicts = judge(classifier, self._dataset.classes, windows.features, windows.with_signal)
             margins = self._stranger_margins(classifier, windows, self._dataset.labels[piece.source])
             self._held_out[piece.source].append(_HeldOutBlock(windows.spans_s, verdicts, margins))
-            if windows.live.any():
+            if windows.with_signal.any():
                 for name, values in self._method.measure(classifier, windows.features).items():
                     self._measures[name].append(values)
 
@@ -149,10 +149,10 @@ class RecordingExperiment:
         """
         if self._method.as_stranger is None:
             return np.empty(0)
-        margins = np.full(len(windows.live), np.nan, np.float32)
-        if windows.live.any() and not self._healthy[label] and len(self._healthy) > 1:
+        margins = np.full(len(windows.with_signal), np.nan, np.float32)
+        if windows.with_signal.any() and not self._healthy[label] and len(self._healthy) > 1:
             novelty = self._method.as_stranger(classifier, windows.features, label)
-            margins[windows.live] = novelty - classifier.threshold
+            margins[windows.with_signal] = novelty - classifier.threshold
         return margins
 
     def _rejoined(self, source: int) -> Diagnosis:

@@ -87,6 +87,7 @@ class Encoder:
     dated: bool = False  # whether its times were dates; version 1 does not say
     # Versions before 4 did not store the rest, so their defaults must never change.
     past_rows: int = 21  # whose median is a value's baseline
+    # Of a row's sorted deviations.
     extreme_ranks: tuple[int, ...] = (
         0,
         1,
@@ -100,7 +101,7 @@ class Encoder:
         -3,
         -2,
         -1,
-    )  # of a row's sorted deviations
+    )
     imputation_rounds: int = 3
     most_missing_share: float = 0.5  # of the numbers with no flag, that a row may lack and still be answered
     counter_rule: CounterRule = field(default_factory=CounterRule)

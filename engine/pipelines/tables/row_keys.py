@@ -17,9 +17,8 @@ from engine.data.names import match_key
 from engine.data.table import Log
 
 SURVEYED_ROWS = 1000  # enough to tell what a column holds
-BLANK = np.uint64(
-    0x7FF8_0000_0000_0000
-)  # the code of an empty cell: the bits of NaN, which no other cell has
+# The code of an empty cell: the bits of NaN, which no other cell has.
+BLANK = np.uint64(0x7FF8_0000_0000_0000)
 _DATE_OR_TIME = re.compile(r"\d{4}\D\d\d?\D\d\d?|\d:\d\d")
 _TIME_NAME = re.compile(r"time|date|epoch|unix|^ts$|时间|日期")
 _UNIX_SECONDS = (1e9, 4.1e9)  # the years 2001 to 2099

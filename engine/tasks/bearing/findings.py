@@ -118,13 +118,13 @@ def _end_of_shown_window_s(
         has_signal = diagnosis.prediction != NO_SIGNAL
         return float(diagnosis.spans_s[diagnosis.evidence_window, 1]) if has_signal else None
     windows = windows_of(front_end, example, progress)
-    if not windows.live.any():
+    if not windows.with_signal.any():
         return None
     features = Features.of(windows.features)
     strength = features.best_fault_score + OTHER_COMB_WEIGHT * features.asynchronous_score
     without_full_past = min(len(strength) - 1, round(front_end.past_s / front_end.hop_s))
     strength[:without_full_past] = -np.inf
-    return float(windows.spans_s[windows.live][strength.argmax(), 1])
+    return float(windows.spans_s[windows.with_signal][strength.argmax(), 1])
 
 
 def _comb_findings(combs: Signature, naming_score: float, limits: EvidenceLimits) -> list[Finding]:

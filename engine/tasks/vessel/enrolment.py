@@ -68,7 +68,7 @@ def enrol(model: Model, examples: Sequence[Example], roles: Mapping[str, str], p
 
     is_new_file = np.array([digest not in model.digests for digest in dataset.digests])
     revised = model.revised(
-        Message("enrolling {names}", names=dataset.classes),
+        Message("Stale: these scores are from before enrolling {names}.", names=dataset.classes),
         classes=classes,
         roles=all_roles,
         groups=_group_counts(model, added, is_new_file[added.sources]),
@@ -107,7 +107,7 @@ def _without(model: Model, name: str) -> Model:
             Message("'{name}' is not enrolled. The model knows: {names}.", name=name, names=model.classes)
         )
     revised = model.revised(
-        Message("removing {name}", name=model.classes[code]),
+        Message("Stale: these scores are from before removing {name}.", name=model.classes[code]),
         predictor=matcher.without(code),
         classes=model.classes[:code] + model.classes[code + 1 :],
         roles=model.roles[:code] + model.roles[code + 1 :],
@@ -120,7 +120,10 @@ def with_threshold(model: Model, threshold: float) -> Model:
     """A new revision that answers `unknown` above this novelty."""
     matcher = replace(_matcher(model), threshold=threshold)
     revised = with_roster(
-        model.revised(Message("the threshold was moved"), predictor=matcher), roster_of(model)
+        model.revised(
+            Message("Stale: these scores are from before the threshold was moved."), predictor=matcher
+        ),
+        roster_of(model),
     )
     note_revision(model, revised)
     return revised

@@ -67,14 +67,10 @@ def refuse_losing_vessels(model: Model, path: Path) -> None:
     """Raises `InputError` if saving `model` at `path` would lose a vessel that is enrolled in that file.
 
     A vessel is not lost if `model` knows it, or if it was removed from `model` on purpose. As in training,
-    a model of real data need not keep simulated vessels.
-    Nothing is raised where `path` holds no vessel model that can be read: `save_model` judges those files.
+    a model of real data need not keep simulated vessels. A model file that cannot be read is refused too.
+    Nothing is raised for a model of another task, or where `path` holds no vessel model.
     """
-    try:
-        stored = _vessel_model_at(path)
-    except InputError:
-        return
-    if stored is None:
+    if not isinstance(model.predictor, Matcher) or (stored := _vessel_model_at(path)) is None:
         return
     accounted_for = {match_key(name) for name in (*model.classes, *roster_of(model).removed)}
     lost = [
@@ -247,7 +243,7 @@ def _with_stored_passages(model: Model, earlier: Model, label: str, enrolments: 
     ]
     digests = [enrolment.origin.digest for enrolment in enrolments if enrolment.origin]
     return model.revised(
-        Message("enrolling {names}", names=(label,)),
+        Message("Stale: these scores are from before enrolling {names}.", names=(label,)),
         predictor=fusion.with_passages(passages, [role == HEALTHY for role in model.roles]),
         digests=tuple(dict.fromkeys([*model.digests, *digests])),
         simulated=model.simulated or any(enrolment.simulated for enrolment in enrolments),

@@ -14,6 +14,6 @@ class ResearchPage(LazyPage):
                 "Train with the paper's method, {method}, to look inside it.", method=methods[1].name
             )
         else:
-            invitation = Message("Train a model, to look inside it.")
+            invitation = Message("This task has no method that shows its inside.")
         super().__init__(signals, Message("Inside the method"), invitation)
         controller.model_changed.connect(lambda _: self.show_later(controller.research().work))

@@ -55,7 +55,7 @@ def test_any_block_sizes_give_the_windows_and_verdicts_of_predict(model, example
     stream = WindowStream(model.front_end, signal.sample_rate_hz, example.context)
     blocks = np.split(samples, sorted(int(cut * len(samples)) for cut in cuts))
     windows = Windows.joined([batch for block in blocks for batch in stream.push(block)])
-    streamed = judge(model.classifier, model.classes, windows.features, windows.live)
+    streamed = judge(model.classifier, model.classes, windows.features, windows.with_signal)
     (whole,) = api.predict(model, [example]).diagnoses
     assert np.array_equal(windows.spans_s, whole.spans_s)
     assert np.array_equal(streamed.codes, whole.windows.codes)
@@ -101,9 +101,10 @@ def test_a_recording_shorter_than_a_window_is_refused(model, example, tmp_path):
         api.predict(model, rewritten(example, tmp_path, lambda x: x[:20]))
 
 
-def test_one_class_gives_a_baseline(task, method, simulated, quick):
+def test_one_class_gives_a_baseline(model, task, method, simulated, quick):
     examples = api.examples(task, simulated(task) / "train.csv")
-    own = [example for example in examples if example.label == examples[-1].label]
+    healthy = model.healthy_classes[0]
+    own = [example for example in examples if example.label == healthy]
     model = api.train(task, own, method, quick(task, method))
     assert model.classes == (own[0].label,)
     assert api.predict(model, own[:1]).diagnoses[0].prediction == own[0].label

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import api
+from engine.core.parts import part
 from engine.errors import InputError
 from engine.model import file as model_file
 from engine.progress import Progress
@@ -166,8 +167,30 @@ def test_training_replaces_no_model_of_another_task_or_a_newer_release(
     assert path.read_bytes() == before
 
 
-def test_a_damaged_model_may_be_replaced(path, trained):
+def test_a_damaged_model_may_be_replaced_unless_vessels_may_be_enrolled_in_it(path, trained):
     with h5py.File(path, "r+") as file:
         altered(file)
-    api.save_model(trained("vessel"), path)
-    assert api.load_model(path).task == "vessel"
+    with pytest.raises(InputError, match="may hold enrolled vessels"):
+        api.save_model(trained("vessel"), path)
+    api.save_model(trained("transmitter"), path)
+    assert api.load_model(path).task == "transmitter"
+
+
+def test_two_parts_cannot_have_one_name():
+    with pytest.raises(ValueError, match="forest"):
+        part("forest")(type("Another", (), {}))
+
+
+def test_another_tasks_model_explains_nothing(trained, simulated):
+    with pytest.raises(InputError, match="transmitter model"):
+        api.inspect("bearing", simulated("bearing") / "test.csv", trained("transmitter"))
+
+
+@pytest.mark.parametrize("task", ["bearing", "network"])
+@pytest.mark.parametrize("count", [1, 2])
+def test_predictions_with_no_answer_say_why_they_have_no_table(trained, tmp_path, task, count):
+    paths = [tmp_path / f"{number}.csv" for number in range(count)]
+    for path in paths:
+        path.write_text("a,b\n1,2\n3,4\n")
+    with pytest.raises(InputError, match=r"0\.csv"):
+        api.predict(trained(task), paths, strict=False).table()

@@ -32,6 +32,7 @@ def log(simulated):
     return pl.read_csv(simulated("network") / "test.csv")
 
 
+@pytest.mark.long
 def test_a_real_log_is_diagnosed_as_well_as_the_reference(shared, navdiag, tmp_path):
     folder = shared / "network/kddi_ipcore"
     model = api.train("network", folder / "train.csv", target="fault", group="event_id", validate=False)

@@ -208,9 +208,17 @@ def test_a_sensor_that_dies_is_no_spare_input(rig):
     ]
 
 
-@pytest.mark.parametrize(("task", "seconds"), [("bearing", 600), ("vessel", 120), ("transmitter", 10)])
+@pytest.mark.parametrize(
+    ("task", "seconds"),
+    [
+        ("bearing", 60),
+        ("vessel", 120),
+        ("transmitter", 10),
+        *(pytest.param(task, 600, marks=pytest.mark.long) for task in HEALTHY),
+    ],
+)
 def test_health_raises_no_alarm(rig, task, seconds):
-    """`benchmarks.false_alarms` runs ten minutes of every task, from several seeds."""
+    """`benchmarks.false_alarms` runs ten minutes from several seeds."""
     source = rig(task)
     assert source.judge(source.samples(seconds))[0]["state"] == "good"
 

@@ -23,8 +23,8 @@ def errors_beside_a_guess(evaluation):
 @pytest.mark.parametrize(
     ("task", "method", "size"),
     [
-        ("vessel", "dnn-kmeans", 1),
-        ("transmitter", "sae-dnn", 20),
+        pytest.param("vessel", "dnn-kmeans", 1, marks=pytest.mark.long),
+        pytest.param("transmitter", "sae-dnn", 20, marks=pytest.mark.long),
         ("network", "ssrae", 4000),
     ],
 )

@@ -14,9 +14,8 @@ from engine.progress import Progress
 from engine.tasks.sortie.auto.regressor import Member, MemberKind
 
 FINAL_PROCESS_ROWS = 5500  # that the Gaussian process may keep in the final fit
-NOISELESS = (
-    1e-3  # with a kernel's noise below this, more rows would shrink errors far below the held-out ones
-)
+# With a kernel's noise below this, more rows would shrink errors far below the held-out ones.
+NOISELESS = 1e-3
 NET_WIDTH = 64  # of each of two hidden layers
 NET_LEARNING_RATE = 0.005
 BATCHES_AN_EPOCH = 40  # aimed at, within the sizes below

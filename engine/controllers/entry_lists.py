@@ -1,0 +1,35 @@
+"""What a task's two lists of recordings become when entries are added or changed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from engine.workspace.entries import Entry
+from engine.workspace.machines import following_machines
+from engine.workspace.saved_lists import Purpose
+
+Lists = Mapping[Purpose, Sequence[Entry]]
+
+
+def with_added(entries: Sequence[Entry], new: Sequence[Entry]) -> list[Entry]:
+    """The list with new entries at its end. Real data displaces the simulated example."""
+    is_real = not all(entry.example.simulated for entry in new)
+    kept = [entry for entry in entries if not (is_real and entry.example.simulated)]
+    return without_repeats([*kept, *new])
+
+
+def without_repeats(entries: Sequence[Entry]) -> list[Entry]:
+    """An example that is listed twice keeps its first place, and what was last learnt of it."""
+    return list({entry.example: entry for entry in entries}.values())
+
+
+def other_list_following(lists: Lists, purpose: Purpose, entries: Sequence[Entry]) -> Lists:
+    """The other list, if it changes when `entries` replace that of `purpose`: a file's machine data is shared."""
+    other: Purpose = "diagnose" if purpose == "train" else "train"
+    examples, before, after = (
+        [entry.example for entry in listed] for listed in (lists[other], lists[purpose], entries)
+    )
+    followed = following_machines(examples, before, after)
+    if followed == examples:
+        return {}
+    pairs = zip(lists[other], followed, strict=True)
+    return {other: [replace(entry, example=example) for entry, example in pairs]}
