@@ -77,6 +77,14 @@ class _Run:
     weight: float = 0.0
 
 
+@dataclass
+class _Sequel:
+    """The abnormal windows since the last one with the current event's name, if healthy ones came between."""
+
+    before: int  # that last window
+    windows: Event
+
+
 class EventFinder:
     """Follows one channel or one device. The sizes of the batches that it is given make no difference.
 
@@ -95,6 +103,10 @@ class EventFinder:
         self._announced: set[int] = set()  # in this episode
         self._current: Event | None = None
         self._run: _Run | None = None
+        self._firm_codes: set[int] = (
+            set()
+        )  # those with a run in the current event that was an event by itself
+        self._sequel: _Sequel | None = None
         self._everything: Event | None = None  # all abnormal windows, in case the input ends early
 
     def push(self, codes: np.ndarray, weights: np.ndarray) -> None:
@@ -144,6 +156,7 @@ class EventFinder:
         self._score -= healthy_between / self._rule.patience
         if event is None or self._score <= 0:
             self._score, self._is_proven, self._announced = 0.0, False, set()
+            self._firm_codes, self._sequel = set(), None
             event = Event(position, position, code)
         self._score = min(self._score + weight, self._rule.needed)
         self._is_proven |= self._score >= self._rule.needed
@@ -151,12 +164,25 @@ class EventFinder:
         if self._run is None or healthy_between or code != self._run.code:
             self._run = _Run(code, position, before=event.last)
         self._run.weight += weight
+        if self._run.weight >= self._rule.needed:
+            self._firm_codes.add(code)
+        self._follow_sequel(event, position, code, follows_a_gap=healthy_between > 0)
 
         self._everything = self._everything or Event(position, position, code)
         for stretch in (event, self._everything):
             stretch.last = position
             stretch.counts[code] += 1
         self._current = self._renamed_or_succeeded(event, self._run) if code != event.code else event
+
+    def _follow_sequel(self, event: Event, position: int, code: int, *, follows_a_gap: bool) -> None:
+        """Note an abnormal window, before it is added to `event`."""
+        if code == event.code:
+            self._sequel = None
+        elif self._sequel is None and follows_a_gap:
+            self._sequel = _Sequel(event.last, Event(position, position, code))
+        if self._sequel:
+            self._sequel.windows.last = position
+            self._sequel.windows.counts[code] += 1
 
     def _renamed_or_succeeded(self, event: Event, run: _Run) -> Event:
         """The event that the latest window belongs to, given that its verdict is not the event's name."""
@@ -166,11 +192,25 @@ class EventFinder:
         is_new = length >= (self._rule.naming_windows if stands_apart else self._rule.steady_windows)
         if is_new and event.announced_at is not None:
             successor = Event(run.first, event.last, run.code, Counter({run.code: length}))
-            event.last = run.before
-            event.counts -= successor.counts
-            return successor
-        event.code = self._name(event.counts)
+            return self._split(event, run.before, successor)
+        name = self._name(event.counts)
+        if name == event.code:
+            return event
+        # A fault that was an event by itself, and is over, is not outvoted by what comes after it.
+        is_settled = event.announced_at is not None and event.code in self._firm_codes
+        if is_settled and event.code < self._unknown_code and (sequel := self._sequel):
+            sequel.windows.code = self._name(sequel.windows.counts)
+            return self._split(event, sequel.before, sequel.windows)
+        event.code, self._sequel = name, None
         return event
+
+    def _split(self, event: Event, last: int, successor: Event) -> Event:
+        """End `event` at the window `last`, and return `successor`, which takes over its later windows."""
+        event.last = last
+        event.counts -= successor.counts
+        self._firm_codes &= set(successor.counts)
+        self._sequel = None
+        return successor
 
     def _name(self, counts: Counter[int]) -> int:
         """The name for windows with these verdicts.

@@ -7,6 +7,7 @@ from pathlib import Path
 from engine import api
 from engine.controllers.event import Event
 from engine.controllers.job import Job, JobKind
+from engine.controllers.outcomes import StoredModel
 from engine.controllers.recordings import RecordingController
 from engine.controllers.requests import Training
 from engine.data.examples import Example
@@ -114,6 +115,10 @@ class VesselController(RecordingController):
 
     def _adopt(self, model: Model, trained_on: Sequence[Example] = ()) -> None:
         super()._adopt(model if trained_on else enrolment.as_imported(model), trained_on)
+
+    def _use_stored(self, stored: StoredModel) -> None:
+        recordings = [source for source in stored.trained_on if isinstance(source, Example)]
+        self._use(enrolment.as_restored(stored.model, recordings), recordings)
 
     def _revise_model(self, change: Callable[[Model | None, Progress], Model]) -> Job[Model]:
         shown, service = self.model, self._service

@@ -16,11 +16,12 @@ def summary_of(tally: Counter[str]) -> str:
     commonest = tally.most_common(MOST_NAMED_VERDICTS)
     verdicts = [Message("{number:,} {verdict}", number=number, verdict=name) for name, number in commonest]
     if len(tally) == len(commonest):
-        return Message("Diagnosed: {verdicts}", verdicts=verdicts)
+        return Message("Diagnosed {total:,}: {verdicts}", total=tally.total(), verdicts=verdicts)
     return Message.counted(
-        "Diagnosed: {verdicts}, and {rest:,} with {count:,} other verdict",
-        "Diagnosed: {verdicts}, and {rest:,} with {count:,} other verdicts",
+        "Diagnosed {total:,}: {verdicts}, and {rest:,} with {count:,} other verdict",
+        "Diagnosed {total:,}: {verdicts}, and {rest:,} with {count:,} other verdicts",
         len(tally) - len(commonest),
+        total=tally.total(),
         verdicts=verdicts,
         rest=tally.total() - sum(number for _, number in commonest),
     )

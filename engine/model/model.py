@@ -116,7 +116,7 @@ def model_grid(model: Model) -> Grid:
         )
         answers = Message("Classes"), Message("{names}", names=tuple(classes))
     split = model.validation.split
-    settings = [*model.settings.items(), ("seed", model.seed)]
+    settings = [*(pair for pair in model.settings.items() if pair[1] is not None), ("seed", model.seed)]
     training_data = Message.counted(
         "{count:,} file, fingerprint {fingerprint}",
         "{count:,} files, fingerprint {fingerprint}",

@@ -32,3 +32,13 @@ def test_from_training_to_what_if_and_the_indicators(user, simulated, qtbot):
     matrix.setFocus()
     qtbot.keyClick(matrix, Qt.Key.Key_Up)
     assert pair.figure().y.name == matrix.figure().y.ticks[4]
+
+
+def test_the_tab_key_follows_the_model_panel_from_its_top(user, qtbot, simulated):
+    tab = user.drop("sortie", simulated("sortie") / "train.csv")
+    panel, reached = tab.model_panel, []
+    tab.buttons["open"].setFocus()
+    for _ in range(3):
+        qtbot.keyClick(user.window.focusWidget(), Qt.Key.Key_Tab)
+        reached.append(user.window.focusWidget())
+    assert reached == [panel.methods, panel.settings_button, tab.buttons["train"]]

@@ -39,16 +39,30 @@ def _refusal(missing: Sequence[str], need: Need) -> Message:
     match need:
         case Need.MODEL if more > 0:
             return Message(
-                "There is no column {names} and {more:,} more, which the model needs.", names=names, more=more
+                "These columns, which the model needs, are missing: {names} and {more:,} more.",
+                names=names,
+                more=more,
             )
         case Need.MODEL:
-            return Message("There is no column {names}, which the model needs.", names=names)
+            return Message.counted(
+                "There is no column {names}, which the model needs.",
+                "These columns, which the model needs, are missing: {names}.",
+                len(missing),
+                names=names,
+            )
         case Need.NAMED if more > 0:
             return Message(
-                "There is no column {names} and {more:,} more, which were named.", names=names, more=more
+                "These columns, which were named, are missing: {names} and {more:,} more.",
+                names=names,
+                more=more,
             )
         case Need.NAMED:
-            return Message("There is no column {names}, which was named.", names=names)
+            return Message.counted(
+                "There is no column {names}, which was named.",
+                "These columns, which were named, are missing: {names}.",
+                len(missing),
+                names=names,
+            )
         case Need.TARGET:
             return Message("There is no column {names}, which was chosen as the target.", names=names)
         case Need.GROUP:

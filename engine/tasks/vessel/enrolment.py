@@ -142,6 +142,12 @@ def as_imported(model: Model) -> Model:
     return with_roster(model, roster.with_added(others))
 
 
+def as_restored(model: Model, trained_on: Sequence[Example]) -> Model:
+    """A model from a workspace. The first release kept no record of an opened model's classes, or of background."""
+    has_no_list = not trained_on or model.healthy.all()
+    return as_imported(model) if has_no_list and _matcher(model).roster is None else model
+
+
 def roster_of(model: Model) -> Roster:
     """What was enrolled in the model and removed from it.
 

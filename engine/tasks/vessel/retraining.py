@@ -66,17 +66,16 @@ def retrain(
 def refuse_losing_vessels(model: Model, path: Path) -> None:
     """Raises `InputError` if saving `model` at `path` would lose a vessel that is enrolled in that file.
 
-    A vessel is not lost if `model` knows it, or if it was removed from `model` on purpose. As in training,
-    a model of real data need not keep simulated vessels. A model file that cannot be read is refused too.
+    As in training, a model of real data need not keep simulated vessels.
+    A model file that cannot be read is refused too.
     Nothing is raised for a model of another task, or where `path` holds no vessel model.
     """
     if not isinstance(model.predictor, Matcher) or (stored := _vessel_model_at(path)) is None:
         return
-    accounted_for = {match_key(name) for name in (*model.classes, *roster_of(model).removed)}
     lost = [
         enrolment.label
         for enrolment in roster_of(stored).enrolments
-        if match_key(enrolment.label) not in accounted_for and (model.simulated or not enrolment.simulated)
+        if not _accounts_for(model, enrolment, stored) and (model.simulated or not enrolment.simulated)
     ]
     if lost:
         reason = Message(
@@ -85,6 +84,14 @@ def refuse_losing_vessels(model: Model, path: Path) -> None:
             names=tuple(dict.fromkeys(lost)),
         )
         raise InputError(reason, path)
+
+
+def _accounts_for(model: Model, enrolment: Enrolment, stored: Model) -> bool:
+    """Whether `model` has learnt a recording that is enrolled in `stored`, or has since removed it on purpose."""
+    if enrolment.origin and enrolment.origin.digest not in model.digests:
+        return False
+    removed_since = roster_of(model).removed if model.revision > stored.revision else ()
+    return match_key(enrolment.label) in map(match_key, (*model.classes, *removed_since))
 
 
 def _vessel_model_at(path: Path | None) -> Model | None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
+from engine.evaluation.estimates import COVERAGE
 from engine.live.monitor import Monitor
 from engine.live.readings import Place, Reading
 from engine.live.sources import SignalSource
@@ -85,7 +86,9 @@ class Readout(QWidget):
             self.banner.show_text("…", Message("Listening."), subject)
         elif not _gives_verdicts(model):
             rate = rate_text(latest.rate, latest.columns["lower"], latest.columns["upper"])
-            self.banner.show_text(rate, Message("With its 90% interval."), subject)
+            self.banner.show_text(
+                rate, Message("With its {coverage:.0%} interval.", coverage=COVERAGE), subject
+            )
         elif isinstance(monitor.source, SignalSource):
             self._show_verdict(latest, model, subject)
         else:

@@ -1,6 +1,7 @@
 """The choice of method and settings, and the buttons that train, diagnose, open and save."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton, QScrollArea, QSpinBox
@@ -41,8 +42,8 @@ class ModelPanel(Card):
         self.methods.addItems([method.name for method in task.methods])
         self._summary, self.state = label(style="muted", wrap=True), ElidedLabel(Message("No model yet."))
         self.roles = label(wrap=True)
-        change = button(Message("Roles…"), self.roles_wanted.emit, ROLES_TIP)
-        self._roles_row = holding(row(self.roles, change, grow=self.roles))
+        self._roles_button = button(Message("Roles…"), self.roles_wanted.emit, ROLES_TIP)
+        self._roles_row = holding(row(self.roles, self._roles_button, grow=self.roles))
         self._roles_row.setObjectName("form")
         self._roles_row.hide()
         self.settings_button = button(
@@ -97,6 +98,9 @@ class ModelPanel(Card):
     def add_heading_buttons(self, *buttons: QPushButton) -> None:
         for widget in buttons:
             self._heading.addWidget(widget)
+        # The Tab key follows the screen: each is put after the first control below, which then goes after them.
+        for earlier, later in pairwise([self._roles_button, *buttons, self._roles_button]):
+            self.setTabOrder(earlier, later)
 
     def add_buttons(self, *buttons: QPushButton) -> None:
         self._column.addLayout(row(*buttons))

@@ -71,6 +71,7 @@ class TaskTab(Tab):
 
     def show_error(self, error: InputError) -> None:
         self.signals.error.emit(error.message, None)
+        self.signals.status.emit("")  # it may say that the work which failed is under way
         if isinstance(error, ChoiceNeeded) and self.controller.can_reopen(error.path):
             self.offer_import_options(error, partial(self.open_paths, [error.path]))
         self.signals.failure_shown.emit(error)

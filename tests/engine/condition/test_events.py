@@ -70,6 +70,21 @@ def test_lasting_recurring_and_certain_faults_make_events_without_chatter(marks,
     assert (overall.prediction[0], announced) == (verdict, alarms)
 
 
+@pytest.mark.parametrize(
+    ("marks", "events"),
+    [
+        ("nnOOnnnniinnniinn", [(2, 3, "outer"), (8, 14, "inner")]),
+        ("nn?OOnnnninininnn", [(2, 4, "outer"), (9, 13, "inner")]),
+        ("nnOOnnnninnnnnnnn", [(2, 8, "outer")]),
+        ("nnonononiniiniinn", [(2, 14, "inner")]),
+    ],
+)
+def test_a_brief_certain_fault_is_not_renamed_for_milder_ones_that_follow(marks, events):
+    verdicts = verdicts_of(marks)
+    found = find_events(LOG_RULE, verdicts, HEALTHY).events
+    assert [(event.first, event.last, verdicts.answers[event.code]) for event in found] == events
+
+
 def test_a_stranger_that_briefly_resembles_a_vessel_stays_a_stranger():
     assert judged("?" * 50 + "o" * 6, get_task("vessel").event_rule)[0].prediction[0] == "unknown"
 

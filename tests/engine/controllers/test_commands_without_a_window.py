@@ -1,5 +1,6 @@
 import shutil
 from collections import Counter
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -10,10 +11,12 @@ from engine.controllers.recordings import RecordingController
 from engine.controllers.requests import Results, Training
 from engine.controllers.selection import Selection
 from engine.controllers.tables import TableController
+from engine.controllers.vessel import VesselController
 from engine.controllers.wording import summary_of
 from engine.errors import InputError
 from engine.progress import Progress
 from engine.tasks.registry import get_task
+from engine.workspace.entries import Entry
 
 
 def controller_of(kind, task):
@@ -166,3 +169,15 @@ def test_a_log_keeps_its_roles_when_a_cell_of_its_first_row_is_corrected(simulat
     restored = controller_of(TableController, "network")
     restored.restore().run()
     assert restored.roles == {"up": "normal"}
+
+
+def test_a_model_that_the_first_release_had_opened_keeps_its_vessels_through_training(simulated):
+    opened = api.load_model(Path(__file__).parents[2] / "released" / "vessel" / "auto.h5")
+    controller = controller_of(VesselController, "vessel")
+    controller.runs.add(opened, ())
+    controller.restore().run()
+    examples = api.examples("vessel", simulated("vessel") / "train.csv")
+    controller.set_entries("train", [Entry.of(each) for each in examples if each.label in ("Oak", "Alder")])
+    controller.train(Training()).run()
+    assert len(opened.classes) > 2
+    assert set(controller.model.classes) == set(opened.classes)

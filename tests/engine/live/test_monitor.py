@@ -135,7 +135,7 @@ def test_an_option_that_cannot_apply_is_refused(navdiag, saved, simulated, optio
 
 def test_a_rate_alarms_once_until_it_has_recovered():
     limit = RateLimit(80)
-    raised = [bool(limit.hear(rate, "")) for rate in (90, 79, 80.5, 79, 95, 70)]
+    raised = [bool(limit.push(rate, "")) for rate in (90, 79, 80.5, 79, 95, 70)]
     assert raised == [False, True, False, False, False, True]
     assert [limit.state_of(rate) for rate in (90, 79, None)] == ["good", "alert", "no_signal"]
 

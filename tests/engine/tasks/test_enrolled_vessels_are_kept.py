@@ -132,6 +132,20 @@ def test_training_over_a_model_that_cannot_be_read_is_refused_at_once(
         refuse_losing_vessels(model, model_file)
 
 
+def test_saving_loses_neither_a_further_passage_nor_a_vessel_that_was_enrolled_again(
+    trained, model_file, rowan
+):
+    first = trained("vessel")
+    api.save_model(api.enrol(first, rowan, label="Oak"), model_file)
+    with pytest.raises(InputError, match=r"enrolled in it as Oak\."):
+        refuse_losing_vessels(first, model_file)
+    model_file.unlink()
+    removed = api.enrol(api.enrol(first, rowan, label="Rowan"), remove=["Rowan"])
+    api.save_model(api.enrol(removed, rowan, label="Rowan"), model_file)
+    with pytest.raises(InputError, match=r"enrolled in it as Rowan\."):
+        refuse_losing_vessels(removed, model_file)
+
+
 def test_a_model_may_replace_another_file_only_if_no_vessel_is_lost(trained, model_file, rowan, two_vessels):
     with_rowan = api.enrol(trained("vessel"), rowan, label="Rowan")
     with_teak = api.enrol(trained("vessel"), rowan, label="Teak")

@@ -1,5 +1,7 @@
 """A predicted rate, with its interval, in the tab's banner."""
 
+import math
+
 from engine.evaluation.estimates import COVERAGE, Estimates
 from engine.messages import Message, sentences
 from engine.model.model import Model
@@ -21,6 +23,8 @@ def show_rate(
     reason = Message(
         "Predicted {target}, with its {coverage:.0%} interval.", target=model.target, coverage=COVERAGE
     )
+    if math.isnan(estimate.prediction[0]):
+        reason = Message("Most of this row is blank, so {target} is not predicted.", target=model.target)
     if model.simulated and not subject_is_simulated:
         subject = sentences(subject, Message("The model was trained on simulated data."))
     signals.banner_text.emit(text, sentences(reason, caution), subject)

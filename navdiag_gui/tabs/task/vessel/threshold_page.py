@@ -41,7 +41,10 @@ class ThresholdPage(QStackedWidget):
         self.addWidget(
             Invitation(
                 Message("No threshold to set yet"),
-                Message("Train on two vessels or more, or diagnose data with some labelled unknown."),
+                Message(
+                    "It takes a model of two vessels or more that has not been revised since its training, "
+                    "or diagnosed data with some labelled unknown."
+                ),
             )
         )
         self.addWidget(holding(column(top, self._conditions, plots, grow=plots)))
