@@ -1,7 +1,7 @@
 """What a format's reader is."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
@@ -16,6 +16,8 @@ class Contents:
     signals: tuple[Signal, ...]  # one for each set of channels that share a clock
     notes: tuple[str, ...] = ()  # what the user should know, such as that the file was cut off
     understood: ImportOptions | None = None  # the choices made, where the format leaves any
+    # The single numbers that the file states beside its signals, such as a shaft's speed, by their full names.
+    stated_numbers: Mapping[str, float] = field(default_factory=dict)
 
 
 Reader: TypeAlias = Callable[[Path, ImportOptions], Contents]
