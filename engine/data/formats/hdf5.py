@@ -50,8 +50,8 @@ def _value(dataset: h5py.Dataset, path: Path) -> object:
     """Text and single numbers are read now, and arrays when they are needed."""
     if dataset.attrs.get("MATLAB_class") == b"char":
         return "".join(map(chr, dataset[()].ravel())) if dataset.size <= LONGEST_TEXT else ""
-    if dataset.dtype.kind == "S" and dataset.shape == ():
-        return dataset[()].decode(errors="replace")
+    if h5py.check_string_dtype(dataset.dtype) and dataset.size == 1:
+        return np.asarray(dataset[()]).item().decode(errors="replace")
     if dataset.size == 1 and dataset.dtype.kind in "iuf":
         return dataset[()]
     return PagedArray(dataset.shape or (), dataset.dtype, partial(_read_page, path, dataset.name))

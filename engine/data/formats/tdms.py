@@ -14,6 +14,7 @@ from nptdms.log import log_manager
 
 from engine.data.formats.reader import Contents
 from engine.data.formats.reopening import ReopeningFile
+from engine.data.formats.stated_numbers import stated_numbers
 from engine.data.names import distinct_names
 from engine.data.options import ImportOptions
 from engine.data.signal import Scale, Signal, StoredChannel, joined_by_clock
@@ -80,7 +81,17 @@ def _contents(file: TdmsFile, pager: _Pager) -> Contents:
         clock = replace(timebase.clock, started_at=timebase.clock.started_at or _stated_start(properties))
         channel = _channel(name, str(properties.get("unit_string", "")), source, pager)
         signals.append(Signal((channel,), len(source), clock, source.dtype.kind == "c"))
-    return Contents(joined_by_clock(signals), tuple(dict.fromkeys(notes)))
+    numbers = stated_numbers(_all_properties(file))
+    return Contents(joined_by_clock(signals), tuple(dict.fromkeys(notes)), stated_numbers=numbers)
+
+
+def _all_properties(file: TdmsFile) -> dict[str, object]:
+    """The properties of the file, its groups and their channels, by names such as `group.channel.RPM`."""
+    owners = {"": file.properties}
+    for group in file.groups():
+        owners[f"{group.name}."] = group.properties
+        owners |= {f"{group.name}.{source.name}.": source.properties for source in group.channels()}
+    return {prefix + key: value for prefix, properties in owners.items() for key, value in properties.items()}
 
 
 def _names(sources: list[TdmsChannel]) -> list[str]:
