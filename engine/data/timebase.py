@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 from engine.data.signal import Clock
+from engine.data.time_units import seconds_per
 from engine.messages import Message
 
 MOST_TIMES_READ = 1 << 25  # of a paged file's time vector, to bound the memory that opening it takes
@@ -42,17 +43,6 @@ _TIME_NAME = re.compile(
     r"(?:[ _/]+(?P<unit>\w+))?"
 )
 _INDEX_NAME = re.compile(r"(?i)n|i|#|no\.?|idx|index|samples?(?:[ _]?(?:no\.?|number|index))?|sequence|序号")
-_SECONDS = {"s": 1.0, "sec": 1.0, "second": 1.0, "seconds": 1.0, "秒": 1.0, "min": 60.0, "h": 3600.0}
-_SECONDS |= {
-    "ms": 1e-3,
-    "msec": 1e-3,
-    "毫秒": 1e-3,
-    "us": 1e-6,
-    "usec": 1e-6,
-    "μs": 1e-6,
-    "ns": 1e-9,
-    "ps": 1e-12,
-}
 _HERTZ = {"": 1.0, "k": 1e3, "m": 1e6, "g": 1e9}
 _RATE_UNIT = re.compile(r"([kmg]?)(?:hz|sa?/s|sps|samples/s)")
 
@@ -83,7 +73,7 @@ def stated_rate(key: str, value: str) -> float | None:
     if named["rate"]:
         prefix = _RATE_UNIT.fullmatch(unit or "hz")
         return number * _HERTZ[prefix[1]] if prefix else None
-    unit_s = _SECONDS.get(unit or "s")
+    unit_s = seconds_per(unit or "s")
     return _rounded(1 / (number * unit_s), DIGITS_FROM_STEP) if unit_s else None
 
 
@@ -100,7 +90,7 @@ def stated_start(iso_time: str, offset_s: float = 0) -> datetime | None:
 
 def is_time_name(name: str) -> bool:
     named = _TIME_NAME.fullmatch(name.strip())
-    return named is not None and (named["unit"] or "s").casefold() in _SECONDS
+    return named is not None and seconds_per(named["unit"] or "s") is not None
 
 
 def as_timebase(values: np.ndarray, name: str, unit: str, *, is_leading: bool) -> Timebase | None:
@@ -115,7 +105,7 @@ def as_timebase(values: np.ndarray, name: str, unit: str, *, is_leading: bool) -
     steps = np.diff(finite)
     time_name = _TIME_NAME.fullmatch(name.strip()) if is_time_name(name) else None
     has_index_name = _INDEX_NAME.fullmatch(name) is not None
-    unit_s = _SECONDS.get((unit or (time_name and time_name["unit"]) or name).casefold())
+    unit_s = seconds_per(unit or (time_name and time_name["unit"]) or name)
     if unit_s is None and (steps == 1).all() and (is_leading or has_index_name):
         return Timebase()
     if time_name or (is_leading and unit_s):
