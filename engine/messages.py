@@ -103,6 +103,11 @@ def _chained(texts: Sequence[str], pair: Callable[[str, str], Message]) -> str:
     return pair(_chained(texts[:half], pair), _chained(texts[half:], pair))
 
 
+def printable(text: str) -> str:
+    """Text that can be written anywhere. The bytes of a file's name that are not UTF-8 are spelt as escapes."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def _plain(value: object) -> Value:
     """As one of the types that can be stored."""
     if isinstance(value, Message):
@@ -111,7 +116,7 @@ def _plain(value: object) -> Value:
         return int(value)
     if isinstance(value, Real):
         return float(value)
-    return tuple(map(_plain, value)) if isinstance(value, tuple | list) else str(value)
+    return tuple(map(_plain, value)) if isinstance(value, tuple | list) else printable(str(value))
 
 
 def _render(

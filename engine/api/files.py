@@ -54,6 +54,8 @@ def info(
         "sample_rate_hz": chosen.sample_rate_hz,
         "frames": chosen.frames,
         "channels": channels,
+        "started_at": opened.started_at and opened.started_at.isoformat(" "),
+        "stated_numbers": dict(opened.stated_numbers),
         **how_it_was_read,
     }
 

@@ -19,6 +19,7 @@ from engine.pipelines.recordings.results import results_grid
 from engine.tasks.registry import get_task
 
 Summary = list[str | Grid]
+MOST_LISTED_NUMBERS = 12  # of those that a file states; `--json` has them all
 MOST_LISTED_RECORDINGS = 50  # beyond a screenful, the verdicts are only counted
 
 
@@ -46,9 +47,14 @@ def info_summary(contents: Mapping[str, Any]) -> Summary:
                 (channel["name"], channel["unit"], channel["frames"], channel["rms"]) for channel in channels
             ),
         )
+    lines: list[str] = [headline]
     if choices := [f"{key}={value}" for key, value in contents["read_as"].items()]:
-        return [headline, Message("Read as: {choices}", choices=choices), grid]
-    return [headline, grid]
+        lines.append(Message("Read as: {choices}", choices=choices))
+    if started_at := contents.get("started_at"):
+        lines.append(Message("The file says that it begins at {time}.", time=started_at))
+    if numbers := [f"{name}={value:g}" for name, value in contents.get("stated_numbers", {}).items()]:
+        lines.append(Message("It also states: {numbers}", numbers=numbers[:MOST_LISTED_NUMBERS]))
+    return [*lines, grid]
 
 
 def _recording_headline(frames: int, rate_hz: float | None) -> Message:

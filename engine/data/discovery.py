@@ -14,7 +14,7 @@ from engine.data.options import ImportOptions
 from engine.data.outputs import is_model_file, kind_of
 from engine.data.provenance import is_simulated
 from engine.errors import InputError
-from engine.messages import Message
+from engine.messages import Message, printable
 
 # A SigMF recording is listed once, by its metadata.
 _SUFFIXES = {suffix for entry in FORMATS for suffix in entry.suffixes} - {".sigmf-data"}
@@ -68,7 +68,7 @@ def _from_folder(folder: str, options: ImportOptions, context: Settings) -> list
         inside = path.relative_to(folder)
         if not _is_recording(path, inside) or (path.stat().st_size and _is_bookkeeping(path, options)):
             continue
-        label = inside.parts[0] if len(inside.parts) > 1 else None
+        label = printable(inside.parts[0]) if len(inside.parts) > 1 else None
         as_given = os.path.join(folder, inside)  # noqa: PTH118 - a Path would drop the "./" that the user typed
         examples.append(Example(path, as_given, options, context, label))
     if not examples:

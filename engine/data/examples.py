@@ -11,10 +11,11 @@ import numpy as np
 
 from engine.core.settings import Settings, setting
 from engine.data.channel import Channel
+from engine.data.context import StatedContext
 from engine.data.options import ImportOptions
-from engine.data.recording import open_recording
+from engine.data.recording import Recording, open_recording
 from engine.errors import InputError
-from engine.messages import Message
+from engine.messages import Message, printable
 from engine.progress import Progress
 
 
@@ -27,6 +28,8 @@ class Excerpt:
     start: int
     stop: int
     notes: tuple[str, ...] = ()
+    context: Settings = field(default_factory=Settings)  # the example's, with its blanks filled from the file
+    started_at: datetime | None = None  # of the whole recording, if its header says
 
     @property
     def start_s(self) -> float:
@@ -69,6 +72,9 @@ class Example:
     recorded_at: datetime | None = None
     simulated: bool = False
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "file", printable(self.file))  # it is shown and exported, and never opened
+
     @property
     def stated_span_s(self) -> tuple[float, float] | None:
         """The span, if it is not simply the whole recording."""
@@ -78,7 +84,7 @@ class Example:
     def name(self) -> str:
         """The file's name, with the span if there is one."""
         if self.stated_span_s is None:
-            return self.path.name
+            return printable(self.path.name)
         start_s, end_s = self.stated_span_s
         if end_s == math.inf:
             return Message("{file} {start_s:.4g}–end", file=self.path.name, start_s=start_s)
@@ -112,4 +118,21 @@ class Example:
                 length_s=channel.frames / rate_hz,
             )
             raise InputError(reason, self.path)
-        return Excerpt(channel, rate_hz, start, stop, recording.notes)
+        context, notes = self.context, recording.notes
+        if taken := self._taken_from(recording, channel):
+            context = context.changed(**taken)
+            values = [f"{name}={value:.5g}" for name, value in taken.items()]
+            notes += (Message("Taken from the file: {values}.", values=values),)
+        return Excerpt(channel, rate_hz, start, stop, notes, context, recording.started_at)
+
+    def _taken_from(self, recording: Recording, channel: Channel) -> dict[str, float]:
+        """What the file states of the equipment, and the user has not."""
+        if not isinstance(self.context, StatedContext):
+            return {}
+        # A number such as `rate` may be the one that gave the sample rate.
+        others = {
+            name: value
+            for name, value in recording.stated_numbers.items()
+            if value != channel.sample_rate_hz or "rpm" in name.lower()
+        }
+        return self.context.missing_from(others, channel.name)

@@ -1,8 +1,9 @@
 """Recordings in every format, behind one function."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
@@ -28,6 +29,13 @@ class Recording:
     signals: tuple[Signal, ...]  # one for each set of channels that share a clock
     understood: ImportOptions  # how the file was read
     notes: tuple[str, ...] = ()
+    stated_numbers: Mapping[str, float] = field(default_factory=dict)  # as `Contents` has them
+
+    @property
+    def started_at(self) -> datetime | None:
+        """The earliest start that the file states, without a zone: in UTC if it gave one."""
+        starts = (signal.clock.started_at for signal in self.signals)
+        return min((start.replace(tzinfo=None) for start in starts if start), default=None)
 
     @cached_property
     def channels(self) -> tuple[Channel, ...]:
@@ -128,7 +136,9 @@ def _open(revision: Revision, options: ImportOptions) -> Recording:
     )
     if not signals:
         raise InputError(Message("The recording is empty: it holds no samples."), path)
-    recording = Recording(path, signals, contents.understood or ImportOptions(), contents.notes)
+    recording = Recording(
+        path, signals, contents.understood or ImportOptions(), contents.notes, contents.stated_numbers
+    )
     limits.CHANNELS.enforce(len(recording.channels), path)
     limits.FRAMES.enforce(max(signal.frames for signal in signals), path)
     return recording

@@ -92,7 +92,9 @@ class Monitor:
         watch, model = self.watch, self.watch.model
         if model and get_task(model.task).kind is not TaskKind.RECORDINGS:
             raise InputError(Message("A {task} model cannot watch a signal.", task=model.task))
-        judge = SignalJudge(model, source, watch.context, watch.channel) if model else None
+        stated = source.stated_context
+        context = stated.changed(**watch.context.given()) if stated.given() else watch.context
+        judge = SignalJudge(model, source, context, watch.channel) if model else None
         self.archive = Archive(source.sample_rate_hz, len(source.channels), self._report_disk_failure)
         capture = SignalCapture(source, self._status, watch, self.archive, self._raise_alarm)
         return Inference(capture, judge, self._status, watch, self._raise_alarm)

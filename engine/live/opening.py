@@ -41,7 +41,7 @@ def open_source(
     if isinstance(choice, Path):
         if task.kind is not TaskKind.RECORDINGS:
             return OpenedSource(GrowingLog(choice), context)
-        example = Example(choice, choice.name, options, simulated=is_simulated(choice))
+        example = Example(choice, choice.name, options, context, simulated=is_simulated(choice))
         return OpenedSource(Replay(example), context)
     simulator = task.simulation.generator
     generator = simulator(simulator.states[0], secrets.randbits(32))

@@ -11,11 +11,12 @@ from typing import BinaryIO
 
 import numpy as np
 
+from engine.core.settings import Settings
 from engine.data import limits
 from engine.data.examples import Example, Excerpt
 from engine.data.recording import open_recording
 from engine.errors import InputError
-from engine.messages import Message
+from engine.messages import Message, printable
 from engine.pipelines.recordings.results import identity_columns
 from engine.simulation.generator import Generator, TableGenerator
 
@@ -74,6 +75,7 @@ class SignalSource(BaseSource, ABC):
     identity: Mapping[str, str | None] = MappingProxyType({"asset": None, "recorded_at": None})
     left_out: tuple[str, ...] = ()  # a recording's channels on another clock, which cannot share these blocks
     start_s = 0.0  # the time of its first frame
+    stated_context = Settings()  # what the source itself says of the equipment
     overflows = 0  # how often the device dropped samples
 
     @abstractmethod
@@ -122,7 +124,8 @@ class Replay(_PacedSignal):
 
     def __init__(self, example: Example, signal: Excerpt | None = None, *, fast: bool = False) -> None:
         signal = signal or example.open()
-        self.name, self.simulated, self.identity = example.file, example.simulated, identity_columns(example)
+        self.name, self.simulated = example.file, example.simulated
+        self.identity, self.stated_context = identity_columns(example, signal.started_at), signal.context
         self.sample_rate_hz, self.start_s, self.can_wait = signal.sample_rate_hz, signal.start_s, fast
         self._position, self._stop = signal.start, signal.stop
         all_channels = open_recording(example.path, example.options).channels
@@ -189,7 +192,7 @@ class GrowingLog(LogSource):
     def __init__(self, path: Path, *, follow: bool = True) -> None:
         if not path.is_file():
             raise InputError(Message("There is no such file. Check the name and the folder."), path)
-        self.name, self._path, self._follow = str(path), path, follow
+        self.name, self._path, self._follow = printable(str(path)), path, follow
         self._inode, self._offset, self._last_bytes = 0, 0, b""
 
     def read(self) -> LogLines | None:

@@ -15,7 +15,7 @@ from engine.evaluation.metrics import Evaluation
 from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
 from engine.figures import scores as presentation
 from engine.figures.types import Figure, findings_grid
-from engine.messages import Message, sentences
+from engine.messages import Message, printable, sentences
 from engine.model.model import Model
 from engine.model.task import TaskKind
 from engine.pipelines.pipeline import Failure, Source
@@ -233,4 +233,4 @@ def _of_file(name: str, figures: Iterable[Figure]) -> list[Figure]:
 def _short_names(paths: Sequence[Path]) -> list[str]:
     """Each file's name, or its whole path where several share a name."""
     uses = Counter(path.name for path in paths)
-    return [path.name if uses[path.name] == 1 else str(path) for path in paths]
+    return [printable(path.name if uses[path.name] == 1 else str(path)) for path in paths]

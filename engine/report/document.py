@@ -8,7 +8,7 @@ from pathlib import Path
 from engine.core.files import files_of
 from engine.data.examples import Example
 from engine.figures.types import Figure, Grid
-from engine.messages import Message
+from engine.messages import Message, printable
 from engine.model.model import Model, model_grid
 from engine.pipelines.pipeline import Source
 from engine.pipelines.recordings.trends import asset_of
@@ -64,7 +64,7 @@ def _shortened(figure: Figure) -> Figure:
 
 def _inputs_grid(sources: Sequence[Source], progress: Progress) -> Grid:
     names = {
-        path: f"{asset_of(source)}/{path.name}" if isinstance(source, Example) else path.name
+        path: printable(f"{asset_of(source)}/{path.name}" if isinstance(source, Example) else path.name)
         for source in sources
         for path in files_of(source.path)
     }

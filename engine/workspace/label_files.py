@@ -17,7 +17,7 @@ from engine.data.provenance import full_digest
 from engine.data.table import Log
 from engine.data.writing import as_frame, write_csv
 from engine.errors import InputError, reading_file
-from engine.messages import Message
+from engine.messages import Message, printable
 from engine.workspace.store import default_store
 
 EXPORTED = "exported manifests"  # the section of the workspace that holds the digest of each
@@ -34,7 +34,12 @@ def write_manifest(examples: Sequence[Example], path: Path) -> None:
 
     def relative(example: Example) -> str:
         same_drive = example.path.absolute().anchor == path.absolute().anchor
-        return Path(os.path.relpath(example.path, path.parent) if same_drive else example.path).as_posix()
+        name = Path(os.path.relpath(example.path, path.parent) if same_drive else example.path).as_posix()
+        if printable(name) != name:
+            raise InputError(
+                Message("A manifest cannot hold a name that is not UTF-8. Rename the file."), example.path
+            )
+        return name
 
     rows = [
         {

@@ -11,7 +11,7 @@ from engine.core.formatting import Cell
 from engine.data.examples import Example
 from engine.figures import scores as presentation
 from engine.figures.types import Grid
-from engine.messages import Message
+from engine.messages import Message, printable
 from engine.model.file import save_model
 from engine.model.model import Model
 from engine.model.task import Task
@@ -71,7 +71,7 @@ class Runs:
             source.labelled_rows for source in trained_on if not isinstance(source, Example)
         ]:
             self.store.put(_LABELLED_ROWS, {name: labelled_rows})
-        columns = _columns_of(model, [source.path.name for source in trained_on], now)
+        columns = _columns_of(model, [printable(source.path.name) for source in trained_on], now)
         self.store.put(self._section, {name: {**columns, _MESSAGES: message_records(columns)}})
         self.serve(name)
         return name

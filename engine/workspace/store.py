@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
@@ -25,6 +26,7 @@ Json: TypeAlias = Any  # what the `json` library reads and writes
 FORMAT_VERSION = 1
 DATABASE = "workspace.sqlite"
 LISTED_ALARMS = 500
+_ANY_NAME = "surrogatepass"  # the handler with which every file's name comes back as it was
 LOCK_WAIT_S = 30  # for another console to finish its transaction
 # Earlier releases read and write these tables by position, so no column may be added. `shelf` holds the section.
 _SCHEMA = """
@@ -114,8 +116,8 @@ class Store:
         texts = {"text": alarm.text, "source": alarm.source, "model": alarm.model}
         with self._transaction() as database:
             number = database.execute(
-                "INSERT INTO alarms VALUES (NULL, :time, :text, :source, :model, :clip, NULL)",
-                texts | {"time": time, "clip": clip},
+                "INSERT INTO alarms VALUES (NULL, :time, :text, :source, :model, CAST(:clip AS TEXT), NULL)",
+                texts | {"time": time, "clip": clip and _bytes_of(clip)},
             ).lastrowid
             _write(database, _ALARM_MESSAGES, {str(number): message_records(texts)})
 
@@ -147,6 +149,7 @@ class Store:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(self.folder / DATABASE, timeout=LOCK_WAIT_S)) as database, database:
+                database.text_factory = partial(bytes.decode, errors=_ANY_NAME)
                 (version,) = database.execute("PRAGMA user_version").fetchone()
                 if version > FORMAT_VERSION:
                     reason = Message("This workspace is from a newer release of NavDiag. Upgrade to open it.")
@@ -179,19 +182,28 @@ def messages_from(records: Mapping[str, Json]) -> dict[str, str]:
     return {name: message for name, message in restored.items() if isinstance(message, Message)}
 
 
+def _bytes_of(text: str) -> bytes:
+    """SQLite takes bytes for text as they are, and refuses a string that holds a file's name that is not UTF-8."""
+    return text.encode(errors=_ANY_NAME)
+
+
 def _read(database: sqlite3.Connection, section: str, key: str | None = None) -> dict[str, Json]:
     if key is None:
         rows = database.execute("SELECT key, value FROM entries WHERE shelf = ? ORDER BY rowid", [section])
     else:
-        rows = database.execute("SELECT key, value FROM entries WHERE shelf = ? AND key = ?", [section, key])
+        query = "SELECT key, value FROM entries WHERE shelf = ? AND key = CAST(? AS TEXT)"
+        rows = database.execute(query, [section, _bytes_of(key)])
     return {name: json.loads(value) for name, value in rows}
 
 
 def _write(database: sqlite3.Connection, section: str, values: Mapping[str, Json]) -> None:
-    kept = [(section, key, json.dumps(value)) for key, value in values.items() if value is not None]
+    kept = [
+        (section, _bytes_of(key), json.dumps(value)) for key, value in values.items() if value is not None
+    ]
     database.executemany(
-        "INSERT INTO entries VALUES (?, ?, ?) ON CONFLICT (shelf, key) DO UPDATE SET value = excluded.value",
+        "INSERT INTO entries VALUES (?, CAST(? AS TEXT), ?) "
+        "ON CONFLICT (shelf, key) DO UPDATE SET value = excluded.value",
         kept,
     )
-    removed = [(section, key) for key, value in values.items() if value is None]
-    database.executemany("DELETE FROM entries WHERE shelf = ? AND key = ?", removed)
+    removed = [(section, _bytes_of(key)) for key, value in values.items() if value is None]
+    database.executemany("DELETE FROM entries WHERE shelf = ? AND key = CAST(? AS TEXT)", removed)

@@ -78,7 +78,9 @@ def from_arrays(path: Path, entries: Mapping[str, object]) -> Contents:
         timebase = agreed_timebase(_applying_to(name, rates), _applying_to(name, of_same_length))
         notes += timebase.notes
         signals.append(_signal(name, array, timebase.clock, _inherited_by(name, units) or ""))
-    return Contents(joined_by_clock(signals), tuple(dict.fromkeys(notes)), stated_numbers=stated_numbers(entries))
+    return Contents(
+        joined_by_clock(signals), tuple(dict.fromkeys(notes)), stated_numbers=stated_numbers(entries)
+    )
 
 
 def _arrays_of_samples(entries: Mapping[str, object]) -> dict[str, Array]:

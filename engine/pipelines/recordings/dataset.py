@@ -113,7 +113,7 @@ class Dataset:
     def fingerprint(self) -> str:
         """A digest of the files, channels, spans, labels and contexts, which is the same for the same data."""
         entries = [
-            (digest, signal.channel.name, signal.start, signal.stop, example.label, example.context.given())
+            (digest, signal.channel.name, signal.start, signal.stop, example.label, signal.context.given())
             for digest, signal, example in zip(self.digests, self.signals, self.examples, strict=True)
         ]
         return hashlib.sha256(repr(entries).encode()).hexdigest()

@@ -54,7 +54,7 @@ def diagnose(
     """The verdicts on the example's worst channel. `signal` stands in for a channel that was changed on purpose.
 
     Each channel's samples are cut into windows and turned into features (`open_stream`). The model gives each
-    window a verdict (`ChannelJudge.hear`), and the events among those give the channel's (`overall_verdict`).
+    window a verdict (`ChannelJudge.push`), and the events among those give the channel's (`overall_verdict`).
     """
     revision = Revision.of(example.path)
     usable, unusable = ([signal], {}) if signal else usable_signals(model, example)
@@ -88,6 +88,7 @@ def diagnose(
         rms=worst.rms,
         across_channels=_across_channels(judged) if len(judged) > 1 else None,
         not_judged=(*passed_over, *unfamiliar),
+        header_time=worst.signal.started_at.isoformat() if worst.signal.started_at else None,
         revision=revision,
     )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
 
@@ -47,12 +48,17 @@ class Diagnosis:
     rms: float = 0.0  # less the mean
     across_channels: WorstWindows | None = None  # where several were judged
     not_judged: tuple[str, ...] = ()  # the channels of which the verdict says nothing
+    header_time: str | None = None  # when the recording began, in ISO form, if its header says
     # Of the input, when it was diagnosed. None for a verdict from validation.
     revision: Revision | None = None
 
     @cached_property
     def prediction(self) -> str:
         return str(self.overall.prediction[0])
+
+    @property
+    def started_at(self) -> datetime | None:
+        return datetime.fromisoformat(self.header_time) if self.header_time else None
 
     @property
     def state(self) -> State:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -88,9 +89,9 @@ def _cells(result: Diagnosis | Failure) -> tuple[Cell, ...]:
     )
 
 
-def identity_columns(example: Example) -> dict[str, str | None]:
+def identity_columns(example: Example, header_time: datetime | None) -> dict[str, str | None]:
     """Whose recording it is, and when it was made, as far as that is stated."""
-    recorded_at = stated_time(example)
+    recorded_at = stated_time(example, header_time)
     return {"asset": example.asset, "recorded_at": recorded_at.isoformat(" ") if recorded_at else None}
 
 
@@ -130,7 +131,7 @@ def prediction_table(diagnoses: Sequence[Diagnosis], per: Per) -> "pl.DataFrame"
     columns["channel"] = pl.Series(
         np.concatenate([block.channels for block in rows]).tolist(), dtype=pl.String
     )
-    identities = [identity_columns(example) for example in examples]
+    identities = [identity_columns(diagnosis.example, diagnosis.started_at) for diagnosis in diagnoses]
     for name in identities[0]:
         columns[name] = for_each_row([identity[name] for identity in identities])
     if any(example.group for example in examples):

@@ -133,7 +133,7 @@ def open_stream(
         )
         raise InputError(reason, example.path)
     try:
-        return WindowStream(front_end, signal.sample_rate_hz, example.context, signal.start_s, extractor)
+        return WindowStream(front_end, signal.sample_rate_hz, signal.context, signal.start_s, extractor)
     except InputError as error:
         raise error.about(example.path) from None
 

@@ -9,7 +9,7 @@ import numpy as np
 from engine.condition.events import find_events
 from engine.evaluation.metrics import Evaluation
 from engine.evaluation.verdicts import Verdicts
-from engine.messages import Message
+from engine.messages import Message, printable
 from engine.model.interfaces import Classifier, FrontEnd, Regressor, healthy_mask
 from engine.model.model import judge
 from engine.pipelines.recordings.dataset import Dataset
@@ -131,7 +131,7 @@ class RecordingExperiment:
             self._split.split,
             score_levels([self._rejoined(source) for source in sources], sources),
             notes,
-            tuple(example.path.name for example in dataset.examples),
+            tuple(printable(example.path.name) for example in dataset.examples),
             dataset.simulated,
         )
         return evaluation, {name: float(np.concatenate(rows).mean()) for name, rows in self._measures.items()}

@@ -11,7 +11,7 @@ import numpy as np
 from engine.condition.state import State
 from engine.data.examples import Example
 from engine.figures.types import Axis, Chart, Series
-from engine.messages import Message
+from engine.messages import Message, printable
 from engine.pipelines.pipeline import Failure
 from engine.pipelines.recordings.diagnosis import Diagnosis
 
@@ -27,24 +27,27 @@ _STAMP = re.compile(r"((?:19|20)\d\d)[-._]?(\d\d)[-._]?(\d\d)(?:[-._T ]?(\d\d)[-
 
 def asset_of(example: Example) -> str:
     """The stated asset, or else the name of the file's folder."""
-    return example.asset or example.path.absolute().parent.name
+    return example.asset or printable(example.path.absolute().parent.name)
 
 
-def stated_time(example: Example) -> datetime | None:
-    """From the manifest, else from a stamp in the file's name."""
+def stated_time(example: Example, header_time: datetime | None) -> datetime | None:
+    """From the manifest, else from a stamp in the file's name, else from its header, whose clock may be unset."""
     if example.recorded_at:
         return example.recorded_at
     if stamp := _STAMP.search(example.path.name):
         with suppress(ValueError):
             year, month, day, hour, minute, second = (int(digits or 0) for digits in stamp.groups())
             return datetime(year, month, day, hour, minute, second)
-    return None
+    return header_time
 
 
-def time_of(example: Example) -> datetime | None:
+def time_of(diagnosis: Diagnosis) -> datetime | None:
     """The stated time, or else when the file was last changed."""
+    example = diagnosis.example
     with suppress(OSError):
-        return stated_time(example) or datetime.fromtimestamp(example.path.stat().st_mtime)
+        return stated_time(example, diagnosis.started_at) or datetime.fromtimestamp(
+            example.path.stat().st_mtime
+        )
     return None
 
 
@@ -73,7 +76,7 @@ def by_asset(diagnoses: Sequence[Diagnosis]) -> dict[str, list[Diagnosis]]:
 
 def trend_chart(asset: str, diagnoses: Sequence[Diagnosis]) -> Chart:
     """The asset's RMS over recording time, each point in its verdict's colour."""
-    timed = [(when, diagnosis) for diagnosis in diagnoses if (when := time_of(diagnosis.example))]
+    timed = [(when, diagnosis) for diagnosis in diagnoses if (when := time_of(diagnosis))]
     timed.sort(key=lambda pair: pair[0])
     times = [when for when, _ in timed]
     elapsed_s = np.array([(when - times[0]).total_seconds() for when in times])

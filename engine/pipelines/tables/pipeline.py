@@ -12,7 +12,7 @@ from engine.data.options import ImportOptions
 from engine.errors import InputError
 from engine.evaluation.metrics import Evaluation
 from engine.figures.types import Figure
-from engine.messages import Message
+from engine.messages import Message, printable
 from engine.model.model import Model
 from engine.model.task import Task, TaskKind
 from engine.pipelines.pipeline import Failure, Per, Pipeline, Predictions
@@ -71,7 +71,7 @@ class TablePipeline(Pipeline[TableSource, TableDiagnosis]):
         if len(predictions.results) == 1:
             return predictions.diagnoses[0].frame()
         frames = [
-            diagnosis.frame().with_columns(file=pl.lit(str(diagnosis.source.path)))
+            diagnosis.frame().with_columns(file=pl.lit(printable(str(diagnosis.source.path))))
             for diagnosis in predictions.diagnoses
         ]
         return pl.concat(frames, how="diagonal_relaxed")

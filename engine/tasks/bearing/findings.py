@@ -54,7 +54,8 @@ def explain(
     example: Example, model: Model | None, diagnosis: Diagnosis | None, progress: Progress
 ) -> Evidence:
     """The evidence in one window of a recording and its past. `diagnosis` is the model's, if there is one."""
-    machine, recording = example.context, example.open()
+    recording = example.open()
+    machine = recording.context
     assert isinstance(machine, Machine)
     front_end = _front_end(model, recording)
     limits = (model.classifier.rules if model and isinstance(model.classifier, Auto) else RULES).evidence

@@ -1,18 +1,21 @@
 """What is known of the machine: its speed, its bearing and its sensor."""
 
 import math
+from collections.abc import Mapping
 from typing import Self
 
 from pydantic import model_validator
 
-from engine.core.settings import Settings, setting
+from engine.core.settings import setting
+from engine.data.context import StatedContext
 from engine.errors import InputError
 from engine.messages import Message
+from engine.tasks.bearing.stated import stated_faults, stated_rpm
 
 _ORDER = Message("× shaft")
 
 
-class Machine(Settings):
+class Machine(StatedContext):
     """Fault frequencies come from multiples of the shaft speed where given, and else from the geometry."""
 
     rpm: float | None = setting(
@@ -82,8 +85,21 @@ class Machine(Settings):
     @model_validator(mode="after")
     def _balls_fit(self) -> Self:
         if (self.ball_diameter_mm or 0) >= (self.pitch_diameter_mm or math.inf):
-            raise InputError(Message("The ball diameter must be smaller than the pitch diameter."))
+            raise ValueError(Message("The ball diameter must be smaller than the pitch diameter."))
         return self
+
+    def missing_from(self, numbers: Mapping[str, float], channel: str) -> dict[str, float]:
+        """The file's speed unless one is given, and its fault frequencies unless any bearing is described.
+
+        Fault frequencies may be in Hz or multiples of the speed. They count if only one of the two can be a bearing.
+        """
+        rpm, faults = stated_rpm(numbers, channel), stated_faults(numbers)
+        if not _is_possible({"rpm": rpm}):
+            rpm = None
+        missing = {"rpm": rpm} if rpm and not self.rpm else {}
+        readings = [faults, *([{name: 60 * hz / rpm for name, hz in faults.items()}] if rpm else [])]
+        possible = list(filter(_is_possible, readings))
+        return missing | possible[0] if len(possible) == 1 and not self.multiples else missing
 
     @property
     def shaft_hz(self) -> float | None:
@@ -109,3 +125,12 @@ class Machine(Settings):
     def has_fault_multiples(self) -> bool:
         """Whether the multiple of a race or of the balls is known. The cage's alone finds few faults."""
         return bool(self.multiples.keys() - {"ftf"})
+
+
+def _is_possible(values: Mapping[str, float | None]) -> bool:
+    """Whether these lie within the ranges of `Machine`'s settings."""
+    try:
+        Machine.parse(values)
+    except InputError:
+        return False
+    return True

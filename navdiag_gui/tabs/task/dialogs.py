@@ -69,7 +69,8 @@ class MachineDialog(FormDialog):
         self, parent: QWidget, title: str, machine: Settings, done: Callable[[Settings], None]
     ) -> None:
         hint = Message(
-            "Give the speed, and either the multiples (from the bearing's data sheet) or the geometry."
+            "Give the speed, and either the multiples (from the bearing's data sheet) or the geometry. "
+            "What you leave empty is taken from the file, if it says."
         )
         super().__init__(parent, title, hint, machine, done)
         self._machine = machine
