@@ -20,6 +20,9 @@ SPELLING_SAMPLE_CELLS = 20  # a spelling of times is tried on these before it is
 # A date outside these is a misreading: %Y also accepts "01", which turns 01/02/27 into a day of the year 1.
 EARLIEST_TIME = datetime(1900, 1, 1)
 LATEST_TIME = datetime(2200, 1, 1)
+DAY_ZERO = datetime(1970, 1, 1)  # the date of a time that has none
+_WORKBOOK_DAY_ZERO = "1899-12-31"
+_INTERVAL_END = r"(?i)(:\d\d(?: ?[ap]m)?) [-–] \d.*$"
 
 _GROUPING = "' \u00a0\u202f’"
 _DIGITS = rf"(\d+|\d{{1,3}}([.,{_GROUPING}]\d{{3}})+)"
@@ -113,6 +116,8 @@ def to_times(text: pl.Series, order: str | None, path: Path) -> pl.Series | None
     sample = text.drop_nulls().head(TIME_SAMPLE_CELLS).to_list()
     if 2 * sum(_TIME.fullmatch(cell) is not None for cell in sample) <= len(sample):
         return None
+    if any(cell.startswith(_WORKBOOK_DAY_ZERO) for cell in sample):
+        return _workbook_clock(text)
     for spelling in _ISO:  # most logs, at a tenth of the cost
         if (
             _parse_as(pl.Series(sample), spelling).count()
@@ -123,8 +128,19 @@ def to_times(text: pl.Series, order: str | None, path: Path) -> pl.Series | None
     return times if 2 * times.count() > text.count() else None
 
 
+def _workbook_clock(text: pl.Series) -> pl.Series:
+    """A workbook's times of day and elapsed times, counted from `DAY_ZERO` like those of a text file."""
+    times = text.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", strict=False, time_unit="ns")
+    return times + (DAY_ZERO - datetime.fromisoformat(_WORKBOOK_DAY_ZERO))
+
+
 def _in_common_form(text: pl.Series) -> pl.Series:
-    """With a date, a space before the time, a point before fractions of a second, and no name for UTC."""
+    """With a date, a space before the time, a point before fractions of a second, and no name for UTC.
+
+    An interval, such as "10:00 - 10:05", stands for its start.
+    """
+    if text.head(TIME_SAMPLE_CELLS).str.contains(_INTERVAL_END).any():
+        text = text.str.replace(_INTERVAL_END, "$1")
     text = text.str.replace(r"(\d)(T|_|, )(\d+:)", "$1 $3").str.replace(r"(:\d\d),(\d)", "$1.$2")
     return text.str.replace(r"^(\d+:)", "1970-01-01 $1").str.replace(r" ?(Z|UTC|GMT)$", "")
 

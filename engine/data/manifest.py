@@ -17,6 +17,7 @@ from engine.data.options import ImportOptions
 from engine.data.parquet import PARQUET
 from engine.data.sheet import WORKBOOKS, read_sheet
 from engine.data.table import Log
+from engine.data.text_bytes import open_unpacked
 from engine.errors import InputError, reading_file
 from engine.messages import Message
 
@@ -44,7 +45,7 @@ def has_file_column(path: Path, options: ImportOptions) -> bool:
     if suffix in PARQUET:
         return Log(path, options).find("file") is not None
     if suffix not in WORKBOOKS:
-        with reading_file(path, Message("a file")), path.open("rb") as file:
+        with reading_file(path, Message("a file")), open_unpacked(path) as file:
             if b"file" not in file.read(HEADER_BYTES).replace(b"\0", b"").lower():
                 return False
     rows = [row.cells for row in read_sheet(path, options).filled_rows]

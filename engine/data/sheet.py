@@ -1,7 +1,6 @@
 """A file as rows of cells, before anything is known of its header: delimited text or a worksheet."""
 
 import re
-import zipfile
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,16 +11,16 @@ import polars as pl
 from engine.core.files import input_size
 from engine.data import limits
 from engine.data.encodings import as_utf8, chunks_of
-from engine.data.names import match_key
 from engine.data.options import ImportOptions
 from engine.data.separators import NO_SEPARATOR, SEPARATORS, find_separator, split_rows
-from engine.errors import ChoiceNeeded, InputError, reading_file
+from engine.data.text_bytes import unpacked, with_line_feeds
+from engine.data.workbook import read_worksheet
+from engine.errors import InputError, reading_file
 from engine.messages import Message
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 HEAD_ROWS = 1200  # parsed cell by cell, to find the layout; more than any instrument's header
 HEAD_BYTES = 1 << 22  # a very wide table has a shorter head
-LINE_END_BYTES = 1 << 16  # a file with no line feed in these ends its lines with carriage returns
 COUNTED_CHUNK_STEP = 8  # lines are counted in every eighth chunk, which is enough for a limit
 ROW = "row in file"  # the column of row numbers, counted from 1
 
@@ -107,26 +106,7 @@ def read_sheet(path: Path, options: ImportOptions, content: bytes | None = None)
 
 
 def _read_workbook(path: Path, options: ImportOptions) -> Sheet:
-    import fastexcel
-
-    with reading_file(path, Message("a workbook")):
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                limits.LOADED_BYTES.enforce(sum(entry.file_size for entry in archive.infolist()), path)
-        workbook = fastexcel.read_excel(path)
-        names = [name for name in workbook.sheet_names if match_key(options.sheet or name) == match_key(name)]
-        if not names:
-            reason = Message(
-                "There is no sheet '{name}'. It has: {names}.", name=options.sheet, names=workbook.sheet_names
-            )
-            raise ChoiceNeeded(reason, path)
-        for name in names:
-            sheet = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-            if sheet.height > 1:  # an empty sheet, or a cover with only a title, is passed over
-                break
-        limits.COLUMNS.enforce(sheet.width, path)
-        frame = sheet.to_polars()
-    frame.columns = [str(index) for index in range(frame.width)]
+    name, frame = read_worksheet(path, options.sheet)
     head = [[(cell or "").strip() for cell in row] for row in frame.head(HEAD_ROWS).iter_rows()]
     return Sheet(path, head, ImportOptions(sheet=name), "", frame, [])
 
@@ -138,9 +118,8 @@ def _read_text(path: Path, options: ImportOptions, content: bytes | None) -> She
         else Message("a text file")
     )
     with reading_file(path, kind):
-        text, encoding = as_utf8(path.read_bytes() if content is None else content, options.encoding, path)
-        if b"\n" not in text[:LINE_END_BYTES]:
-            text = text.replace(b"\r", b"\n")
+        text, encoding = as_utf8(unpacked(path) if content is None else content, options.encoding, path)
+        text = with_line_feeds(text)
         lines = _first_lines(text, path)
         name = options.separator or find_separator(lines, options)
         if name == "space":  # columns aligned by runs of spaces get one between them, and none outside

@@ -15,6 +15,7 @@ import polars as pl
 from engine.data.literal_names import column_of
 from engine.data.names import match_key
 from engine.data.table import Log
+from engine.data.workbook import SMALL_NUMBER, WRITTEN_DECIMALS
 
 SURVEYED_ROWS = 1000  # enough to tell what a column holds
 # The code of an empty cell: the bits of NaN, which no other cell has.
@@ -74,6 +75,8 @@ def cell_codes(table: Log, name: str, rows: np.ndarray | None = None) -> np.ndar
     """
     column = column_of(table.raw, name) if rows is None else column_of(table.raw, name).gather(rows)
     numbers = _as_numbers(column, table.decimal_mark)
+    if table.understood.sheet:  # stored keys come from a workbook's small numbers as they are when rounded
+        numbers = numbers.round(WRITTEN_DECIMALS).zip_with(numbers.abs() < SMALL_NUMBER, numbers)
     codes = numbers.to_numpy().view(np.uint64).copy()
     if numbers.has_nulls():
         codes[numbers.is_null().to_numpy()] = BLANK
