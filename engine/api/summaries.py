@@ -149,13 +149,17 @@ def export_summary(export: Export) -> Summary:
 
 
 def export_notes(export: Export) -> list[str]:
-    """What the verdicts on recordings leave unsaid, such as channels that were not judged.
+    """What the verdicts leave unsaid, such as channels that were not judged, or rows that were left out.
 
     Args:
         export: What `export_predictions` returned.
     """
     if get_task(export.predictions.model.task).kind is not TaskKind.RECORDINGS:
-        return []
+        return [
+            Message("{file}: {note}", file=diagnosis.source.path.name, note=note)
+            for diagnosis in export.predictions.diagnoses
+            for note in diagnosis.notes
+        ]
     return [
         Message("{file}: {note}", file=diagnosis.example.file, note=note)
         for diagnosis in export.predictions.diagnoses

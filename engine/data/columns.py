@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from engine.data import cells
+from engine.data.cell_units import numbers_in_unit, units_in, without_unit
 from engine.data.literal_names import title_of
 from engine.data.names import match_key
 from engine.data.options import ImportOptions
@@ -14,16 +15,12 @@ from engine.data.sheet import ROW, Sheet
 from engine.errors import ChoiceNeeded
 from engine.messages import Message, sentences
 
-_UNIT = re.compile(
-    r"(?i)[\[(].*[\])]|[-1%°]|[pnuµμmkcg]?(s|v|a|w|g|m|n|hz|pa|b|l|bit|byte|nm|var|va|wh)(/\w+\^?[2²]?)?"
-    r"|(milli|micro|nano)?(sec|second|volt|amp|ampere|watt|newton|pascal)s?"
-    r"|°?[cfk]|deg\w*|db\w*|rpm|r/min|min|h|pps|\w?bps|bar|psi|count|sequence|units?|秒|毫秒|伏|次|个"
-)
 _NAME_WITH_UNIT = re.compile(r"(.*\S)\s*[\[(（]([^\[\]()]*)[\])）]")
 NUMBER_WITH_UNIT = re.compile(r"[-+]?\d[\d.,]*(?:[eE][-+]?\d+)? (\D\S{0,7})")
 _PLAIN_NUMBER = {mark: re.compile(rf"(-?\d+(\{mark}\d+)?([eE][-+]?\d+)?)?", re.A) for mark in ".,"}
 # A column is numbers with stray words, and not categories, when this share of its filled cells parse.
 NUMBER_SHARE = 0.5
+NUMBER_SHARE_WITH_UNITS = 0.6  # higher, as one of two labels may well be "85 °C"
 DECIMAL_SAMPLE_CELLS = 5000  # enough to vote on the decimal mark
 TYPE_SAMPLE_CELLS = 2000  # spread over a column, enough to tell its type
 # A column of plain numbers in these is tried as floats, which is far quicker than text.
@@ -39,15 +36,14 @@ class Body:
     decimal: str  # the decimal mark
     understood: ImportOptions  # how the file was read
     notes: tuple[str, ...] = ()
+    repeats: pl.DataFrame | None = (
+        None  # the rows that were left out of `frame` as comments or repeated headers
+    )
 
     @property
     def rows(self) -> pl.Series:
         """Each row's number in the file, counted from 1."""
         return self.frame[ROW]
-
-
-def is_unit(cell: str) -> bool:
-    return _UNIT.fullmatch(cell) is not None
 
 
 def split_unit(title: str) -> tuple[str, str]:
@@ -65,7 +61,10 @@ def read_body(sheet: Sheet, first: int, options: ImportOptions, *, as_text: froz
         decimal = "." if options.decimal == "point" else ","
     else:
         spread = sample[:: 1 + len(sample) * width // DECIMAL_SAMPLE_CELLS]
-        decimal = cells.decimal_mark((cell for row in spread for cell in row), sheet.separator, sheet.path)
+        voters = [cell for row in spread for cell in row]
+        if sheet.separator != ",":  # where it is, "2,609 kbit/s" has thousands, and needs no question
+            voters = list(map(without_unit, voters))
+        decimal = cells.decimal_mark(voters, sheet.separator, sheet.path)
     plain = frozenset[int]() if as_text is None else _plain_number_columns(sample, decimal) - as_text
     frame = sheet.body(first, width, plain, decimal)
     frame = frame.with_columns(
@@ -75,9 +74,11 @@ def read_body(sheet: Sheet, first: int, options: ImportOptions, *, as_text: froz
     blank = pl.lit(False) if has_full_column else pl.all_horizontal(pl.exclude(ROW).is_null())
     if frame.schema["0"] == pl.String:
         blank |= _repeats_header(sheet.head[:first], frame)
+    repeats = None
     if frame.select(blank.any()).item():
-        frame = frame.filter(~blank)
-    return Body(frame, decimal, sheet.understood.changed(decimal="point" if decimal == "." else "comma"))
+        frame, repeats = frame.filter(~blank), frame.filter(blank).drop_nulls("0")
+    understood = sheet.understood.changed(decimal="point" if decimal == "." else "comma")
+    return Body(frame, decimal, understood, sheet.notes, repeats)
 
 
 def _trimmed(text: pl.Series) -> pl.Series:
@@ -108,18 +109,24 @@ def _repeats_header(preamble: list[list[str]], frame: pl.DataFrame) -> pl.Expr:
     return (repeated | (first.str.starts_with("# ") & pl.col("1").is_null())).fill_null(False)
 
 
-def typed(column: pl.Series, body: Body, options: ImportOptions, path: Path) -> pl.Series:
-    """The column as numbers, times or text. A stray word among numbers or times is an error."""
+def typed(column: pl.Series, body: Body, options: ImportOptions, path: Path, unit: str = "") -> pl.Series:
+    """The column as numbers, times or text. A stray word among numbers or times is an error.
+
+    Cells that name their unit are converted to `unit`, or else to the commonest among them.
+    """
     if column.dtype != pl.String:
         return column
     if match_key(column.name) in map(match_key, options.text_columns):
         return cells.without_blanks(column)
-    if match_key(column.name) in map(match_key, options.number_columns):
-        return cells.to_numbers(column, body.decimal)
-    if _holds_numbers(column, body.decimal):
-        return numbers(
-            _without_common_unit(cells.without_blanks(column, cells.BLANKS_AMONG_NUMBERS)), body, path
-        )
+    takes_words_as_blanks = match_key(column.name) in map(match_key, options.number_columns)
+    sample = _sample(column)
+    own_unit = next(iter(units_in(sample)), "")
+    if takes_words_as_blanks or _holds_numbers(column, sample, own_unit, body.decimal):
+        text = cells.without_blanks(column, cells.BLANKS_AMONG_NUMBERS)
+        values = _as_numbers(text, own_unit and (unit or own_unit), body.decimal)
+        if not takes_words_as_blanks:
+            _refuse_strays(values, text, body, path)
+        return values
     text = cells.without_blanks(column)
     times = cells.to_times(text, options.date_order, path)
     if times is None:
@@ -128,22 +135,28 @@ def typed(column: pl.Series, body: Body, options: ImportOptions, path: Path) -> 
     return times
 
 
-def _holds_numbers(column: pl.Series, decimal: str) -> bool:
-    """Whether enough of a sample of the text parses. A column that is blank throughout counts as numbers."""
-    spread = column.drop_nulls().gather_every(1 + column.count() // TYPE_SAMPLE_CELLS)
-    if cells.without_blanks(spread).count() == 0 and cells.without_blanks(column).count() == 0:
+def units_of(column: pl.Series) -> list[str]:
+    """The units that the column's cells name, the commonest first. Where a sample names none, there are none."""
+    if column.dtype != pl.String or not (sampled := units_in(_sample(column))):
+        return []
+    return list(dict.fromkeys([*sampled, *units_in(column)]))
+
+
+def _sample(column: pl.Series) -> pl.Series:
+    return column.drop_nulls().gather_every(1 + column.count() // TYPE_SAMPLE_CELLS)
+
+
+def _holds_numbers(column: pl.Series, sample: pl.Series, unit: str, decimal: str) -> bool:
+    """Whether enough of the sample parses. A column that is blank throughout counts as numbers."""
+    if cells.without_blanks(sample).count() == 0 and cells.without_blanks(column).count() == 0:
         return True
-    sample = _without_common_unit(cells.without_blanks(spread, cells.BLANKS_AMONG_NUMBERS)).drop_nulls()
-    return len(sample) > 0 and cells.to_numbers(sample, decimal).count() >= NUMBER_SHARE * len(sample)
+    filled = cells.without_blanks(sample, cells.BLANKS_AMONG_NUMBERS).drop_nulls()
+    share = NUMBER_SHARE_WITH_UNITS if unit else NUMBER_SHARE
+    return len(filled) > 0 and _as_numbers(filled, unit, decimal).count() >= share * len(filled)
 
 
-def _without_common_unit(text: pl.Series) -> pl.Series:
-    """Cells such as "12 ms" are numbers, if all have the same unit."""
-    first = NUMBER_WITH_UNIT.fullmatch(text.drop_nulls()[0]) if text.count() else None
-    if first and is_unit(first[1]) and text.str.ends_with(first[1]).all():
-        bare = text.str.strip_suffix(first[1]).str.strip_chars()
-        return bare if bare.str.contains(r"\d$").all() else text
-    return text
+def _as_numbers(text: pl.Series, unit: str, decimal: str) -> pl.Series:
+    return numbers_in_unit(text, unit, decimal) if unit else cells.to_numbers(text, decimal)
 
 
 def numbers(column: pl.Series, body: Body, path: Path) -> pl.Series:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import polars as pl
@@ -18,6 +18,8 @@ from engine.data.parquet import PARQUET
 from engine.data.sheet import WORKBOOKS, read_sheet
 from engine.data.table import Log
 from engine.data.text_bytes import open_unpacked
+from engine.data.time_units import SECONDS_A_DAY
+from engine.data.timestamps import epoch_seconds, past_midnight
 from engine.errors import InputError, reading_file
 from engine.messages import Message
 
@@ -109,11 +111,32 @@ def _texts(column: pl.Series, *, may_be_number: bool) -> list[str | None]:
 def _times(column: pl.Series, log: Log) -> list[datetime | None]:
     times = cells.to_times(column.cast(pl.String), log.understood.date_order, log.path)
     if times is None:
+        times = _numbers_as_times(column, log)
+    if times is None:
         first = str(column.drop_nulls()[0])
         raise InputError(
             Message("'{cell}' in column '{column}' is no date.", cell=first, column=column.name), log.path
         )
-    return times.to_list()
+    seconds = (times.dt.epoch("us") / 1e6).to_numpy()
+    if ((seconds < 0) | (seconds >= SECONDS_A_DAY)).any():  # they have dates
+        return times.to_list()
+    days = pl.Series(past_midnight(seconds) // SECONDS_A_DAY, nan_to_null=True)
+    return [time and time + timedelta(days=day) for time, day in zip(times, days, strict=True)]
+
+
+def _numbers_as_times(column: pl.Series, log: Log) -> pl.Series | None:
+    """None unless all its cells are day numbers, or counts since 1970."""
+    text = cells.without_blanks(column.cast(pl.String))
+    values = cells.to_numbers(text, log.decimal_mark)
+    seconds = epoch_seconds(values.to_numpy()) if values.count() == text.count() else None
+    if seconds is None:
+        return None
+    return (
+        (1e6 * pl.Series(seconds, nan_to_null=True))
+        .round()
+        .cast(pl.Int64, strict=False)
+        .cast(pl.Datetime("us"))
+    )
 
 
 def _example(row: _Row, folder: Path, defaults: ImportOptions, context: Settings) -> Example:

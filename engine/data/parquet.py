@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import polars as pl
+from polars.datatypes import DataTypeClass
 
 from engine.core.files import input_size
 from engine.data import limits
@@ -35,13 +36,15 @@ def read_parquet(path: Path) -> Body:
         frame = pl.DataFrame({name: _plain_type(column_of(frame, name)) for name in plain})
     notes = tuple(Message("Column '{name}' holds lists and is left out.", name=name) for name in nested)
     if nested and not plain:
-        raise InputError(Message("Every column holds lists. Save the table with one value in each cell."), path)
+        raise InputError(
+            Message("Every column holds lists. Save the table with one value in each cell."), path
+        )
     if frame.is_empty():
         raise InputError(Message("The table is empty: it has no rows."), path)
     return Body(frame.with_row_index(ROW, 1), ".", ImportOptions(), notes)
 
 
-def _holds_lists(dtype: pl.DataType | type[pl.DataType]) -> bool:
+def _holds_lists(dtype: pl.DataType | DataTypeClass) -> bool:
     if isinstance(dtype, pl.Struct):
         return any(_holds_lists(field.dtype) for field in dtype.fields)
     return dtype.is_nested()

@@ -13,6 +13,7 @@ NO_SEPARATOR = "\x1f"  # for a single column: a character that no text holds
 FIRST_LINES = 50  # are sampled for the header
 LAST_LINES = 150  # of those given are sampled for the data, as they lie below any preamble
 ALIGNED_SHARE = 0.9  # of rows must be equally wide, if spaces are to be their separator
+CLOSED_SHARE = 0.9  # of lines; where more leave a quote open, cells of several lines are the rule
 
 
 def split_rows(lines: list[str], separator: str) -> tuple[list[list[str]], list[int]]:
@@ -31,6 +32,10 @@ def find_separator(lines: list[str], options: ImportOptions) -> str | None:
     """The name of the first separator that splits most of the later rows; None for a single column."""
     filled = [line for line in lines if line.strip() and not line.startswith("#")]
     sample = [*filled[:FIRST_LINES], *filled[FIRST_LINES:][-LAST_LINES:]]
+    # A quote with no partner in its line may be stray, and would swallow the lines after it.
+    closed = [line for line in sample if line.count('"') % 2 == 0]
+    if len(closed) >= CLOSED_SHARE * len(sample):
+        sample = closed
     for name, separator in SEPARATORS.items():
         if not any(separator in line for line in filled):
             continue

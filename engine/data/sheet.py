@@ -12,6 +12,7 @@ from engine.core.files import input_size
 from engine.data import limits
 from engine.data.encodings import as_utf8, chunks_of
 from engine.data.options import ImportOptions
+from engine.data.quotes import with_literal_quotes
 from engine.data.separators import NO_SEPARATOR, SEPARATORS, find_separator, split_rows
 from engine.data.text_bytes import unpacked, with_line_feeds
 from engine.data.workbook import read_worksheet
@@ -46,6 +47,7 @@ class Sheet:
     separator: str
     _content: bytes | pl.DataFrame
     _line_numbers: list[int]  # on which each row of the head starts
+    notes: tuple[str, ...] = ()
 
     @cached_property
     def filled_rows(self) -> list[FilledRow]:
@@ -126,10 +128,13 @@ def _read_text(path: Path, options: ImportOptions, content: bytes | None) -> She
             text = re.sub(rb"(?m)^ | (?=\r?$)", b"", re.sub(rb"[ \t]+", b" ", text))
             lines = _first_lines(text, path)
         separator = SEPARATORS[name] if name else NO_SEPARATOR
+        mended, notes = with_literal_quotes(text, separator)
+        if mended is not text:
+            text, lines = mended, _first_lines(mended, path)
         head, line_numbers = split_rows(lines, separator)
     limits.COLUMNS.enforce(max(map(len, head), default=0), path)
     understood = ImportOptions.parse({"encoding": encoding, "separator": name})
-    return Sheet(path, head, understood, separator, text, line_numbers)
+    return Sheet(path, head, understood, separator, text, line_numbers, notes)
 
 
 def _first_lines(text: bytes, path: Path) -> list[str]:

@@ -1,6 +1,8 @@
 """`Log`, the one type for a table: logs, indicators and manifests, from CSV, TSV, workbooks and Parquet."""
 
+import copy
 import math
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal, Self
@@ -10,7 +12,7 @@ import polars as pl
 from engine.core.files import Revision
 from engine.core.formatting import Cell, Exact
 from engine.data import cells
-from engine.data.columns import numbers, typed
+from engine.data.columns import numbers, typed, units_of
 from engine.data.literal_names import column_of
 from engine.data.names import match_key
 from engine.data.options import ImportOptions
@@ -69,6 +71,19 @@ class Log:
         """The column as floats. Any word in it is an error."""
         column = self.typed(name)
         return column if column.dtype == pl.Float64 else numbers(column.cast(pl.String), self.body, self.path)
+
+    def units(self, name: str) -> list[str]:
+        """Those that the column's cells name, as in "12 ms". Its numbers are converted to the first."""
+        return units_of(column_of(self.raw, name))
+
+    def in_units(self, units: Mapping[str, str]) -> Self:
+        """A copy in which the columns with these names are converted to these units."""
+        converted = copy.copy(self)
+        converted._typed = self._typed | {
+            name: _tidy(typed(column_of(self.raw, name), self.body, self._options, self.path, unit))
+            for name, unit in units.items()
+        }
+        return converted
 
     def text(self, name: str) -> pl.Series:
         """Any column as labels. The number 1.0 is the label "1"."""

@@ -7,8 +7,10 @@ from pathlib import Path
 import polars as pl
 
 from engine.data import cells
-from engine.data.columns import QUOTED_CHARACTERS, Body, is_unit, read_body
+from engine.data.cell_units import has_unit, is_unit
+from engine.data.columns import Body, read_body
 from engine.data.names import distinct_names, match_key
+from engine.data.odd_rows import refuse_changed_header, without_events, without_footer
 from engine.data.options import ImportOptions
 from engine.data.sheet import ROW, FilledRow, Sheet
 from engine.errors import ChoiceNeeded, InputError
@@ -18,8 +20,6 @@ NO_HEADER = -1  # the row before the first, so that the data starts in the row a
 SEARCHED_ROWS = 200  # for the header; titles are never longer
 HEADER_CANDIDATES = 20  # of full rows of words, where a table holds no numbers to show where its data starts
 FULL_ROW_SHARE = 0.6  # of the usual width; a row with fewer filled cells is a title
-MOST_FOOTER_ROWS = 3  # a total and a remark or two
-TOTALS = ("total", "totals", "sum", "grand total", "合计", "总计")
 
 
 def read_named_columns(sheet: Sheet, options: ImportOptions, key: str | None) -> Body:
@@ -31,8 +31,12 @@ def read_named_columns(sheet: Sheet, options: ImportOptions, key: str | None) ->
     names = [] if header == NO_HEADER else sheet.head[header]
     text_keys = {match_key(name) for name in options.text_columns}
     as_text = frozenset(index for index, name in enumerate(names) if match_key(name) in text_keys)
-    body = read_body(sheet, _first_data_row(sheet, header), options, as_text=None if key else as_text)
-    body = _without_footer(body)
+    first = _first_data_row(sheet, header)
+    body = read_body(sheet, first, options, as_text=None if key else as_text)
+    refuse_changed_header(body, sheet.head[max(header, 0) : first], sheet.path)
+    body = without_footer(body)
+    if not key:
+        body = without_events(body)
     if body.frame.is_empty():
         raise InputError(Message("The table is empty: it has a header but no rows."), sheet.path)
     understood = body.understood.changed(header_row=header + 1)
@@ -93,33 +97,13 @@ def _is_row_of_units(row: FilledRow, next_row: FilledRow) -> bool:
     words = [
         cell
         for cell, under in zip(row.cells, next_row.cells, strict=False)
-        if cells.is_value(under) and not cells.is_blank(cell)
+        if (cells.is_value(under) or has_unit(under)) and not cells.is_blank(cell)
     ]
-    return bool(words) and not any(map(cells.is_value, row.cells)) and (len(words) > 1 or is_unit(words[0]))
-
-
-def _without_footer(body: Body) -> Body:
-    """Drop a closing row of totals, or a closing remark in the first cell."""
-    frame = body.frame
-    notes: list[str] = []
-    while frame.height > 1 and len(notes) < MOST_FOOTER_ROWS:
-        number, first_cell, *other_cells = frame.row(-1)
-        if not isinstance(first_cell, str) or cells.is_value(first_cell):
-            break
-        _, _, *usual_other_cells = frame.row(0)
-        others_are_usually_filled = sum(cell is not None for cell in usual_other_cells) > 1
-        is_remark = (
-            others_are_usually_filled and " " in first_cell and all(cell is None for cell in other_cells)
-        )
-        is_total = match_key(first_cell).rstrip(":") in TOTALS and (frame["0"] == first_cell).sum() == 1
-        if not (is_remark or is_total):
-            break
-        quoted = first_cell[:QUOTED_CHARACTERS]
-        notes.append(
-            Message("Row {row} ('{text}') closes the table and is left out.", row=number, text=quoted)
-        )
-        frame = frame.head(-1)
-    return replace(body, frame=frame, notes=tuple(notes))
+    return (
+        bool(words)
+        and not any(cells.is_value(cell) or has_unit(cell) for cell in row.cells)
+        and (len(words) > 1 or is_unit(words[0]))
+    )
 
 
 def _name_columns(body: Body, names: list[str], path: Path) -> pl.DataFrame:

@@ -13,3 +13,4 @@ class Timeline:
     order: np.ndarray  # for each place, the row's position in the table
     first: np.ndarray  # for each place, the place of the first row of the same asset
     time_s: np.ndarray | None  # for each place, seconds since 1970; None if the log has no times
+    notes: tuple[str, ...] = ()  # on how the times were read

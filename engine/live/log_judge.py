@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from engine.condition.events import EventFinder
+from engine.data.odd_rows import ChangedHeader
 from engine.data.options import ImportOptions
 from engine.data.table import Log
 from engine.errors import InputError
@@ -92,6 +93,8 @@ class LogJudge:
         """Lines that cannot be read are found by halving, and skipped."""
         try:
             return self._judge(lines) if lines else []
+        except ChangedHeader:
+            raise
         except InputError:
             if len(lines) == 1:
                 self.skipped += 1

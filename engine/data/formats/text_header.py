@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from engine.data import cells
-from engine.data.columns import is_unit, split_unit
+from engine.data.cell_units import is_unit
+from engine.data.columns import split_unit
 from engine.data.formats.text_block import Block
 from engine.data.sheet import Sheet, cell_at
 from engine.data.timebase import stated_rate

@@ -19,10 +19,12 @@ from engine.model.roles import ordered_classes
 from engine.model.task import Task, TaskKind
 from engine.pipelines.tables.codes import UNLABELLED, class_codes
 from engine.pipelines.tables.counters import CounterRule, find_counters
+from engine.pipelines.tables.log_clock import clock_columns
 from engine.pipelines.tables.ordering import timeline_of
 from engine.pipelines.tables.rows import Rows, read_rows
 from engine.pipelines.tables.schema import Schema, plan_schema
 from engine.pipelines.tables.source import TableSource
+from engine.pipelines.tables.units import units_of_columns
 from engine.progress import Progress
 
 LABELLED_UNKNOWN = -2  # the target of a row whose label is `unknown`, which nothing is learnt from
@@ -38,6 +40,7 @@ class TableDataset:
 
     task: Task
     schema: Schema
+    units: tuple[str, ...]  # of each column of numbers; empty where its cells name none
     counters: tuple[str, ...]  # the columns of numbers that were turned into rates
     counter_rule: CounterRule
     rows: Rows
@@ -48,6 +51,7 @@ class TableDataset:
     groups: np.ndarray
     digest: str  # of the file
     simulated: bool
+    notes: tuple[str, ...]  # on how the table was read
 
     @cached_property
     def is_labelled(self) -> np.ndarray:
@@ -115,6 +119,7 @@ def open_dataset(
     return TableDataset(
         task=task,
         schema=schema,
+        units=units_of_columns(table, schema.numbers),
         counters=counters,
         counter_rule=counter_rule,
         rows=rows,
@@ -124,6 +129,7 @@ def open_dataset(
         groups=_groups(table, schema)[timeline.order],
         digest=quick_digest(table.path),
         simulated=source.simulated,
+        notes=(*table.notes, *timeline.notes),
     )
 
 
@@ -172,6 +178,7 @@ def _groups(table: Log, schema: Schema) -> np.ndarray:
     if choices.group:
         ranks = table.text(choices.group).rank("dense").cast(pl.Int64)
         return np.where(ranks.is_null(), table.height + 1 + np.arange(table.height), ranks.fill_null(0))
-    names = [*schema.numbers, *schema.categories, *filter(None, (choices.time, choices.asset))]
+    clock = clock_columns(table, choices.time) if choices.time else ()
+    names = [*schema.numbers, *schema.categories, *clock, *filter(None, [choices.asset])]
     hashes = table.raw[names].hash_rows().to_numpy().view(np.int64)
     return hashes >> 2  # leaves room to number further groups above the largest

@@ -52,6 +52,11 @@ class TableDiagnosis:
         return encoder_of(self.model)
 
     @property
+    def notes(self) -> tuple[str, ...]:
+        """On how the table was read."""
+        return (*self.table.notes, *self.rows.timeline.notes)
+
+    @property
     def verdicts(self) -> Verdicts:
         """The answers for a log."""
         assert isinstance(self.answers, Verdicts)

@@ -17,6 +17,7 @@ from engine.pipelines.tables.imputation import Imputer, impute
 from engine.pipelines.tables.ordering import timeline_of
 from engine.pipelines.tables.required_columns import Need, require_columns
 from engine.pipelines.tables.rows import Rows, read_rows
+from engine.pipelines.tables.units import in_trained_units
 
 ResultT = TypeVar("ResultT")
 
@@ -52,7 +53,7 @@ class ReferenceRange:
 
 @part(
     "table.encoder",
-    4,
+    5,
     renamed={
         "blank": "flagged_blanks",
         "squashed": "compresses_tails",
@@ -105,6 +106,11 @@ class Encoder:
     imputation_rounds: int = 3
     most_missing_share: float = 0.5  # of the numbers with no flag, that a row may lack and still be answered
     counter_rule: CounterRule = field(default_factory=CounterRule)
+    # Nor did versions before 5 store these.
+    units: tuple[str, ...] = ()  # of each of `numbers`, where its cells named one
+    rates_per_tick: bool = (
+        True  # whether times in milliseconds since 1970 gave its counters' rates per millisecond
+    )
 
     def __post_init__(self) -> None:
         if max(self.past_rows, self.imputation_rounds, self.counter_rule.recent_steps) > MOST_REPEATS:
@@ -154,10 +160,14 @@ class Encoder:
         if self.uses_history or counters:
             require_columns(table, [name for name in (time, asset) if name], Need.MODEL)
         timeline = timeline_of(
-            table, time and table.find(time), asset and table.find(asset), dated=self.dated
+            table,
+            time and table.find(time),
+            asset and table.find(asset),
+            dated=self.dated,
+            keep_ticks=self.rates_per_tick and bool(counters),
         )
         return read_rows(
-            table,
+            in_trained_units(table, numbers, self.units),
             timeline,
             numbers=numbers,
             categories=categories,

@@ -70,6 +70,8 @@ def fit_encoder(
         dated=time_s is not None and bool(time_s.min() > EARLIEST_DATE_S),
         past_rows=PAST_ROWS,
         counter_rule=dataset.counter_rule,
+        units=dataset.units,
+        rates_per_tick=False,
     )
     encoder = _with_scales(unscaled, rows, surveyed, robust=is_log)
     if is_log or not schema.numbers:

@@ -15,7 +15,7 @@ from engine.model.interfaces import Regressor
 from engine.model.model import Model
 from engine.model.task import Task
 from engine.pipelines.tables.encoder import encoder_of
-from engine.pipelines.tables.ordering import day_numbers_as_seconds, holds_day_numbers
+from engine.pipelines.tables.log_clock import clock_columns, dated_seconds
 from engine.pipelines.tables.source import TableChoices
 
 # The table's columns must not take these names: the export's own columns that come after them, and the
@@ -59,10 +59,16 @@ def with_identity(frame: pl.DataFrame, identity: Sequence[pl.Series]) -> pl.Data
 def _times(model: Model, table: Log, name: str) -> pl.Series:
     """Dates in ISO form, however the file spells them. Other numbers stay as they are."""
     times = table.typed(name)
-    if not times.dtype.is_temporal():
-        if not (encoder_of(model).dated and holds_day_numbers(table.numbers(name))):
+    is_joined = len(clock_columns(table, name)) > 1
+    if is_joined or not times.dtype.is_temporal():
+        seconds = dated_seconds(table, name, dated=encoder_of(model).dated)
+        # Counts since 1970 are kept, so that an export can be joined to its log by them.
+        if seconds is None or not (
+            is_joined or np.nanmax(seconds) > np.nanmax(table.numbers(name).to_numpy())
+        ):
             return table.text(name)
-        times = (1000 * day_numbers_as_seconds(times)).round().cast(pl.Int64).cast(pl.Datetime("ms"))
+        microseconds = pl.Series(name, np.round(1e6 * seconds), nan_to_null=True)
+        times = microseconds.cast(pl.Int64).cast(pl.Datetime("us"))
     # A log's row at midnight keeps its time of day, so that a live watch prints every row alike.
     is_daily = isinstance(model.predictor, Regressor) and (times == times.dt.truncate("1d")).all()
     return times.dt.to_string("%Y-%m-%d" if is_daily else "%Y-%m-%d %H:%M:%S%.f")

@@ -7,6 +7,7 @@ import polars as pl
 from engine.data.table import Log
 from engine.model.task import Task, TaskKind
 from engine.pipelines.tables.exclusions import Exclusion, find_exclusion
+from engine.pipelines.tables.log_clock import clock_columns
 from engine.pipelines.tables.source import TableChoices, TableSource
 from engine.pipelines.tables.suggestions import complete_choices
 
@@ -40,6 +41,8 @@ def plan_schema(task: Task, source: TableSource, table: Log) -> Schema:
         target = table.text(choices.target) if task.kind is TaskKind.LOG else table.numbers(choices.target)
     taken = {choices.target, choices.group, choices.time, choices.asset, *choices.ignore}
     numbers, categories, exclusions = [], [], {}
+    if choices.time:
+        taken.update(clock_columns(table, choices.time))
     for name in table.names:
         if name in taken:
             continue

@@ -92,7 +92,7 @@ class TableExperiment:
     def scores(self) -> tuple[Evaluation, dict[str, float]]:
         dataset, split = self._dataset, self._split
         evaluation = self._score_answers() if self._answers else Evaluation(split.description, ())
-        notes = (*split.notes, *dataset.schema.notes)
+        notes = (*dataset.notes, *split.notes, *dataset.schema.notes)
         return replace(evaluation, notes=notes, simulated=dataset.simulated), {}
 
     def _training_places(self, held_out: int | None) -> np.ndarray:

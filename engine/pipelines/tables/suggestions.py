@@ -10,6 +10,7 @@ from engine.data.table import Log
 from engine.errors import InputError
 from engine.messages import Message
 from engine.model.task import TaskKind
+from engine.pipelines.tables.log_clock import dated_seconds
 from engine.pipelines.tables.required_columns import Need, require_columns
 from engine.pipelines.tables.source import TableChoices
 
@@ -18,6 +19,7 @@ _RATE_NAME = r"sorties([ _](flown|per[ _]day))?|sortie[ _]rate|target|(出动)?�
 _GROUP_NAME = r"group|(event|incident|episode|group)[ _]?id|事件编号"
 _ASSET_NAME = r"(asset|device|host|node|router|switch)([ _]?(id|name))?|设备(名称|编号)?"
 _TIME_NAME = r"time|time[ _]?stamp|ts|epoch|date[ _]?(time)?|时间戳?|日期"
+_TIME_WORD = rf"(?<![a-z])({_TIME_NAME}|unix(time)?)(?![a-z])"
 
 
 def complete_choices(kind: TaskKind, given: TableChoices, table: Log) -> TableChoices:
@@ -57,7 +59,10 @@ def _first_named(pattern: str, names: Sequence[str]) -> str:
 
 
 def _suggested_time(table: Log, names: Sequence[str]) -> str:
-    """A column with a time's name that holds dates or rising numbers; failing that, any column of dates."""
+    """A column with a time's name that holds dates or rising numbers; failing that, any column of dates.
+
+    Last come numbers that stand for dates, under a name such as "unix time" or "time_ms".
+    """
     for name in names:
         if re.fullmatch(_TIME_NAME, match_key(name)):
             column = table.typed(name)
@@ -67,4 +72,9 @@ def _suggested_time(table: Log, names: Sequence[str]) -> str:
         was_read_as_numbers = table.raw[name].dtype == pl.Float64
         if not was_read_as_numbers and table.typed(name).dtype.is_temporal():
             return name
+    for name in names:
+        if re.search(_TIME_WORD, match_key(name)) and table.type_of(name) == "number":
+            is_rising = table.numbers(name).drop_nulls().is_sorted()
+            if is_rising and dated_seconds(table, name, dated=None) is not None:
+                return name
     return ""

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from engine.data.time_units import SECONDS_A_DAY
 from engine.figures.types import Axis, Chart, Series
 from engine.messages import Message
 from engine.pipelines.tables.diagnosis import TableDiagnosis
-from engine.pipelines.tables.ordering import SECONDS_A_DAY
 
 MOST_MARKS = 3000  # in a lane: more than a screen has pixels across
 SHORTEST_SPAN = 1e-9  # stands in for that of a log whose rows all have one time

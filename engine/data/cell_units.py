@@ -1,0 +1,110 @@
+"""Cells that hold a number and its unit, such as "12 ms", where the unit may change with the size: kB/s, MB/s."""
+
+import re
+from dataclasses import dataclass
+
+import polars as pl
+
+from engine.data import cells
+from engine.data.time_units import seconds_per
+
+_UNIT = re.compile(
+    r"(?i)[\[(].*[\])]|[-1%°]|[pnuµμmkcg]?(s|v|a|w|g|m|n|hz|pa|b|l|bit|byte|nm|var|va|wh)(/\w+\^?[2²]?)?"
+    r"|(milli|micro|nano)?(sec|second|volt|amp|ampere|watt|newton|pascal)s?"
+    r"|°?[cfk]|deg\w*|db\w*|rpm|r/min|min|h|pps|\w?bps|bar|psi|count|sequence|units?|秒|毫秒|伏|次|个"
+)
+_NUMBER_AND_UNIT = r"^([-+−]?\d(?:[\d.,]*\d)?(?:[eE][-+]?\d+)?)(\s*)([^\d\s.,:+-]\S{0,11})$"
+_DATA_UNIT = re.compile(r"([kKmMgGtT]i?)?(B|[Bb]ytes?|b|[Bb]its?)(ps|/s|/sec)?")
+_DATA_PREFIXES = ("", "k", "m", "g", "t")  # each a power of 1,000, or of 1,024 with an "i"
+BITS_A_BYTE = 8
+_SI_UNIT = re.compile(r"([pnuµμmckKMG]?)(V|A|W|Wh|VA|Hz|Pa|bar|N|g|m|[lL]|pps)")
+_SI_PREFIXES = {
+    "p": 1e-12,
+    "n": 1e-9,
+    "u": 1e-6,
+    "µ": 1e-6,
+    "μ": 1e-6,
+    "m": 1e-3,
+    "c": 1e-2,
+    "": 1.0,
+    "k": 1e3,
+    "K": 1e3,
+    "M": 1e6,
+    "G": 1e9,
+}
+
+
+@dataclass(frozen=True)
+class _Scale:
+    base: str  # units with one base measure the same thing
+    size: float  # in that base
+
+
+def is_unit(cell: str) -> bool:
+    return _UNIT.fullmatch(cell) is not None
+
+
+def has_unit(cell: str) -> bool:
+    """Whether the cell is a number followed by a unit."""
+    match = re.match(_NUMBER_AND_UNIT, cell)
+    return match is not None and _is_unit_of_cell(match[3], is_spaced=bool(match[2]))
+
+
+def without_unit(cell: str) -> str:
+    match = re.match(_NUMBER_AND_UNIT, cell)
+    return match[1] if match and has_unit(cell) else cell
+
+
+def units_in(text: pl.Series) -> list[str]:
+    """The units that the cells of trimmed text are in, the commonest first."""
+    parts = _split(text).drop_nulls().group_by("space", "unit", maintain_order=True).len()
+    by_count = parts.sort("len", descending=True, maintain_order=True).iter_rows()
+    return list(
+        dict.fromkeys(unit for space, unit, _ in by_count if _is_unit_of_cell(unit, is_spaced=bool(space)))
+    )
+
+
+def are_convertible(unit: str, other: str) -> bool:
+    return _factor(unit, other) is not None
+
+
+def numbers_in_unit(text: pl.Series, unit: str, decimal: str) -> pl.Series:
+    """Trimmed text as floats in `unit`, which a bare number is taken to be in. Null where that fails."""
+    parts = _split(text)
+    factors = {written: _factor(written, unit) for written in parts["unit"].drop_nulls().unique()}
+    scales = parts["unit"].replace_strict(factors, default=None, return_dtype=pl.Float64)
+    converted = cells.to_numbers(parts["number"], decimal) * scales
+    if converted.count() < text.count():
+        converted = converted.fill_null(cells.to_numbers(text, decimal))
+    return converted.alias(text.name)
+
+
+def _split(text: pl.Series) -> pl.DataFrame:
+    parts = text.alias("cell").str.extract_groups(_NUMBER_AND_UNIT)
+    return parts.struct.rename_fields(["number", "space", "unit"]).struct.unnest()
+
+
+def _is_unit_of_cell(unit: str, *, is_spaced: bool) -> bool:
+    """One letter right after a number more often makes a name: 5G, 2A. A percentage is a plain number."""
+    is_known = (is_unit(unit) and unit != "%") or _scale(unit) is not None
+    return is_known and (is_spaced or len(unit) > 1)
+
+
+def _factor(written: str, wanted: str) -> float | None:
+    """How many of `wanted` one of `written` is; None if they measure different things."""
+    if written == wanted:
+        return 1.0
+    source, target = _scale(written), _scale(wanted)
+    return source.size / target.size if source and target and source.base == target.base else None
+
+
+def _scale(unit: str) -> _Scale | None:
+    if data := _DATA_UNIT.fullmatch(unit):
+        prefix, word, per_second = data.groups("")
+        size = (1024 if prefix.endswith("i") else 1000) ** _DATA_PREFIXES.index(prefix[:1].lower())
+        is_bytes = word == "B" or "yte" in word
+        return _Scale("bit/s" if per_second else "bit", size * (BITS_A_BYTE if is_bytes else 1))
+    if metric := _SI_UNIT.fullmatch(unit):
+        return _Scale(metric[2].lower(), _SI_PREFIXES[metric[1]])
+    seconds = seconds_per(unit)
+    return None if seconds is None else _Scale("s", seconds)
