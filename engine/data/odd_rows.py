@@ -57,13 +57,12 @@ def _first_change(header: list[str], row: list[str | float | None]) -> tuple[str
 
 
 def without_events(body: Body) -> Body:
-    """Drop rows that break off with words where a value belongs, and so lack half the values or more, as at a restart."""
+    """Drop rows that break off with words where a value belongs, as at a restart, and lack half the values."""
     frame = body.frame
     columns = [column for column in frame.drop(ROW) if column.count()]
     if not any(column.has_nulls() for column in columns[-1:]):
         return body
     of_values = [column.name for column in columns if _holds_values(column)]
-    short = frame.filter(columns[-1].is_null())
     events: dict[int, str] = {}
     for at, column in enumerate(columns[:-1]):
         if column.dtype != pl.String or column.name not in of_values:
@@ -72,8 +71,8 @@ def without_events(body: Body) -> Body:
         values_after = len(of_values) - values_before - 1
         if values_after and 1 + values_after >= values_before:
             ends_here = pl.all_horizontal(pl.col(later.name for later in columns[at + 1 :]).is_null())
-            has_word = pl.col(column.name).str.contains(r"^\D*\p{L}")
-            for number, cell in short.filter(ends_here & has_word).select(ROW, column.name).iter_rows():
+            last_cells = frame.select(pl.col(ROW, column.name).filter(ends_here))
+            for number, cell in last_cells.filter(pl.col(column.name).str.contains(r"^\D*\p{L}")).iter_rows():
                 if not (cells.is_blank(cell) or cells.is_value(cell)):
                     events[number] = " ".join(cell.split())[:QUOTED_CHARACTERS]
     if not events:

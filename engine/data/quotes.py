@@ -53,11 +53,20 @@ def _lines_with_odd_quotes(text: bytes) -> list[tuple[int, int]]:
         stop = text.find(b"\n", quote + CHUNK_BYTES) + 1 or len(text)
         chunk = np.frombuffer(text, np.uint8, stop - start, start)
         starts = np.append(0, np.flatnonzero(chunk[:-1] == ord("\n")) + 1)
-        is_odd = np.bitwise_xor.reduceat((chunk == ord('"')).view(np.uint8), starts)
-        for line_start in (start + starts[is_odd.view(bool)]).tolist():
+        is_odd = np.diff(_counts_before(chunk == ord('"'), np.append(starts, len(chunk)))) % 2 == 1
+        for line_start in (start + starts[is_odd]).tolist():
             feed = text.find(b"\n", line_start)
             lines.append((line_start, feed if feed >= 0 else len(text)))
     return lines
+
+
+def _counts_before(flags: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    """How many flags are set before each position. Counting them 64 at a time is several times quicker."""
+    bits = np.packbits(flags, bitorder="little").tobytes()
+    words = np.frombuffer(bits + bytes(8 - len(bits) % 8), "<u8")
+    word, bit = np.divmod(positions, 64)
+    up_to_end_of_word = np.cumsum(np.bitwise_count(words), dtype=int)[word]
+    return up_to_end_of_word - np.bitwise_count(words[word] >> bit.astype(np.uint64))
 
 
 def _cells(line: bytes, separator: str) -> list[bytes]:

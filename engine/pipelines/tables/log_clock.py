@@ -11,6 +11,7 @@ from engine.data.table import Log
 from engine.data.time_units import SECONDS_A_DAY
 from engine.data.timestamps import DAY_NUMBER_DECIMALS, epoch_seconds
 
+SURVEYED_ROWS = 100  # most columns show in these that they hold more than dates
 _DATE_NAME = re.compile(r"date|day|datum|fecha|日期")
 _CLOCK_NAME = re.compile(
     r"(?<![a-z])(time|clock|hour|(uhr)?zeit|heure|hora)(?![a-z])|timestamp|时间|时刻|^column \d"
@@ -86,6 +87,8 @@ def _seconds(times: pl.Series) -> np.ndarray:
 def _dates(table: Log, name: str) -> np.ndarray | None:
     """The seconds since 1970 of a column of whole days, written as dates or as day numbers."""
     column = table.column(name)
+    if column.dtype.is_temporal() and (_seconds(column.head(SURVEYED_ROWS)) % SECONDS_A_DAY > 0).any():
+        return None
     seconds = None
     if column.dtype.is_temporal() and not (column == DAY_ZERO).any():
         seconds = _seconds(column)
