@@ -25,13 +25,18 @@ class _Field:
     seconds: float = 0  # that one count is worth; 0 in a date, which only has to change at midnight
 
     def holds(self, values: np.ndarray) -> bool:
-        return bool(self.least <= values.min() and values.max() <= self.greatest)
+        if values.dtype.kind not in "iuf" or len(values) < LEAST_VALUES:
+            return False
+        return all(
+            self.least <= part.min() and part.max() <= self.greatest for part in (values[:GLANCE], values)
+        )
 
 
 _YEAR, _MONTH, _DAY, _DAY_OF_YEAR = _Field(1971, 2200), _Field(1, 12), _Field(1, 31), _Field(1, 366)
 _HOUR, _MINUTE, _SECOND = _Field(0, 24, 3600), _Field(0, 59, 60), _Field(0, 60, 1)
 _DATES = ((_YEAR, _MONTH, _DAY), (_DAY, _MONTH, _YEAR), (_MONTH, _DAY, _YEAR), (_YEAR, _DAY_OF_YEAR), ())
-MOST_CLOCK_FIELDS = 8  # a date, a time of day, milliseconds and microseconds
+_THOUSANDTHS, _FRACTION = _Field(0, 999), _Field(0, max(FRACTIONS_A_SECOND))
+MOST_CLOCK_FIELDS = 6  # a date and a time of day, before any fractions of a second
 
 
 def is_axis(values: np.ndarray) -> bool:
@@ -40,7 +45,8 @@ def is_axis(values: np.ndarray) -> bool:
     The values may be rounded, and NaN where blank. A sensor that drifts is noisy or bends, a sawtooth falls and
     a constant does not rise, so none of those is an axis.
     """
-    if values.dtype.kind not in "iuf" or (values[1:GLANCE] < values[: GLANCE - 1][: len(values) - 1]).any():
+    glance = values[:GLANCE]
+    if values.dtype.kind not in "iuf" or (glance[1:] < glance[:-1]).any():
         return False
     finite = values[np.isfinite(values)].astype(float, copy=False)
     if len(finite) < LEAST_VALUES or finite[-1] <= finite[0]:
@@ -62,30 +68,54 @@ def clock_of_fields(columns: Sequence[np.ndarray]) -> tuple[int, np.ndarray] | N
     """
     whole_count = _leading_whole_count(columns[:MOST_CLOCK_FIELDS])
     for fields in _layouts():
-        used = columns[: len(fields)]
+        used = list(zip(fields, columns, strict=False))
         if len(used) < len(fields) or whole_count < len(fields) - 1:
             continue
-        if any(
-            values.dtype.kind not in "iuf" or not field.holds(values)
-            for field, values in zip(fields, used, strict=True)
-        ):
+        if not all(field.holds(values) for field, values in used):
             continue
-        parts = [field.seconds * values.astype(float) for field, values in zip(fields, used, strict=True)]
-        seconds = past_midnight(np.sum(parts, axis=0))
-        if is_axis(seconds):
-            return len(fields), seconds
+        seconds = past_midnight(
+            np.sum([field.seconds * values.astype(float) for field, values in used], axis=0)
+        )
+        count = len(fields)
+        if (
+            len(columns) > count + 1
+            and (finer := _with_two_fractions(seconds, *columns[count : count + 2])) is not None
+        ):
+            return count + 2, finer
+        if len(columns) > count and (finer := with_fraction(seconds, columns[count])) is not None:
+            return count + 1, finer
+        if count > 1 and is_axis(seconds):
+            return count, seconds
     return None
 
 
+def with_fraction(seconds: np.ndarray, counts: np.ndarray) -> np.ndarray | None:
+    """Whole seconds plus the ms, µs or ns in `counts`. None unless that turns seconds that repeat into a ramp."""
+    glance = seconds[:GLANCE]
+    if (
+        (glance % 1).any()
+        or np.diff(glance).all()
+        or not _FRACTION.holds(counts)
+        or (counts[:GLANCE] % 1).any()
+    ):
+        return None
+    for counts_a_second in FRACTIONS_A_SECOND:
+        if counts.max() <= counts_a_second and is_axis(finer := seconds + counts / counts_a_second):
+            return finer if len(np.unique(finer[:GLANCE])) > len(np.unique(glance)) else None
+    return None
+
+
+def _with_two_fractions(seconds: np.ndarray, millis: np.ndarray, micros: np.ndarray) -> np.ndarray | None:
+    if not (_THOUSANDTHS.holds(millis) and _THOUSANDTHS.holds(micros)) or np.diff(millis[:GLANCE]).all():
+        return None
+    return with_fraction(seconds, 1000.0 * millis + micros) if np.ptp(micros) else None
+
+
 def _layouts() -> Iterator[tuple[_Field, ...]]:
-    """The ways to write a clock in fields. Of two that may both fit, the longer comes first."""
-    fractions = [(_Field(0, counts, 1 / counts),) for counts in FRACTIONS_A_SECOND]
-    in_two_parts = (_Field(0, 999, 1e-3), _Field(0, 999, 1e-6))
+    """The ways to write a clock down to its seconds."""
     for date in _DATES:
-        for fraction in (in_two_parts, *fractions, ()):
-            yield (*date, _HOUR, _MINUTE, _SECOND, *fraction)
-    for fraction in fractions:
-        yield (_Field(*EPOCH_SECONDS, 1), *fraction)
+        yield (*date, _HOUR, _MINUTE, _SECOND)
+    yield (_Field(*EPOCH_SECONDS, 1),)
 
 
 def _leading_whole_count(columns: Sequence[np.ndarray]) -> int:

@@ -1,92 +1,117 @@
 """Recordings saved as rows of numbers: plain text, LabVIEW LVM, oscilloscope or DAQ exports, and Parquet.
 
-`text_block` finds the samples in any maker's layout, and `text_header` their names, units and stated rate. Here
-the columns of times are told from the channels.
+`text_block` finds the samples in any maker's layout, `text_header` their names, units and stated rate, and
+`text_axes` tells the columns of times from the channels. Here those become signals.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from engine.data.columns import numbers, typed
+from engine.data.axis_names import mentions_time, unit_in_name
+from engine.data.columns import Body, numbers, typed
+from engine.data.durations import duration_seconds
 from engine.data.formats.reader import Contents
-from engine.data.formats.text_block import find_block, read_block
-from engine.data.formats.text_header import Title, header_rate, titles
+from engine.data.formats.text_axes import Column, Group, as_durations, filled_length, grouped_by_axis
+from engine.data.formats.text_block import checked_rows, find_block, read_block
+from engine.data.formats.text_header import Title, axis_unit, column_rates, header_rate, titles
+from engine.data.formats.text_segments import joined_segments
+from engine.data.formats.text_settings import header_numbers, header_start
 from engine.data.literal_names import titled
 from engine.data.names import distinct_names
 from engine.data.options import ImportOptions
 from engine.data.parquet import PARQUET
 from engine.data.sheet import read_sheet
-from engine.data.signal import Signal, StoredChannel
+from engine.data.signal import Clock, Signal, StoredChannel, joined_by_clock
 from engine.data.table import read_table
-from engine.data.timebase import Timebase, agreed_timebase, as_timebase, is_time_name, timebase_of_stamps
+from engine.data.timebase import Timebase, agreed_timebase
 from engine.messages import Message
-
-
-@dataclass(frozen=True, eq=False)
-class _Column:
-    title: Title
-    values: np.ndarray  # floats with NaN for blanks, or dates and times with NaT
 
 
 def read(path: Path, options: ImportOptions) -> Contents:
     if path.suffix.lower() in PARQUET:
-        log = read_table(path, options)
-        names = [name for name in log.names if log.type_of(name) != "text"]
-        columns = [_Column(Title.parse(name), log.column(name).to_numpy()) for name in names]
-        return _contents(columns, None, (), options)
+        return _read_parquet(path, options)
     sheet = read_sheet(path, options)
     block = find_block(sheet, options)
-    body = read_block(sheet, block, options)
+    body, has_segments = joined_segments(sheet, block, read_block(sheet, block, options))
+    body = checked_rows(body, block, path)
+    time_unit = axis_unit(sheet, block)
     columns = []
-    for index, title in zip(block.columns, titles(sheet, block), strict=True):
-        values = typed(titled(body.frame[str(index)], title.name or str(index + 1)), body, options, path)
-        if values.dtype == pl.String:
-            values = numbers(values, body, path)
-        columns.append(_Column(title, values.to_numpy()))
+    for index, title, rate_hz in zip(
+        block.columns, titles(sheet, block), column_rates(sheet, block), strict=True
+    ):
+        values = _values(titled(body.frame[str(index)], title.name or str(index + 1)), body, options, path)
+        lacks_time_unit = mentions_time(title.name) and not (title.unit or unit_in_name(title.name))
+        columns.append(Column(replace(title, unit=time_unit) if lacks_time_unit else title, values, rate_hz))
+    groups = grouped_by_axis(columns)
+    stated = Clock(header_rate(sheet, block), header_start(sheet, block, options))
+    signals, notes = _signals(groups, stated)
+    if has_segments and not any(group.is_timed for group in groups):
+        notes += (
+            Message("The file has several segments, which are joined; there may be gaps between them."),
+        )
     understood = body.understood.changed(header_row=block.first_row)
-    return _contents(columns, header_rate(sheet, block), body.notes, understood)
+    return Contents(signals, (*body.notes, *notes), understood, header_numbers(sheet, block))
 
 
-def _contents(
-    columns: list[_Column], stated_hz: float | None, notes: tuple[str, ...], understood: ImportOptions
-) -> Contents:
-    measured, times = _without_axes(columns)
-    timebase = agreed_timebase(stated_hz, times)
-    names = distinct_names([column.title.name or str(number) for number, column in enumerate(measured, 1)])
-    channels = []
-    for name, column in zip(names, measured, strict=True):
-        channels.append(StoredChannel.in_memory(name, column.values, column.title.unit))
+def _read_parquet(path: Path, options: ImportOptions) -> Contents:
+    log = read_table(path, options)
+    columns = []
+    for name in log.names:
+        column = log.column(name)
+        if column.dtype != pl.String:
+            columns.append(Column(Title.parse(name), column.to_numpy()))
+        elif (seconds := duration_seconds(column)) is not None:
+            columns.append(Column(Title.parse(name), as_durations(seconds.to_numpy())))
+    signals, notes = _signals(grouped_by_axis(columns), Clock())
+    return Contents(signals, notes, options)
+
+
+def _values(column: pl.Series, body: Body, options: ImportOptions, path: Path) -> np.ndarray:
+    if column.dtype == pl.String and (seconds := duration_seconds(column)) is not None:
+        return as_durations(seconds.to_numpy())
+    return numbers(typed(column, body, options, path), body, path).to_numpy()
+
+
+def _signals(groups: list[Group], stated: Clock) -> tuple[tuple[Signal, ...], tuple[str, ...]]:
+    """The channels on their clocks, and the notes on them. `stated` is the header's clock."""
+    timed = [channel for group in groups for channel in _timed_channels(group, stated, len(groups))]
+    names = distinct_names([column.title.name or str(number) for number, (column, _) in enumerate(timed, 1)])
+    signals = []
+    notes: list[str] = []
+    for name, (column, timebase) in zip(names, timed, strict=True):
+        channel = StoredChannel.in_memory(name, column.values, column.title.unit)
+        clock = replace(timebase.clock, started_at=timebase.clock.started_at or stated.started_at)
+        signals.append(Signal((channel,), len(column.values), clock))
         if blanks := int(np.isnan(column.values).sum()):
-            notes += (
+            notes.append(
                 Message.counted(
                     "Channel '{name}' has {count:,} blank sample.",
                     "Channel '{name}' has {count:,} blank samples.",
                     blanks,
                     name=name,
-                ),
+                )
             )
-    signals = (Signal(tuple(channels), len(measured[0].values), timebase.clock),) if measured else ()
-    return Contents(signals, (*notes, *timebase.notes), understood)
+    notes += [note for _, timebase in timed for note in timebase.notes]
+    return joined_by_clock(signals), tuple(dict.fromkeys(notes))
 
 
-def _without_axes(columns: list[_Column]) -> tuple[list[_Column], Timebase | None]:
-    """The columns that are no time and no index, and what the others say. The last to give a rate decides."""
-    measured: list[_Column] = []
-    timebase = None
-    for column in columns:
-        name, unit = column.title.name, column.title.unit
-        axis = None
-        if column.values.dtype.kind == "M":
-            axis = timebase_of_stamps(column.values) or Timebase()
-        elif len(columns) > 1 and (not measured or is_time_name(name)):
-            axis = as_timebase(
-                column.values, name, unit, is_leading=not measured and column is not columns[-1]
-            )
-        if axis is None:
-            measured.append(column)
-        elif timebase is None or axis.clock.sample_rate_hz:
-            timebase = axis
-    return measured, timebase
+def _timed_channels(group: Group, stated: Clock, group_count: int) -> Iterator[tuple[Column, Timebase]]:
+    """Each channel with its timebase. One on a clock of its own ends where its values and its times do."""
+    times, first_hz = group.timebase, group.channels[0].stated_hz
+    for column in group.channels:
+        if column.stated_hz is None:
+            # One rate in the header cannot be that of each of several columns of times.
+            has_own_rate = group_count > 1 and times is not None and times.clock.sample_rate_hz
+            timebase = agreed_timebase(None if has_own_rate else stated.sample_rate_hz, times)
+        else:  # a column of times among channels of several rates is that of the first
+            timebase = agreed_timebase(column.stated_hz, times if column.stated_hz == first_hz else None)
+        frames = len(column.values)
+        if column.stated_hz is not None:
+            frames = filled_length(column.values)
+        elif group_count > 1:
+            frames = max(filled_length(column.values), *(axis.frames for axis in group.axes))
+        yield replace(column, values=column.values[:frames]), timebase

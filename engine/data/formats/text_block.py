@@ -6,12 +6,14 @@ starts where those columns hold numbers from then on.
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from engine.data import cells, limits
+from engine.data.axis_names import is_time_name
 from engine.data.columns import NUMBER_WITH_UNIT, Body, read_body, split_unit
+from engine.data.durations import is_duration
 from engine.data.options import ImportOptions
 from engine.data.sheet import ROW, FilledRow, Sheet, cell_at
-from engine.data.timebase import is_time_name
 from engine.errors import ChoiceNeeded, InputError
 from engine.messages import Message
 
@@ -37,17 +39,39 @@ def find_block(sheet: Sheet, options: ImportOptions) -> Block:
     if first_row >= len(sheet.head):
         reason = Message("There are no samples below row {row}, the chosen header row.", row=first_row)
         raise ChoiceNeeded(reason, sheet.path)
+    columns = sorted({*columns, *_short_columns(rows, first_row)})
+    limits.CHANNELS.enforce(len(columns), sheet.path)
     return Block(columns, first_row)
 
 
 def read_block(sheet: Sheet, block: Block, options: ImportOptions) -> Body:
-    """All rows of samples, without any closing remarks."""
-    body = _without_trailer(read_body(sheet, block.first_row, options, as_text=frozenset()), block)
+    """All rows from the block's first on."""
+    return read_body(sheet, block.first_row, options, as_text=frozenset())
+
+
+def checked_rows(body: Body, block: Block, path: Path) -> Body:
+    """The rows of samples, without any closing remarks."""
+    body = _without_trailer(body, block)
     longer_rows = body.frame[:, -1].is_not_null().arg_true()  # the body has one column to spare
     if len(longer_rows):
         reason = Message("Row {row} has more cells than the rows above it.", row=body.rows[longer_rows[0]])
-        raise ChoiceNeeded(reason, sheet.path)
+        raise ChoiceNeeded(reason, path)
     return body
+
+
+def _is_value(cell: str) -> bool:
+    return cells.is_value(cell) or is_duration(cell)
+
+
+def _short_columns(rows: list[FilledRow], first_row: int) -> list[int]:
+    """Titled columns that start with the block and end early, as a slower channel's do."""
+    above = [row.cells for row in rows if row.number < first_row]
+    top = rows[len(above) : len(above) + STEADY_ROWS]
+    return [
+        index
+        for index, title in enumerate(above[-1] if above and top else [])
+        if title and not _is_value(title) and all(cells.is_number(cell_at(row.cells, index)) for row in top)
+    ]
 
 
 def _refuse_units_in_cells(rows: list[FilledRow], sheet: Sheet) -> None:
@@ -62,8 +86,7 @@ def _refuse_units_in_cells(rows: list[FilledRow], sheet: Sheet) -> None:
 
 def _block_columns(rows: list[FilledRow], sheet: Sheet) -> list[int]:
     with_values = [
-        [index for index, cell in enumerate(row.cells) if cells.is_value(cell)]
-        for row in rows[-SURVEYED_ROWS:]
+        [index for index, cell in enumerate(row.cells) if _is_value(cell)] for row in rows[-SURVEYED_ROWS:]
     ]
     later = [columns for columns in with_values[len(with_values) // 2 :] if columns]
     if not later:
@@ -89,20 +112,20 @@ def _first_row(rows: list[FilledRow], columns: list[int], sheet: Sheet) -> int:
 
 def _holds_samples(row: FilledRow, columns: list[int]) -> bool:
     inside = [cell_at(row.cells, index) for index in columns]
-    return any(map(cells.is_value, inside)) and all(
-        cells.is_value(cell) or cells.is_blank(cell) for cell in inside
-    )
+    return any(map(_is_value, inside)) and all(_is_value(cell) or cells.is_blank(cell) for cell in inside)
 
 
 def _holds_only_samples(row: FilledRow, columns: list[int]) -> bool:
-    is_full = all(cells.is_value(cell_at(row.cells, index)) for index in columns)
+    is_full = all(_is_value(cell_at(row.cells, index)) for index in columns)
     return is_full and sum(map(bool, row.cells)) == len(columns)
 
 
 def _is_setting(row: FilledRow, row_far_below: FilledRow, columns: list[int]) -> bool:
     """Settings such as "Offset, 0.5" may lie right on top of the block, with their values in its columns."""
     left = columns[0] - 1
-    return left >= 0 and bool(row.cells[left]) and not cell_at(row_far_below.cells, left)
+    is_all_numbers = all(cells.is_number(cell) for cell in row.cells[: left + 1] if cell)
+    has_key = left >= 0 and bool(row.cells[left]) and not is_all_numbers
+    return has_key and not cell_at(row_far_below.cells, left)
 
 
 def _with_damaged_rows(above: list[FilledRow], columns: list[int], first_row: int) -> int:
@@ -118,7 +141,7 @@ def _with_damaged_rows(above: list[FilledRow], columns: list[int], first_row: in
             cells.is_number(cell_at(row, index)) for index in other_columns
         )
         lacks_only_time = is_under_time_name and others_are_numbers
-        if not (is_aligned and (cells.is_value(row[first_column]) or lacks_only_time)):
+        if not (is_aligned and (_is_value(row[first_column]) or lacks_only_time)):
             break
         first_row = above[at].number
     return first_row
@@ -131,7 +154,7 @@ def _without_trailer(body: Body, block: Block) -> Body:
     names = [str(index) for index in block.columns]
     while frame.height > 2 and len(notes) < MOST_TRAILING_ROWS:
         before, last = frame.select(names).tail(2).rows()
-        is_remark = isinstance(last[0], str) and not (cells.is_value(last[0]) or cells.is_blank(last[0]))
+        is_remark = isinstance(last[0], str) and not (_is_value(last[0]) or cells.is_blank(last[0]))
         is_cut_off = last[-1] is None and before[-1] is not None
         if not (is_remark or is_cut_off):
             break

@@ -4,16 +4,20 @@ import re
 from dataclasses import dataclass
 
 from engine.data import cells
+from engine.data.axis_names import mentions_time
 from engine.data.columns import is_unit, split_unit
 from engine.data.formats.text_block import Block
 from engine.data.sheet import Sheet, cell_at
+from engine.data.time_units import seconds_per
 from engine.data.timebase import stated_rate
 
 ROWS_BESIDE = 50  # oscilloscopes list their settings to the left of the first samples
 TITLE_ROWS = 2  # one of names, and one of units
 _UNIT_KEY = re.compile(r"(?i)(vertical|y)?[ _]?units?([ _]label)?:?")
 _NAME_KEY = re.compile(r"(?i)(source|channel([ _](data|names?))?):?")
-_KEY_END = re.compile("[=:：]")
+_AXIS_UNIT_KEY = re.compile(r"(?i)(x|time)[ _]?units?([ _]label)?:?")
+_AXIS_QUANTITY_KEY = re.compile(r"(?i)x[ _]dimension")
+KEY_END = re.compile("[=:：]")
 _KEY_AND_NUMBER = re.compile(r"(.*?)[=:： ]+(\d.*)")
 _SYMBOLS = {"volt": "V", "volts": "V", "second": "s", "seconds": "s", "newtons": "N", "sequence": "", "-": ""}
 
@@ -32,25 +36,57 @@ class Title:
 
 def header_rate(sheet: Sheet, block: Block) -> float | None:
     """The first sample rate that is stated, in Hz. A value is in its key's cell, to the right of it, or under it."""
-    remarks = _remarks(sheet, block)
+    remarks = remark_rows(sheet, block)
+    step_unit = axis_unit(sheet, block)
     for row, below in zip(remarks, [*remarks[1:], []], strict=False):
         for index, cell in enumerate(row):
-            key, *in_same_cell = _KEY_END.split(cell, maxsplit=1)
+            key, *in_same_cell = KEY_END.split(cell, maxsplit=1)
             right = cell_at(row, index + 1)
+            if in_same_cell and sheet.separator == "," and right[:1].isdecimal() and cell[-1].isdecimal():
+                in_same_cell, right = (
+                    [f"{in_same_cell[0]},{right}"],
+                    "",
+                )  # the separator has cut "12,000" in two
             with_unit = f"{right} {cell_at(row, index + 2)}"
             for value in (*in_same_cell, with_unit, right, cell_at(below, index)):
-                if rate_hz := stated_rate(key, value):
+                if rate_hz := stated_rate(key, value, step_unit):
                     return rate_hz
         # The separator may have cut a key of several words into cells.
         line = _KEY_AND_NUMBER.fullmatch(" ".join(row).strip())
-        if line and (rate_hz := stated_rate(line[1], line[2])):
+        if line and (rate_hz := stated_rate(line[1], line[2], step_unit)):
             return rate_hz
     return None
 
 
+def column_rates(sheet: Sheet, block: Block) -> list[float | None]:
+    """The rate in Hz that stands over each of the block's columns, where those differ. Else None for each."""
+    step_unit = axis_unit(sheet, block)
+    for row in remark_rows(sheet, block):
+        rates = [stated_rate(row[0], cell_at(row, index), step_unit) for index in block.columns]
+        if len(set(filter(None, rates))) > 1:
+            return rates
+    return [None] * len(block.columns)
+
+
+def axis_unit(sheet: Sheet, block: Block) -> str:
+    """The unit that the header gives the axis, or else its quantity if that is not time. It may be empty."""
+    entries = [(row[0], cell_at(row, 1)) for row in remark_rows(sheet, block)]
+    units = [unit for key, unit in entries if _AXIS_UNIT_KEY.fullmatch(key)]
+    quantities = [quantity for key, quantity in entries if _AXIS_QUANTITY_KEY.fullmatch(key)]
+    return next((word for word in units + quantities if word and not mentions_time(word)), "")
+
+
+def describes_samples(row: list[str]) -> bool:
+    """Whether a row of the header gives the samples' rate, units or names."""
+    is_listing = any(
+        key.fullmatch(row[0]) for key in (_UNIT_KEY, _NAME_KEY, _AXIS_UNIT_KEY, _AXIS_QUANTITY_KEY)
+    )
+    return is_listing or stated_rate(row[0], cell_at(row, 1)) is not None
+
+
 def titles(sheet: Sheet, block: Block) -> list[Title]:
     """A title for each of the block's columns: from the nearest rows of words above it, else from the remarks."""
-    remarks = _remarks(sheet, block)
+    remarks = remark_rows(sheet, block)
     listed_names, listed_units = _listed(remarks, _NAME_KEY, block), _listed(remarks, _UNIT_KEY, block)
     written = _written_titles(_rows_of_words(sheet, block), listed_units)
     names_repeat = len({title.name for title in written}) < len(written)
@@ -65,7 +101,7 @@ def titles(sheet: Sheet, block: Block) -> list[Title]:
     return chosen
 
 
-def _remarks(sheet: Sheet, block: Block) -> list[list[str]]:
+def remark_rows(sheet: Sheet, block: Block) -> list[list[str]]:
     """The rows above the block, and the cells to the left of it."""
     first = block.first_row
     beside = [row[: block.columns[0]] for row in sheet.head[first : first + ROWS_BESIDE]]
@@ -80,7 +116,7 @@ def _rows_of_words(sheet: Sheet, block: Block) -> list[list[str]]:
         uncommented = row[1:] if row[0] in ("#", "%") else [row[0].lstrip("#% "), *row[1:]]
         words = [cell_at(uncommented, index) for index in block.columns]
         filled = [word for word in words if word]
-        if 2 * len(filled) < len(words) or any(map(cells.is_value, filled)) or _KEY_END.search(words[0]):
+        if 2 * len(filled) < len(words) or any(map(cells.is_value, filled)) or KEY_END.search(words[0]):
             break
         rows.append(words)
     return rows
@@ -90,7 +126,7 @@ def _written_titles(rows: list[list[str]], listed_units: list[str]) -> list[Titl
     """From a row of names, a row of units, or both. Where a unit is listed elsewhere, brackets belong to the name."""
     blanks = [""] * len(listed_units)
     nearest = rows[0] if rows else blanks
-    looks_like_units = bool(rows) and all(is_unit(word) for word in nearest if word)
+    looks_like_units = bool(rows) and all(is_unit(word) or seconds_per(word) for word in nearest if word)
     # A lone row such as "t, V" is names, unless a word comes twice.
     if looks_like_units and (len(rows) > 1 or len(set(nearest)) < len(nearest)):
         names = rows[1] if len(rows) > 1 else blanks
@@ -106,10 +142,10 @@ def _listed(remarks: list[list[str]], key: re.Pattern[str], block: Block) -> lis
     count = len(block.columns)
     for row in remarks:
         values = [cell.rpartition(":")[2] for cell in row[1:] if cell]
-        if (
-            key.fullmatch(row[0])
-            and count - 1 <= len(values) <= count
-            and not any(map(cells.is_value, values))
-        ):
+        if not key.fullmatch(row[0]) or any(map(cells.is_value, values)):
+            continue
+        if count - 1 <= len(values) <= count:
             return [""] * (count - len(values)) + values
+        if len(values) > 1 and len(row) > block.columns[-1]:  # each stands over its column
+            return [row[index] if index else "" for index in block.columns]
     return [""] * count

@@ -228,7 +228,8 @@ def test_names_and_units_come_from_the_file_and_a_name_beats_a_number(tmp_path):
         (np.cumsum(np.random.default_rng(0).uniform(0.1, 2, 600)), None, "uneven"),
         (TIMES.round(3), RATE_HZ, ""),
         (TIMES.round(4), RATE_HZ, ""),
-        (1.7e12 + 10 * np.arange(600), None, "no stated unit"),
+        (5000 + 10 * np.arange(600), None, "no stated unit"),
+        (1.7e12 + 10 * np.arange(600), 100, ""),
     ],
 )
 def test_gaps_and_uneven_times_are_reported_and_rounded_ones_are_not(tmp_path, times, rate_hz, note):

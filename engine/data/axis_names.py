@@ -1,0 +1,47 @@
+"""What a column's name says of it as an axis: that it is a time, in which unit, or that it is an index."""
+
+import re
+
+from engine.data.time_units import seconds_per
+
+_TIME_WORD = r"time(?:stamp)?s?|zeit(?:stempel)?|temps|tiempo|tempo|tijd|czas|время|时间戳?|時間"
+_TIME_NAME = re.compile(
+    rf"t|x(?: value| axis)?|(?:rel\w*|elapsed)? ?(?:{_TIME_WORD})|sec(?:ond)?s?|date ?(?:time)?"
+)
+_MENTION_OF_TIME = re.compile(rf"(?:{_TIME_WORD}|\belapsed|\bepoch|\bts)$")
+_INDEX_NAME = re.compile(r"(?i)n|i|#|no\.?|idx|index|samples?(?:[ _]?(?:no\.?|number|index))?|sequence|序号")
+_WORD_BREAK = re.compile(r"[\s_/,()\[\]-]+|(?<=[a-z]{2})(?=[A-Z])")
+
+
+def is_time_name(name: str) -> bool:
+    """Whether it means time and nothing else, as "t", "Time (ms)" and "elapsed_time_us" do."""
+    return _TIME_NAME.fullmatch(_split(name)[0]) is not None
+
+
+def mentions_time(name: str) -> bool:
+    """Whether it is a time of some sort, as "Sample Time" and "uptime_ms" are, which may also be a channel."""
+    return is_time_name(name) or _MENTION_OF_TIME.search(_split(name)[0]) is not None
+
+
+def is_index_name(name: str) -> bool:
+    return _INDEX_NAME.fullmatch(name) is not None
+
+
+def unit_in_name(name: str) -> str:
+    """The unit of time that ends a name such as "time_ms" or "Time in seconds", or is all of it. Else empty."""
+    return _split(name)[1]
+
+
+def _split(name: str) -> tuple[str, str]:
+    """The words before any unit of time, in lower case, and that unit."""
+    words = [word.casefold() for word in _WORD_BREAK.split(name) if word]
+    if len(words) > 2 and seconds_per("".join(words[-2:])) and words[-2] in ("in", "milli", "micro", "nano"):
+        return " ".join(words[:-2]), "".join(words[-2:])
+    if not words or not seconds_per(words[-1]):
+        return " ".join(words), ""
+    quantity = " ".join(words[:-1])
+    # "m/s" is a speed, and a letter such as the "d" of "channel d" is a unit only after a time.
+    is_unit = len(words[-1]) > 1 or _TIME_NAME.fullmatch(quantity) or _MENTION_OF_TIME.search(quantity)
+    if is_unit or words == ["s"]:
+        return quantity or words[0], words[-1]
+    return " ".join(words), ""

@@ -1,0 +1,77 @@
+"""The start time and the single numbers that a text recording's header states."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+
+import polars as pl
+
+from engine.data import cells
+from engine.data.formats.text_block import Block
+from engine.data.formats.text_header import KEY_END, remark_rows
+from engine.data.options import ImportOptions
+from engine.data.sheet import Sheet
+from engine.data.timebase import stated_start
+from engine.errors import ChoiceNeeded
+
+_START_KEY = re.compile(
+    r"(?i)(?:(?:recording|acquisition|measurement)[ _])?(?P<start>start(?:ed)?|trig(?:ger)?|recorded|acquired|开始)?"
+    r"[ _]?(?:at|on|date|date[ _/]?(?:and )?time|time(?:stamp)?|datum|(?:uhr)?zeit|日期|时间)?(?: \(UTC\))?"
+)
+_TIME_OF_DAY = re.compile(r"(?i)\d\d?:\d\d[\d:.,]*(?: ?[ap]m)?")
+_NUMBER_AND_UNIT = re.compile(r"([-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?) ?([^\d\s.,:/-]\S{0,7})?", re.ASCII)
+_EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")  # 1,797 may be 1797 or 1.797
+_FIRST_DIGIT = re.compile(r" (?=[-+]?\d)")
+
+
+def header_start(sheet: Sheet, block: Block, options: ImportOptions) -> datetime | None:
+    """When the recording began, from one entry or from a date and a time. None if that is not certain.
+
+    An entry that is named as the start wins, and then the one nearest to the samples.
+    """
+    entries = [
+        (named, values[0]) for key, values in _entries(sheet, block) if (named := _START_KEY.fullmatch(key))
+    ]
+    entries.sort(key=lambda entry: entry[0]["start"] is not None)
+    texts = [text for _, text in reversed(entries) if cells.is_value(text) and not cells.is_number(text)]
+    time_of_day = next(filter(_TIME_OF_DAY.fullmatch, texts), None)
+    dated = next((text for text in texts if not _TIME_OF_DAY.fullmatch(text)), None)
+    if dated is None or not (":" in dated or time_of_day):
+        return None
+    text = dated if ":" in dated else f"{dated} {time_of_day}"
+    with suppress(ChoiceNeeded):  # a day and a month that could be swapped are no reason to stop
+        times = cells.to_times(pl.Series([text]), options.date_order, sheet.path)
+        return None if times is None else stated_start(str(times[0]))
+    return None
+
+
+def header_numbers(sheet: Sheet, block: Block) -> dict[str, float]:
+    """Entries such as "RPM: 1797". A unit after the number joins the name, as in "Speed (Hz)"."""
+    stated = {}
+    for key, values in _entries(sheet, block):
+        quantity = _NUMBER_AND_UNIT.fullmatch(values[0] if len(set(values)) == 1 else " ".join(values))
+        if quantity and not _EITHER_MARK.fullmatch(quantity[1]):
+            stated[f"{key} ({quantity[2]})" if quantity[2] else key] = float(quantity[1].replace(",", "."))
+    return stated
+
+
+def _entries(sheet: Sheet, block: Block) -> Iterator[tuple[str, list[str]]]:
+    """Each key with the filled cells after it, up to the next key."""
+    for row in remark_rows(sheet, block):
+        if sheet.separator == " ":  # it has cut keys and dates into words
+            line = " ".join(row)
+            row = [line] if KEY_END.search(re.split(r"\d", line)[0]) else _FIRST_DIGIT.split(line, maxsplit=1)
+        entries: list[tuple[str, list[str]]] = []
+        for cell in filter(None, (cell.lstrip("#%/ ") for cell in row)):
+            key, *value = KEY_END.split(cell, maxsplit=1)
+            if not cells.is_value(cell) and (value or not entries):
+                entries.append((key.strip(), [text.strip() for text in value if text.strip()]))
+            elif entries:
+                entries[-1][1].append(cell)
+        yield from ((key, _with_joined_date(values)) for key, values in entries if key and values)
+
+
+def _with_joined_date(values: list[str]) -> list[str]:
+    has_time_after = len(values) == 2 and ":" not in values[0] and _TIME_OF_DAY.fullmatch(values[1])
+    return [" ".join(values)] if has_time_after else values

@@ -1,0 +1,87 @@
+"""The sample rate that a column of times shows, and what is uneven in it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.data.rounded_times import DIGITS_FROM_TIMES, rounded, steady_line
+from engine.messages import Message
+
+ROUNDED_SHARE = 0.02  # of steps that are zero or double, above which the times have too few digits
+GAP_STEPS = 1.5  # a step this many times the usual one has skipped a sample
+ROUNDED_GAP_STEPS = 2.5  # the same among rounded times, where double steps are normal
+MOST_GAP_SHARE = 0.1  # of the steps; with more gaps, there is no steady rate
+MOST_JITTER = 0.25  # standard deviation of the steps, as a share of the usual one, that still gives a rate
+NOTED_JITTER = 0.05  # the user is told of more than this
+ROUNDED_STEP_SIZES = 3  # rounding alone makes no more different steps than this
+
+
+@dataclass(frozen=True)
+class MeasuredRate:
+    rate_hz: float | None  # None if the times are too uneven
+    notes: tuple[str, ...] = ()
+    tolerance: float = 0  # relative, where the times are rounded
+
+
+def measured_rate(times: np.ndarray, unit_s: float) -> MeasuredRate:
+    """From rising times in units of `unit_s` seconds, with NaN for blanks."""
+    positions = np.flatnonzero(np.isfinite(times))
+    times = times[positions].astype(float, copy=False)
+    steps_s = np.diff(times) * unit_s / np.diff(positions)
+    if line := steady_line(positions, times, unit_s):
+        step_s = 1 / line.rate_hz
+        odd_share = np.mean((steps_s <= 0) | (steps_s > GAP_STEPS * step_s))
+        # A few double steps among times that are exact to one step are samples that were lost.
+        if not 0 < odd_share <= ROUNDED_SHARE or line.last_digit_s > GAP_STEPS * step_s:
+            return MeasuredRate(line.rate_hz, tolerance=line.tolerance)
+    return _from_steps((times - times[0]) * unit_s, positions, steps_s)
+
+
+def _from_steps(times_s: np.ndarray, positions: np.ndarray, steps_s: np.ndarray) -> MeasuredRate:
+    """The rate of times that leave a line, and a note on their gaps or jitter."""
+    rising_s = steps_s[steps_s > 0]
+    usual_s = float(np.median(rising_s))
+    # Times printed with too few digits repeat, then jump by their last digit: that is no gap.
+    is_rounded = np.mean(steps_s == 0) > ROUNDED_SHARE or _alternates_about_a_line(
+        times_s, positions, rising_s
+    )
+    is_gap = (steps_s < 0) | (steps_s > (ROUNDED_GAP_STEPS if is_rounded else GAP_STEPS) * usual_s)
+    gaps, even_s = int(is_gap.sum()), steps_s[~is_gap]
+    jitter = 0.0 if is_rounded else float(np.std(even_s)) / usual_s
+    if (is_gap.mean() > MOST_GAP_SHARE and gaps > 1) or jitter > MOST_JITTER or not even_s.any():
+        note = Message(
+            "The times are uneven (steps of {least_s:.4g} to {greatest_s:.4g} s), so they give no sample rate.",
+            least_s=steps_s.min(),
+            greatest_s=steps_s.max(),
+        )
+        return MeasuredRate(None, (note,))
+    step_s = even_s.mean() if gaps else np.polyfit(positions, times_s, 1)[0]
+    rate_hz = rounded(1 / step_s, DIGITS_FROM_TIMES)
+    if gaps:
+        first = int(np.argmax(is_gap))
+        return MeasuredRate(rate_hz, (_note_on_gaps(gaps, steps_s[first], positions[first] + 1),))
+    if jitter > NOTED_JITTER and len(np.unique(np.round(even_s / usual_s, 3))) > ROUNDED_STEP_SIZES:
+        note = Message(
+            "The times are uneven by {jitter:.0%} of a step; the mean rate is used.", jitter=jitter
+        )
+        return MeasuredRate(rate_hz, (note,))
+    return MeasuredRate(rate_hz)
+
+
+def _note_on_gaps(count: int, first_gap_s: float, after_sample: int) -> Message:
+    return Message.counted(
+        "The times have {count} gap or jump, of {gap_s:.4g} s, after sample {sample:,}. "
+        "The samples are joined as they stand, with nothing filled in.",
+        "The times have {count} gaps or jumps; the first is {gap_s:.4g} s, after sample {sample:,}. "
+        "The samples are joined as they stand, with nothing filled in.",
+        count,
+        gap_s=first_gap_s,
+        sample=after_sample,
+    )
+
+
+def _alternates_about_a_line(times_s: np.ndarray, positions: np.ndarray, steps_s: np.ndarray) -> bool:
+    """Whether single and double steps of the last digit keep the times within one step of a straight line."""
+    line_s = np.interp(positions, positions[[0, -1]], times_s[[0, -1]])
+    double_share = np.mean(steps_s > GAP_STEPS * steps_s.min())
+    return bool(double_share > ROUNDED_SHARE and np.abs(times_s - line_s).max() <= steps_s.min())
