@@ -52,7 +52,10 @@ def is_axis(values: np.ndarray) -> bool:
     if len(finite) < LEAST_VALUES or finite[-1] <= finite[0]:
         return False
     steps = np.diff(finite)
-    return bool((steps >= 0).all()) and (_rises_evenly(steps) or _is_rounded_ramp(finite, steps))
+    least = steps.min()
+    return bool(least >= 0) and (
+        bool(least == steps.max()) or _rises_evenly(steps) or _is_rounded_ramp(finite, steps)
+    )
 
 
 def clock_field_count(columns: Sequence[np.ndarray]) -> int:

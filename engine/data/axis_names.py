@@ -10,6 +10,7 @@ _TIME_NAME = re.compile(
 )
 _MENTION_OF_TIME = re.compile(rf"(?:{_TIME_WORD}|\belapsed|\bepoch|\bts)$")
 _INDEX_NAME = re.compile(r"(?i)n|i|#|no\.?|idx|index|samples?(?:[ _]?(?:no\.?|number|index))?|sequence|序号")
+_COUNTER_WORD = re.compile(r"(?i)counter|packet|\bseq|index")
 _WORD_BREAK = re.compile(r"[\s_/,()\[\]-]+|(?<=[a-z]{2})(?=[A-Z])")
 
 
@@ -25,6 +26,10 @@ def mentions_time(name: str) -> bool:
 
 def is_index_name(name: str) -> bool:
     return _INDEX_NAME.fullmatch(name) is not None
+
+
+def mentions_counting(name: str) -> bool:
+    return is_index_name(name) or _COUNTER_WORD.search(name) is not None
 
 
 def unit_in_name(name: str) -> str:

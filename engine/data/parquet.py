@@ -35,7 +35,9 @@ def read_parquet(path: Path) -> Body:
         frame = pl.DataFrame({name: _plain_type(column_of(frame, name)) for name in plain})
     notes = tuple(Message("Column '{name}' holds lists and is left out.", name=name) for name in nested)
     if nested and not plain:
-        raise InputError(Message("Every column holds lists. Save the table with one value in each cell."), path)
+        raise InputError(
+            Message("Every column holds lists. Save the table with one value in each cell."), path
+        )
     if frame.is_empty():
         raise InputError(Message("The table is empty: it has no rows."), path)
     return Body(frame.with_row_index(ROW, 1), ".", ImportOptions(), notes)

@@ -8,6 +8,7 @@ SURVEYED_TIMES = 20_000  # enough to fix a line; a gap anywhere moves all the ti
 MOST_DIGITS = 15  # that a double holds
 DIGITS_FROM_TIMES = 7  # significant digits of a rate that is measured
 FINEST_SHARE = 0.01  # of the coarsest last digit, so that times near zero do not decide the line alone
+STANDARD_ERRORS = 3  # of a fitted step, within which a rounder one fits as well
 ARITHMETIC_SHARE = 1e-3  # of a last digit: less than this is the error of floats, and no rounding
 
 
@@ -41,6 +42,16 @@ def steady_line(positions: np.ndarray, times: np.ndarray, unit_s: float) -> Line
     candidates = (rounded(rate_hz, digits) for digits in range(1, DIGITS_FROM_TIMES))
     allowed = (hz for hz in candidates if _within_rounding(times_s - positions / hz, last_digits_s))
     return Line(next(allowed, rate_hz), last_digit_s, last_digit_s / float(np.ptp(times_s)))
+
+
+def fitted_rate(positions: np.ndarray, times_s: np.ndarray) -> float:
+    """The roundest rate within the error of the line through times that scatter about it."""
+    from_middle = positions - positions.mean()
+    spread = from_middle @ from_middle
+    step_s = from_middle @ times_s / spread
+    error_s = STANDARD_ERRORS * np.std(times_s - step_s * from_middle) / np.sqrt(spread)
+    candidates = [rounded(1 / step_s, digits) for digits in range(1, DIGITS_FROM_TIMES + 1)]
+    return next((hz for hz in candidates if abs(1 / hz - step_s) <= error_s), candidates[-1])
 
 
 def rounded(value: float, digits: int) -> float:

@@ -8,7 +8,9 @@ from pathlib import Path
 from engine.data import limits
 
 GZIP_SIGNATURE = b"\x1f\x8b"
-UNPACKED_STEP_BYTES = 1 << 24  # the limit is checked after each, since a packed file's stated size may be false
+UNPACKED_STEP_BYTES = (
+    1 << 24
+)  # the limit is checked after each, since a packed file's stated size may be false
 LINE_END_BYTES = 1 << 16  # enough to see how a file ends its lines
 # A carriage return beside a line feed belongs to that, and one before a separator is left from pasted columns.
 _LONE_RETURN = re.compile(rb"\r(?<!\n\r)(?![\r\n,;\t|]|\Z)")

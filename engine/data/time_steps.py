@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.data.rounded_times import DIGITS_FROM_TIMES, rounded, steady_line
+from engine.data.rounded_times import DIGITS_FROM_TIMES, fitted_rate, rounded, steady_line
 from engine.messages import Message
 
 ROUNDED_SHARE = 0.02  # of steps that are zero or double, above which the times have too few digits
@@ -55,8 +55,7 @@ def _from_steps(times_s: np.ndarray, positions: np.ndarray, steps_s: np.ndarray)
             greatest_s=steps_s.max(),
         )
         return MeasuredRate(None, (note,))
-    step_s = even_s.mean() if gaps else np.polyfit(positions, times_s, 1)[0]
-    rate_hz = rounded(1 / step_s, DIGITS_FROM_TIMES)
+    rate_hz = rounded(1 / even_s.mean(), DIGITS_FROM_TIMES) if gaps else fitted_rate(positions, times_s)
     if gaps:
         first = int(np.argmax(is_gap))
         return MeasuredRate(rate_hz, (_note_on_gaps(gaps, steps_s[first], positions[first] + 1),))

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 from engine.data.axes import LEAST_VALUES, is_axis
-from engine.data.axis_names import is_index_name, mentions_time, unit_in_name
+from engine.data.axis_names import is_index_name, mentions_counting, mentions_time, unit_in_name
 from engine.data.axis_names import is_time_name as is_time_name
 from engine.data.rounded_times import digit_count, rounded
 from engine.data.signal import Clock
@@ -93,6 +93,8 @@ def as_timebase(values: np.ndarray, name: str, unit: str, *, is_leading: bool) -
     gives a rate only if it is known to be time. `name` and `unit` are the column's, and may be empty.
     `is_leading` says that it stands before the channels.
     """
+    if mentions_counting(name) and len(values) > 1 and np.mean(np.diff(values) == 1) >= LEAST_RISING_SHARE:
+        return Timebase()  # only its name tells a counter that starts again from a sawtooth
     unit = unit or unit_in_name(name)
     unit_s = seconds_per(unit)
     if name.casefold() == "x" and unit_s is None:  # as often a direction as an axis

@@ -67,7 +67,7 @@ def _read_parquet(path: Path, options: ImportOptions) -> Contents:
         elif (seconds := duration_seconds(column)) is not None:
             columns.append(Column(Title.parse(name), as_durations(seconds.to_numpy())))
     signals, notes = _signals(grouped_by_axis(columns), Clock())
-    return Contents(signals, notes, options)
+    return Contents(signals, (*log.notes, *notes), options)
 
 
 def _values(column: pl.Series, body: Body, options: ImportOptions, path: Path) -> np.ndarray:

@@ -80,13 +80,12 @@ def _channels_and_axes(columns: list[Column]) -> list[Column | Axis]:
     at = 0
     while at < len(columns):
         column, is_leading = columns[at], not (has_channel or has_rate)
-        fields = (
-            clock_of_fields(
-                [other.values for other in columns[at:-1] if len(other.values) == len(column.values)]
-            )
+        rest = (
+            [other.values for other in columns[at:-1] if len(other.values) == len(column.values)]
             if is_leading
-            else None
+            else []
         )
+        fields = clock_of_fields(rest)
         if fields:
             count, seconds = fields
             parts.append(Axis(timebase_of_seconds(seconds) or Timebase(), True, len(seconds)))

@@ -40,6 +40,8 @@ def header_start(sheet: Sheet, block: Block, options: ImportOptions) -> datetime
     if dated is None or not (":" in dated or time_of_day):
         return None
     text = dated if ":" in dated else f"{dated} {time_of_day}"
+    if start := stated_start(text.replace("/", "-")):  # year first, at a hundredth of the cost
+        return start
     with suppress(ChoiceNeeded):  # a day and a month that could be swapped are no reason to stop
         times = cells.to_times(pl.Series([text]), options.date_order, sheet.path)
         return None if times is None else stated_start(str(times[0]))
@@ -65,7 +67,7 @@ def _entries(sheet: Sheet, block: Block) -> Iterator[tuple[str, list[str]]]:
         entries: list[tuple[str, list[str]]] = []
         for cell in filter(None, (cell.lstrip("#%/ ") for cell in row)):
             key, *value = KEY_END.split(cell, maxsplit=1)
-            if not cells.is_value(cell) and (value or not entries):
+            if not cells.is_value(cell) and (not entries or (value and entries[-1][1])):
                 entries.append((key.strip(), [text.strip() for text in value if text.strip()]))
             elif entries:
                 entries[-1][1].append(cell)

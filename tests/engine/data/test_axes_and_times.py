@@ -78,6 +78,8 @@ CLOCKS = {
     "unknown name and a header": ("# fs = 4 kHz\nAbszisse,a\n", [COUNT / 4], 4000),
     "no unit and a header": ("# fs = 4 kHz\ntime,a\n", [COUNT / 4], 4000),
     "counter and time": ("Scan,t,a\n", [COUNT + 7, COUNT / 4000], 4000),
+    "counter that wraps": ("Sample counter,t,a\n", [COUNT % 256, COUNT / 4000], 4000),
+    "scattered": ("t,a\n", [(COUNT + NOISE / 50) / 4000], 4000),
     "three digits": ("t,a\n", [[f"{time:.2e}" for time in COUNT / 25_000 - 0.02]], 25_000),
     "four decimals": ("t,a\n", [(COUNT / 25_600).round(4)], 25_600),
     "no round rate": ("t,a\n", [(COUNT / 1234.5).round(5)], 1234.5),
