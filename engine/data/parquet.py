@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import polars as pl
+from polars.datatypes import DataTypeClass
 
 from engine.core.files import input_size
 from engine.data import limits
@@ -43,7 +44,7 @@ def read_parquet(path: Path) -> Body:
     return Body(frame.with_row_index(ROW, 1), ".", ImportOptions(), notes)
 
 
-def _holds_lists(dtype: pl.DataType | type[pl.DataType]) -> bool:
+def _holds_lists(dtype: pl.DataType | DataTypeClass) -> bool:
     if isinstance(dtype, pl.Struct):
         return any(_holds_lists(field.dtype) for field in dtype.fields)
     return dtype.is_nested()
