@@ -36,7 +36,7 @@ _YEAR, _MONTH, _DAY, _DAY_OF_YEAR = _Field(1971, 2200), _Field(1, 12), _Field(1,
 _HOUR, _MINUTE, _SECOND = _Field(0, 24, 3600), _Field(0, 59, 60), _Field(0, 60, 1)
 _DATES = ((_YEAR, _MONTH, _DAY), (_DAY, _MONTH, _YEAR), (_MONTH, _DAY, _YEAR), (_YEAR, _DAY_OF_YEAR), ())
 _THOUSANDTHS, _FRACTION = _Field(0, 999), _Field(0, max(FRACTIONS_A_SECOND))
-MOST_CLOCK_FIELDS = 6  # a date and a time of day, before any fractions of a second
+MOST_CLOCK_FIELDS = 8  # a date, a time of day, milliseconds and microseconds
 
 
 def is_axis(values: np.ndarray) -> bool:
