@@ -83,6 +83,10 @@ def channel_index(names: Sequence[str], choice: str | None, path: Path) -> int:
     keys = [match_key(name) for name in names]
     if match_key(choice) in keys:
         return keys.index(match_key(choice))
+    if not choice.strip().isdecimal():  # `force` is enough for `run.Y.force.Data`, if no other name has it
+        holders = [index for index, key in enumerate(keys) if match_key(choice) in key.split(".")]
+        if len(holders) == 1:
+            return holders[0]
     if choice.strip().isdecimal() and 1 <= int(choice) <= len(names):
         return int(choice) - 1
     listed = tuple(names[:LISTED_CHANNELS])

@@ -1,173 +1,152 @@
 """The signals in a file of named arrays, shared by MATLAB, HDF5 and NumPy files."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 from engine.data import limits
+from engine.data.formats.array_settings import Settings
 from engine.data.formats.reader import Contents
 from engine.data.formats.stated_numbers import stated_numbers
-from engine.data.signal import Clock, Signal, StoredChannel, joined_by_clock
-from engine.data.timebase import (
-    MOST_TIMES_READ,
-    Timebase,
-    agreed_timebase,
-    as_timebase,
-    is_time_name,
-    stated_rate,
+from engine.data.formats.stored_array import (
+    Array,
+    PagedArray,
+    column_count,
+    frame_count,
+    holds_samples,
+    is_complex,
+    read_column,
+    read_columns,
+    scale_of,
 )
+from engine.data.formats.stored_axes import (
+    HEAD_FRAMES,
+    Axis,
+    Vector,
+    axes_among,
+    nearest_axes,
+    nearness,
+    timebase_from,
+)
+from engine.data.signal import Clock, Signal, StoredChannel, joined_by_clock
 from engine.errors import InputError
-from engine.messages import Message
-
-T = TypeVar("T")
-Index: TypeAlias = slice | tuple[slice | int, slice | int]
+from engine.messages import Message, sentences
 
 # Beside real signals, an array this short holds parameters, such as a geometry or a calibration.
 PARAMETER_SIZE = 32
-UNIT_NAMES = ("unit", "units")
 
 
-@dataclass(frozen=True, eq=False)
-class PagedArray:
-    """An array that stays in its file until a piece of it is asked for."""
-
-    shape: tuple[int, ...]
-    dtype: np.dtype
-    read: Callable[[Index], np.ndarray]
-
-    def __getitem__(self, index: Index) -> np.ndarray:
-        return self.read(index)
-
-
-Array: TypeAlias = np.ndarray | PagedArray
-
-
-def from_arrays(path: Path, entries: Mapping[str, object]) -> Contents:
+def from_arrays(path: Path, entries: Mapping[str, object], notes: Sequence[str] = ()) -> Contents:
     """The signals among `entries`, which maps dotted names to text, scalars and arrays.
 
-    The longer axis of a matrix is time. A rate, a time vector or a unit applies to the arrays beside
-    and below it.
+    Times, ramps and counters are no channels, and give the clock of the arrays that they belong to.
+    `notes` are the reader's own.
     """
     arrays = _arrays_of_samples(entries)
-    if not arrays:
-        raise InputError(Message("The file holds no vector or matrix of numbers to read as a signal."), path)
-    limits.CHANNELS.enforce(sum(map(_channel_count, arrays.values())), path)
-    time_vectors = {
-        name: timebase
-        for name, array in arrays.items()
-        if len(arrays) > 1 and (timebase := _as_time_vector(name, array))
-    }
-    rates = {name: rate for name, value in entries.items() if (rate := _as_rate(name, value))}
-    units = {
-        name: value
-        for name, value in entries.items()
-        if isinstance(value, str) and _leaf(name).lower() in UNIT_NAMES
-    }
+    limits.CHANNELS.enforce(sum(map(column_count, arrays.values())), path)
+    settings = Settings(entries)
+    columns = {name: _vectors(name, array, settings) for name, array in arrays.items()}
+    axes = axes_among([vector for vectors in columns.values() for vector in vectors])
     signals: list[Signal] = []
-    notes: list[str] = []
+    all_notes = list(notes)
     for name, array in arrays.items():
-        if name in time_vectors:
+        kept = [index for index, vector in enumerate(columns[name]) if vector not in axes]
+        if not kept or (isinstance(array, PagedArray) and array.is_dimension):
             continue
-        of_same_length = {
-            key: timebase for key, timebase in time_vectors.items() if _frames(arrays[key]) == _frames(array)
-        }
-        timebase = agreed_timebase(_applying_to(name, rates), _applying_to(name, of_same_length))
-        notes += timebase.notes
-        signals.append(_signal(name, array, timebase.clock, _inherited_by(name, units) or ""))
-    return Contents(joined_by_clock(signals), tuple(dict.fromkeys(notes)), stated_numbers=stated_numbers(entries))
+        inner_axes = [axes[vector] for vector in columns[name] if vector in axes]
+        own_axes = _axes_of(name, array, inner_axes, list(axes.values()), settings)
+        timebase = timebase_from(name, settings.rate_hz(name), _with_same_label(name, own_axes, entries))
+        all_notes += timebase.notes
+        clock = replace(timebase.clock, started_at=timebase.clock.started_at or settings.started_at(name))
+        signals.append(_signal(name, array, kept, clock, settings.unit(name)))
+    if not signals:
+        reason = Message("The file holds no vector or matrix of numbers to read as a signal.")
+        raise InputError(sentences(reason, *notes), path)
+    return Contents(
+        joined_by_clock(signals), tuple(dict.fromkeys(all_notes)), stated_numbers=stated_numbers(entries)
+    )
 
 
 def _arrays_of_samples(entries: Mapping[str, object]) -> dict[str, Array]:
     arrays = {
-        name: value for name, value in entries.items() if isinstance(value, Array) and _holds_samples(value)
+        name: value for name, value in entries.items() if isinstance(value, Array) and holds_samples(value)
     }
-    return {name: array for name, array in arrays.items() if _frames(array) > PARAMETER_SIZE} or arrays
+    return {name: array for name, array in arrays.items() if frame_count(array) > PARAMETER_SIZE} or arrays
 
 
-def _holds_samples(array: Array) -> bool:
-    is_numeric = array.dtype.kind in "iuf" or _is_complex(array)
-    return is_numeric and len(array.shape) in (1, 2) and max(array.shape) > 1 and min(array.shape) > 0
+def _vectors(name: str, array: Array, settings: Settings) -> list[Vector]:
+    """One for each column."""
+    heads = _scaled(array, read_columns(array, slice(None), 0, HEAD_FRAMES)).T
+    frames, unit = frame_count(array), settings.axis_unit(name)
+    return [
+        Vector(
+            name,
+            frames,
+            unit,
+            partial(_read_values, array, index),
+            head,
+            index + 1 if len(heads) > 1 else None,
+        )
+        for index, head in enumerate(heads)
+    ]
 
 
-def _is_complex(array: Array) -> bool:
-    """MATLAB 7.3 stores a complex number as a pair of fields."""
-    return array.dtype.kind == "c" or array.dtype.names == ("real", "imag")
+def _read_values(array: Array, index: int, start: int, stop: int) -> np.ndarray:
+    return _scaled(array, read_column(array, index, start, stop))
 
 
-def _frames(array: Array) -> int:
-    return max(array.shape)
+def _scaled(array: Array, stored: np.ndarray) -> np.ndarray:
+    scale = scale_of(array)
+    return scale.applied_to(stored) if scale else stored
 
 
-def _channel_count(array: Array) -> int:
-    return min(array.shape) if len(array.shape) == 2 else 1
+def _axes_of(
+    name: str, array: Array, inner_axes: list[Axis], axes: list[Axis], settings: Settings
+) -> list[Axis]:
+    """A time among the array's own columns; else an axis that the file declares for it; else the nearest."""
+    frames = frame_count(array)
+    if timed := [axis for axis in inner_axes if axis.timebase.clock.sample_rate_hz]:
+        return timed[:1]
+    declared = array.dimensions if isinstance(array, PagedArray) else ()
+    if attached := [axis for axis in axes if axis.name in declared and axis.frames == frames]:
+        return attached
+    rate_depth = settings.rate_depth(name)  # a rate in the array's own group outranks another group's times
+    return nearest_axes(name, frames, [axis for axis in axes if nearness(name, axis.name) >= rate_depth])
 
 
-def _leaf(name: str) -> str:
-    return name.rpartition(".")[2]
+def _with_same_label(name: str, axes: list[Axis], entries: Mapping[str, object]) -> list[Axis]:
+    """Of several axes, those whose struct has a field of the same text as the channel's, such as `Raster`."""
+    if len(axes) < 2:
+        return axes
+    labels = _labels_beside(name, entries)
+    shared_counts = [len(labels & _labels_beside(axis.name, entries)) for axis in axes]
+    return [axis for axis, count in zip(axes, shared_counts, strict=True) if count == max(shared_counts)]
 
 
-def _as_rate(name: str, value: object) -> float | None:
-    """The sample rate in Hz, if this entry states one."""
-    if isinstance(value, str):
-        return stated_rate(_leaf(name), value)
-    if isinstance(value, PagedArray):
-        return None  # readers hand single numbers over as they are
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.item() if value.size == 1 and value.dtype.kind in "iuf" else None
-    return stated_rate(_leaf(name), repr(float(value))) if isinstance(value, int | float) else None
+def _labels_beside(name: str, entries: Mapping[str, object]) -> set[tuple[str, str]]:
+    parent = name.rpartition(".")[0] + "."
+    return {
+        (key.removeprefix(parent), value)
+        for key, value in entries.items()
+        if isinstance(value, str) and key.startswith(parent)
+    }
 
 
-def _as_time_vector(name: str, array: Array) -> Timebase | None:
-    if not is_time_name(_leaf(name)) or _is_complex(array) or _channel_count(array) > 1:
-        return None
-    values = _read_channel(array, 0, 0, MOST_TIMES_READ).astype(float)
-    return as_timebase(values, _leaf(name), "", is_leading=True)
-
-
-def _inherited_by(name: str, candidates: Mapping[str, T]) -> T | None:
-    """The value of the deepest candidate that stands beside the entry `name`, or beside one of its parents."""
-    parents = {key: key.removesuffix(_leaf(key)) for key in candidates}
-    above = [key for key, parent in parents.items() if f"{name}.".startswith(parent)]
-    return candidates[max(above, key=lambda key: len(parents[key]))] if above else None
-
-
-def _applying_to(name: str, candidates: Mapping[str, T]) -> T | None:
-    """The value that the entry `name` inherits; else the one on which all candidates, wherever they are, agree."""
-    if (inherited := _inherited_by(name, candidates)) is not None:
-        return inherited
-    values = set(candidates.values())
-    return values.pop() if len(values) == 1 else None
-
-
-def _signal(name: str, array: Array, clock: Clock, unit: str) -> Signal:
-    count = _channel_count(array)
+def _signal(name: str, array: Array, columns: list[int], clock: Clock, unit: str) -> Signal:
+    """A matrix's channels are named by the numbers of their columns."""
+    count = column_count(array)
     channels = tuple(
         StoredChannel(
-            name if count == 1 else f"{name} {index + 1}".strip(), partial(_read_channel, array, index), unit
+            name if count == 1 else f"{name} {index + 1}".strip(),
+            partial(read_column, array, index),
+            unit,
+            scale_of(array),
         )
-        for index in range(count)
+        for index in columns
     )
-    read_all = partial(_read_matrix, array) if count > 1 else None
-    return Signal(channels, _frames(array), clock, _is_complex(array), read_all)
-
-
-def _has_a_row_per_frame(matrix: Array) -> bool:
-    return matrix.shape[0] >= matrix.shape[1]
-
-
-def _read_channel(array: Array, index: int, start: int, stop: int) -> np.ndarray:
-    if len(array.shape) == 1:
-        return _as_numbers(array[start:stop])
-    return _as_numbers(array[start:stop, index] if _has_a_row_per_frame(array) else array[index, start:stop])
-
-
-def _read_matrix(matrix: Array, start: int, stop: int) -> np.ndarray:
-    return _as_numbers(matrix[start:stop] if _has_a_row_per_frame(matrix) else matrix[:, start:stop].T)
-
-
-def _as_numbers(samples: np.ndarray) -> np.ndarray:
-    return samples["real"] + 1j * samples["imag"] if samples.dtype.names else samples
+    wanted = slice(None) if len(columns) == count else columns
+    read_all = partial(read_columns, array, wanted) if len(columns) > 1 else None
+    return Signal(channels, frame_count(array), clock, is_complex(array), read_all)

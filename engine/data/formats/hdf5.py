@@ -1,76 +1,165 @@
 """HDF5 files, MATLAB 7.3 among them. Datasets are read in pages, and links to other files are not followed."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import h5py
 import numpy as np
 
-from engine.data.formats.arrays import Index, PagedArray, from_arrays
+from engine.data import limits
+from engine.data.formats.arrays import from_arrays
+from engine.data.formats.hdf5_file import Hdf5File
+from engine.data.formats.hdf5_tree import Tree, attribute_text, matlab_text
 from engine.data.formats.reader import Contents
+from engine.data.formats.stated_numbers import single_number
+from engine.data.formats.stored_array import Index, PagedArray, field_in, fields_of
 from engine.data.options import ImportOptions
 from engine.data.outputs import is_model_file
+from engine.data.signal import Scale
 from engine.errors import InputError
 from engine.messages import Message
 
-LONGEST_TEXT = 256  # characters; anything longer is no unit and no rate
 BEST_COMPRESSION = 10_000  # deflate reaches about 1,000; beyond this the samples were never written
+BLANK_ATTRIBUTES = ("_FillValue", "missing_value")  # of the CF conventions, like `scale_factor`
+# How netCDF marks a dimension that has a length, and no values.
+EMPTY_DIMENSION = "This is a netCDF dimension but not a netCDF variable"
 
 
 def read(path: Path, options: ImportOptions) -> Contents:
     if is_model_file(path):
         raise InputError(Message("This is a NavDiag model, and a recording is needed here."), path)
-    with h5py.File(path, "r", locking=False) as file:
-        return from_arrays(path, _entries(file, path))
+    source = Hdf5File(path)
+    with source.kept_open() as file:
+        tree = Tree(file)
+        entries: dict[str, object] = {}
+        for name, node in tree.nodes:
+            attributes = dict(_attributes(node))
+            entries |= {f"{name}.{key}" if name else key: value for key, value in attributes.items()}
+            if isinstance(node, h5py.Dataset) and not node.is_virtual and not node.external:
+                _check_size(name, node, path)
+                entries.update(_values(name, node, attributes, source))
+        return from_arrays(path, entries, (*source.notes, *tree.notes))
 
 
-def _entries(file: h5py.File, path: Path) -> dict[str, object]:
-    """Every dataset and every single-valued attribute, by its dotted name."""
-    entries = dict(_attributes("", file))
-
-    def visit(location: str, node: h5py.HLObject) -> None:
-        name = location.replace("#refs#/", "").replace("/", ".")
-        entries.update(_attributes(f"{name}.", node))
-        if isinstance(node, h5py.Dataset) and not node.is_virtual and not node.external:
-            if node.nbytes > BEST_COMPRESSION * path.stat().st_size:
-                reason = Message(
-                    "The file is damaged: '{name}' declares {size:,} values, far more than the file holds.",
-                    name=name,
-                    size=node.size,
-                )
-                raise InputError(reason, path)
-            entries[name] = _value(node, path)
-
-    file.visititems(visit)
-    return entries
+def _check_size(name: str, dataset: h5py.Dataset, path: Path) -> None:
+    if dataset.shape and dataset.nbytes > BEST_COMPRESSION * path.stat().st_size:
+        reason = Message(
+            "The file is damaged: '{name}' declares {size:,} values, far more than the file holds.",
+            name=name,
+            size=dataset.size,
+        )
+        raise InputError(reason, path)
 
 
-def _value(dataset: h5py.Dataset, path: Path) -> object:
-    """Text and single numbers are read now, and arrays when they are needed."""
-    if dataset.attrs.get("MATLAB_class") == b"char":
-        return "".join(map(chr, dataset[()].ravel())) if dataset.size <= LONGEST_TEXT else ""
-    if h5py.check_string_dtype(dataset.dtype) and dataset.size == 1:
-        return np.asarray(dataset[()]).item().decode(errors="replace")
-    if dataset.size == 1 and dataset.dtype.kind in "iuf":
-        return dataset[()]
-    return PagedArray(dataset.shape or (), dataset.dtype, partial(_read_page, path, dataset.name))
+def _values(
+    name: str, dataset: h5py.Dataset, attributes: dict[str, object], source: Hdf5File
+) -> Iterator[tuple[str, object]]:
+    """The dataset, or each of its fields. Text and single records are read now, and arrays when they are needed."""
+    if attributes.get("MATLAB_class") == "char":
+        yield name, matlab_text(dataset)
+    elif dataset.shape is None or str(attributes.get("NAME")).startswith(EMPTY_DIMENSION):
+        return
+    elif dataset.size == 1:
+        limits.LOADED_BYTES.enforce(dataset.nbytes, source.path)
+        record, scale = dataset[...], _scale(attributes)
+        for fields, _ in fields_of(dataset.dtype):
+            value = _as_text_or_array(np.squeeze(field_in(record, fields)))
+            number = single_number(value)
+            yield (
+                ".".join((name, *fields)),
+                scale.applied_to(np.array([number])) if scale and number is not None else value,
+            )
+    else:
+        yield from _paged_fields(name, dataset, attributes, source)
 
 
-def _read_page(path: Path, dataset_name: str, index: Index) -> np.ndarray:
-    """Opens the file anew for each page.
-
-    HDF5 would hand a handle that stayed open, with its stale cache, to whoever next opened the file in this process.
-    """
-    with h5py.File(path, "r", locking=False) as file:
-        return file[dataset_name][index]
+def _as_text_or_array(value: np.ndarray) -> str | np.ndarray:
+    is_text = value.size == 1 and isinstance(value.item(), bytes | str)
+    return attribute_text(value) if is_text else value
 
 
-def _attributes(prefix: str, node: h5py.HLObject) -> Iterator[tuple[str, object]]:
+def _paged_fields(
+    name: str, dataset: h5py.Dataset, attributes: dict[str, object], source: Hdf5File
+) -> Iterator[tuple[str, object]]:
+    blanks = tuple(
+        value for key in BLANK_ATTRIBUTES if key in dataset.attrs for value in _numbers(dataset.attrs[key])
+    )
+    is_dimension = attributes.get("CLASS") == "DIMENSION_SCALE"
+    scale, dimensions = _scale(attributes), _dimensions(dataset)
+    units = _field_units(dataset)
+    for fields, dtype in fields_of(dataset.dtype):
+        full_name = ".".join((name, *fields))
+        read_page = partial(_read_page, source, _Place(dataset.name, fields, blanks))
+        yield (
+            full_name,
+            PagedArray(dataset.shape + dtype.shape, dtype.base, read_page, scale, is_dimension, dimensions),
+        )
+        if fields and fields[0] in units:
+            yield f"{full_name}.units", units[fields[0]]
+
+
+def _numbers(attribute: object) -> np.ndarray:
+    """The attribute's numbers, less NaN, which is a blank as it stands."""
+    values = np.ravel(np.asarray(attribute))
+    return values[~np.isnan(values)] if values.dtype.kind in "iuf" else np.empty(0)
+
+
+def _scale(attributes: dict[str, object]) -> Scale | None:
+    """How packed numbers become values."""
+    factor, offset = (single_number(attributes.get(key)) for key in ("scale_factor", "add_offset"))
+    if factor is None and offset is None:
+        return None
+    return Scale(1.0 if factor is None else factor, offset or 0.0)
+
+
+def _dimensions(dataset: h5py.Dataset) -> tuple[str, ...]:
+    """The dotted names of the dimension scales that are attached to it."""
+    if "DIMENSION_LIST" not in dataset.attrs:
+        return ()
+    scales = (dataset.file[reference] for axis in dataset.attrs["DIMENSION_LIST"] for reference in axis)
+    return tuple(attribute_text(scale.name).strip("/").replace("/", ".") for scale in scales)
+
+
+def _field_units(dataset: h5py.Dataset) -> dict[str, str]:
+    """From an attribute of a compound dataset that lists one unit for each field."""
+    names = dataset.dtype.names or ()
+    units = np.ravel(dataset.attrs.get("units", dataset.attrs.get("unit", ()))) if names else ()
+    return dict(zip(names, map(attribute_text, units), strict=True)) if len(units) == len(names) else {}
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where an array is in its file."""
+
+    dataset_name: str
+    fields: tuple[str, ...]  # that lead to it in a compound dataset
+    blanks: tuple[np.number, ...]  # the stored numbers that stand for no value
+
+
+def _read_page(source: Hdf5File, place: _Place, index: Index) -> np.ndarray:
+    with source.opened() as file:
+        dataset = file[place.dataset_name]
+        if not place.fields:
+            stored = dataset[index]
+        else:  # the last part of the index may be into a field that is itself a vector
+            parts = index if isinstance(index, tuple) else (index,)
+            records = dataset.fields([place.fields[0]])[parts[: dataset.ndim]]
+            stored = field_in(records, place.fields)[(..., *parts[dataset.ndim :])]
+    if not place.blanks or stored.dtype.kind not in "iuf":
+        return stored
+    blanks = np.array(place.blanks, stored.dtype if stored.dtype.kind == "f" else None)
+    return np.where(np.isin(stored, blanks), np.nan, stored)
+
+
+def _attributes(node: h5py.HLObject) -> Iterator[tuple[str, object]]:
+    """Those that are one number or one text."""
     for key in node.attrs:
         attribute = node.attrs.get_id(key)
-        if attribute.shape in ((), (1,)) and (
-            attribute.dtype.kind in "iuf" or h5py.check_string_dtype(attribute.dtype)
-        ):
-            value = np.asarray(node.attrs[key]).item()
-            yield prefix + key, value.decode(errors="replace") if isinstance(value, bytes) else value
+        if attribute.shape not in ((), (1,), (1, 1)):
+            continue
+        if attribute.dtype.kind in "iuf":
+            yield attribute_text(key), np.asarray(node.attrs[key]).item()
+        elif h5py.check_string_dtype(attribute.dtype):
+            yield attribute_text(key), attribute_text(node.attrs[key])

@@ -62,7 +62,7 @@ def check_layout(content: bytes, path: Path) -> None:
                 inflated = zlib.decompressobj().decompress(element.body, TAG_BYTES + size)
                 element = next(_elements(memoryview(inflated), order))
             _check_variable(element, order, depth=0)
-    except _Garbled:
+    except (_Garbled, struct.error):
         reason = Message("The file is damaged, or is not a MATLAB file: a variable is garbled or cut off.")
         raise InputError(reason, path) from None
 

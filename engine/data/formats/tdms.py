@@ -2,9 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Mapping
-from dataclasses import replace
-from datetime import datetime
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -18,29 +16,29 @@ from engine.data.formats.stated_numbers import stated_numbers
 from engine.data.names import distinct_names
 from engine.data.options import ImportOptions
 from engine.data.signal import Scale, Signal, StoredChannel, joined_by_clock
-from engine.data.timebase import (
-    MOST_TIMES_READ,
-    Timebase,
-    agreed_timebase,
-    as_timebase,
-    is_time_name,
-    stated_rate,
-    stated_start,
-    timebase_of_stamps,
-)
+from engine.data.formats.stored_axes import HEAD_FRAMES, Axis, Vector, axes_among, nearest_axes
+from engine.data.formats.tdms_clock import STEP, Properties, channel_timebase
 from engine.messages import Message
 
 log_manager.set_level(logging.ERROR)  # a cut-off file is reported in our own notes
 
+LENGTH_TOLERANCE = 0.01  # a logger may stop between writing a group's times and its samples
+
 
 def read(path: Path, options: ImportOptions) -> Contents:
+    """The index beside the file is never used: it may be older than the file, and nothing in it would show that."""
     handle = ReopeningFile(path)
-    file = TdmsFile.open(path)
-    # npTDMS uses the index only if it opens the file itself, and has no public way to let go of it after.
-    file._reader._file.close()
-    file._reader._file = handle
+    pager = _Pager(handle)
     with handle.opened():
-        return _contents(file, _Pager(handle))
+        file = TdmsFile.open(handle)
+    return _contents(file, pager, is_cut_off=_is_cut_off(file, path))
+
+
+def _is_cut_off(file: TdmsFile, path: Path) -> bool:
+    """npTDMS reports a cut among the samples, but passes over one in a segment's header."""
+    segments = file._reader._segments
+    has_unread_end = bool(segments) and segments[-1].next_segment_pos < path.stat().st_size
+    return has_unread_end or file.file_status.incomplete_final_segment
 
 
 class _Pager:
@@ -60,27 +58,36 @@ class _Pager:
         return stored if scaler_id is None else stored[scaler_id]
 
 
-def _contents(file: TdmsFile, pager: _Pager) -> Contents:
-    sources = [source for group in file.groups() for source in group.channels() if len(source)]
-    group_times: dict[str, Timebase] = {}  # from each group's first channel of times
-    measured = []
-    for source in sources:
-        if len(sources) > 1 and (times := _as_time_channel(source)):
-            group_times.setdefault(source.group_name, times)
-        elif source.dtype.kind in "iufc":
-            measured.append(source)
-
+def _contents(file: TdmsFile, pager: _Pager, *, is_cut_off: bool) -> Contents:
+    vectors = {
+        _vector(source, pager): source
+        for group in file.groups()
+        for source in group.channels()
+        if len(source) and source.dtype.kind in "iufcM"
+    }
+    axes = axes_among(list(vectors))
+    measured = {
+        vector: source
+        for vector, source in vectors.items()
+        if vector not in axes and source.dtype.kind != "M"
+    }
     signals: list[Signal] = []
-    notes: list[str] = []
-    if file.file_status.incomplete_final_segment:
-        notes.append(Message("The file's last segment is cut off."))
-    for name, source in zip(_names(measured), measured, strict=True):
-        properties = {**file.properties, **file[source.group_name].properties, **source.properties}
-        timebase = agreed_timebase(_stated_rate(properties), group_times.get(source.group_name))
+    notes: list[str] = [Message("The file's last segment is cut off.")] if is_cut_off else []
+    for name, (vector, source) in zip(_names(list(measured.values())), measured.items(), strict=True):
+        levels = (file.properties, file[source.group_name].properties, source.properties)
+        own_axes = _axes_of(vector, vectors, axes, is_cut_off=is_cut_off)
+        timebase = channel_timebase(name, levels, own_axes)
         notes += timebase.notes
-        clock = replace(timebase.clock, started_at=timebase.clock.started_at or _stated_start(properties))
-        channel = _channel(name, str(properties.get("unit_string", "")), source, pager)
-        signals.append(Signal((channel,), len(source), clock, source.dtype.kind == "c"))
+        unit = next((str(level["unit_string"]) for level in reversed(levels) if "unit_string" in level), "")
+        if _has_unknown_scale(levels):
+            note = Message(
+                "The scale of '{name}' is of an unknown type and was not applied: its values are the raw numbers.",
+                name=name,
+            )
+            notes.append(note)
+            unit = ""
+        channel = _channel(name, unit, source, pager)
+        signals.append(Signal((channel,), len(source), timebase.clock, source.dtype.kind == "c"))
     numbers = stated_numbers(_all_properties(file))
     return Contents(joined_by_clock(signals), tuple(dict.fromkeys(notes)), stated_numbers=numbers)
 
@@ -104,28 +111,42 @@ def _names(sources: list[TdmsChannel]) -> list[str]:
     )
 
 
-def _as_time_channel(source: TdmsChannel) -> Timebase | None:
-    if source.dtype.kind == "M":
-        return timebase_of_stamps(source.read_data(0, MOST_TIMES_READ))
-    if source.dtype.kind in "iuf" and is_time_name(source.name):
-        values = source.read_data(0, MOST_TIMES_READ).astype(float)
-        return as_timebase(
-            values, source.name, str(source.properties.get("unit_string", "")), is_leading=True
-        )
-    return None
+def _vector(source: TdmsChannel, pager: _Pager) -> Vector:
+    """A dot in a channel's name is no step into a group."""
+    name = ".".join(part.replace(".", " ") for part in (source.group_name, source.name))
+    read_values = partial(pager.scaled, source)
+    unit = str(source.properties.get("unit_string", ""))
+    return Vector(name, len(source), unit, read_values, read_values(0, HEAD_FRAMES))
 
 
-def _stated_rate(properties: Mapping[str, object]) -> float | None:
-    """The last that is stated, so that a channel's overrules its group's and the file's."""
-    rates = [rate for key, value in properties.items() if (rate := stated_rate(key, str(value)))]
-    return rates[-1] if rates else None
+def _axes_of(
+    channel: Vector, sources: Mapping[Vector, TdmsChannel], axes: Mapping[Vector, Axis], *, is_cut_off: bool
+) -> list[Axis]:
+    """The channel's times. Of several in its group that fit, the one before it, or after it if times follow."""
+    group_name = sources[channel].group_name
+    in_group = [vector for vector in axes if sources[vector].group_name == group_name]
+    if not in_group:  # another group's times serve only a channel that has no step of its own
+        has_step = STEP in sources[channel].properties
+        return [] if has_step else nearest_axes(channel.name, channel.frames, list(axes.values()))
+    nearest = nearest_axes(channel.name, channel.frames, [axes[vector] for vector in in_group])
+    if not nearest:
+        only = axes[in_group[0]]
+        is_about_as_long = abs(only.frames / channel.frames - 1) <= LENGTH_TOLERANCE
+        has_lost_samples = is_cut_off and STEP not in sources[channel].properties
+        return [only] if len(in_group) == 1 and (is_about_as_long or has_lost_samples) else []
+    order = [vector for vector, source in sources.items() if source.group_name == group_name]
+    place = order.index(channel)
+    times_lead = order[0] in axes
+    in_turn = order[:place][::-1] if times_lead else order[place:]
+    return next(([axes[vector]] for vector in in_turn if axes.get(vector) in nearest), nearest)
 
 
-def _stated_start(properties: Mapping[str, object]) -> datetime | None:
-    start, offset_s = properties.get("wf_start_time"), properties.get("wf_start_offset", 0)
-    if not isinstance(start, np.datetime64) or not isinstance(offset_s, int | float):
-        return None
-    return stated_start(str(start), offset_s)
+def _has_unknown_scale(levels: Sequence[Properties]) -> bool:
+    """Whether the properties ask for a scale that npTDMS, with only a line in its log, leaves out."""
+    for properties in reversed(levels):
+        if scaling._get_number_of_scalings(properties) and properties.get("NI_Scaling_Status") != "scaled":
+            return scaling.get_scaling(properties, {}, {}) is None
+    return False
 
 
 def _channel(name: str, unit: str, source: TdmsChannel, pager: _Pager) -> StoredChannel:

@@ -1,0 +1,108 @@
+"""The rates, units and starts that stand beside a file's arrays. Each applies to the arrays beside and below it."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import TypeVar
+
+from engine.data.formats.stated_numbers import single_number
+from engine.data.formats.stored_axes import leaf
+from engine.data.time_units import seconds_per
+from engine.data.timebase import is_time_name, stated_rate, stated_start
+from engine.data.timestamps import EPOCH_SECONDS
+
+T = TypeVar("T")
+
+# `units`, or with what it is the unit of, as in `time_unit`.
+_UNIT_NAME = re.compile(r"(?i)(?P<subject>.*?)[ _]?units?")
+_START_NAME = re.compile(
+    r"(?i)(?:(?:session|recording|acquisition|measurement|time_coverage)[ _]?)?"
+    r"(?:start(?:ed)?[ _]?(?:at|time|date[ _]?(?:time)?)?|t0|timestamp|date[ _]?time|recorded[ _]?at)(?:_utc)?"
+)
+UNIX_EPOCH = datetime(1970, 1, 1)
+
+
+class Settings:
+    """What the single values among `entries`, by their dotted names, say of the arrays."""
+
+    def __init__(self, entries: Mapping[str, object]) -> None:
+        self._units: dict[str, str] = {}  # by the entry's own name
+        self._units_by_subject: dict[str, str] = {}
+        self._time_units: dict[str, str] = {}
+        for name, value in entries.items():
+            if isinstance(value, str) and (named := _UNIT_NAME.fullmatch(leaf(name))):
+                self._add_unit(name, named["subject"], value)
+        self._rates = {name: rate for name, value in entries.items() if (rate := self._as_rate(name, value))}
+        self._starts = {name: start for name, value in entries.items() if (start := as_start(name, value))}
+
+    def rate_hz(self, name: str) -> float | None:
+        return _applying_to(name, self._rates)
+
+    def rate_depth(self, name: str) -> int:
+        """How many groups or structs hold the rate that the array inherits. 0 if it inherits none."""
+        key = _deepest_above(name, self._rates)
+        return key.count(".") if key else 0
+
+    def started_at(self, name: str) -> datetime | None:
+        return _applying_to(name, self._starts)
+
+    def unit(self, name: str) -> str:
+        return self._units_by_subject.get(name) or _inherited_by(name, self._units) or ""
+
+    def axis_unit(self, name: str) -> str:
+        """The unit of an array if it is an axis. One that a whole group has is its channels', unless it is a time."""
+        if unit := self._units_by_subject.get(name):
+            return unit
+        inherited = self.unit(name)
+        if is_time_name(leaf(name)) and (time_unit := _inherited_by(name, self._time_units)):
+            return time_unit
+        return inherited if seconds_per(inherited) else ""
+
+    def _add_unit(self, name: str, subject: str, unit: str) -> None:
+        parent = name.removesuffix(leaf(name))
+        self._units_by_subject[parent + subject if subject else parent.removesuffix(".")] = unit
+        if not subject:
+            self._units[name] = unit
+        elif is_time_name(subject) and seconds_per(unit):
+            self._time_units[name] = unit
+
+    def _as_rate(self, name: str, value: object) -> float | None:
+        number = single_number(value)
+        if number is None:
+            return stated_rate(leaf(name), value) if isinstance(value, str) else None
+        plain_hz = stated_rate(leaf(name), repr(number))
+        if plain_hz is None:
+            return None
+        unit = self._units_by_subject.get(name) or _inherited_by(name, self._time_units) or ""
+        return stated_rate(leaf(name), f"{number!r} {unit}") or plain_hz
+
+
+def as_start(name: str, value: object) -> datetime | None:
+    """The start of the recording, if this entry states it: in ISO 8601, or in seconds since 1970."""
+    if not _START_NAME.fullmatch(leaf(name)):
+        return None
+    number = single_number(value)
+    if number is None:
+        return stated_start(str(value).strip().removesuffix(" UTC"))
+    earliest, latest = EPOCH_SECONDS
+    return UNIX_EPOCH + timedelta(seconds=number) if earliest <= number <= latest else None
+
+
+def _deepest_above(name: str, candidates: Mapping[str, object]) -> str | None:
+    """The deepest candidate that stands beside the entry `name`, or beside one of its parents."""
+    parents = {key: key.removesuffix(leaf(key)) for key in candidates}
+    above = [key for key, parent in parents.items() if f"{name}.".startswith(parent)]
+    return max(above, key=lambda key: len(parents[key]), default=None)
+
+
+def _inherited_by(name: str, candidates: Mapping[str, T]) -> T | None:
+    key = _deepest_above(name, candidates)
+    return None if key is None else candidates[key]
+
+
+def _applying_to(name: str, candidates: Mapping[str, T]) -> T | None:
+    """The value that the entry `name` inherits; else the one on which all candidates, wherever they are, agree."""
+    if (inherited := _inherited_by(name, candidates)) is not None:
+        return inherited
+    values = set(candidates.values())
+    return values.pop() if len(values) == 1 else None

@@ -1,0 +1,239 @@
+"""The axes among the vectors of a MATLAB, HDF5, NumPy or TDMS file, and which channel each is the clock of."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from os.path import commonprefix
+
+import numpy as np
+
+from engine.data.axes import MOST_CLOCK_FIELDS, clock_of_fields, is_axis
+from engine.data.signal import ReadStored
+from engine.data.time_units import seconds_per
+from engine.data.timebase import (
+    MOST_TIMES_READ,
+    Timebase,
+    agreed_timebase,
+    as_timebase,
+    is_time_name,
+    rates_agree,
+    stated_start,
+    timebase_of_seconds,
+    timebase_of_stamps,
+)
+from engine.messages import Message
+
+HEAD_FRAMES = 256  # show that nearly any channel is no axis, so that the rest of it can stay on the disk
+MOST_FALLING_SHARE = 0.25  # of the first steps of a vector that is named as a time; in noise, half fall
+CLOCK_FRAMES = MOST_TIMES_READ // MOST_CLOCK_FIELDS  # of each field, so that a clock costs what a time does
+LEAST_CLOCK_FIELDS = 2
+CLOCK_FIELD_NAMES = (
+    "year",
+    "month",
+    "day",
+    "hour",
+    "min",
+    "minute",
+    "sec",
+    "second",
+    "millisecond",
+    "microsecond",
+)
+TIME_WORDS = ("time", "tout", "tvec", "zeit")  # also inside a name; `tout` is Simulink's
+_WORD = re.compile(r"[A-Z]?[a-z]+|[^\W\d_a-z]+|\d+")
+
+
+@dataclass(frozen=True, eq=False)
+class Vector:
+    """Values that may be a channel or an axis."""
+
+    name: str  # in full, with a dot after each group or struct that it is in
+    frames: int
+    unit: str
+    read: ReadStored  # scaled
+    head: np.ndarray  # the first `HEAD_FRAMES` values
+    column: int | None = None  # its number in a matrix, whose name says nothing of any one column
+
+    @property
+    def is_column(self) -> bool:
+        return self.column is not None
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    frames: int
+    timebase: Timebase
+    is_guess: bool = False  # nothing but its shape says that it is a time
+
+
+def leaf(name: str) -> str:
+    """The last part of a dotted name."""
+    return name.rpartition(".")[2]
+
+
+def axes_among(vectors: Sequence[Vector]) -> dict[Vector, Axis]:
+    """Those of a file's vectors, given in its order, that are no channels.
+
+    In a file of nothing but ramps, the ramps are the data: only one that is named as a time stays an axis.
+    """
+    axes = {vector: axis for vector in vectors if (axis := _as_axis(vector))}
+    for _, neighbours in groupby(vectors, key=_table_of):
+        table = list(neighbours)
+        axes |= _clock_fields(table) or (_clock_fields(table[1:]) if table[0] in axes else {})
+    if len(axes) < len(vectors):
+        return axes
+    times = {vector: axis for vector, axis in axes.items() if is_time_name(leaf(vector.name))}
+    return times if len(times) < len(vectors) else {}
+
+
+def _table_of(vector: Vector) -> tuple[str, int]:
+    """The same for the columns of one matrix, and for the vectors of one length in one group."""
+    return vector.name if vector.is_column else vector.name.removesuffix(leaf(vector.name)), vector.frames
+
+
+def _clock_fields(table: Sequence[Vector]) -> dict[Vector, Axis]:
+    """The vectors that together are a clock, such as hour, minute, second and microsecond.
+
+    They lead the table, or follow its counter. In a file that sorts its vectors by name, they are known by their names.
+    """
+    by_name = {leaf(vector.name).casefold().removesuffix("s"): vector for vector in table}
+    named = [by_name[name] for name in CLOCK_FIELD_NAMES if name in by_name]
+    fields = (named if len(named) > LEAST_CLOCK_FIELDS else list(table))[:MOST_CLOCK_FIELDS]
+    if len(fields) < LEAST_CLOCK_FIELDS or not _may_start_a_clock(fields[0].head, fields[1].head):
+        return {}
+    clock = clock_of_fields([vector.read(0, CLOCK_FRAMES) for vector in fields])
+    if clock is None:
+        return {}
+    count, seconds = clock
+    axis = Axis(fields[0].name, fields[0].frames, timebase_of_seconds(seconds) or Timebase())
+    return dict.fromkeys(fields[:count], axis)
+
+
+def _may_start_a_clock(first: np.ndarray, second: np.ndarray) -> bool:
+    """The first two fields are counts, and the first falls only as the day, the month or the year ends."""
+    are_counts = all(
+        head.dtype.kind in "iuf" and (head >= 0).all() and (head == np.round(head)).all() for head in (first, second)
+    )
+    return are_counts and bool(np.count_nonzero(first[1:] < first[:-1]) <= 1)
+
+
+def _as_axis(vector: Vector) -> Axis | None:
+    """None if the vector is a channel: neither a time, nor a ramp or a counter."""
+    if vector.head.dtype.kind in "mM":
+        return Axis(vector.name, vector.frames, _timebase_of_dates(vector) or Timebase())
+    is_named = not vector.is_column and is_time_name(leaf(vector.name))
+    if np.iscomplexobj(vector.head) or not _may_rise(vector, is_named=is_named):
+        return None
+    values = vector.read(0, MOST_TIMES_READ).astype(float, copy=False)
+    has_time_unit = seconds_per(vector.unit) is not None
+    has_other_unit = bool(vector.unit) and not has_time_unit
+    if is_named and not has_other_unit:
+        return _time_axis(vector, values, leaf(vector.name))
+    if not is_axis(values):
+        return None
+    is_time = has_time_unit or (not has_other_unit and not vector.is_column and _hints_at_time(vector.name))
+    if is_time and (axis := _time_axis(vector, values, "time")):
+        return axis
+    if vector.is_column:
+        name = f"{vector.name} {vector.column}".strip()
+        timebase = as_timebase(values, "", "", is_leading=True) or Timebase()
+        return Axis(name, vector.frames, timebase, is_guess=True)
+    note = Message("'{name}' is a ramp or a counter, so it is left out of the channels.", name=vector.name)
+    return Axis(vector.name, vector.frames, Timebase(notes=(note,)), is_guess=True)
+
+
+def _timebase_of_dates(vector: Vector) -> Timebase | None:
+    values = vector.read(0, MOST_TIMES_READ)
+    if values.dtype.kind == "M":
+        return timebase_of_stamps(values)
+    return timebase_of_seconds(values / np.timedelta64(1, "s"))
+
+
+def _may_rise(vector: Vector, *, is_named: bool) -> bool:
+    """A quick look at the vector's start and at its last value. One that is named as a time may be less regular."""
+    head = vector.head
+    falls = np.count_nonzero(head[1:] < head[:-1])
+    if is_named:
+        return bool(falls <= MOST_FALLING_SHARE * len(head))
+    return not falls and not (vector.read(vector.frames - 1, vector.frames) <= head[:1]).all()
+
+
+def _hints_at_time(name: str) -> bool:
+    """As do `t_vib`, `AccelTime` and `run.X.1.Data`, but not the `t` that ends `port`."""
+    words = [word.casefold() for word in _WORD.findall(leaf(name))]
+    has_time_word = "t" in words or any(part in word for word in words for part in TIME_WORDS)
+    return has_time_word or any(is_time_name(part.removesuffix("_values")) for part in name.split("."))
+
+
+def _time_axis(vector: Vector, values: np.ndarray, name: str) -> Axis | None:
+    unit, _, origin = vector.unit.partition(" since ")  # as in netCDF: "ms since 2024-03-01 10:00:00"
+    unit = unit or _unit_in_name(vector)
+    timebase = as_timebase(values, name, unit, is_leading=True)
+    if timebase is None:
+        return None
+    if origin and (unit_s := seconds_per(unit)):
+        started_at = stated_start(origin.strip().removesuffix(" UTC"), float(values[0]) * unit_s)
+        timebase = replace(timebase, clock=replace(timebase.clock, started_at=started_at))
+    return Axis(vector.name, vector.frames, timebase)
+
+
+def _unit_in_name(vector: Vector) -> str:
+    """The `ms` of `accel_time_ms` or `TimeMs`. Of single letters only `s` counts: `t_d` is no number of days."""
+    words = _WORD.findall(leaf(vector.name))
+    if vector.is_column or len(words) < 2 or (len(words[-1]) == 1 and words[-1] != "s"):
+        return ""
+    return words[-1] if seconds_per(words[-1]) else ""
+
+
+def nearness(name: str, other: str) -> int:
+    """How many groups or structs hold both names."""
+    return len(commonprefix([name.split(".")[:-1], other.split(".")[:-1]]))
+
+
+def nearest_axes(name: str, frames: int, axes: Sequence[Axis]) -> list[Axis]:
+    """The axes that are most likely the clock of the channel `name`; several if nothing tells them apart.
+
+    They have its length. Times come before guesses, then the nearest, then those named most like it.
+    """
+    words = set(_WORD.findall(name.casefold()))
+
+    def rank(axis: Axis) -> tuple[bool, bool, int, int]:
+        shared_words = words.intersection(_WORD.findall(axis.name.casefold()))
+        has_rate = axis.timebase.clock.sample_rate_hz is not None
+        is_bare_counter = axis.timebase == Timebase()
+        return (
+            not (axis.is_guess or is_bare_counter),
+            has_rate and axis.is_guess,
+            nearness(name, axis.name),
+            len(shared_words),
+        )
+
+    ranks = [(rank(axis), axis) for axis in axes if axis.frames == frames]
+    best = max((place for place, _ in ranks), default=None)
+    return [axis for place, axis in ranks if place == best]
+
+
+def timebase_from(name: str, stated_hz: float | None, axes: Sequence[Axis]) -> Timebase:
+    """The clock of the channel `name`, from the rate that is stated for it and from its nearest axes."""
+    if not axes:
+        return agreed_timebase(stated_hz, None)
+    rates = [rate for axis in axes if (rate := axis.timebase.clock.sample_rate_hz)]
+    if not all(rates_agree(rate, rates[0]) for rate in rates):
+        note = Message(
+            "It is not clear which of {axes} holds the times of '{name}', so none of them is used.",
+            axes=tuple(axis.name for axis in axes),
+            name=name,
+        )
+        return agreed_timebase(stated_hz, Timebase(notes=(note,)))
+    axis = next((axis for axis in axes if axis.timebase.clock.sample_rate_hz), axes[0])
+    if axis.is_guess and stated_hz and rates and not rates_agree(stated_hz, rates[0]):
+        note = Message(
+            "The file states {stated_hz:g} Hz, which is used. Read as seconds, '{axis}' gives {measured_hz:g} Hz.",
+            stated_hz=stated_hz,
+            axis=axis.name,
+            measured_hz=rates[0],
+        )
+        return agreed_timebase(stated_hz, Timebase(notes=(note,)))
+    return agreed_timebase(stated_hz, axis.timebase)
