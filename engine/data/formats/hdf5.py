@@ -32,15 +32,21 @@ def read(path: Path, options: ImportOptions) -> Contents:
         raise InputError(Message("This is a NavDiag model, and a recording is needed here."), path)
     source = Hdf5File(path)
     with source.kept_open() as file:
-        tree = Tree(file)
-        entries: dict[str, object] = {}
-        for name, node in tree.nodes:
-            attributes = dict(_attributes(node))
-            entries |= {f"{name}.{key}" if name else key: value for key, value in attributes.items()}
-            if isinstance(node, h5py.Dataset) and not node.is_virtual and not node.external:
-                _check_size(name, node, path)
-                entries.update(_values(name, node, attributes, source))
-        return from_arrays(path, entries, (*source.notes, *tree.notes))
+        entries, notes = _entries(file, source)
+        return from_arrays(path, entries, (*source.notes, *notes))
+
+
+def _entries(file: h5py.File, source: Hdf5File) -> tuple[dict[str, object], list[str]]:
+    """Every dataset and every single-valued attribute by its dotted name, and notes on what was left out."""
+    tree = Tree(file)
+    entries: dict[str, object] = {}
+    for name, node in tree.nodes:
+        attributes = dict(_attributes(node))
+        entries |= {f"{name}.{key}" if name else key: value for key, value in attributes.items()}
+        if isinstance(node, h5py.Dataset) and not node.is_virtual and not node.external:
+            _check_size(name, node, source.path)
+            entries.update(_values(name, node, attributes, source))
+    return entries, tree.notes
 
 
 def _check_size(name: str, dataset: h5py.Dataset, path: Path) -> None:

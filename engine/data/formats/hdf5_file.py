@@ -10,7 +10,10 @@ from engine.errors import InputError
 from engine.messages import Message
 
 # The library raises the same type for every failure, so they are told apart by its words.
-OPEN_FOR_WRITING = "already open for write"
+OPEN_FOR_WRITING = (
+    "already open for write",
+    "flag values don't match",
+)  # in another process, and in this one
 TRUNCATED = "truncated file"
 
 
@@ -49,7 +52,7 @@ class Hdf5File:
                     "The file is cut off, and HDF5 cannot be read in part. Copy or export it again."
                 )
                 raise InputError(reason, self.path) from error
-            if OPEN_FOR_WRITING not in str(error):
+            if not any(words in str(error) for words in OPEN_FOR_WRITING):
                 raise
         self.notes = (
             Message("The file is still being written, or was never closed; its last samples may be missing."),

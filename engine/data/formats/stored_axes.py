@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
-from os.path import commonprefix
+from itertools import groupby, takewhile
 
 import numpy as np
 
@@ -101,7 +100,7 @@ def _clock_fields(table: Sequence[Vector]) -> dict[Vector, Axis]:
     by_name = {leaf(vector.name).casefold().removesuffix("s"): vector for vector in table}
     named = [by_name[name] for name in CLOCK_FIELD_NAMES if name in by_name]
     fields = (named if len(named) > LEAST_CLOCK_FIELDS else list(table))[:MOST_CLOCK_FIELDS]
-    if len(fields) < LEAST_CLOCK_FIELDS or not _may_start_a_clock(fields[0].head, fields[1].head):
+    if len(fields) < LEAST_CLOCK_FIELDS or not _may_start_a_clock(fields[0], fields[1]):
         return {}
     clock = clock_of_fields([vector.read(0, CLOCK_FRAMES) for vector in fields])
     if clock is None:
@@ -111,12 +110,13 @@ def _clock_fields(table: Sequence[Vector]) -> dict[Vector, Axis]:
     return dict.fromkeys(fields[:count], axis)
 
 
-def _may_start_a_clock(first: np.ndarray, second: np.ndarray) -> bool:
+def _may_start_a_clock(first: Vector, second: Vector) -> bool:
     """The first two fields are counts, and the first falls only as the day, the month or the year ends."""
     are_counts = all(
-        head.dtype.kind in "iuf" and (head >= 0).all() and (head == np.round(head)).all() for head in (first, second)
+        head.dtype.kind in "iuf" and (head >= 0).all() and (head == np.round(head)).all()
+        for head in (first.head, second.head)
     )
-    return are_counts and bool(np.count_nonzero(first[1:] < first[:-1]) <= 1)
+    return are_counts and _fall_count(first.head) <= 1 and _fall_count(_middle(first)) <= 1
 
 
 def _as_axis(vector: Vector) -> Axis | None:
@@ -152,12 +152,23 @@ def _timebase_of_dates(vector: Vector) -> Timebase | None:
 
 
 def _may_rise(vector: Vector, *, is_named: bool) -> bool:
-    """A quick look at the vector's start and at its last value. One that is named as a time may be less regular."""
-    head = vector.head
-    falls = np.count_nonzero(head[1:] < head[:-1])
+    """From a look at the vector's start, middle and end. One that is named as a time may be less regular."""
     if is_named:
-        return bool(falls <= MOST_FALLING_SHARE * len(head))
-    return not falls and not (vector.read(vector.frames - 1, vector.frames) <= head[:1]).all()
+        return _fall_count(vector.head) <= MOST_FALLING_SHARE * len(vector.head)
+    if _fall_count(vector.head):
+        return False
+    middle, last = _middle(vector), vector.read(vector.frames - 1, vector.frames)
+    return not (_fall_count(middle) or (middle[:1] <= vector.head[:1]).all() or (last <= middle[:1]).all())
+
+
+def _middle(vector: Vector) -> np.ndarray:
+    """Tells a signal that starts in silence from an axis."""
+    start = vector.frames // 2
+    return vector.read(start, start + HEAD_FRAMES)
+
+
+def _fall_count(values: np.ndarray) -> int:
+    return int(np.count_nonzero(values[1:] < values[:-1]))
 
 
 def _hints_at_time(name: str) -> bool:
@@ -189,7 +200,8 @@ def _unit_in_name(vector: Vector) -> str:
 
 def nearness(name: str, other: str) -> int:
     """How many groups or structs hold both names."""
-    return len(commonprefix([name.split(".")[:-1], other.split(".")[:-1]]))
+    pairs = zip(name.split(".")[:-1], other.split(".")[:-1], strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
 def nearest_axes(name: str, frames: int, axes: Sequence[Axis]) -> list[Axis]:

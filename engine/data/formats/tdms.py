@@ -13,11 +13,11 @@ from nptdms.log import log_manager
 from engine.data.formats.reader import Contents
 from engine.data.formats.reopening import ReopeningFile
 from engine.data.formats.stated_numbers import stated_numbers
+from engine.data.formats.stored_axes import HEAD_FRAMES, Axis, Vector, axes_among, nearest_axes
+from engine.data.formats.tdms_clock import STEP, Properties, channel_timebase
 from engine.data.names import distinct_names
 from engine.data.options import ImportOptions
 from engine.data.signal import Scale, Signal, StoredChannel, joined_by_clock
-from engine.data.formats.stored_axes import HEAD_FRAMES, Axis, Vector, axes_among, nearest_axes
-from engine.data.formats.tdms_clock import STEP, Properties, channel_timebase
 from engine.messages import Message
 
 log_manager.set_level(logging.ERROR)  # a cut-off file is reported in our own notes

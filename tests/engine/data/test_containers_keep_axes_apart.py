@@ -35,7 +35,9 @@ def notes(path):
 
 def write_tdms(path, channels, root=None):
     with TdmsWriter(path) as writer:
-        writer.write_segment([RootObject(root or {}), *(ChannelObject("g", *channel) for channel in channels)])
+        writer.write_segment(
+            [RootObject(root or {}), *(ChannelObject("g", *channel) for channel in channels)]
+        )
 
 
 def write_arrays(path, arrays):
@@ -45,7 +47,9 @@ def write_arrays(path, arrays):
         np.savez(path, **arrays)
     elif path.suffix == ".tdms":
         vectors = {name: value for name, value in arrays.items() if np.ndim(value)}
-        write_tdms(path, vectors.items(), {name: value for name, value in arrays.items() if name not in vectors})
+        write_tdms(
+            path, vectors.items(), {name: value for name, value in arrays.items() if name not in vectors}
+        )
     else:
         with h5py.File(path, "w", track_order=True) as file:
             file.update(arrays)
@@ -68,11 +72,23 @@ LAYOUTS = {
     "angle": ({"angle": COUNT * 0.3, "v": NOISE}, {"v": None}),
     "simulink": ({"tout": COUNT / 400, "v": NOISE}, {"v": 400}),
     "unit in the name": ({"AccelTimeMs": COUNT / 4, "v": NOISE}, {"v": 4000}),
-    "two lengths": ({"t1": COUNT[:300] / 50, "a": NOISE[:300], "t2": COUNT / 200, "b": NOISE}, {"a": 50, "b": 200}),
-    "paired by name": ({"t_a": COUNT / 50, "t_b": COUNT / 200, "v_a": NOISE, "v_b": NOISE}, {"v_a": 50, "v_b": 200}),
+    "two lengths": (
+        {"t1": COUNT[:300] / 50, "a": NOISE[:300], "t2": COUNT / 200, "b": NOISE},
+        {"a": 50, "b": 200},
+    ),
+    "paired by name": (
+        {"t_a": COUNT / 50, "t_b": COUNT / 200, "v_a": NOISE, "v_b": NOISE},
+        {"v_a": 50, "v_b": 200},
+    ),
     "fields of a clock": ({**CLOCK, "v": NOISE}, {"v": 250}),
     "near misses": (
-        {"drift": COUNT + NOISE, "saw": COUNT % 400, "still": np.zeros(FRAMES), "warming": np.sqrt(COUNT), "fs": 8},
+        {
+            "drift": COUNT + NOISE,
+            "saw": COUNT % 400,
+            "still": np.zeros(FRAMES),
+            "warming": np.sqrt(COUNT),
+            "fs": 8,
+        },
         dict.fromkeys(["drift", "saw", "still", "warming"], 8),
     ),
 }
@@ -85,7 +101,9 @@ def test_axes_are_no_channels_and_give_the_clock(container, layout):
 
 
 def test_single_numbers_and_the_start_are_handed_on(container):
-    write_arrays(container, {"v": NOISE, "X097RPM": 1796, "load": "270", "start_time": "2024-03-01T10:00:00Z"})
+    write_arrays(
+        container, {"v": NOISE, "X097RPM": 1796, "load": "270", "start_time": "2024-03-01T10:00:00Z"}
+    )
     contents = format_of(container).load_reader()(container, ImportOptions())
     assert contents.stated_numbers == {"X097RPM": 1796, "load": 270}
     assert contents.signals[0].clock.started_at == datetime(2024, 3, 1, 10)
@@ -224,7 +242,12 @@ def test_hdf5_that_was_never_closed_opens_with_a_note(tmp_path, allows_readers):
         ({"wf_increment": 1.0}, {}, 1, "default"),
         ({"wf_increment": 0.01}, {"fs": 400}, 100, "400 Hz"),
         ({"wf_increment": 0.01, "NI_Scale[0]_Scale_Type": "Other"}, {}, 100, "not applied"),
-        ({"wf_increment": 0.01, "NI_Scale[0]_Scale_Type": "Other", "NI_Scaling_Status": "scaled"}, {}, 100, ""),
+        (
+            {"wf_increment": 0.01, "NI_Scale[0]_Scale_Type": "Other", "NI_Scaling_Status": "scaled"},
+            {},
+            100,
+            "",
+        ),
     ],
 )
 def test_tdms_properties_give_the_rate_or_a_note(tmp_path, properties, root, rate_hz, note):
@@ -235,7 +258,10 @@ def test_tdms_properties_give_the_rate_or_a_note(tmp_path, properties, root, rat
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_tdms_channels_take_the_times_next_to_them(tmp_path, order):
-    write_tdms(tmp_path / "a.tdms", [("Time", COUNT / 50), ("a", NOISE), ("Time 1", COUNT / 200), ("b", NOISE)][::order])
+    write_tdms(
+        tmp_path / "a.tdms",
+        [("Time", COUNT / 50), ("a", NOISE), ("Time 1", COUNT / 200), ("b", NOISE)][::order],
+    )
     assert rates(tmp_path / "a.tdms") == {"a": 50, "b": 200}
 
 
