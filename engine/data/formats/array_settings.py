@@ -5,11 +5,14 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import TypeVar
 
+import numpy as np
+
+from engine.data.axis_names import is_time_name
 from engine.data.formats.stated_numbers import single_number
 from engine.data.formats.stored_axes import leaf
 from engine.data.time_units import seconds_per
-from engine.data.timebase import is_time_name, stated_rate, stated_start
-from engine.data.timestamps import EPOCH_SECONDS
+from engine.data.timebase import stated_rate, stated_start
+from engine.data.timestamps import MATLAB_1970, epoch_seconds
 
 T = TypeVar("T")
 
@@ -78,14 +81,15 @@ class Settings:
 
 
 def as_start(name: str, value: object) -> datetime | None:
-    """The start of the recording, if this entry states it: in ISO 8601, or in seconds since 1970."""
+    """The start of the recording, if this entry states it: in ISO 8601, as a day number or counted from 1970."""
     if not _START_NAME.fullmatch(leaf(name)):
         return None
     number = single_number(value)
     if number is None:
         return stated_start(str(value).strip().removesuffix(" UTC"))
-    earliest, latest = EPOCH_SECONDS
-    return UNIX_EPOCH + timedelta(seconds=number) if earliest <= number <= latest else None
+    is_date = number >= MATLAB_1970  # a smaller number may be a time of day, or a count of samples
+    seconds = epoch_seconds(np.array([number])) if is_date else None
+    return None if seconds is None else UNIX_EPOCH + timedelta(seconds=float(seconds[0]))
 
 
 def _deepest_above(name: str, candidates: Mapping[str, object]) -> str | None:

@@ -58,7 +58,9 @@ def from_arrays(path: Path, entries: Mapping[str, object], notes: Sequence[str] 
             continue
         inner_axes = [axes[vector] for vector in columns[name] if vector in axes]
         own_axes = _axes_of(name, array, inner_axes, list(axes.values()), settings)
-        timebase = timebase_from(name, settings.rate_hz(name), _with_same_label(name, own_axes, entries))
+        timebase = timebase_from(
+            name, settings.rate_hz(name), _with_same_label(name, own_axes, entries), axes.values()
+        )
         all_notes += timebase.notes
         clock = replace(timebase.clock, started_at=timebase.clock.started_at or settings.started_at(name))
         signals.append(_signal(name, array, kept, clock, settings.unit(name)))

@@ -1,13 +1,14 @@
 """The axes among the vectors of a MATLAB, HDF5, NumPy or TDMS file, and which channel each is the clock of."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 
 import numpy as np
 
 from engine.data.axes import MOST_CLOCK_FIELDS, clock_of_fields, is_axis
+from engine.data.axis_names import is_time_name, mentions_time, unit_in_name
 from engine.data.signal import ReadStored
 from engine.data.time_units import seconds_per
 from engine.data.timebase import (
@@ -15,7 +16,6 @@ from engine.data.timebase import (
     Timebase,
     agreed_timebase,
     as_timebase,
-    is_time_name,
     rates_agree,
     stated_start,
     timebase_of_seconds,
@@ -122,7 +122,9 @@ def _may_start_a_clock(first: Vector, second: Vector) -> bool:
 def _as_axis(vector: Vector) -> Axis | None:
     """None if the vector is a channel: neither a time, nor a ramp or a counter."""
     if vector.head.dtype.kind in "mM":
-        return Axis(vector.name, vector.frames, _timebase_of_dates(vector) or Timebase())
+        return Axis(
+            vector.name, vector.frames, timebase_of_stamps(vector.read(0, MOST_TIMES_READ)) or Timebase()
+        )
     is_named = not vector.is_column and is_time_name(leaf(vector.name))
     if np.iscomplexobj(vector.head) or not _may_rise(vector, is_named=is_named):
         return None
@@ -142,13 +144,6 @@ def _as_axis(vector: Vector) -> Axis | None:
         return Axis(name, vector.frames, timebase, is_guess=True)
     note = Message("'{name}' is a ramp or a counter, so it is left out of the channels.", name=vector.name)
     return Axis(vector.name, vector.frames, Timebase(notes=(note,)), is_guess=True)
-
-
-def _timebase_of_dates(vector: Vector) -> Timebase | None:
-    values = vector.read(0, MOST_TIMES_READ)
-    if values.dtype.kind == "M":
-        return timebase_of_stamps(values)
-    return timebase_of_seconds(values / np.timedelta64(1, "s"))
 
 
 def _may_rise(vector: Vector, *, is_named: bool) -> bool:
@@ -175,27 +170,24 @@ def _hints_at_time(name: str) -> bool:
     """As do `t_vib`, `AccelTime` and `run.X.1.Data`, but not the `t` that ends `port`."""
     words = [word.casefold() for word in _WORD.findall(leaf(name))]
     has_time_word = "t" in words or any(part in word for word in words for part in TIME_WORDS)
-    return has_time_word or any(is_time_name(part.removesuffix("_values")) for part in name.split("."))
+    return (
+        has_time_word
+        or mentions_time(leaf(name))
+        or any(is_time_name(part.removesuffix("_values")) for part in name.split("."))
+    )
 
 
 def _time_axis(vector: Vector, values: np.ndarray, name: str) -> Axis | None:
     unit, _, origin = vector.unit.partition(" since ")  # as in netCDF: "ms since 2024-03-01 10:00:00"
-    unit = unit or _unit_in_name(vector)
-    timebase = as_timebase(values, name, unit, is_leading=True)
+    unit = unit or ("" if vector.is_column else unit_in_name(leaf(vector.name)))
+    # A `T` may be a temperature, so it is judged as a column among channels is.
+    timebase = as_timebase(values, name, unit, is_leading=name != "T")
     if timebase is None:
         return None
     if origin and (unit_s := seconds_per(unit)):
         started_at = stated_start(origin.strip().removesuffix(" UTC"), float(values[0]) * unit_s)
         timebase = replace(timebase, clock=replace(timebase.clock, started_at=started_at))
     return Axis(vector.name, vector.frames, timebase)
-
-
-def _unit_in_name(vector: Vector) -> str:
-    """The `ms` of `accel_time_ms` or `TimeMs`. Of single letters only `s` counts: `t_d` is no number of days."""
-    words = _WORD.findall(leaf(vector.name))
-    if vector.is_column or len(words) < 2 or (len(words[-1]) == 1 and words[-1] != "s"):
-        return ""
-    return words[-1] if seconds_per(words[-1]) else ""
 
 
 def nearness(name: str, other: str) -> int:
@@ -227,8 +219,13 @@ def nearest_axes(name: str, frames: int, axes: Sequence[Axis]) -> list[Axis]:
     return [axis for place, axis in ranks if place == best]
 
 
-def timebase_from(name: str, stated_hz: float | None, axes: Sequence[Axis]) -> Timebase:
-    """The clock of the channel `name`, from the rate that is stated for it and from its nearest axes."""
+def timebase_from(
+    name: str, stated_hz: float | None, axes: Sequence[Axis], file_axes: Iterable[Axis]
+) -> Timebase:
+    """The clock of the channel `name`, from the rate that is stated for it and from its nearest axes.
+
+    `file_axes` are all that the file has: a stated rate may be meant for the channels of another of them.
+    """
     if not axes:
         return agreed_timebase(stated_hz, None)
     rates = [rate for axis in axes if (rate := axis.timebase.clock.sample_rate_hz)]
@@ -240,7 +237,13 @@ def timebase_from(name: str, stated_hz: float | None, axes: Sequence[Axis]) -> T
         )
         return agreed_timebase(stated_hz, Timebase(notes=(note,)))
     axis = next((axis for axis in axes if axis.timebase.clock.sample_rate_hz), axes[0])
-    if axis.is_guess and stated_hz and rates and not rates_agree(stated_hz, rates[0]):
+    timebase = agreed_timebase(stated_hz, axis.timebase)
+    if not stated_hz or not rates or timebase.clock.sample_rate_hz:
+        return timebase
+    other_rates = [other.timebase.clock.sample_rate_hz for other in file_axes if other.frames != axis.frames]
+    if any(rate and rates_agree(rate, stated_hz) for rate in other_rates):
+        return axis.timebase
+    if axis.is_guess:
         note = Message(
             "The file states {stated_hz:g} Hz, which is used. Read as seconds, '{axis}' gives {measured_hz:g} Hz.",
             stated_hz=stated_hz,
@@ -248,4 +251,4 @@ def timebase_from(name: str, stated_hz: float | None, axes: Sequence[Axis]) -> T
             measured_hz=rates[0],
         )
         return agreed_timebase(stated_hz, Timebase(notes=(note,)))
-    return agreed_timebase(stated_hz, axis.timebase)
+    return timebase

@@ -76,7 +76,7 @@ def _contents(file: TdmsFile, pager: _Pager, *, is_cut_off: bool) -> Contents:
     for name, (vector, source) in zip(_names(list(measured.values())), measured.items(), strict=True):
         levels = (file.properties, file[source.group_name].properties, source.properties)
         own_axes = _axes_of(vector, vectors, axes, is_cut_off=is_cut_off)
-        timebase = channel_timebase(name, levels, own_axes)
+        timebase = channel_timebase(name, levels, own_axes, axes.values())
         notes += timebase.notes
         unit = next((str(level["unit_string"]) for level in reversed(levels) if "unit_string" in level), "")
         if _has_unknown_scale(levels):

@@ -1,6 +1,6 @@
 """The clock of a TDMS channel, from its waveform properties, a stated rate or a channel of times."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import TypeAlias
@@ -20,12 +20,14 @@ STEP = "wf_increment"
 DEFAULT_STEP = 1.0  # what LabVIEW writes for a waveform that was given no step
 
 
-def channel_timebase(name: str, levels: Sequence[Properties], axes: Sequence[Axis]) -> Timebase:
+def channel_timebase(
+    name: str, levels: Sequence[Properties], axes: Sequence[Axis], file_axes: Iterable[Axis]
+) -> Timebase:
     """`levels` are the properties of the file, the group and the channel, of which the later overrule."""
     properties = {key: value for level in levels for key, value in level.items()}
     has_times = any(axis.timebase.clock.sample_rate_hz for axis in axes)
     stated_hz, notes = _stated_rate(name, properties, _rate_property(levels), has_times=has_times)
-    timebase = timebase_from(name, stated_hz, axes)
+    timebase = timebase_from(name, stated_hz, axes, file_axes)
     started_at = timebase.clock.started_at or _stated_start(properties)
     return Timebase(replace(timebase.clock, started_at=started_at), (*notes, *timebase.notes))
 

@@ -80,6 +80,11 @@ LAYOUTS = {
         {"t_a": COUNT / 50, "t_b": COUNT / 200, "v_a": NOISE, "v_b": NOISE},
         {"v_a": 50, "v_b": 200},
     ),
+    "a rate for one of two clocks": (
+        {"t1": COUNT[:300] / 50, "a": NOISE[:300], "t2": COUNT / 200, "b": NOISE, "fs": 200},
+        {"a": 50, "b": 200},
+    ),
+    "a temperature": ({"time": COUNT / 8, "T": 20 + np.sqrt(COUNT), "v": NOISE}, {"T": 8, "v": 8}),
     "fields of a clock": ({**CLOCK, "v": NOISE}, {"v": 250}),
     "near misses": (
         {
@@ -143,9 +148,9 @@ def test_a_matrix_may_hold_its_times(tmp_path, columns, expected, transpose):
 
 
 def test_a_stated_rate_outranks_a_ramp_that_may_be_no_time(tmp_path):
-    path = write_arrays(tmp_path / "a.mat", {"m": np.c_[COUNT / 2, NOISE], "fs": 2000})
+    path = write_arrays(tmp_path / "a.mat", {"m": np.c_[COUNT / 4, NOISE], "fs": 2000})
     assert rates(path) == {"m 2": 2000}
-    assert "2 Hz" in notes(path)
+    assert "4 Hz" in notes(path)
 
 
 def test_times_that_cannot_be_told_apart_give_no_rate(tmp_path):
