@@ -1,90 +1,87 @@
 """WAV in all its flavours, FLAC, MP3 and whatever else libsndfile reads. PCM has full scale 1.0."""
 
 import io
-import threading
-import weakref
+import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Protocol, TypeAlias
 
 import numpy as np
 import soundfile
 
+from engine.data.formats.mp3_layout import UnboundedMp3, read_index
+from engine.data.formats.ogg_layout import read_ending
 from engine.data.formats.reader import Contents
 from engine.data.formats.reopening import ReopeningFile
 from engine.data.formats.shared_pages import SharedPages
-from engine.data.formats.wav_layout import WavLayout, read_layout, samples_end_at
+from engine.data.formats.sound_pages import (
+    ALL_CHANNELS,
+    MP3_PADDING_FRAMES,
+    PAGE_SAMPLES,
+    ExactPager,
+    Pager,
+    Sound,
+    StreamPager,
+    open_by_name,
+)
+from engine.data.formats.wav_layout import CHUNK_HEADER_BYTES, WavLayout, read_layout, samples_end_at
 from engine.data.options import ImportOptions
 from engine.data.signal import Clock, Scale, Signal, StoredChannel
-from engine.errors import InputError
 from engine.messages import Message
 
-PAGE_SAMPLES = 1 << 21  # of all channels together, so that a wide file needs no more memory
-MP3_RUN_IN = 16 * 1152  # an MP3 frame borrows bits from those before it
 WAV_FORMATS = ("WAV", "WAVEX", "RF64")
 RAW_SUBTYPES = ("PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE", "ULAW", "ALAW")
 EXACT_SUBTYPES = (*RAW_SUBTYPES, "PCM_S8")  # FLAC's are among them
-# What samples are read as, if not as single floats. libsndfile shifts 8 and 24 bits up to fill 16 and 32.
-STORED_TYPES = {
-    "PCM_S8": "int16",
-    "PCM_U8": "int16",
-    "PCM_16": "int16",
-    "PCM_24": "int32",
-    "PCM_32": "int32",
-    "DOUBLE": "float64",
-}
-ALL_CHANNELS = slice(None)
+UNKNOWN_FRAMES = 2**63 - 1  # libsndfile's length for a file that states none
+MP3_CLOSING_TAG_BYTES = 128  # ID3v1
+MP3_RESYNC_BYTES = 1024  # the decoder finds the sound again after less damage than this
+# How libsndfile's log reports a file, or its chunk of samples, whose size is not the declared one.
+_WRONG_SIZE = re.compile(
+    r"(?im)^ *(?:FORM|SSND|RIF[FX]|Riff size|data|Data Size) *: (\d+) \(should be (\d+)\)"
+)
+
+CUT_OFF = Message("The file is shorter than its header says, as when a recording is cut off.")
+ENDS_ABRUPTLY = Message("The sound breaks off before its proper end, as when a recording is cut off.")
+UNFINISHED = Message("The header is unfinished or too short for the file. All of the samples are read.")
+CHAINED = Message("The file holds several streams, one after another. Only the first is read.")
 
 
-class _Sound(soundfile.SoundFile):
-    def seekable(self) -> bool:
-        # soundfile otherwise seeks after every read, which restarts an MP3 decoder and corrupts samples.
-        return False
+@dataclass(frozen=True)
+class _Samples:
+    """What a file really holds, whatever its header says."""
 
-    def flush(self) -> None:
-        """Nothing is written, so closing need not wait for the disk."""
-
-    @property
-    def stored_type(self) -> np.dtype:
-        return np.dtype(STORED_TYPES.get(self.subtype, "float32"))
-
-
-_OpenSound: TypeAlias = Callable[[], AbstractContextManager[_Sound]]
+    pager: Pager
+    frames: int
+    note: Message | None = None
+    started_at: datetime | None = None
 
 
 def read(path: Path, options: ImportOptions) -> Contents:
     header = _read_header(path)
-    open_sound: _OpenSound = partial(_Sound, path)
-    frames, started_at, note = header.frames, None, None
-    if header.format in WAV_FORMATS and header.subtype in RAW_SUBTYPES:
-        layout = read_layout(path, is_rf64=header.format == "RF64")
-        started_at = layout.started_at
-        if note := _note_on_wrong_size(path, layout):
-            open_sound = partial(_open_without_header, path, layout, header)
-            with open_sound() as sound:
-                frames = sound.frames
-    is_exact = header.subtype in EXACT_SUBTYPES
-    pager: _Pager = _ExactPager(path, open_sound) if is_exact else _StreamPager(path)
-    read_all = partial(pager.read, ALL_CHANNELS)
-    read_channel: Callable[[int, int, int], np.ndarray] = pager.read
-    if header.format == "FLAC" or not is_exact:  # one channel cannot be had without decoding them all
+    samples = _find_samples(path, header)
+    read_all = partial(samples.pager.read, ALL_CHANNELS)
+    read_channel: Callable[[int, int, int], np.ndarray] = samples.pager.read
+    if header.format == "FLAC" or header.subtype not in EXACT_SUBTYPES:  # all channels are decoded at once
         read_channel = SharedPages(
-            read_all, pager.read, header.channels, header.stored_type.itemsize
+            read_all, samples.pager.read, header.channels, header.stored_type.itemsize
         ).read_channel
     scale = _full_scale(header.stored_type)
     channels = tuple(
         StoredChannel("", partial(read_channel, index), scale=scale) for index in range(header.channels)
     )
-    signal = Signal(channels, frames, Clock(header.samplerate, started_at), read_all_stored=read_all)
-    return Contents((signal,), (note,) if note else ())
+    clock = Clock(header.samplerate, samples.started_at)
+    signal = Signal(channels, samples.frames, clock, read_all_stored=read_all)
+    return Contents((signal,), (samples.note,) if samples.note else ())
 
 
-def _read_header(path: Path) -> _Sound:
+def _read_header(path: Path) -> Sound:
     """The sound, closed again. What its header says stays at hand."""
     try:
-        with _Sound(path) as sound:
+        with open_by_name(path) as sound:
             return sound
     except soundfile.LibsndfileError as error:
         raise ValueError(error.error_string) from None  # without the path, which the message has already
@@ -95,22 +92,132 @@ def _full_scale(stored_type: np.dtype) -> Scale | None:
     return Scale(-1 / np.iinfo(stored_type).min, single_precision=True) if stored_type.kind == "i" else None
 
 
+def _find_samples(path: Path, header: Sound) -> _Samples:
+    if header.format in WAV_FORMATS and header.subtype in RAW_SUBTYPES:
+        return _wav_samples(path, header)
+    if header.format == "FLAC":
+        return _flac_samples(path, header)
+    if header.format == "MP3":
+        return _mp3_samples(path, header)
+    if header.format == "OGG":
+        return _ogg_samples(path, header)
+    return _other_samples(path, header)
+
+
+def _wav_samples(path: Path, header: Sound) -> _Samples:
+    layout = read_layout(path, is_rf64=header.format == "RF64")
+    note = _note_on_wrong_size(path, layout)
+    if note is None:
+        return _Samples(ExactPager(path, partial(open_by_name, path)), header.frames, None, layout.started_at)
+    open_sound = partial(_open_without_header, path, layout, header)
+    with open_sound() as sound:
+        return _Samples(ExactPager(path, open_sound), sound.frames, note, layout.started_at)
+
+
+def _flac_samples(path: Path, header: Sound) -> _Samples:
+    """An encoder that wrote to a pipe, or was stopped, has stated no length."""
+    pager = ExactPager(path, partial(open_by_name, path))
+    if header.frames == UNKNOWN_FRAMES:
+        frames, ends_cleanly = _count_by_decoding(path)
+        return _Samples(pager, frames, None if ends_cleanly else ENDS_ABRUPTLY)
+    with open_by_name(path) as sound, suppress(soundfile.LibsndfileError):
+        sound.seek(header.frames - 1)  # fails unless the last frame can be decoded
+        return _Samples(pager, header.frames)
+    frames, _ = _count_by_decoding(path)
+    return _Samples(pager, frames, CUT_OFF if frames < header.frames else None)
+
+
+def _mp3_samples(path: Path, header: Sound) -> _Samples:
+    """The length in the index holds if the file is of the size that the index states."""
+    index, size_bytes = read_index(path), path.stat().st_size
+    file: ReopeningFile
+    if index and index.declared_end and 0 <= size_bytes - index.declared_end <= MP3_CLOSING_TAG_BYTES:
+        return _Samples(StreamPager(path, ReopeningFile(path)), header.frames)
+    file = UnboundedMp3(path, index)
+    frames, end = _count_by_seeking(file)
+    if index is None:
+        unread = size_bytes - end
+        note = Message(
+            "The last {unread:,} bytes are damaged or hold no sound, and are not read.", unread=unread
+        )
+        return _Samples(StreamPager(path, file), frames, note if unread > MP3_RESYNC_BYTES else None)
+    if frames > header.frames + MP3_PADDING_FRAMES:
+        return _Samples(StreamPager(path, file), frames, UNFINISHED)
+    file = ReopeningFile(path)
+    frames, _ = _count_by_seeking(file)
+    return _Samples(StreamPager(path, file), frames, CUT_OFF if frames < header.frames else None)
+
+
+def _ogg_samples(path: Path, header: Sound) -> _Samples:
+    ending = read_ending(path)
+    frames = _count_by_decoding(path)[0] if header.frames == UNKNOWN_FRAMES else header.frames
+    # libsndfile misplaces a seek into the last page, whose count of frames leaves out the encoder's padding.
+    last_safe_seek = 0 if ending.last_page_frames is None else frames - ending.last_page_frames
+    note = CHAINED if ending.is_chained else ENDS_ABRUPTLY if ending.is_cut_off else None
+    return _Samples(StreamPager(path, ReopeningFile(path), last_safe_seek), frames, note)
+
+
+def _other_samples(path: Path, header: Sound) -> _Samples:
+    """AIFF, Wave64, compressed WAV and the rest. libsndfile fits their length to the file, and only logs that."""
+    with open_by_name(path) as sound:
+        sizes = _WRONG_SIZE.findall(sound.extra_info)
+    # Some writers count a chunk's header in its size.
+    is_cut_off = any(int(declared) > int(present) + CHUNK_HEADER_BYTES for declared, present in sizes)
+    pager: Pager
+    if header.subtype in EXACT_SUBTYPES:
+        pager = ExactPager(path, partial(open_by_name, path))
+    else:
+        pager = StreamPager(path, ReopeningFile(path))
+    return _Samples(pager, header.frames, CUT_OFF if is_cut_off else None)
+
+
+def _has_frame(sound: Sound, frame: int) -> bool:
+    try:
+        sound.seek(frame)
+        return len(sound.read(1, np.float32)) == 1
+    except soundfile.LibsndfileError:
+        return False
+
+
+def _count_by_seeking(file: ReopeningFile) -> tuple[int, int]:
+    """An MP3's frames, and the byte at which they end. A seek walks over them without decoding them."""
+    with file.opened():
+        file.seek(0)
+        with Sound(file) as sound:
+            frames = bisect_left(range(sound.frames), True, key=lambda frame: not _has_frame(sound, frame))
+            _has_frame(sound, max(0, frames - 1))  # leaves the file after the last frame
+            return frames, file.tell()
+
+
+def _count_by_decoding(path: Path) -> tuple[int, bool]:
+    """The frames that can be decoded, and whether the decoder then met a proper end."""
+    with open_by_name(path) as sound:
+        page = np.empty((max(1, PAGE_SAMPLES // sound.channels), sound.channels), np.float32)
+        frames = 0
+        try:
+            while count := len(sound.read(out=page)):
+                frames += count
+        except soundfile.LibsndfileError:
+            return sound.tell(), False
+        return frames, True
+
+
 def _note_on_wrong_size(path: Path, layout: WavLayout) -> Message | None:
     declared_end = layout.samples_offset + layout.declared_bytes
     if declared_end > path.stat().st_size:
-        return Message("The file is shorter than its header says, as when a recording is cut off.")
+        return CUT_OFF
     if not samples_end_at(path, declared_end):
-        return Message("The header is unfinished or too short for the file. All of the samples are read.")
+        return UNFINISHED
     return None
 
 
 @contextmanager
-def _open_without_header(path: Path, layout: WavLayout, header: _Sound) -> Iterator[_Sound]:
+def _open_without_header(path: Path, layout: WavLayout, header: Sound) -> Iterator[Sound]:
     """All the samples up to the file's end, however many the header declares."""
     endian = "BIG" if layout.is_big_endian else "LITTLE"
     with (
         _Tail(path, layout.samples_offset) as file,
-        _Sound(file, "r", header.samplerate, header.channels, header.subtype, endian, "RAW") as sound,
+        Sound(file, "r", header.samplerate, header.channels, header.subtype, endian, "RAW") as sound,
     ):
         yield sound
 
@@ -130,67 +237,3 @@ class _Tail(io.FileIO):
 
     def tell(self) -> int:
         return super().tell() - self._offset
-
-
-class _Pager(Protocol):
-    def read(self, channels: int | slice, start: int, stop: int) -> np.ndarray:
-        """Stored numbers: (frames,) for one channel's index, and (frames, channels) for a slice."""
-
-
-class _ExactPager:
-    """Opens the file anew for each read, where seeking is exact and quick."""
-
-    def __init__(self, path: Path, open_sound: _OpenSound) -> None:
-        self._path, self._open_sound = path, open_sound
-
-    def read(self, channels: int | slice, start: int, stop: int) -> np.ndarray:
-        with self._open_sound() as sound:
-            if start:
-                sound.seek(start)
-            return _read_on(sound, channels, start, stop, self._path)
-
-
-class _StreamPager:
-    """Keeps a lossy format's decoder from read to read, since it is slow to find its place. The file closes."""
-
-    def __init__(self, path: Path) -> None:
-        self._path, self._file = path, ReopeningFile(path)
-        with self._file.opened():
-            self._sound = _Sound(self._file)
-        weakref.finalize(self, self._sound.close)  # also at exit, while soundfile can still do it
-        self._position: int | None = 0
-        self._lock = threading.Lock()
-
-    def read(self, channels: int | slice, start: int, stop: int) -> np.ndarray:
-        with self._lock, self._file.opened():
-            self._move_to(start)
-            self._position = None  # unknown, should the read fail
-            samples = _read_on(self._sound, channels, start, stop, self._path)
-            self._position = start + len(samples)
-        return samples
-
-    def _move_to(self, start: int) -> None:
-        if start != self._position:
-            run_in = min(start, MP3_RUN_IN) if self._sound.format == "MP3" else 0
-            self._sound.seek(start - run_in)
-            self._sound.read(run_in, np.float32)
-
-
-def _read_on(sound: _Sound, channels: int | slice, start: int, stop: int, path: Path) -> np.ndarray:
-    """Frames `start` to `stop`, from a sound that stands at `start`."""
-    step = stop - start if channels == ALL_CHANNELS else max(1, PAGE_SAMPLES // sound.channels)
-    pages = [
-        np.ascontiguousarray(
-            sound.read(min(step, stop - at), sound.stored_type.name, always_2d=True)[:, channels]
-        )
-        for at in range(start, stop, step)
-    ]
-    samples = pages[0] if len(pages) == 1 else np.concatenate(pages)
-    if len(samples) < stop - start and sound.format != "MP3":  # an MP3's length is an estimate
-        reason = Message(
-            "The file is damaged: it ends after {present:,} of {declared:,} samples.",
-            present=start + len(samples),
-            declared=sound.frames,
-        )
-        raise InputError(reason, path)
-    return samples

@@ -11,7 +11,7 @@ import pytest
 import soundfile
 from nptdms import ChannelObject, TdmsWriter
 
-from engine.data.formats import shared_pages, sound
+from engine.data.formats import shared_pages, sound_pages
 from engine.data.options import ImportOptions
 from engine.data.recording import open_recording
 from engine.data.signal import Clock, Scale
@@ -128,7 +128,7 @@ def decoded(monkeypatch):
         lengths.append(frames)
         return read(self, frames, *arguments, **keywords)
 
-    monkeypatch.setattr(sound._Sound, "read", counting, raising=False)
+    monkeypatch.setattr(sound_pages.Sound, "read", counting, raising=False)
     return lengths
 
 
