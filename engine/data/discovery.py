@@ -8,7 +8,7 @@ from pathlib import Path
 
 from engine.core.settings import Settings
 from engine.data.examples import Example
-from engine.data.formats.registry import FORMATS, TEXT, format_of
+from engine.data.formats.registry import FORMATS, TEXT, format_of, suffix_of
 from engine.data.names import match_key
 from engine.data.options import ImportOptions
 from engine.data.outputs import is_model_file, kind_of
@@ -79,9 +79,10 @@ def _from_folder(folder: str, options: ImportOptions, context: Settings) -> list
 def _is_recording(path: Path, inside: Path) -> bool:
     """By name. Loggers often give their files no suffix, or a time stamp with dots in it."""
     hidden = any(name.startswith((".", "~$", "__MACOSX")) for name in inside.parts)
-    suffix = path.suffix.lower()
+    suffix = suffix_of(path)
     known = suffix in _SUFFIXES or not suffix or suffix[1:].isdigit()
-    return path.is_file() and known and not hidden and not _DOCUMENT.match(path.stem)
+    stem = path.name[: len(path.name) - len(suffix)]
+    return path.is_file() and known and not hidden and not _DOCUMENT.match(stem)
 
 
 def _is_bookkeeping(path: Path, options: ImportOptions) -> bool:
