@@ -100,7 +100,7 @@ def test_an_mp3_without_an_index_says_where_damage_ends_it(tmp_path):
     path.write_bytes(content[:20_000] + bytes(5000) + content[25_000:])
     with pytest.raises(InputError, match="damaged"):
         whole(opened(path))
-    path.write_bytes(content[:20_000] + bytes(50_000) + content[20_000:])
+    path.write_bytes(content[:20_000] + np.random.default_rng(0).bytes(50_000) + content[20_000:])
     assert "are not read" in str(opened(path).notes[0])
 
 
