@@ -68,6 +68,7 @@ Section
     !insertmacro Opens .h5
     !insertmacro Opens .tdms
     !insertmacro Opens .uff
+    !insertmacro Opens .ufb
     !insertmacro Opens .csv
 
     WriteRegStr HKCU "${UNINSTALL}" DisplayName NavDiag

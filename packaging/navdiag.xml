@@ -6,6 +6,7 @@
     <glob pattern="*.npy" weight="40"/>
     <glob pattern="*.tdms" weight="40"/>
     <glob pattern="*.uff" weight="40"/>
+    <glob pattern="*.ufb" weight="40"/>
     <glob pattern="*.lvm" weight="40"/>
     <glob pattern="*.sigmf-meta" weight="40"/>
   </mime-type>

@@ -1,5 +1,6 @@
 """Manifests: tables with a row for each example."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -55,7 +56,9 @@ def has_file_column(path: Path, options: ImportOptions) -> bool:
         if "file" in (names := [match_key(cell) for cell in row]):
             column = names.index("file")
             below = [later[column] for later in rows[at + 1 :][-SURVEYED_ROWS:] if column < len(later)]
-            return "label" in names or not any(map(cells.is_value, below))
+            # A logger's file may be named for its time, and so look like a value.
+            lists_files = any(cell.strip() and os.path.isfile(path.parent / cell.strip()) for cell in below)  # noqa: PTH113 - it never raises
+            return "label" in names or lists_files or not any(map(cells.is_value, below))
     return False
 
 
