@@ -13,7 +13,7 @@ from engine.controllers.outcomes import Outcome
 from engine.controllers.wording import relabelling_text
 from engine.errors import InputError
 from engine.evaluation.verdicts import UNKNOWN
-from engine.messages import Message
+from engine.messages import Message, sentences
 from engine.model.interfaces import HEALTHY
 from engine.model.model import Model
 from engine.model.task import Task
@@ -99,8 +99,8 @@ class TableController(TaskController[TableSource, TableDiagnosis]):
             self._save(purpose)
             self.changed.emit()
             self.opened.emit(purpose, is_new)
-            if loaded.notice:
-                self.noticed.emit(loaded.notice)
+            if notice := sentences(*loaded.table.notes, loaded.notice):
+                self.noticed.emit(notice)
 
         return Job(read, land, Message("Opening {name}", name=path.name))
 

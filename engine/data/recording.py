@@ -104,12 +104,19 @@ def channel_index(names: Sequence[str], choice: str | None, path: Path) -> int:
 
 
 def open_recording(path: Path, options: ImportOptions) -> Recording:
-    """Open a recording. A rate in `options` replaces the file's own."""
+    """Open a recording. A rate in `options` replaces the file's own, unless it is one of several that the file states."""
     parsing = options.changed(kind=None, sample_rate_hz=None, channel=None)
     recording = _open(Revision.of(path), parsing)
     given_hz = options.sample_rate_hz
     if given_hz is None:
         return recording
+    rates_hz = {rate_hz for signal in recording.signals if (rate_hz := signal.clock.sample_rate_hz)}
+    if len(rates_hz) > 1 and any(rates_agree(rate_hz, given_hz) for rate_hz in rates_hz):
+        signals = tuple(
+            signal.at_rate(signal.clock.sample_rate_hz or given_hz) for signal in recording.signals
+        )
+        note = Message("The channels have different rates, and each keeps its own.")
+        return replace(recording, signals=signals, notes=(*recording.notes, note))
     stated_hz = recording.channel(options.channel).sample_rate_hz
     notes = recording.notes
     if stated_hz and not rates_agree(stated_hz, given_hz):

@@ -169,7 +169,7 @@ def _table_section(diagnosis: "TableDiagnosis", progress: Progress) -> Section:
         )
         course = course_chart(answers, np.arange(len(answers)), diagnosis.truth, diagnosis.model.target)
         verdict = Message("Last row: {rate}", rate=last_rate)
-        return Section(verdict, [sentences(predicted, outside)], [course, importance])
+        return Section(verdict, [sentences(predicted, outside), *diagnosis.notes], [course, importance])
     diagnosed = Message.counted(
         "{count:,} row diagnosed, of which {flagged:,} are not healthy.",
         "{count:,} rows diagnosed, of which {flagged:,} are not healthy.",
@@ -178,7 +178,7 @@ def _table_section(diagnosis: "TableDiagnosis", progress: Progress) -> Section:
     )
     return Section(
         _incidents_text(len(diagnosis.incidents)),
-        [sentences(diagnosed, Message("A lone, doubtful row makes no incident."))],
+        [sentences(diagnosed, Message("A lone, doubtful row makes no incident.")), *diagnosis.notes],
         [timeline_chart(diagnosis), importance, incident_grid(diagnosis)[0]],
     )
 

@@ -11,7 +11,9 @@ import soundfile
 from nptdms import ChannelObject, TdmsWriter
 
 from engine import api
+from engine.controllers.tables import TableController
 from engine.tasks.bearing.machine import Machine
+from engine.tasks.registry import get_task
 from engine.workspace.store import Store
 
 IN_HZ = {"BPFO": 81.125, "BPFI": 118.875, "FTF": 10.15}
@@ -114,3 +116,29 @@ def test_the_workspace_keeps_such_a_name_whole(tmp_path):
     assert (store.get("files", name), list(store.section("files"))) == (name, [name, "café.wav"])
     store.put("files", {name: None})
     assert store.section("files") == {"café.wav": 1}
+
+
+def test_a_given_rate_that_is_one_of_a_files_several_leaves_each_channel_its_own(tmp_path):
+    noise = np.random.default_rng(0).normal(size=400)
+    parts = {"force": {"x": noise, "fs": 1000}, "shake": {"x": noise, "fs": 8000}}
+    scipy.io.savemat(path := tmp_path / "two.mat", parts)
+    for given_hz, rates_hz in ((8000, [1000, 8000]), (500, [500, 500])):
+        channels = api.info(path, sample_rate_hz=given_hz)["channels"]
+        assert [channel["sample_rate_hz"] for channel in channels] == rates_hz
+
+
+def test_a_row_that_was_left_out_is_named_in_the_window_the_report_and_the_terminal(
+    trained, simulated, navdiag, tmp_path
+):
+    header, *rows = (simulated("network") / "test.csv").read_text().splitlines()[:60]
+    total = ",".join(["Total", *[""] * (header.count(",") - 2), "7", ""])
+    (log := tmp_path / "log.csv").write_text("\n".join([header, *rows, total]))
+    api.save_model(trained("network"), model := tmp_path / "model.h5")
+    told = navdiag(
+        "predict", model, log, "--out", tmp_path / "out.csv", "--report", tmp_path / "report.html"
+    )[2]
+    controller, notices = TableController(get_task("network")), []
+    controller.noticed.connect(notices.append)
+    controller.add_data([log], "diagnose").run()
+    for text in (told, (tmp_path / "report.html").read_text(), notices[0]):
+        assert "closes the table and is left out" in text
