@@ -104,7 +104,7 @@ def channel_index(names: Sequence[str], choice: str | None, path: Path) -> int:
 
 
 def open_recording(path: Path, options: ImportOptions) -> Recording:
-    """Open a recording. A rate in `options` replaces the file's own, unless it is one of several that the file states."""
+    """Open a recording. A rate in `options` replaces the file's own, unless it is one of its several."""
     parsing = options.changed(kind=None, sample_rate_hz=None, channel=None)
     recording = _open(Revision.of(path), parsing)
     given_hz = options.sample_rate_hz
