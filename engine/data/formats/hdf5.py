@@ -1,8 +1,8 @@
 """HDF5 files, MATLAB 7.3 among them. Datasets are read in pages, and links to other files are not followed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import h5py
@@ -22,6 +22,7 @@ from engine.errors import InputError
 from engine.messages import Message
 
 BEST_COMPRESSION = 10_000  # deflate reaches about 1,000; beyond this the samples were never written
+KEPT_BYTES = 1 << 16  # to read a dataset this small takes less time than to open the file for a page of it
 BLANK_ATTRIBUTES = ("_FillValue", "missing_value")  # of the CF conventions, like `scale_factor`
 # How netCDF marks a dimension that has a length, and no values.
 EMPTY_DIMENSION = "This is a netCDF dimension but not a netCDF variable"
@@ -97,13 +98,23 @@ def _paged_fields(
     units = _field_units(dataset)
     for fields, dtype in fields_of(dataset.dtype):
         full_name = ".".join((name, *fields))
-        read_page = partial(_read_page, source, _Place(dataset.name, fields, blanks))
+        read_page: Callable[[Index], np.ndarray] = partial(
+            _read_page, source, _Place(dataset.name, fields, blanks)
+        )
+        if dataset.nbytes <= KEPT_BYTES:
+            read_page = _read_once(read_page)
         yield (
             full_name,
             PagedArray(dataset.shape + dtype.shape, dtype.base, read_page, scale, is_dimension, dimensions),
         )
         if fields and fields[0] in units:
             yield f"{full_name}.units", units[fields[0]]
+
+
+def _read_once(read_page: Callable[[Index], np.ndarray]) -> Callable[[Index], np.ndarray]:
+    """Serves every page from one read of the whole array."""
+    whole = cache(lambda: read_page(slice(None)))
+    return lambda index: whole()[index].copy()
 
 
 def _numbers(attribute: object) -> np.ndarray:
