@@ -20,6 +20,7 @@ FASTEST_BY_TIME_OF_DAY_HZ = (
 )
 LONGEST_STEP_DAYS = 1e-3  # a minute or so
 COMPARED_DIGITS = 4  # of a mean step, which is no more exact than that
+LEAST_DIGITS_SAVED = 2  # one may be chance: a step of 1/96,000 is 0.9 s if it is read as days
 
 
 def unit_of_dates(times: np.ndarray) -> float | None:
@@ -37,13 +38,13 @@ def unit_of_dates(times: np.ndarray) -> float | None:
 
 
 def _is_step_of_days(step: float) -> bool:
-    """Whether it is too short for seconds, or makes a rounder step or rate as days than as seconds."""
+    """Whether it is too short for seconds, or makes a much rounder step or rate as days than as seconds."""
 
     def digits(step_s: float) -> int:
         return min(digit_count(step_s, COMPARED_DIGITS), digit_count(1 / step_s, COMPARED_DIGITS))
 
     return step < 1 / FASTEST_BY_TIME_OF_DAY_HZ or (
-        step < LONGEST_STEP_DAYS and digits(step * SECONDS_A_DAY) < digits(step)
+        step < LONGEST_STEP_DAYS and digits(step) - digits(step * SECONDS_A_DAY) >= LEAST_DIGITS_SAVED
     )
 
 

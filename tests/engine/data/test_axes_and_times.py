@@ -241,3 +241,9 @@ def test_a_header_gives_the_start_and_its_numbers(tmp_path, header, separator):
     contents = text.read(tmp_path / "a.txt", ImportOptions())
     assert contents.signals[0].clock.started_at == datetime(2026, 3, 14, 9)
     assert contents.stated_numbers == {"RPM": 1797, "Load (kW)": 2.5}
+
+
+@pytest.mark.parametrize("rate_hz", [9600, 96_000, 192_000])
+def test_seconds_since_midnight_are_not_day_numbers(tmp_path, rate_hz):
+    recording = written(tmp_path / "a.csv", "Time,a\n", 36_000 + COUNT / rate_hz, NOISE)
+    assert described(recording) == [("a", rate_hz, len(COUNT))]
