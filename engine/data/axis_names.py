@@ -33,20 +33,36 @@ def mentions_counting(name: str) -> bool:
 
 
 def unit_in_name(name: str) -> str:
-    """The unit of time that ends a name such as "time_ms" or "Time in seconds", or is all of it. Else empty."""
+    """The unit of time in a name such as "time_ms", "ms time" or "Time in seconds", or that is all of it. Else empty."""
     return _split(name)[1]
 
 
 def _split(name: str) -> tuple[str, str]:
-    """The words before any unit of time, in lower case, and that unit."""
+    """The words other than any unit of time, in lower case, and that unit."""
     words = [word.casefold() for word in _WORD_BREAK.split(name) if word]
+    return _with_closing_unit(name, words) or _with_inner_unit(words) or (" ".join(words), "")
+
+
+def _with_closing_unit(name: str, words: list[str]) -> tuple[str, str] | None:
     if len(words) > 2 and seconds_per("".join(words[-2:])) and words[-2] in ("in", "milli", "micro", "nano"):
         return " ".join(words[:-2]), "".join(words[-2:])
     if not words or not seconds_per(words[-1]):
-        return " ".join(words), ""
-    quantity = " ".join(words[:-1])
-    # "m/s" is a speed, and a letter such as the "d" of "channel d" is a unit only after a time.
-    is_unit = len(words[-1]) > 1 or _TIME_NAME.fullmatch(quantity) or _MENTION_OF_TIME.search(quantity)
-    if is_unit or words == ["s"]:
-        return quantity or words[0], words[-1]
-    return " ".join(words), ""
+        return None
+    quantity, unit = " ".join(words[:-1]), words[-1]
+    if _TIME_NAME.fullmatch(quantity) or _MENTION_OF_TIME.search(quantity):
+        return quantity, unit
+    # After anything but a time, these are no units: the "d" of "channel d", "r/min", "time of day".
+    is_letter = len(unit) == 1 and words != ["s"]
+    if is_letter or "/" in name or (quantity and words[-2] in ("per", "of")):
+        return None
+    return quantity or unit, unit
+
+
+def _with_inner_unit(words: list[str]) -> tuple[str, str] | None:
+    """As in "ms_time" and "time_us_rel". A longer unit there is mostly another word: "min time", "day time"."""
+    if not any(re.fullmatch(rf"t|{_TIME_WORD}", word) for word in words):
+        return None
+    for word in words:
+        if len(word) > 1 and (unit_s := seconds_per(word)) and unit_s < 1:
+            return " ".join(other for other in words if other != word), word
+    return None

@@ -247,3 +247,15 @@ def test_a_header_gives_the_start_and_its_numbers(tmp_path, header, separator):
 def test_seconds_since_midnight_are_not_day_numbers(tmp_path, rate_hz):
     recording = written(tmp_path / "a.csv", "Time,a\n", 36_000 + COUNT / rate_hz, NOISE)
     assert described(recording) == [("a", rate_hz, len(COUNT))]
+
+
+@pytest.mark.parametrize("name", ["ms time", "ms_time", "Time_ms_rel", "t/ms"])
+def test_a_unit_of_time_is_found_anywhere_in_the_name(tmp_path, name):
+    recording = written(tmp_path / "a.csv", f"{name},a\n", COUNT / 4, NOISE)
+    assert described(recording) == [("a", 4000, len(COUNT))]
+
+
+@pytest.mark.parametrize("name", ["Speed r/min", "flow_l_per_min", "time_of_day", "seconds_of_day"])
+def test_a_closing_word_of_time_that_is_no_unit_gives_no_rate(tmp_path, name):
+    recording = written(tmp_path / "a.csv", f"{name},a\n", 600 + COUNT / 1000, NOISE)
+    assert described(recording) == [("a", None, len(COUNT))]
