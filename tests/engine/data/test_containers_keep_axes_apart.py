@@ -278,3 +278,9 @@ def test_tdms_is_read_past_an_old_index_up_to_a_cut_header(tmp_path):
     path.write_bytes(2 * content + content[:40])
     assert opened(path).channel().frames == 2 * FRAMES
     assert "cut off" in notes(path)
+
+
+@pytest.mark.parametrize(("unit", "rate_hz"), [("[ms]", 4000), ("ticks", None)])
+def test_a_step_is_never_taken_as_seconds_against_its_unit(tmp_path, unit, rate_hz):
+    path = write_arrays(tmp_path / "a.npz", {"dt": 0.25, "dt_unit": unit, "a": NOISE})
+    assert rates(path) == {"a": rate_hz}
