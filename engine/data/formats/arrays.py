@@ -29,6 +29,7 @@ from engine.data.formats.stored_axes import (
     axes_among,
     nearest_axes,
     nearness,
+    notes_on_ramps,
     timebase_from,
 )
 from engine.data.signal import Clock, Signal, StoredChannel, joined_by_clock
@@ -51,7 +52,7 @@ def from_arrays(path: Path, entries: Mapping[str, object], notes: Sequence[str] 
     columns = {name: _vectors(name, array, settings) for name, array in arrays.items()}
     axes = axes_among([vector for vectors in columns.values() for vector in vectors])
     signals: list[Signal] = []
-    all_notes = list(notes)
+    all_notes = [*notes, *notes_on_ramps(axes.values())]
     for name, array in arrays.items():
         kept = [index for index, vector in enumerate(columns[name]) if vector not in axes]
         if not kept or (isinstance(array, PagedArray) and array.is_dimension):

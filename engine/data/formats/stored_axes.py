@@ -87,6 +87,16 @@ def axes_among(vectors: Sequence[Vector]) -> dict[Vector, Axis]:
     return times if len(times) < len(vectors) else {}
 
 
+def notes_on_ramps(axes: Iterable[Axis]) -> list[str]:
+    """On those that are axes by their shape alone. One may be a measurement, such as the speed in a run-up."""
+    return [
+        note
+        for axis in axes
+        if axis.is_guess and not axis.timebase.clock.sample_rate_hz
+        for note in axis.timebase.notes
+    ]
+
+
 def _table_of(vector: Vector) -> tuple[str, int]:
     """The same for the columns of one matrix, and for the vectors of one length in one group."""
     return vector.name if vector.is_column else vector.name.removesuffix(leaf(vector.name)), vector.frames

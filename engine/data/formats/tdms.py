@@ -13,7 +13,14 @@ from nptdms.log import log_manager
 from engine.data.formats.reader import Contents
 from engine.data.formats.reopening import ReopeningFile
 from engine.data.formats.stated_numbers import stated_numbers
-from engine.data.formats.stored_axes import HEAD_FRAMES, Axis, Vector, axes_among, nearest_axes
+from engine.data.formats.stored_axes import (
+    HEAD_FRAMES,
+    Axis,
+    Vector,
+    axes_among,
+    nearest_axes,
+    notes_on_ramps,
+)
 from engine.data.formats.tdms_clock import STEP, Properties, channel_timebase
 from engine.data.names import distinct_names
 from engine.data.options import ImportOptions
@@ -73,6 +80,7 @@ def _contents(file: TdmsFile, pager: _Pager, *, is_cut_off: bool) -> Contents:
     }
     signals: list[Signal] = []
     notes: list[str] = [Message("The file's last segment is cut off.")] if is_cut_off else []
+    notes += notes_on_ramps(axes.values())
     for name, (vector, source) in zip(_names(list(measured.values())), measured.items(), strict=True):
         levels = (file.properties, file[source.group_name].properties, source.properties)
         own_axes = _axes_of(vector, vectors, axes, is_cut_off=is_cut_off)

@@ -284,3 +284,9 @@ def test_tdms_is_read_past_an_old_index_up_to_a_cut_header(tmp_path):
 def test_a_step_is_never_taken_as_seconds_against_its_unit(tmp_path, unit, rate_hz):
     path = write_arrays(tmp_path / "a.npz", {"dt": 0.25, "dt_unit": unit, "a": NOISE})
     assert rates(path) == {"a": rate_hz}
+
+
+def test_a_ramp_that_is_left_out_beside_a_time_is_named(container):
+    write_arrays(container, {"t": COUNT / 1000, "a": NOISE, "rpm": 600 + 0.3 * COUNT})
+    assert rates(container) == {"a": 1000}
+    assert "rpm' is a ramp" in notes(container)
