@@ -14,7 +14,7 @@ from engine.data.rounded_times import digit_count, rounded
 from engine.data.signal import Clock
 from engine.data.time_steps import measured_rate
 from engine.data.time_units import seconds_per
-from engine.data.timestamps import epoch_seconds, past_midnight, unit_of_dates
+from engine.data.timestamps import date_of_number, past_midnight, unit_of_dates
 from engine.messages import Message
 
 MOST_TIMES_READ = 1 << 25  # of a paged file's time vector, to bound the memory that opening it takes
@@ -78,7 +78,7 @@ def stated_rate(key: str, value: str, step_unit: str = "") -> float | None:
 def stated_start(iso_time: str, offset_s: float = 0) -> datetime | None:
     """The time `offset_s` after an ISO 8601 time, in UTC if that has a zone. None if it is no real date."""
     with suppress(ValueError, OverflowError):
-        time = datetime.fromisoformat(iso_time)
+        time = datetime.fromisoformat(iso_time.strip().removesuffix(" UTC"))
         if time.tzinfo:
             time = time.astimezone(UTC).replace(tzinfo=None)
         if time >= EARLIEST_START:
@@ -194,9 +194,7 @@ def _from_times(times: np.ndarray, unit_s: float) -> Timebase:
     rate = measured_rate(times, unit_s)
     started_at = None
     if np.isfinite(times[0]) and unit_of_dates(times[np.isfinite(times)]) == unit_s:
-        since_1970_s = epoch_seconds(times[:1])
-        if since_1970_s is not None:
-            started_at = datetime(1970, 1, 1) + timedelta(seconds=float(since_1970_s[0]))
+        started_at = date_of_number(times[0])
     return Timebase(Clock(rate.rate_hz, started_at), rate.notes, rate.tolerance)
 
 

@@ -1,5 +1,7 @@
 """Numbers that stand for dates and times of day."""
 
+from datetime import datetime, timedelta
+
 import numpy as np
 
 from engine.data.rounded_times import digit_count
@@ -66,6 +68,12 @@ def epoch_seconds(numbers: np.ndarray) -> np.ndarray | None:
         if EPOCH_SECONDS[0] <= least / counts and greatest / counts <= EPOCH_SECONDS[1]:
             return numbers / counts
     return None
+
+
+def date_of_number(number: float) -> datetime | None:
+    """The time that a day number or a count from 1970 stands for. None if it is neither."""
+    seconds = epoch_seconds(np.array([number]))
+    return None if seconds is None else datetime(1970, 1, 1) + timedelta(seconds=float(seconds[0]))
 
 
 def past_midnight(seconds_of_day: np.ndarray) -> np.ndarray:

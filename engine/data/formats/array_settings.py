@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Mapping
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import TypeVar
-
-import numpy as np
 
 from engine.data.axis_names import is_time_name
 from engine.data.formats.stated_numbers import single_number
 from engine.data.formats.stored_axes import leaf
 from engine.data.time_units import seconds_per
 from engine.data.timebase import stated_rate, stated_start
-from engine.data.timestamps import MATLAB_1970, epoch_seconds
+from engine.data.timestamps import MATLAB_1970, date_of_number
 
 T = TypeVar("T")
 
@@ -22,7 +20,6 @@ _START_NAME = re.compile(
     r"(?i)(?:(?:session|recording|acquisition|measurement|time_coverage)[ _]?)?"
     r"(?:start(?:ed)?[ _]?(?:at|time|date[ _]?(?:time)?)?|t0|timestamp|date[ _]?time|recorded[ _]?at)(?:_utc)?"
 )
-UNIX_EPOCH = datetime(1970, 1, 1)
 
 
 class Settings:
@@ -86,10 +83,9 @@ def as_start(name: str, value: object) -> datetime | None:
         return None
     number = single_number(value)
     if number is None:
-        return stated_start(str(value).strip().removesuffix(" UTC"))
+        return stated_start(str(value))
     is_date = number >= MATLAB_1970  # a smaller number may be a time of day, or a count of samples
-    seconds = epoch_seconds(np.array([number])) if is_date else None
-    return None if seconds is None else UNIX_EPOCH + timedelta(seconds=float(seconds[0]))
+    return date_of_number(number) if is_date else None
 
 
 def _deepest_above(name: str, candidates: Mapping[str, object]) -> str | None:

@@ -195,7 +195,7 @@ def _time_axis(vector: Vector, values: np.ndarray, name: str) -> Axis | None:
     if timebase is None:
         return None
     if origin and (unit_s := seconds_per(unit)):
-        started_at = stated_start(origin.strip().removesuffix(" UTC"), float(values[0]) * unit_s)
+        started_at = stated_start(origin, float(values[0]) * unit_s)
         timebase = replace(timebase, clock=replace(timebase.clock, started_at=started_at))
     return Axis(vector.name, vector.frames, timebase)
 
