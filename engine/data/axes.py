@@ -58,12 +58,6 @@ def is_axis(values: np.ndarray) -> bool:
     )
 
 
-def clock_field_count(columns: Sequence[np.ndarray]) -> int:
-    """How many of the leading columns are the fields of a clock, such as hour, minute, second and microsecond."""
-    clock = clock_of_fields(columns)
-    return clock[0] if clock else 0
-
-
 def clock_of_fields(columns: Sequence[np.ndarray]) -> tuple[int, np.ndarray] | None:
     """How many of the leading columns are the fields of a clock, and its seconds. None if they are no clock.
 

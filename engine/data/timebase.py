@@ -8,8 +8,7 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 from engine.data.axes import LEAST_VALUES, is_axis
-from engine.data.axis_names import is_index_name, mentions_counting, mentions_time, unit_in_name
-from engine.data.axis_names import is_time_name as is_time_name
+from engine.data.axis_names import is_index_name, is_time_name, mentions_counting, mentions_time, unit_in_name
 from engine.data.rounded_times import digit_count, rounded
 from engine.data.signal import Clock
 from engine.data.time_steps import measured_rate

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from engine.data.axes import clock_field_count, is_axis
+from engine.data.axes import clock_of_fields, is_axis
 from engine.data.formats import text
 from engine.data.options import ImportOptions
 from engine.data.recording import open_recording
@@ -56,9 +56,9 @@ def test_ramps_are_axes_and_drifts_sawtooths_and_constants_are_not():
 
 def test_a_channel_after_a_clock_is_not_taken_for_its_fraction():
     counts = np.abs(NOISE * 99).round()
-    assert clock_field_count([COUNT * 0 + 9, COUNT // 60, COUNT % 60, counts]) == 3
-    assert clock_field_count([COUNT * 0 + 9, COUNT * 0, COUNT // 1000, COUNT % 1000, counts]) == 4
-    assert clock_field_count([COUNT % 2, COUNT % 3, COUNT % 5, counts]) == 0
+    assert clock_of_fields([COUNT * 0 + 9, COUNT // 60, COUNT % 60, counts])[0] == 3
+    assert clock_of_fields([COUNT * 0 + 9, COUNT * 0, COUNT // 1000, COUNT % 1000, counts])[0] == 4
+    assert clock_of_fields([COUNT % 2, COUNT % 3, COUNT % 5, counts]) is None
 
 
 def test_numbers_become_dates_and_midnight_is_passed():
