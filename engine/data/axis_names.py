@@ -33,7 +33,7 @@ def mentions_counting(name: str) -> bool:
 
 
 def unit_in_name(name: str) -> str:
-    """The unit of time in a name such as "time_ms", "ms time" or "Time in seconds", or that is all of it. Else empty."""
+    """The unit of time in a name such as "time_ms", "ms time", "Time in seconds" or "Millis". Else empty."""
     return _split(name)[1]
 
 
