@@ -6,10 +6,12 @@ starts where those columns hold numbers from then on.
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from engine.data import cells, limits
 from engine.data.axis_names import is_time_name
+from engine.data.cell_units import has_unit
 from engine.data.columns import NUMBER_WITH_UNIT, Body, read_body, split_unit
 from engine.data.durations import is_duration
 from engine.data.options import ImportOptions
@@ -75,9 +77,17 @@ def _short_columns(rows: list[FilledRow], first_row: int) -> list[int]:
 
 
 def _refuse_units_in_cells(rows: list[FilledRow], sheet: Sheet) -> None:
-    if len(rows) < 2 or not any(map(NUMBER_WITH_UNIT.fullmatch, rows[-2].cells)):
+    if len(rows) < 2:
         return
-    if cell := next(filter(NUMBER_WITH_UNIT.fullmatch, rows[-1].cells), None):
+    before, last = rows[-2].cells, rows[-1].cells
+    spaced = filter(NUMBER_WITH_UNIT.fullmatch, last) if any(map(NUMBER_WITH_UNIT.fullmatch, before)) else ()
+    # "10mV" in every row is a setting, such as a range. Only cells that change are samples.
+    changing = (
+        cell
+        for above, cell in zip(before, last, strict=False)
+        if cell != above and has_unit(above) and has_unit(cell)
+    )
+    if cell := next(chain(spaced, changing), None):
         reason = Message(
             "Samples such as '{cell}' have a unit in the cell. Put units in the header.", cell=cell
         )

@@ -259,3 +259,10 @@ def test_a_unit_of_time_is_found_anywhere_in_the_name(tmp_path, name):
 def test_a_closing_word_of_time_that_is_no_unit_gives_no_rate(tmp_path, name):
     recording = written(tmp_path / "a.csv", f"{name},a\n", 600 + COUNT / 1000, NOISE)
     assert described(recording) == [("a", None, len(COUNT))]
+
+
+def test_samples_with_a_unit_right_after_them_are_not_passed_over(tmp_path):
+    with pytest.raises(InputError, match="unit in the cell"):
+        written(tmp_path / "a.csv", "Time,a,b\n", COUNT / 1000, [f"{value}mV" for value in NOISE], NOISE)
+    recording = written(tmp_path / "b.csv", "Time,range,b\n", COUNT / 1000, ["10mV"] * len(COUNT), NOISE)
+    assert described(recording) == [("b", 1000, len(COUNT))]
