@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from engine.data.axes import clock_field_count, is_axis
+from engine.data.axes import clock_of_fields, is_axis
 from engine.data.formats import text
 from engine.data.options import ImportOptions
 from engine.data.recording import open_recording
@@ -56,9 +56,9 @@ def test_ramps_are_axes_and_drifts_sawtooths_and_constants_are_not():
 
 def test_a_channel_after_a_clock_is_not_taken_for_its_fraction():
     counts = np.abs(NOISE * 99).round()
-    assert clock_field_count([COUNT * 0 + 9, COUNT // 60, COUNT % 60, counts]) == 3
-    assert clock_field_count([COUNT * 0 + 9, COUNT * 0, COUNT // 1000, COUNT % 1000, counts]) == 4
-    assert clock_field_count([COUNT % 2, COUNT % 3, COUNT % 5, counts]) == 0
+    assert clock_of_fields([COUNT * 0 + 9, COUNT // 60, COUNT % 60, counts])[0] == 3
+    assert clock_of_fields([COUNT * 0 + 9, COUNT * 0, COUNT // 1000, COUNT % 1000, counts])[0] == 4
+    assert clock_of_fields([COUNT % 2, COUNT % 3, COUNT % 5, counts]) is None
 
 
 def test_numbers_become_dates_and_midnight_is_passed():
@@ -241,3 +241,28 @@ def test_a_header_gives_the_start_and_its_numbers(tmp_path, header, separator):
     contents = text.read(tmp_path / "a.txt", ImportOptions())
     assert contents.signals[0].clock.started_at == datetime(2026, 3, 14, 9)
     assert contents.stated_numbers == {"RPM": 1797, "Load (kW)": 2.5}
+
+
+@pytest.mark.parametrize("rate_hz", [9600, 96_000, 192_000])
+def test_seconds_since_midnight_are_not_day_numbers(tmp_path, rate_hz):
+    recording = written(tmp_path / "a.csv", "Time,a\n", 36_000 + COUNT / rate_hz, NOISE)
+    assert described(recording) == [("a", rate_hz, len(COUNT))]
+
+
+@pytest.mark.parametrize("name", ["ms time", "ms_time", "Time_ms_rel", "t/ms"])
+def test_a_unit_of_time_is_found_anywhere_in_the_name(tmp_path, name):
+    recording = written(tmp_path / "a.csv", f"{name},a\n", COUNT / 4, NOISE)
+    assert described(recording) == [("a", 4000, len(COUNT))]
+
+
+@pytest.mark.parametrize("name", ["Speed r/min", "flow_l_per_min", "time_of_day", "seconds_of_day"])
+def test_a_closing_word_of_time_that_is_no_unit_gives_no_rate(tmp_path, name):
+    recording = written(tmp_path / "a.csv", f"{name},a\n", 600 + COUNT / 1000, NOISE)
+    assert described(recording) == [("a", None, len(COUNT))]
+
+
+def test_samples_with_a_unit_right_after_them_are_not_passed_over(tmp_path):
+    with pytest.raises(InputError, match="unit in the cell"):
+        written(tmp_path / "a.csv", "Time,a,b\n", COUNT / 1000, [f"{value}mV" for value in NOISE], NOISE)
+    recording = written(tmp_path / "b.csv", "Time,range,b\n", COUNT / 1000, ["10mV"] * len(COUNT), NOISE)
+    assert described(recording) == [("b", 1000, len(COUNT))]
