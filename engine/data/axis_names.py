@@ -51,9 +51,9 @@ def _with_closing_unit(name: str, words: list[str]) -> tuple[str, str] | None:
     quantity, unit = " ".join(words[:-1]), words[-1]
     if _TIME_NAME.fullmatch(quantity) or _MENTION_OF_TIME.search(quantity):
         return quantity, unit
-    # After anything but a time, these are no units: the "d" of "channel d", "r/min", "time of day".
+    # After anything but a time, these are no units: the "d" of "channel d", "r/min", "temp_min", "time of day".
     is_letter = len(unit) == 1 and words != ["s"]
-    if is_letter or "/" in name or (quantity and words[-2] in ("per", "of")):
+    if is_letter or (quantity and unit == "min") or "/" in name or (quantity and words[-2] in ("per", "of")):
         return None
     return quantity or unit, unit
 

@@ -22,6 +22,7 @@ _TOTAL = r"(grand |sub-?)?totals?|sums?|averages?|avg|means?|summe|gesamt|mittel
 # These may also be the name of a device or a class.
 _STATISTIC = r"min(imum)?|max(imum)?|median|count|std\.? ?(dev)?|stdev|standard deviation|summary|最[大小]值"
 _AFTER_SUMMARY = r" ?(\(.*\))?:?"
+_IS_TOTAL = re.compile(f"({_TOTAL}){_AFTER_SUMMARY}").fullmatch
 
 
 class ChangedHeader(InputError):
@@ -102,6 +103,7 @@ def without_footer(body: Body) -> Body:
         if others_are_usually_filled and is_alone and " " in label and remarks < MOST_REMARKS:
             remarks += 1
         elif not _is_summary(label, frame[str(column)], is_first_column=column == 0):
+            body = _with_note_on_kept_totals(body, label, frame[str(column)]) if column == 0 else body
             break
         closing[number] = label
     notes = [
@@ -115,6 +117,18 @@ def without_footer(body: Body) -> Body:
     return _without(body, list(closing), notes) if closing else body
 
 
+def _with_note_on_kept_totals(body: Body, label: str, column: pl.Series) -> Body:
+    """A "Total" that recurs among names may be subtotals, or a device of that name. It stays, and is named."""
+    if not _IS_TOTAL(match_key(label)):
+        return body
+    note = Message(
+        "The {rows:,} rows named '{text}' are kept as data. If they are totals of the others, remove them.",
+        rows=(column == label).sum(),
+        text=label[:QUOTED_CHARACTERS],
+    )
+    return replace(body, notes=(*body.notes, note))
+
+
 def _is_summary(label: str, column: pl.Series, *, is_first_column: bool) -> bool:
     """Among times or numbers, its first word tells. Among names, it must be unique, and near a row of totals."""
     key = match_key(label)
@@ -122,12 +136,11 @@ def _is_summary(label: str, column: pl.Series, *, is_first_column: bool) -> bool
         return False
     if _holds_values(column):
         return True
-    is_total = re.compile(f"({_TOTAL}){_AFTER_SUMMARY}").fullmatch
     return (
         is_first_column
         and (column == label).sum() == 1
         and re.fullmatch(f"({_TOTAL}|{_STATISTIC}){_AFTER_SUMMARY}", key) is not None
-        and any(is_total(match_key(cell)) for cell in column.tail(MOST_FOOTER_ROWS).drop_nulls())
+        and any(_IS_TOTAL(match_key(cell)) for cell in column.tail(MOST_FOOTER_ROWS).drop_nulls())
     )
 
 

@@ -12,7 +12,7 @@ from engine.data.axis_names import is_index_name, is_time_name, mentions_countin
 from engine.data.rounded_times import digit_count, rounded
 from engine.data.signal import Clock
 from engine.data.time_steps import measured_rate
-from engine.data.time_units import seconds_per
+from engine.data.time_units import SECONDS_A_DAY, seconds_per
 from engine.data.timestamps import date_of_number, past_midnight, unit_of_dates
 from engine.messages import Message
 
@@ -24,6 +24,7 @@ PRINTED_DECIMALS = 6  # of a step in seconds, in a header that is written with C
 EARLIEST_START = datetime(1971, 1, 1)
 
 LEAST_RISING_SHARE = 0.9  # of the changes in a column that is named as a time
+MIDNIGHT_S = 60  # seconds that come this near to a whole day, and start again, are a time of day
 SMALLER_UNITS = (1e3, 1e6, 1e9)  # to a second
 
 _RATE = r"(?:(?:sampl(?:e|ing)|scan)[ _.]?(?:rate|freq(?:uency)?)|fs|sr|srate|采样率|采样频率)"
@@ -61,13 +62,16 @@ def stated_rate(key: str, value: str, step_unit: str = "") -> float | None:
     named, quantity = _KEY.fullmatch(key.rstrip(" =:：")), _QUANTITY.fullmatch(value.strip())
     if not named or not quantity:
         return None
-    digits, unit = quantity[1], (quantity[2] or named["unit"] or "").casefold()
+    digits, written_unit = quantity[1], quantity[2] or named["unit"] or ""
+    unit = written_unit.casefold()
     if named["rate"] and re.fullmatch(r"[1-9]\d{0,2},\d{3}", digits):  # 12,000 or 12.000: the user must say
         return None
     number = float(digits.replace(",", "."))
     if not 0 < number < np.inf:
         return None
     if named["rate"]:
+        if written_unit == "mHz":  # in any other case, such as "mhz", the m is mega
+            return number / 1000
         prefix = _RATE_UNIT.fullmatch(unit or "hz")
         return number * _HERTZ[prefix[1]] if prefix else None
     unit_s = seconds_per(unit or step_unit or "s")
@@ -85,6 +89,14 @@ def stated_start(iso_time: str, offset_s: float = 0) -> datetime | None:
     return None
 
 
+def is_named_counter(name: str, values: np.ndarray) -> bool:
+    """Only its name tells a counter that starts again from a sawtooth."""
+    counts_up = (
+        len(values) > 1 and mentions_counting(name) and np.mean(np.diff(values) == 1) >= LEAST_RISING_SHARE
+    )
+    return bool(counts_up)
+
+
 def as_timebase(values: np.ndarray, name: str, unit: str, *, is_leading: bool) -> Timebase | None:
     """What a column of numbers says of the clock if it is an axis, and None if it is a channel.
 
@@ -92,8 +104,8 @@ def as_timebase(values: np.ndarray, name: str, unit: str, *, is_leading: bool) -
     gives a rate only if it is known to be time. `name` and `unit` are the column's, and may be empty.
     `is_leading` says that it stands before the channels.
     """
-    if mentions_counting(name) and len(values) > 1 and np.mean(np.diff(values) == 1) >= LEAST_RISING_SHARE:
-        return Timebase()  # only its name tells a counter that starts again from a sawtooth
+    if is_named_counter(name, values):
+        return Timebase()
     unit = unit or unit_in_name(name)
     unit_s = seconds_per(unit)
     if name.casefold() == "x" and unit_s is None:  # as often a direction as an axis
@@ -106,12 +118,13 @@ def as_timebase(values: np.ndarray, name: str, unit: str, *, is_leading: bool) -
     if not ((is_named_time and _rises(values)) or is_axis(values) or (may_count and _is_short_ramp(values))):
         return None
     known = values[np.isfinite(values)]
-    is_time = is_named_time or mentions_time(name)
+    # Among channels, a time in minutes or hours is a quantity, such as the machine's running time.
+    is_time = is_named_time or (mentions_time(name) and (unit_s or 1) <= 1)
     if unit_s and is_time:
         return _from_times(values, unit_s)
     if not unit and (is_time or may_count) and (date_unit_s := unit_of_dates(known)):
         return _from_times(values, date_unit_s)
-    if (np.diff(known) == 1).all():
+    if (is_leading or is_time) and (np.diff(known) == 1).all():
         return Timebase()
     if not unit and (is_time or may_count) and (known != np.round(known)).any():
         return replace(_from_times(values, 1.0), assumes_seconds=True)
@@ -190,6 +203,8 @@ def _is_short_ramp(values: np.ndarray) -> bool:
 
 def _from_times(times: np.ndarray, unit_s: float) -> Timebase:
     """From rising times in units of `unit_s` seconds, with NaN for blanks."""
+    if unit_s == 1 and SECONDS_A_DAY - MIDNIGHT_S <= np.nanmax(times) <= SECONDS_A_DAY:
+        times = past_midnight(times)
     rate = measured_rate(times, unit_s)
     started_at = None
     if np.isfinite(times[0]) and unit_of_dates(times[np.isfinite(times)]) == unit_s:

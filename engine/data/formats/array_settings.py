@@ -1,7 +1,7 @@
 """The rates, units and starts that stand beside a file's arrays. Each applies to the arrays beside and below it."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import TypeVar
 
@@ -34,9 +34,15 @@ class Settings:
                 self._add_unit(name, named["subject"], value)
         self._rates = {name: rate for name, value in entries.items() if (rate := self._as_rate(name, value))}
         self._starts = {name: start for name, value in entries.items() if (start := as_start(name, value))}
+        self._own_rates = {
+            subject: rate_hz
+            for name, value in entries.items()
+            for subject, key in _subjects_and_keys(name)
+            if subject in entries and (rate_hz := self._as_rate(key, value))
+        }
 
     def rate_hz(self, name: str) -> float | None:
-        return _applying_to(name, self._rates)
+        return self._own_rates.get(name) or _applying_to(name, self._rates)
 
     def rate_depth(self, name: str) -> int:
         """How many groups or structs hold the rate that the array inherits. 0 if it inherits none."""
@@ -75,6 +81,14 @@ class Settings:
         unit = self._units_by_subject.get(name) or _inherited_by(name, self._time_units) or ""
         with_unit_hz = stated_rate(leaf(name), f"{number!r} {unit}")
         return with_unit_hz or stated_rate(leaf(name), repr(number), step_unit=unit)
+
+
+def _subjects_and_keys(name: str) -> Iterator[tuple[str, str]]:
+    """Each way to read a name as a setting of one array: `fs_tacho` and `tacho_fs` are the `fs` of `tacho`."""
+    parent, words = name.removesuffix(leaf(name)), leaf(name).split("_")
+    for cut in range(1, len(words)):
+        before, after = parent + "_".join(words[:cut]), parent + "_".join(words[cut:])
+        yield from ((before, after), (after, before))
 
 
 def as_start(name: str, value: object) -> datetime | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, takewhile
+from itertools import dropwhile, groupby, takewhile
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from engine.data.timebase import (
     Timebase,
     agreed_timebase,
     as_timebase,
+    is_named_counter,
     rates_agree,
     stated_start,
     timebase_of_seconds,
@@ -80,6 +81,7 @@ def axes_among(vectors: Sequence[Vector]) -> dict[Vector, Axis]:
     axes = {vector: axis for vector in vectors if (axis := _as_axis(vector))}
     for _, neighbours in groupby(vectors, key=_table_of):
         table = list(neighbours)
+        axes |= _ramps_among_channels(table, axes)
         axes |= _clock_fields(table) or (_clock_fields(table[1:]) if table[0] in axes else {})
     if len(axes) < len(vectors):
         return axes
@@ -95,6 +97,20 @@ def notes_on_ramps(axes: Iterable[Axis]) -> list[str]:
         if axis.is_guess and not axis.timebase.clock.sample_rate_hz
         for note in axis.timebase.notes
     ]
+
+
+def _ramps_among_channels(table: Sequence[Vector], axes: dict[Vector, Axis]) -> dict[Vector, Axis]:
+    """A matrix's ramps that follow a channel, as axes that give no rate: one may well be a run-up's speed."""
+    ramps = {}
+    for vector in dropwhile(axes.__contains__, table):
+        if vector.is_column and vector in axes and axes[vector].is_guess:
+            ramps[vector] = _ramp(axes[vector].name, vector.frames)
+    return ramps
+
+
+def _ramp(name: str, frames: int) -> Axis:
+    note = Message("'{name}' is a ramp or a counter, so it is left out of the channels.", name=name)
+    return Axis(name, frames, Timebase(notes=(note,)), is_guess=True)
 
 
 def _table_of(vector: Vector) -> tuple[str, int]:
@@ -135,6 +151,8 @@ def _as_axis(vector: Vector) -> Axis | None:
         return Axis(
             vector.name, vector.frames, timebase_of_stamps(vector.read(0, MOST_TIMES_READ)) or Timebase()
         )
+    if not vector.is_column and is_named_counter(leaf(vector.name), vector.head):
+        return Axis(vector.name, vector.frames, Timebase(), is_guess=True)
     is_named = not vector.is_column and is_time_name(leaf(vector.name))
     if np.iscomplexobj(vector.head) or not _may_rise(vector, is_named=is_named):
         return None
@@ -152,8 +170,7 @@ def _as_axis(vector: Vector) -> Axis | None:
         name = f"{vector.name} {vector.column}".strip()
         timebase = as_timebase(values, "", "", is_leading=True) or Timebase()
         return Axis(name, vector.frames, timebase, is_guess=True)
-    note = Message("'{name}' is a ramp or a counter, so it is left out of the channels.", name=vector.name)
-    return Axis(vector.name, vector.frames, Timebase(notes=(note,)), is_guess=True)
+    return _ramp(vector.name, vector.frames)
 
 
 def _may_rise(vector: Vector, *, is_named: bool) -> bool:

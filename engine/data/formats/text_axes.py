@@ -111,7 +111,8 @@ def _as_axis(column: Column, *, is_leading: bool) -> Axis | None:
         timebase = as_timebase(values, title.name, title.unit, is_leading=is_leading)
     if timebase is None:
         return None
-    is_time = bool(timebase.clock.sample_rate_hz) or (mentions_time(title.name) and bool(timebase.notes))
+    is_named_time = is_time_name(title.name) or (is_leading and mentions_time(title.name))
+    is_time = bool(timebase.clock.sample_rate_hz) or (is_named_time and bool(timebase.notes))
     return Axis(timebase, is_time, filled_length(values))
 
 
