@@ -129,10 +129,4 @@ class Example:
         """What the file states of the equipment, and the user has not."""
         if not isinstance(self.context, StatedContext):
             return {}
-        # A number such as `rate` may be the one that gave the sample rate.
-        others = {
-            name: value
-            for name, value in recording.stated_numbers.items()
-            if value != channel.sample_rate_hz or "rpm" in name.lower()
-        }
-        return self.context.missing_from(others, channel.name)
+        return self.context.missing_from(recording.stated_numbers, channel.name)

@@ -1,5 +1,6 @@
 """HDF5 files, MATLAB 7.3 among them. Datasets are read in pages, and links to other files are not followed."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
@@ -23,6 +24,7 @@ from engine.messages import Message
 
 BEST_COMPRESSION = 10_000  # deflate reaches about 1,000; beyond this the samples were never written
 KEPT_BYTES = 1 << 16  # to read a dataset this small takes less time than to open the file for a page of it
+_OTHER_SCALE = re.compile(r"(?i)scal(?:e|ing)|gain|slope|conversion|y_?inc")
 BLANK_ATTRIBUTES = ("_FillValue", "missing_value")  # of the CF conventions, like `scale_factor`
 # How netCDF marks a dimension that has a length, and no values.
 EMPTY_DIMENSION = "This is a netCDF dimension but not a netCDF variable"
@@ -41,13 +43,31 @@ def _entries(file: h5py.File, source: Hdf5File) -> tuple[dict[str, object], list
     """Every dataset and every single-valued attribute by its dotted name, and notes on what was left out."""
     tree = Tree(file)
     entries: dict[str, object] = {}
+    notes = list(tree.notes)
     for name, node in tree.nodes:
         attributes = dict(_attributes(node))
         entries |= {f"{name}.{key}" if name else key: value for key, value in attributes.items()}
         if isinstance(node, h5py.Dataset) and not node.is_virtual and not node.external:
             _check_size(name, node, source.path)
             entries.update(_values(name, node, attributes, source))
-    return entries, tree.notes
+            notes += _notes_on_other_scales(name, node, attributes)
+    return entries, notes
+
+
+def _notes_on_other_scales(name: str, dataset: h5py.Dataset, attributes: dict[str, object]) -> list[str]:
+    """Only `scale_factor` has an agreed meaning. Another attribute may multiply or divide, so it is only named."""
+    if dataset.dtype.kind not in "iu" or "scale_factor" in attributes:
+        return []
+    return [
+        Message(
+            "'{name}' holds whole numbers, and its attribute '{key}' ({value:g}) was not applied to them.",
+            name=name,
+            key=key,
+            value=value,
+        )
+        for key, value in attributes.items()
+        if _OTHER_SCALE.search(key) and isinstance(value, int | float) and value != 1
+    ]
 
 
 def _check_size(name: str, dataset: h5py.Dataset, path: Path) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import dropwhile, groupby, takewhile
+from itertools import groupby, takewhile
 
 import numpy as np
 
@@ -81,7 +81,6 @@ def axes_among(vectors: Sequence[Vector]) -> dict[Vector, Axis]:
     axes = {vector: axis for vector in vectors if (axis := _as_axis(vector))}
     for _, neighbours in groupby(vectors, key=_table_of):
         table = list(neighbours)
-        axes |= _ramps_among_channels(table, axes)
         axes |= _clock_fields(table) or (_clock_fields(table[1:]) if table[0] in axes else {})
     if len(axes) < len(vectors):
         return axes
@@ -97,15 +96,6 @@ def notes_on_ramps(axes: Iterable[Axis]) -> list[str]:
         if axis.is_guess and not axis.timebase.clock.sample_rate_hz
         for note in axis.timebase.notes
     ]
-
-
-def _ramps_among_channels(table: Sequence[Vector], axes: dict[Vector, Axis]) -> dict[Vector, Axis]:
-    """A matrix's ramps that follow a channel, as axes that give no rate: one may well be a run-up's speed."""
-    ramps = {}
-    for vector in dropwhile(axes.__contains__, table):
-        if vector.is_column and vector in axes and axes[vector].is_guess:
-            ramps[vector] = _ramp(axes[vector].name, vector.frames)
-    return ramps
 
 
 def _ramp(name: str, frames: int) -> Axis:
@@ -169,6 +159,18 @@ def _as_axis(vector: Vector) -> Axis | None:
     if vector.is_column:
         name = f"{vector.name} {vector.column}".strip()
         timebase = as_timebase(values, "", "", is_leading=True) or Timebase()
+        if (
+            timebase.assumes_seconds and timebase.clock.sample_rate_hz
+        ):  # it may as well be an angle or a speed
+            note = Message(
+                "'{name}' is a ramp, so it is left out of the channels. "
+                "If it is the time in seconds, it gives {rate_hz:g} Hz.",
+                name=name,
+                rate_hz=timebase.clock.sample_rate_hz,
+            )
+            timebase = Timebase(notes=(note,))
+        elif timebase.clock.sample_rate_hz is None and vector.column != 1:
+            return _ramp(name, vector.frames)
         return Axis(name, vector.frames, timebase, is_guess=True)
     return _ramp(vector.name, vector.frames)
 
@@ -270,12 +272,4 @@ def timebase_from(
     other_rates = [other.timebase.clock.sample_rate_hz for other in file_axes if other.frames != axis.frames]
     if any(rate and rates_agree(rate, stated_hz) for rate in other_rates):
         return axis.timebase
-    if axis.is_guess:
-        note = Message(
-            "The file states {stated_hz:g} Hz, which is used. Read as seconds, '{axis}' gives {measured_hz:g} Hz.",
-            stated_hz=stated_hz,
-            axis=axis.name,
-            measured_hz=rates[0],
-        )
-        return agreed_timebase(stated_hz, Timebase(notes=(note,)))
     return timebase

@@ -10,7 +10,7 @@ from engine.core.settings import setting
 from engine.data.context import StatedContext
 from engine.errors import InputError
 from engine.messages import Message
-from engine.tasks.bearing.stated import stated_faults, stated_rpm
+from engine.tasks.bearing.stated import fault_readings, stated_rpm
 
 _ORDER = Message("× shaft")
 
@@ -93,12 +93,11 @@ class Machine(StatedContext):
 
         Fault frequencies may be in Hz or multiples of the speed. They count if only one of the two can be a bearing.
         """
-        rpm, faults = stated_rpm(numbers, channel), stated_faults(numbers)
+        rpm = stated_rpm(numbers, channel)
         if not _is_possible({"rpm": rpm}):
             rpm = None
         missing = {"rpm": rpm} if rpm and not self.rpm else {}
-        readings = [faults, *([{name: 60 * hz / rpm for name, hz in faults.items()}] if rpm else [])]
-        possible = list(filter(_is_possible, readings))
+        possible = list(filter(_is_possible, fault_readings(numbers, channel, rpm)))
         return missing | possible[0] if len(possible) == 1 and not self.multiples else missing
 
     @property

@@ -136,8 +136,9 @@ def test_a_name_that_is_not_utf8_opens(container):
 @pytest.mark.parametrize(
     ("columns", "expected"),
     [
-        ([COUNT / 800, NOISE, -NOISE], {"2": 800, "3": 800}),
-        ([COUNT, NOISE, -NOISE, 5 + COUNT / 800], {"2": 800, "3": 800}),
+        ([COUNT / 800, NOISE, -NOISE], {"2": None, "3": None}),  # nothing says that the ramp is in seconds
+        ([COUNT, NOISE, -NOISE, 5 + COUNT / 800], {"2": None, "3": None}),
+        ([1.7e9 + COUNT / 800, NOISE, -NOISE], {"2": 800, "3": 800}),
         ([COUNT, *CLOCK.values(), NOISE, -NOISE], {"6": 250, "7": 250}),
     ],
 )

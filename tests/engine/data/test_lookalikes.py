@@ -1,5 +1,6 @@
 """What looks like a clock, a rate or a total and is none, and the reverse."""
 
+import h5py
 import numpy as np
 import pytest
 
@@ -21,7 +22,8 @@ def described(path):
     [
         ({"m": np.c_[NOISE, RUN_UP]}, {"m 1": None}, "m 2"),
         ({"m": np.c_[NOISE, RUN_UP], "t": COUNT / 500}, {"m 1": 500}, "m 2"),
-        ({"m": np.c_[COUNT / 500, NOISE, RUN_UP]}, {"m 2": 500}, "m 3"),
+        ({"m": np.c_[COUNT / 500, NOISE, RUN_UP], "fs": 500}, {"m 2": 500}, "m 3"),
+        ({"m": np.c_[COUNT / 2, NOISE]}, {"m 2": None}, "in seconds, it gives 2 Hz"),
         ({"x": NOISE, "tacho": -NOISE, "fs": 12_000, "fs_tacho": 100}, {"x": 12_000, "tacho": 100}, ""),
         ({"x": NOISE, "y": -NOISE, "x_sample_rate": 50, "y_dt": 0.01}, {"x": 50, "y": 100}, ""),
         ({"counter": COUNT % 256, "x": NOISE, "fs": 50}, {"x": 50}, ""),
@@ -64,3 +66,11 @@ def test_totals_that_recur_are_kept_and_named(tmp_path):
     contents = api.info(tmp_path / "a.csv", "table")
     assert contents["rows"] == 5
     assert "2 rows named 'Total' are kept" in contents["notes"][0]
+
+
+def test_counts_with_a_makers_own_scale_say_that_it_was_not_applied(tmp_path):
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file["counts"], file["volts"] = (1000 * NOISE).astype(np.int16), NOISE
+        file["counts"].attrs["YInc"] = file["volts"].attrs["gain"] = 1e-4
+    (note,) = described(tmp_path / "a.h5")[1]
+    assert "'counts' holds whole numbers, and its attribute 'YInc' (0.0001) was not applied" in note
