@@ -32,6 +32,8 @@ _SI_PREFIXES = {
     "M": 1e6,
     "G": 1e9,
 }
+COUNT = "1"  # the unit of a bare number among cells such as "1.2 k"
+_MULTIPLIERS = {COUNT: 1.0, "k": 1e3, "M": 1e6, "G": 1e9}  # not "K", which is also the kelvin
 
 
 @dataclass(frozen=True)
@@ -68,14 +70,33 @@ def are_convertible(unit: str, other: str) -> bool:
     return _factor(unit, other) is not None
 
 
-def numbers_in_unit(text: pl.Series, unit: str, decimal: str) -> pl.Series:
-    """Trimmed text as floats in `unit`, which a bare number is taken to be in. Null where that fails."""
+def unit_of_bare_numbers(title_unit: str, unit: str) -> str:
+    """What a bare number is in, among cells in `unit` and under a title in `title_unit`. Empty if not certain."""
+    if are_convertible(title_unit, unit):
+        return title_unit
+    return COUNT if unit in _MULTIPLIERS and not (is_unit(title_unit) or _scale(title_unit)) else ""
+
+
+def bare_factor(title_unit: str, unit: str) -> float:
+    """What takes a bare number to `unit`: 1 if its own unit is not certain."""
+    return _factor(unit_of_bare_numbers(title_unit, unit), unit) or 1.0
+
+
+def first_bare_number(text: pl.Series, decimal: str) -> int | None:
+    """The position of the first number that names no unit and needs one, which zero does not."""
+    places = text.str.contains(r"[\d.%)]$").arg_true()
+    bare = places.filter(cells.to_numbers(text.gather(places), decimal) != 0)
+    return bare[0] if len(bare) else None
+
+
+def numbers_in_unit(text: pl.Series, unit: str, decimal: str, title_unit: str = "") -> pl.Series:
+    """Trimmed text as floats in `unit`, with bare numbers scaled by their `bare_factor`. Null where that fails."""
     parts = _split(text)
     factors = {written: _factor(written, unit) for written in parts["unit"].drop_nulls().unique()}
     scales = parts["unit"].replace_strict(factors, default=None, return_dtype=pl.Float64)
     converted = cells.to_numbers(parts["number"], decimal) * scales
     if converted.count() < text.count():
-        converted = converted.fill_null(cells.to_numbers(text, decimal))
+        converted = converted.fill_null(cells.to_numbers(text, decimal) * bare_factor(title_unit, unit))
     return converted.alias(text.name)
 
 
@@ -99,6 +120,8 @@ def _factor(written: str, wanted: str) -> float | None:
 
 
 def _scale(unit: str) -> _Scale | None:
+    if unit in _MULTIPLIERS:
+        return _Scale(COUNT, _MULTIPLIERS[unit])
     if data := _DATA_UNIT.fullmatch(unit):
         prefix, word, per_second = data.groups("")
         size = (1024 if prefix.endswith("i") else 1000) ** _DATA_PREFIXES.index(prefix[:1].lower())

@@ -7,7 +7,14 @@ from pathlib import Path
 import polars as pl
 
 from engine.data import cells
-from engine.data.cell_units import numbers_in_unit, units_in, without_unit
+from engine.data.cell_units import (
+    bare_factor,
+    first_bare_number,
+    numbers_in_unit,
+    unit_of_bare_numbers,
+    units_in,
+    without_unit,
+)
 from engine.data.literal_names import title_of
 from engine.data.names import match_key
 from engine.data.options import ImportOptions
@@ -112,10 +119,10 @@ def _repeats_header(preamble: list[list[str]], frame: pl.DataFrame) -> pl.Expr:
 def typed(column: pl.Series, body: Body, options: ImportOptions, path: Path, unit: str = "") -> pl.Series:
     """The column as numbers, times or text. A stray word among numbers or times is an error.
 
-    Cells that name their unit are converted to `unit`, or else to the commonest among them.
+    Cells that name their unit are converted to `unit`, or else to the first of `units_of` the column.
     """
     if column.dtype != pl.String:
-        return column
+        return column * bare_factor(_title_unit(column), unit) if unit and column.dtype.is_float() else column
     if match_key(column.name) in map(match_key, options.text_columns):
         return cells.without_blanks(column)
     takes_words_as_blanks = match_key(column.name) in map(match_key, options.number_columns)
@@ -123,7 +130,14 @@ def typed(column: pl.Series, body: Body, options: ImportOptions, path: Path, uni
     own_unit = next(iter(units_in(sample)), "")
     if takes_words_as_blanks or _holds_numbers(column, sample, own_unit, body.decimal):
         text = cells.without_blanks(column, cells.BLANKS_AMONG_NUMBERS)
-        values = _as_numbers(text, own_unit and (unit or own_unit), body.decimal)
+        if own_unit and (bare := first_bare_number(text, body.decimal)) is not None:
+            written, own_unit = own_unit, unit_of_bare_numbers(_title_unit(column), own_unit)
+            if not (own_unit or takes_words_as_blanks):
+                raise _lacks_unit(text, bare, written, body, path)
+        if own_unit:
+            values = numbers_in_unit(text, unit or own_unit, body.decimal, _title_unit(column))
+        else:
+            values = typed(cells.to_numbers(text, body.decimal), body, options, path, unit)
         if not takes_words_as_blanks:
             _refuse_strays(values, text, body, path)
         return values
@@ -135,11 +149,35 @@ def typed(column: pl.Series, body: Body, options: ImportOptions, path: Path, uni
     return times
 
 
-def units_of(column: pl.Series) -> list[str]:
-    """The units that the column's cells name, the commonest first. Where a sample names none, there are none."""
+def units_of(column: pl.Series, decimal: str) -> list[str]:
+    """The units of the column's cells: that of any bare numbers first, and then the commonest.
+
+    Where a sample names none, there are none.
+    """
     if column.dtype != pl.String or not (sampled := units_in(_sample(column))):
         return []
+    of_bare = unit_of_bare_numbers(_title_unit(column), sampled[0])
+    if of_bare and first_bare_number(column, decimal) is not None:
+        sampled.insert(0, of_bare)
     return list(dict.fromkeys([*sampled, *units_in(column)]))
+
+
+def _title_unit(column: pl.Series) -> str:
+    return split_unit(title_of(column))[1].strip()
+
+
+def _lacks_unit(text: pl.Series, bare: int, unit: str, body: Body, path: Path) -> ChoiceNeeded:
+    with_unit = text.str.ends_with(unit).arg_true()[0]
+    reason = Message(
+        "In row {row}, column '{column}' holds '{cell}', but in row {bare_row} it holds '{bare}' with no unit. "
+        "Give every cell its unit, or put the unit of the bare numbers in brackets after the column's name.",
+        row=body.rows[with_unit],
+        column=title_of(text),
+        cell=text[with_unit][:QUOTED_CHARACTERS],
+        bare_row=body.rows[bare],
+        bare=text[bare][:QUOTED_CHARACTERS],
+    )
+    return ChoiceNeeded(reason, path, option="--read text_columns=NAME")
 
 
 def _sample(column: pl.Series) -> pl.Series:

@@ -74,7 +74,7 @@ class Log:
 
     def units(self, name: str) -> list[str]:
         """Those that the column's cells name, as in "12 ms". Its numbers are converted to the first."""
-        return units_of(column_of(self.raw, name))
+        return units_of(column_of(self.raw, name), self.decimal_mark)
 
     def in_units(self, units: Mapping[str, str]) -> Self:
         """A copy in which the columns with these names are converted to these units."""

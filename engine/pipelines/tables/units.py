@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from engine.data.cell_units import are_convertible
+from engine.data.cell_units import are_convertible, bare_factor, unit_of_bare_numbers
+from engine.data.columns import split_unit
 from engine.data.table import Log
 from engine.errors import InputError
 from engine.messages import Message
@@ -16,8 +17,12 @@ def units_of_columns(table: Log, names: Sequence[str]) -> tuple[str, ...]:
 def in_trained_units(table: Log, names: Sequence[str], trained_units: Sequence[str]) -> Log:
     """`trained_units` are the `units_of_columns` in training, or none at all if the model did not store them."""
     wanted = {}
-    for name, trained in zip(names, trained_units or [""] * len(names), strict=True):
-        written = table.units(name)
+    for name, stored in zip(names, trained_units or [""] * len(names), strict=True):
+        written, title_unit, trained = table.units(name), split_unit(name)[1].strip(), stored
+        if written and trained_units and not trained:  # it was trained on bare numbers
+            trained = unit_of_bare_numbers(title_unit, written[0])
+        if trained and not written and bare_factor(title_unit, trained) != 1:
+            wanted[name] = trained
         if not written or written == [trained]:
             continue
         if trained and not are_convertible(written[0], trained):
