@@ -1,5 +1,6 @@
 """Rows of a table that are no data: a changed header, a logger's remarks on events, and closing summaries."""
 
+import math
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +19,8 @@ MOST_FOOTER_ROWS = 100  # a few kinds of summary, for each of a log's devices
 MOST_REMARKS = 3  # among those
 MOST_ROWS_NAMED = 3  # in notes of their own; any others are counted
 SURVEYED_CELLS = 50  # of a column, to see whether it holds values
+FEWEST_ADDENDS = 5  # other than zero; fewer may add up to the next row by chance
+SUM_TOLERANCE = 0.01  # relative, as the rows are often rounded after they were added up
 _TOTAL = r"(grand |sub-?)?totals?|sums?|averages?|avg|means?|summe|gesamt|mittelwert|moyenne|合计|总计|小计|平均值?"
 # These may also be the name of a device or a class.
 _STATISTIC = r"min(imum)?|max(imum)?|median|count|std\.? ?(dev)?|stdev|standard deviation|summary|最[大小]值"
@@ -106,6 +109,7 @@ def without_footer(body: Body) -> Body:
             body = _with_note_on_kept_totals(body, label, frame[str(column)]) if column == 0 else body
             break
         closing[number] = label
+    closing |= _unlabelled_total(frame.head(frame.height - len(closing)), body.decimal)
     notes = [
         Message(
             "Row {row} ('{text}') closes the table and is left out.",
@@ -115,6 +119,22 @@ def without_footer(body: Body) -> Body:
         for number, label in sorted(closing.items())
     ]
     return _without(body, list(closing), notes) if closing else body
+
+
+def _unlabelled_total(frame: pl.DataFrame, decimal: str) -> dict[int, str]:
+    """The last row's number and text, if it alone lacks a first cell, and holds only the sums of the rows above."""
+    if frame["0"][-1] is not None or frame["0"].null_count() > 1:
+        return {}
+    filled = [column for column in frame.drop(ROW) if column[-1] is not None]
+    stands_out = False
+    for column in filled:
+        values = cells.to_numbers(column, decimal) if column.dtype == pl.String else column
+        above, total = values.head(-1).fill_nan(None), values[-1]
+        if total is None or not math.isclose(above.sum(), total, rel_tol=SUM_TOLERANCE):
+            return {}
+        stands_out |= (above != 0).sum() >= FEWEST_ADDENDS and (above.abs() < abs(total)).all()
+    text = ", ".join(str(column[-1]).removesuffix(".0") for column in filled)
+    return {frame[ROW][-1]: text} if stands_out else {}
 
 
 def _with_note_on_kept_totals(body: Body, label: str, column: pl.Series) -> Body:
