@@ -41,6 +41,7 @@ class TableDataset:
     task: Task
     schema: Schema
     units: tuple[str, ...]  # of each column of numbers; empty where its cells name none
+    target_unit: str  # likewise, of a forecast's target
     counters: tuple[str, ...]  # the columns of numbers that were turned into rates
     counter_rule: CounterRule
     rows: Rows
@@ -120,6 +121,7 @@ def open_dataset(
         task=task,
         schema=schema,
         units=units_of_columns(table, schema.numbers),
+        target_unit="" if is_log else units_of_columns(table, [str(schema.choices.target)])[0],
         counters=counters,
         counter_rule=counter_rule,
         rows=rows,

@@ -20,6 +20,7 @@ from engine.pipelines.tables.encoder import Encoder, encoder_of
 from engine.pipelines.tables.export import answer_columns, identifying_columns, with_identity
 from engine.pipelines.tables.rows import Rows
 from engine.pipelines.tables.source import TableSource
+from engine.pipelines.tables.units import in_trained_units
 from engine.progress import Progress
 
 READING_SHARE = 0.3  # of the progress bar
@@ -77,7 +78,11 @@ class TableDiagnosis:
         if self.task.kind is TaskKind.LOG:
             classes = self.model.classes
             return class_codes(self.source.row_labels(self.table, target), classes, len(classes))
-        return self.table.numbers(target).to_numpy() if target else np.full(self.table.height, np.nan)
+        if not target:
+            return np.full(self.table.height, np.nan)
+        encoder = encoder_of(self.model)
+        stored = [encoder.target_unit] if encoder.units or encoder.target_unit else []
+        return in_trained_units(self.table, [target], stored).numbers(target).to_numpy()
 
     @cached_property
     def evaluation(self) -> Evaluation | None:

@@ -108,6 +108,7 @@ class Encoder:
     counter_rule: CounterRule = field(default_factory=CounterRule)
     # Nor did versions before 5 store these.
     units: tuple[str, ...] = ()  # of each of `numbers`, where its cells named one
+    target_unit: str = ""  # likewise, of a forecast's target
     rates_per_tick: bool = (
         True  # whether times in milliseconds since 1970 gave its counters' rates per millisecond
     )

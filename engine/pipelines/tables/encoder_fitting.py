@@ -71,6 +71,7 @@ def fit_encoder(
         past_rows=PAST_ROWS,
         counter_rule=dataset.counter_rule,
         units=dataset.units,
+        target_unit=dataset.target_unit,
         rates_per_tick=False,
     )
     encoder = _with_scales(unscaled, rows, surveyed, robust=is_log)
