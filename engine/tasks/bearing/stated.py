@@ -34,7 +34,8 @@ def stated_rpm(numbers: Mapping[str, float], channel: str) -> float | None:
     """The speed of the channel's shaft in turns a minute. None if the file has speeds that differ."""
     numbers = _of_channel(numbers, channel)
     highest_fault = max((value for name, value in numbers.items() if _words(name) & set(FAULTS)), default=0)
-    speeds, other_shafts = [], []
+    speeds: list[float] = []
+    other_shafts: list[float] = []
     for name, value in numbers.items():
         words = _words(name)
         is_understood = words <= _SPEED_WORDS | _FILLERS | _FREQUENCY_WORDS
