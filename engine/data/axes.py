@@ -58,6 +58,13 @@ def is_axis(values: np.ndarray) -> bool:
     )
 
 
+def is_coarse_staircase(values: np.ndarray) -> bool:
+    """Whether it has fewer stairs than frames on a stair, as a speed that is raised in steps does."""
+    finite = values[np.isfinite(values)]
+    stairs = int(np.count_nonzero(np.diff(finite))) + 1
+    return stairs**2 < len(finite)
+
+
 def clock_of_fields(columns: Sequence[np.ndarray]) -> tuple[int, np.ndarray] | None:
     """How many of the leading columns are the fields of a clock, and its seconds. None if they are no clock.
 

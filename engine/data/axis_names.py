@@ -10,7 +10,11 @@ _TIME_NAME = re.compile(
 )
 _MENTION_OF_TIME = re.compile(rf"(?:{_TIME_WORD}|\belapsed|\bepoch|\bts)$")
 _INDEX_NAME = re.compile(r"(?i)n|i|#|no\.?|idx|index|samples?(?:[ _]?(?:no\.?|number|index))?|sequence|序号")
-_COUNTER_WORD = re.compile(r"(?i)counter|packet|\bseq|index")
+_COUNTED = r"sample|packet|pkt|frame|scan|row|record|message|msg|data|block|rolling"
+_COUNTER_NAME = re.compile(
+    rf"(?:{_COUNTED})*(?:counter|packet|seq(?:uence)?|index)(?:counter|count|index|id|no|nr|num(?:ber)?)?"
+)
+_LETTERS = re.compile(r"[^\W\d_]+")
 _WORD_BREAK = re.compile(r"[\s_/,()\[\]-]+|(?<=[a-z]{2})(?=[A-Z])")
 
 
@@ -28,8 +32,11 @@ def is_index_name(name: str) -> bool:
     return _INDEX_NAME.fullmatch(name) is not None
 
 
-def mentions_counting(name: str) -> bool:
-    return is_index_name(name) or _COUNTER_WORD.search(name) is not None
+def is_counter_name(name: str) -> bool:
+    """Whether that is all it says, as "PacketCounter" does and "Modulation index" does not."""
+    return (
+        is_index_name(name) or _COUNTER_NAME.fullmatch("".join(_LETTERS.findall(name.casefold()))) is not None
+    )
 
 
 def unit_in_name(name: str) -> str:

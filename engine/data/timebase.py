@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from engine.data.axes import LEAST_VALUES, is_axis
-from engine.data.axis_names import is_index_name, is_time_name, mentions_counting, mentions_time, unit_in_name
+from engine.data.axes import LEAST_VALUES, is_axis, is_coarse_staircase
+from engine.data.axis_names import is_counter_name, is_index_name, is_time_name, mentions_time, unit_in_name
 from engine.data.rounded_times import digit_count, rounded
 from engine.data.signal import Clock
 from engine.data.time_steps import measured_rate
@@ -92,7 +92,7 @@ def stated_start(iso_time: str, offset_s: float = 0) -> datetime | None:
 def is_named_counter(name: str, values: np.ndarray) -> bool:
     """Only its name tells a counter that starts again from a sawtooth."""
     counts_up = (
-        len(values) > 1 and mentions_counting(name) and np.mean(np.diff(values) == 1) >= LEAST_RISING_SHARE
+        len(values) > 1 and is_counter_name(name) and np.mean(np.diff(values) == 1) >= LEAST_RISING_SHARE
     )
     return bool(counts_up)
 
@@ -100,8 +100,8 @@ def is_named_counter(name: str, values: np.ndarray) -> bool:
 def as_timebase(values: np.ndarray, name: str, unit: str, *, is_leading: bool) -> Timebase | None:
     """What a column of numbers says of the clock if it is an axis, and None if it is a channel.
 
-    A ramp or a counter is an axis whatever its name, and so is a column that rises and is named as a time. It
-    gives a rate only if it is known to be time. `name` and `unit` are the column's, and may be empty.
+    A ramp or a counter is an axis unless it looks measured, and so is a column that rises and is named as a time.
+    It gives a rate only if it is known to be time. `name` and `unit` are the column's, and may be empty.
     `is_leading` says that it stands before the channels.
     """
     if is_named_counter(name, values):
@@ -120,6 +120,8 @@ def as_timebase(values: np.ndarray, name: str, unit: str, *, is_leading: bool) -
     known = values[np.isfinite(values)]
     # Among channels, a time in minutes or hours is a quantity, such as the machine's running time.
     is_time = is_named_time or (mentions_time(name) and (unit_s or 1) <= 1)
+    if not is_time and _looks_measured(known, unit, is_leading=is_leading):
+        return None
     if unit_s and is_time:
         return _from_times(values, unit_s)
     if not unit and (is_time or may_count) and (date_unit_s := unit_of_dates(known)):
@@ -172,6 +174,13 @@ def agreed_timebase(stated_hz: float | None, times: Timebase | None) -> Timebase
         measured_hz=measured_hz,
     )
     return Timebase(replace(times.clock, sample_rate_hz=None), (*times.notes, note))
+
+
+def _looks_measured(ramp: np.ndarray, unit: str, *, is_leading: bool) -> bool:
+    """Whether a ramp with no time's name is a quantity: a later column in mm or rpm, or one that rises in stages."""
+    if unit and not is_leading and seconds_per(unit) is None:
+        return True
+    return is_coarse_staircase(ramp) and not unit_of_dates(ramp)
 
 
 def _is_step_rounded(stated_hz: float, measured_hz: float) -> bool:
