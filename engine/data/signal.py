@@ -23,6 +23,7 @@ class Clock:
 
     sample_rate_hz: float | None = None
     started_at: datetime | None = None  # of the first frame: in UTC if the file gives a zone, else as written
+    disputed_rates_hz: tuple[float, ...] = ()  # where there is no rate because the file gives two
 
 
 @dataclass(frozen=True)

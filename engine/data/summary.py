@@ -24,6 +24,8 @@ Kind = Literal["recording", "table"]
 SLOWEST_RECORDING_HZ = 10
 # A table with text and more columns than this is a log. Oscilloscopes put text beside fewer.
 WIDEST_RECORDING_WITH_TEXT = 6
+# Text that only instruments write. Where it is no table, the result as a recording stands, even if an error.
+RECORDING_SUFFIXES = (".lvm",)
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ def open_file(path: Path, options: ImportOptions, kind: Kind | None = None) -> "
     try:
         table = read_table(path, options)
     except ChoiceNeeded as problem:  # an instrument's header above its samples is no table
+        if path.suffix.lower() in RECORDING_SUFFIXES:
+            return open_recording(path, options)
         if (recording := _as_recording(path, options)) and _is_fast(recording):
             return recording
         raise problem from None
@@ -72,7 +76,9 @@ def _as_recording(path: Path, options: ImportOptions) -> Recording | None:
 
 
 def _is_fast(recording: Recording) -> bool:
-    return (recording.channel().sample_rate_hz or 0) >= SLOWEST_RECORDING_HZ
+    """By its rate, or by either of two that the user has yet to choose between."""
+    disputed_hz = [hz for signal in recording.signals for hz in signal.clock.disputed_rates_hz]
+    return max([recording.channel().sample_rate_hz or 0, *disputed_hz]) >= SLOWEST_RECORDING_HZ
 
 
 def channel_rms(channel: Channel, progress: Progress) -> float | None:

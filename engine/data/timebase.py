@@ -173,7 +173,8 @@ def agreed_timebase(stated_hz: float | None, times: Timebase | None) -> Timebase
         stated_hz=stated_hz,
         measured_hz=measured_hz,
     )
-    return Timebase(replace(times.clock, sample_rate_hz=None), (*times.notes, note))
+    clock = replace(times.clock, sample_rate_hz=None, disputed_rates_hz=(stated_hz, measured_hz))
+    return Timebase(clock, (*times.notes, note))
 
 
 def _looks_measured(ramp: np.ndarray, unit: str, *, is_leading: bool) -> bool:
