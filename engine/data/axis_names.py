@@ -14,6 +14,11 @@ _COUNTED = r"sample|packet|pkt|frame|scan|row|record|message|msg|data|block|roll
 _COUNTER_NAME = re.compile(
     rf"(?:{_COUNTED})*(?:counter|packet|seq(?:uence)?|index)(?:counter|count|index|id|no|nr|num(?:ber)?)?"
 )
+# Besides units of time: the other fields, their short forms, and what programs call a column that has no name.
+_FIELD_WORD = re.compile(
+    rf"{_TIME_WORD}|[tym]|y{{2,4}}|yr|years?|mo|mon|months?|mm|dd|doy|hh|mi|mn|ss|date|jahr|monat|tag|[年月日时]"
+    r"|epoch|unix\w*|utc|ts|stamp|frac\w*|subsec\w*|milli|micro|nano|col(?:umn)?|var|field|unnamed"
+)
 _LETTERS = re.compile(r"[^\W\d_]+")
 _WORD_BREAK = re.compile(r"[\s_/,()\[\]-]+|(?<=[a-z]{2})(?=[A-Z])")
 
@@ -37,6 +42,12 @@ def is_counter_name(name: str) -> bool:
     return (
         is_index_name(name) or _COUNTER_NAME.fullmatch("".join(_LETTERS.findall(name.casefold()))) is not None
     )
+
+
+def may_name_clock_field(name: str) -> bool:
+    """Whether it could stand over a part of a date or a time, as "Hour", "tv_usec" and no name at all can."""
+    words = [word.casefold() for part in _WORD_BREAK.split(name) for word in _LETTERS.findall(part)]
+    return not words or any(seconds_per(word) or _FIELD_WORD.fullmatch(word) for word in words)
 
 
 def unit_in_name(name: str) -> str:

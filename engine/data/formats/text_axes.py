@@ -1,13 +1,14 @@
 """Which columns of a text recording are axes, and which channels each of those times."""
 
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 
 from engine.data.axes import clock_of_fields, with_fraction
-from engine.data.axis_names import is_time_name, mentions_time
+from engine.data.axis_names import is_time_name, may_name_clock_field, mentions_time
 from engine.data.formats.text_header import Title
+from engine.data.time_units import seconds_per
 from engine.data.timebase import Timebase, as_timebase, timebase_of_seconds, timebase_of_stamps
 
 _SECOND = np.timedelta64(1, "s")
@@ -80,12 +81,8 @@ def _channels_and_axes(columns: list[Column]) -> list[Column | Axis]:
     at = 0
     while at < len(columns):
         column, is_leading = columns[at], not (has_channel or has_rate)
-        rest = (
-            [other.values for other in columns[at:-1] if len(other.values) == len(column.values)]
-            if is_leading
-            else []
-        )
-        fields = clock_of_fields(rest)
+        named = takewhile(_may_be_clock_field, columns[at:-1] if is_leading else [])
+        fields = clock_of_fields([other.values for other in named if len(other.values) == len(column.values)])
         if fields:
             count, seconds = fields
             parts.append(Axis(timebase_of_seconds(seconds) or Timebase(), True, len(seconds)))
@@ -100,6 +97,10 @@ def _channels_and_axes(columns: list[Column]) -> list[Column | Axis]:
         has_rate |= axis is not None and axis.timebase.clock.sample_rate_hz is not None
         at += 1
     return parts
+
+
+def _may_be_clock_field(column: Column) -> bool:
+    return may_name_clock_field(column.title.name) or seconds_per(column.title.unit) is not None
 
 
 def _as_axis(column: Column, *, is_leading: bool) -> Axis | None:
