@@ -33,8 +33,29 @@ def measured_rate(times: np.ndarray, unit_s: float) -> MeasuredRate:
         odd_share = np.mean((steps_s <= 0) | (steps_s > GAP_STEPS * step_s))
         # A few double steps among times that are exact to one step are samples that were lost.
         if not 0 < odd_share <= ROUNDED_SHARE or line.last_digit_s > GAP_STEPS * step_s:
-            return MeasuredRate(line.rate_hz, tolerance=line.tolerance)
+            may_have_gaps = 0 < odd_share <= MOST_GAP_SHARE and steps_s.min() > 0
+            notes = (_note_on_double_steps(odd_share, steps_s.min()),) if may_have_gaps else ()
+            return MeasuredRate(line.rate_hz, notes, line.tolerance)
     return _from_steps((times - times[0]) * unit_s, positions, steps_s)
+
+
+def notes_on_skips(name: str, counts: np.ndarray) -> tuple[str, ...]:
+    """On a counter that leaves out counts. To start again from its least value after its greatest is no skip."""
+    positions = np.flatnonzero(np.isfinite(counts))
+    known = counts[positions].astype(float, copy=False)
+    skipped = np.diff(known) % (np.ptp(known) + 1) - np.diff(positions)
+    skips = np.flatnonzero(skipped > 0)
+    if not len(skips):
+        return ()
+    note = Message(
+        "The counter '{name}' skips {skipped:,} after sample {sample:,}, and {total:,} in all, so samples may "
+        "be lost. The samples are joined as they stand, with nothing filled in.",
+        name=name,
+        skipped=int(skipped[skips[0]]),
+        sample=int(positions[skips[0]]) + 1,
+        total=int(skipped[skips].sum()),
+    )
+    return (note,)
 
 
 def _from_steps(times_s: np.ndarray, positions: np.ndarray, steps_s: np.ndarray) -> MeasuredRate:
@@ -65,6 +86,16 @@ def _from_steps(times_s: np.ndarray, positions: np.ndarray, steps_s: np.ndarray)
         )
         return MeasuredRate(rate_hz, (note,))
     return MeasuredRate(rate_hz)
+
+
+def _note_on_double_steps(share: float, single_s: float) -> Message:
+    """Rows that are lost at even intervals leave the same times as a slower rate that is rounded."""
+    return Message(
+        "Of the steps in time, {share:.0%} are double, which is taken for rounding. "
+        "If rows were lost instead, the rate is {rate_hz:g} Hz.",
+        share=share,
+        rate_hz=1 / single_s,
+    )
 
 
 def _note_on_gaps(count: int, first_gap_s: float, after_sample: int) -> Message:

@@ -11,7 +11,7 @@ from engine.data.axes import LEAST_VALUES, is_axis, is_coarse_staircase
 from engine.data.axis_names import is_counter_name, is_index_name, is_time_name, mentions_time, unit_in_name
 from engine.data.rounded_times import digit_count, rounded
 from engine.data.signal import Clock
-from engine.data.time_steps import measured_rate
+from engine.data.time_steps import measured_rate, notes_on_skips
 from engine.data.time_units import SECONDS_A_DAY, seconds_per
 from engine.data.timestamps import date_of_number, past_midnight, unit_of_dates
 from engine.messages import Message
@@ -105,7 +105,7 @@ def as_timebase(values: np.ndarray, name: str, unit: str, *, is_leading: bool) -
     `is_leading` says that it stands before the channels.
     """
     if is_named_counter(name, values):
-        return Timebase()
+        return Timebase(notes=notes_on_skips(name, values))
     unit = unit or unit_in_name(name)
     unit_s = seconds_per(unit)
     if name.casefold() == "x" and unit_s is None:  # as often a direction as an axis

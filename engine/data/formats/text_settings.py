@@ -1,7 +1,7 @@
 """The start time and the single numbers that a text recording's header states."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 
@@ -14,6 +14,7 @@ from engine.data.options import ImportOptions
 from engine.data.sheet import Sheet
 from engine.data.timebase import stated_start
 from engine.errors import ChoiceNeeded
+from engine.messages import Message
 
 _START_KEY = re.compile(
     r"(?i)(?:(?:recording|acquisition|measurement)[ _])?(?P<start>start(?:ed)?|trig(?:ger)?|recorded|acquired|开始)?"
@@ -22,6 +23,9 @@ _START_KEY = re.compile(
 _TIME_OF_DAY = re.compile(r"(?i)\d\d?:\d\d[\d:.,]*(?: ?[ap]m)?")
 _NUMBER_AND_UNIT = re.compile(r"([-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?) ?([^\d\s.,:/-]\S{0,7})?", re.ASCII)
 _EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")  # 1,797 may be 1797 or 1.797
+_LENGTH_KEY = re.compile(
+    r"(?i)(?:(?:number|no\.?) of |num[ _]?|total )?(?:samples|(?:data )?points)|sample[ _]?count|record[ _]?length"
+)
 _FIRST_DIGIT = re.compile(r" (?=[-+]?\d)")
 
 
@@ -56,6 +60,19 @@ def header_numbers(sheet: Sheet, block: Block) -> dict[str, float]:
         if quantity and not _EITHER_MARK.fullmatch(quantity[1]):
             stated[f"{key} ({quantity[2]})" if quantity[2] else key] = float(quantity[1].replace(",", "."))
     return stated
+
+
+def notes_on_length(stated: Mapping[str, float], sample_count: int) -> tuple[str, ...]:
+    """On a file with fewer samples than one of its `header_numbers` promises."""
+    lengths = (number for key, number in stated.items() if _LENGTH_KEY.fullmatch(key.partition(" (")[0]))
+    if (length := int(next(lengths, 0))) <= sample_count:
+        return ()
+    note = Message(
+        "The header states {stated:,} samples, but the file has {found:,}. It may have been cut off.",
+        stated=length,
+        found=sample_count,
+    )
+    return (note,)
 
 
 def _entries(sheet: Sheet, block: Block) -> Iterator[tuple[str, list[str]]]:
