@@ -5,8 +5,9 @@ import re
 from engine.data.time_units import seconds_per
 
 _TIME_WORD = r"time(?:stamp)?s?|zeit(?:stempel)?|temps|tiempo|tempo|tijd|czas|время|时间戳?|時間"
+_CHANNEL_LABEL = r" [a-z]| ?(?:ch(?:annel)? ?)?\d+"  # as in "Time B" and "time_ch2"
 _TIME_NAME = re.compile(
-    rf"t|x(?: value| axis)?|(?:rel\w*|elapsed)? ?(?:{_TIME_WORD})|sec(?:ond)?s?|date ?(?:time)?"
+    rf"t|x(?: value| axis)?|(?:rel\w*|elapsed)? ?(?:{_TIME_WORD})(?:{_CHANNEL_LABEL})?|sec(?:ond)?s?|date ?(?:time)?"
 )
 _MENTION_OF_TIME = re.compile(rf"(?:{_TIME_WORD}|\belapsed|\bepoch|\bts)$")
 _INDEX_NAME = re.compile(r"(?i)n|i|#|no\.?|idx|index|samples?(?:[ _]?(?:no\.?|number|index))?|sequence|序号")

@@ -177,6 +177,12 @@ def agreed_timebase(stated_hz: float | None, times: Timebase | None) -> Timebase
     return Timebase(clock, (*times.notes, note))
 
 
+def note_on_ramp(name: str) -> Message:
+    return Message(
+        "The column '{name}' rises steadily, so it is taken for an axis and not a channel.", name=name
+    )
+
+
 def _looks_measured(ramp: np.ndarray, unit: str, *, is_leading: bool) -> bool:
     """Whether a ramp with no time's name is a quantity: a later column in mm or rpm, or one that rises in stages."""
     if unit and not is_leading and seconds_per(unit) is None:
@@ -224,9 +230,7 @@ def _from_times(times: np.ndarray, unit_s: float) -> Timebase:
 
 def _note_on_unit(name: str, unit: str, *, is_time: bool) -> Message:
     if not is_time:
-        return Message(
-            "The column '{name}' rises steadily, so it is taken for an axis and not a channel.", name=name
-        )
+        return note_on_ramp(name)
     if unit:
         return Message(
             "The column '{name}' counts in '{unit}', which is no known unit of time, so it gives no rate.",

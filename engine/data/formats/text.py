@@ -19,7 +19,7 @@ from engine.data.formats.text_axes import Column, Group, as_durations, filled_le
 from engine.data.formats.text_block import checked_rows, find_block, read_block
 from engine.data.formats.text_header import Title, axis_unit, column_rates, header_rate, titles
 from engine.data.formats.text_segments import joined_segments
-from engine.data.formats.text_settings import header_numbers, header_start, notes_on_length
+from engine.data.formats.text_settings import header_numbers, header_start, notes_on_length, notes_on_step
 from engine.data.literal_names import titled
 from engine.data.names import distinct_names
 from engine.data.options import ImportOptions
@@ -53,6 +53,8 @@ def read(path: Path, options: ImportOptions) -> Contents:
         notes += (
             Message("The file has several segments, which are joined; there may be gaps between them."),
         )
+    if stated.sample_rate_hz and not any(group.is_timed for group in groups):
+        notes += notes_on_step(sheet, block, stated.sample_rate_hz)
     stated_numbers = header_numbers(sheet, block)
     notes += notes_on_length(stated_numbers, body.frame.height)
     understood = body.understood.changed(header_row=block.first_row)

@@ -9,7 +9,7 @@ from engine.data.axes import clock_of_fields, with_fraction
 from engine.data.axis_names import is_time_name, may_name_clock_field, mentions_time
 from engine.data.formats.text_header import Title
 from engine.data.time_units import seconds_per
-from engine.data.timebase import Timebase, as_timebase, timebase_of_seconds, timebase_of_stamps
+from engine.data.timebase import Timebase, as_timebase, note_on_ramp, timebase_of_seconds, timebase_of_stamps
 
 _SECOND = np.timedelta64(1, "s")
 _MIDNIGHT = np.datetime64("1970-01-01", "ns")  # the date under a time of day that has none
@@ -27,6 +27,7 @@ class Axis:
     timebase: Timebase
     is_time: bool  # and no mere counter or ramp
     frames: int  # up to its last value
+    doubtful_name: str = ""  # one such as "Response time", which may as well be a channel's
 
 
 @dataclass
@@ -71,8 +72,15 @@ def grouped_by_axis(columns: list[Column]) -> list[Group]:
             groups[-1].axes.append(part)
     if len(groups) > 1 and not groups[-1].channels:
         spare = groups.pop()
-        groups[-1].axes[:0] = spare.axes
+        groups[-1].axes[:0] = map(_as_spare, spare.axes)
     return [group for group in (reversed(groups) if times_follow else groups) if group.channels]
+
+
+def _as_spare(axis: Axis) -> Axis:
+    """A column of times that has no channels to time. The user is told if it might have been a channel."""
+    if not axis.doubtful_name:
+        return axis
+    return replace(axis, timebase=Timebase(notes=(note_on_ramp(axis.doubtful_name),)), is_time=False)
 
 
 def _channels_and_axes(columns: list[Column]) -> list[Column | Axis]:
@@ -114,7 +122,8 @@ def _as_axis(column: Column, *, is_leading: bool) -> Axis | None:
         return None
     is_named_time = is_time_name(title.name) or (is_leading and mentions_time(title.name))
     is_time = bool(timebase.clock.sample_rate_hz) or (is_named_time and bool(timebase.notes))
-    return Axis(timebase, is_time, filled_length(values))
+    is_doubtful = is_time and not (is_stamps or is_named_time)
+    return Axis(timebase, is_time, filled_length(values), title.name if is_doubtful else "")
 
 
 def filled_length(values: np.ndarray) -> int:

@@ -16,7 +16,7 @@ ROWS_BESIDE = 50  # oscilloscopes list their settings to the left of the first s
 TITLE_ROWS = 2  # one of names, and one of units
 _UNIT_KEY = re.compile(r"(?i)(vertical|y)?[ _]?units?([ _]label)?:?")
 _NAME_KEY = re.compile(r"(?i)(source|channel([ _](data|names?))?):?")
-_AXIS_UNIT_KEY = re.compile(r"(?i)(x|time)[ _]?units?([ _]label)?:?")
+_AXIS_UNIT_KEY = re.compile(r"(?i)(x|time|horizontal)[ _]?units?([ _]label)?:?")
 _AXIS_QUANTITY_KEY = re.compile(r"(?i)x[ _]dimension")
 KEY_END = re.compile("[=:：]")
 _KEY_AND_NUMBER = re.compile(r"(.*?)[=:： ]+(\d.*)")

@@ -12,20 +12,22 @@ from engine.data.formats.text_block import Block
 from engine.data.formats.text_header import KEY_END, remark_rows
 from engine.data.options import ImportOptions
 from engine.data.sheet import Sheet
-from engine.data.timebase import stated_start
+from engine.data.timebase import stated_rate, stated_start
 from engine.errors import ChoiceNeeded
 from engine.messages import Message
 
+LEAST_TRUSTED_STEP = 100  # in last digits: a shorter one gives a round rate too easily by chance
 _START_KEY = re.compile(
     r"(?i)(?:(?:recording|acquisition|measurement)[ _])?(?P<start>start(?:ed)?|trig(?:ger)?|recorded|acquired|开始)?"
     r"[ _]?(?:at|on|date|date[ _/]?(?:and )?time|time(?:stamp)?|datum|(?:uhr)?zeit|日期|时间)?(?: \(UTC\))?"
 )
 _TIME_OF_DAY = re.compile(r"(?i)\d\d?:\d\d[\d:.,]*(?: ?[ap]m)?")
 _NUMBER_AND_UNIT = re.compile(r"([-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?) ?([^\d\s.,:/-]\S{0,7})?", re.ASCII)
-_EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")  # 1,797 may be 1797 or 1.797
+_EITHER_MARK = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # the mark in 1,797 or 1.500 may part thousands
 _LENGTH_KEY = re.compile(
     r"(?i)(?:(?:number|no\.?) of |num[ _]?|total )?(?:samples|(?:data )?points)|sample[ _]?count|record[ _]?length"
 )
+_SHORT_STEP = re.compile(r"0[.,]000(\d{3})")  # six decimals, of which at most three say anything
 _FIRST_DIGIT = re.compile(r" (?=[-+]?\d)")
 
 
@@ -73,6 +75,24 @@ def notes_on_length(stated: Mapping[str, float], sample_count: int) -> tuple[str
         found=sample_count,
     )
     return (note,)
+
+
+def notes_on_step(sheet: Sheet, block: Block, rate_hz: float) -> tuple[str, ...]:
+    """On a header's rate that comes from a step with few digits, as 50,000 Hz does from 51,200 Hz's 0.000020 s."""
+    for key, (text, *_) in _entries(sheet, block):
+        step = _SHORT_STEP.fullmatch(text)
+        if not step or stated_rate(key, text) != rate_hz:
+            continue
+        last_digits = int(step[1])
+        if last_digits < LEAST_TRUSTED_STEP or not rate_hz.is_integer():
+            note = Message(
+                "The header gives the step as {step} s, so the rate is only exact to {share:.1%}. "
+                "Enter the rate if you know it.",
+                step=text,
+                share=0.5 / last_digits,
+            )
+            return (note,)
+    return ()
 
 
 def _entries(sheet: Sheet, block: Block) -> Iterator[tuple[str, list[str]]]:
