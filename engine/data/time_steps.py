@@ -34,7 +34,7 @@ def measured_rate(times: np.ndarray, unit_s: float) -> MeasuredRate:
         # A few double steps among times that are exact to one step are samples that were lost.
         if not 0 < odd_share <= ROUNDED_SHARE or line.last_digit_s > GAP_STEPS * step_s:
             may_have_gaps = 0 < odd_share <= MOST_GAP_SHARE and steps_s.min() > 0
-            notes = (_note_on_double_steps(odd_share, steps_s.min()),) if may_have_gaps else ()
+            notes = (_note_on_double_steps(float(odd_share), steps_s.min()),) if may_have_gaps else ()
             return MeasuredRate(line.rate_hz, notes, line.tolerance)
     return _from_steps((times - times[0]) * unit_s, positions, steps_s)
 

@@ -17,7 +17,14 @@ from engine.data.durations import duration_seconds
 from engine.data.formats.reader import Contents
 from engine.data.formats.text_axes import Column, Group, as_durations, filled_length, grouped_by_axis
 from engine.data.formats.text_block import checked_rows, find_block, read_block
-from engine.data.formats.text_header import Title, axis_unit, column_rates, header_rate, titles
+from engine.data.formats.text_header import (
+    Title,
+    axis_unit,
+    column_rates,
+    header_rate,
+    horizontal_unit,
+    titles,
+)
 from engine.data.formats.text_segments import joined_segments
 from engine.data.formats.text_settings import header_numbers, header_start, notes_on_length, notes_on_step
 from engine.data.literal_names import titled
@@ -38,7 +45,7 @@ def read(path: Path, options: ImportOptions) -> Contents:
     block = find_block(sheet, options)
     body, has_segments = joined_segments(sheet, block, read_block(sheet, block, options))
     body = checked_rows(body, block, path)
-    time_unit = axis_unit(sheet, block)
+    time_unit = axis_unit(sheet, block) or horizontal_unit(sheet, block)
     columns = []
     for index, title, rate_hz in zip(
         block.columns, titles(sheet, block), column_rates(sheet, block), strict=True

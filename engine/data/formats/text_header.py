@@ -16,7 +16,8 @@ ROWS_BESIDE = 50  # oscilloscopes list their settings to the left of the first s
 TITLE_ROWS = 2  # one of names, and one of units
 _UNIT_KEY = re.compile(r"(?i)(vertical|y)?[ _]?units?([ _]label)?:?")
 _NAME_KEY = re.compile(r"(?i)(source|channel([ _](data|names?))?):?")
-_AXIS_UNIT_KEY = re.compile(r"(?i)(x|time|horizontal)[ _]?units?([ _]label)?:?")
+_AXIS_UNIT_KEY = re.compile(r"(?i)(x|time)[ _]?units?([ _]label)?:?")
+_HORIZONTAL_UNIT_KEY = re.compile(r"(?i)horizontal[ _]?units?:?")
 _AXIS_QUANTITY_KEY = re.compile(r"(?i)x[ _]dimension")
 KEY_END = re.compile("[=:：]")
 _KEY_AND_NUMBER = re.compile(r"(.*?)[=:： ]+(\d.*)")
@@ -75,6 +76,12 @@ def axis_unit(sheet: Sheet, block: Block) -> str:
     units = [unit for key, unit in entries if _AXIS_UNIT_KEY.fullmatch(key)]
     quantities = [quantity for key, quantity in entries if _AXIS_QUANTITY_KEY.fullmatch(key)]
     return next((word for word in units + quantities if word and not mentions_time(word)), "")
+
+
+def horizontal_unit(sheet: Sheet, block: Block) -> str:
+    """An oscilloscope's, or empty. It may be that of the screen alone, so it is never taken for the step's."""
+    rows = remark_rows(sheet, block)
+    return next((cell_at(row, 1) for row in rows if _HORIZONTAL_UNIT_KEY.fullmatch(row[0])), "")
 
 
 def describes_samples(row: list[str]) -> bool:
