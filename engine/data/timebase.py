@@ -7,11 +7,11 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
-from engine.data.axes import LEAST_VALUES, is_axis
-from engine.data.axis_names import is_index_name, is_time_name, mentions_counting, mentions_time, unit_in_name
+from engine.data.axes import LEAST_VALUES, is_axis, is_coarse_staircase
+from engine.data.axis_names import is_counter_name, is_index_name, is_time_name, mentions_time, unit_in_name
 from engine.data.rounded_times import digit_count, rounded
 from engine.data.signal import Clock
-from engine.data.time_steps import measured_rate
+from engine.data.time_steps import measured_rate, notes_on_skips
 from engine.data.time_units import SECONDS_A_DAY, seconds_per
 from engine.data.timestamps import date_of_number, past_midnight, unit_of_dates
 from engine.messages import Message
@@ -92,7 +92,7 @@ def stated_start(iso_time: str, offset_s: float = 0) -> datetime | None:
 def is_named_counter(name: str, values: np.ndarray) -> bool:
     """Only its name tells a counter that starts again from a sawtooth."""
     counts_up = (
-        len(values) > 1 and mentions_counting(name) and np.mean(np.diff(values) == 1) >= LEAST_RISING_SHARE
+        len(values) > 1 and is_counter_name(name) and np.mean(np.diff(values) == 1) >= LEAST_RISING_SHARE
     )
     return bool(counts_up)
 
@@ -100,12 +100,12 @@ def is_named_counter(name: str, values: np.ndarray) -> bool:
 def as_timebase(values: np.ndarray, name: str, unit: str, *, is_leading: bool) -> Timebase | None:
     """What a column of numbers says of the clock if it is an axis, and None if it is a channel.
 
-    A ramp or a counter is an axis whatever its name, and so is a column that rises and is named as a time. It
-    gives a rate only if it is known to be time. `name` and `unit` are the column's, and may be empty.
+    A ramp or a counter is an axis unless it looks measured, and so is a column that rises and is named as a time.
+    It gives a rate only if it is known to be time. `name` and `unit` are the column's, and may be empty.
     `is_leading` says that it stands before the channels.
     """
     if is_named_counter(name, values):
-        return Timebase()
+        return Timebase(notes=notes_on_skips(name, values))
     unit = unit or unit_in_name(name)
     unit_s = seconds_per(unit)
     if name.casefold() == "x" and unit_s is None:  # as often a direction as an axis
@@ -120,6 +120,8 @@ def as_timebase(values: np.ndarray, name: str, unit: str, *, is_leading: bool) -
     known = values[np.isfinite(values)]
     # Among channels, a time in minutes or hours is a quantity, such as the machine's running time.
     is_time = is_named_time or (mentions_time(name) and (unit_s or 1) <= 1)
+    if not is_time and _looks_measured(known, unit, is_leading=is_leading):
+        return None
     if unit_s and is_time:
         return _from_times(values, unit_s)
     if not unit and (is_time or may_count) and (date_unit_s := unit_of_dates(known)):
@@ -171,7 +173,21 @@ def agreed_timebase(stated_hz: float | None, times: Timebase | None) -> Timebase
         stated_hz=stated_hz,
         measured_hz=measured_hz,
     )
-    return Timebase(replace(times.clock, sample_rate_hz=None), (*times.notes, note))
+    clock = replace(times.clock, sample_rate_hz=None, disputed_rates_hz=(stated_hz, measured_hz))
+    return Timebase(clock, (*times.notes, note))
+
+
+def note_on_ramp(name: str) -> Message:
+    return Message(
+        "The column '{name}' rises steadily, so it is taken for an axis and not a channel.", name=name
+    )
+
+
+def _looks_measured(ramp: np.ndarray, unit: str, *, is_leading: bool) -> bool:
+    """Whether a ramp with no time's name is a quantity: a later column in mm or rpm, or one that rises in stages."""
+    if unit and not is_leading and seconds_per(unit) is None:
+        return True
+    return is_coarse_staircase(ramp) and not unit_of_dates(ramp)
 
 
 def _is_step_rounded(stated_hz: float, measured_hz: float) -> bool:
@@ -214,9 +230,7 @@ def _from_times(times: np.ndarray, unit_s: float) -> Timebase:
 
 def _note_on_unit(name: str, unit: str, *, is_time: bool) -> Message:
     if not is_time:
-        return Message(
-            "The column '{name}' rises steadily, so it is taken for an axis and not a channel.", name=name
-        )
+        return note_on_ramp(name)
     if unit:
         return Message(
             "The column '{name}' counts in '{unit}', which is no known unit of time, so it gives no rate.",
