@@ -7,7 +7,7 @@ from itertools import groupby, takewhile
 
 import numpy as np
 
-from engine.data.axes import MOST_CLOCK_FIELDS, clock_of_fields, is_axis
+from engine.data.axes import MOST_CLOCK_FIELDS, clock_of_fields, is_axis, is_coarse_staircase
 from engine.data.axis_names import is_time_name, mentions_time, unit_in_name
 from engine.data.signal import ReadStored
 from engine.data.time_units import seconds_per
@@ -151,7 +151,7 @@ def _as_axis(vector: Vector) -> Axis | None:
     has_other_unit = bool(vector.unit) and not has_time_unit
     if is_named and not has_other_unit:
         return _time_axis(vector, values, leaf(vector.name))
-    if not is_axis(values):
+    if not is_axis(values) or (is_coarse_staircase(values) and not has_time_unit):
         return None
     is_time = has_time_unit or (not has_other_unit and not vector.is_column and _hints_at_time(vector.name))
     if is_time and (axis := _time_axis(vector, values, "time")):

@@ -26,6 +26,7 @@ def described(path):
         ({"m": np.c_[COUNT / 2, NOISE]}, {"m 2": None}, "in seconds, it gives 2 Hz"),
         ({"x": NOISE, "tacho": -NOISE, "fs": 12_000, "fs_tacho": 100}, {"x": 12_000, "tacho": 100}, ""),
         ({"x": NOISE, "y": -NOISE, "x_sample_rate": 50, "y_dt": 0.01}, {"x": 50, "y": 100}, ""),
+        ({"load": 10.0 * (COUNT // 150), "x": NOISE, "fs": 50}, {"load": 50, "x": 50}, ""),
         ({"counter": COUNT % 256, "x": NOISE, "fs": 50}, {"x": 50}, ""),
     ],
 )
