@@ -22,6 +22,7 @@ from engine.data.timebase import (
     timebase_of_seconds,
     timebase_of_stamps,
 )
+from engine.data.timestamps import unit_of_dates
 from engine.messages import Message
 
 HEAD_FRAMES = 256  # show that nearly any channel is no axis, so that the rest of it can stay on the disk
@@ -151,9 +152,11 @@ def _as_axis(vector: Vector) -> Axis | None:
     has_other_unit = bool(vector.unit) and not has_time_unit
     if is_named and not has_other_unit:
         return _time_axis(vector, values, leaf(vector.name))
-    if not is_axis(values) or (is_coarse_staircase(values) and not has_time_unit):
+    if not is_axis(values):
         return None
     is_time = has_time_unit or (not has_other_unit and not vector.is_column and _hints_at_time(vector.name))
+    if not is_time and is_coarse_staircase(values) and not unit_of_dates(values[np.isfinite(values)]):
+        return None
     if is_time and (axis := _time_axis(vector, values, "time")):
         return axis
     if vector.is_column:

@@ -27,6 +27,7 @@ def described(path):
         ({"x": NOISE, "tacho": -NOISE, "fs": 12_000, "fs_tacho": 100}, {"x": 12_000, "tacho": 100}, ""),
         ({"x": NOISE, "y": -NOISE, "x_sample_rate": 50, "y_dt": 0.01}, {"x": 50, "y": 100}, ""),
         ({"load": 10.0 * (COUNT // 150), "x": NOISE, "fs": 50}, {"load": 50, "x": 50}, ""),
+        ({"logged": 1.7e9 + COUNT // 150, "x": NOISE, "fs": 150}, {"x": 150}, "logged"),
         ({"counter": COUNT % 256, "x": NOISE, "fs": 50}, {"x": 50}, ""),
     ],
 )
