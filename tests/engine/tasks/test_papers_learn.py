@@ -6,6 +6,9 @@ from engine import api
 
 # The transmitter paper's own conditions: one tone at one gain, and its three states.
 SIMULATIONS = {"transmitter": {"drift": 0, "gain_spread": 1, "mixer_faults": False}}
+NOT_YET = pytest.mark.xfail(
+    strict=True, raises=AssertionError, reason="on unseen bearings it makes 73% of a guess's errors"
+)
 
 
 def scores_of(task, method, data):
@@ -23,6 +26,7 @@ def errors_beside_a_guess(evaluation):
 @pytest.mark.parametrize(
     ("task", "method", "size"),
     [
+        pytest.param("bearing", "sdae-codes", 8, marks=NOT_YET),
         pytest.param("vessel", "dnn-kmeans", 1, marks=pytest.mark.long),
         pytest.param("transmitter", "sae-dnn", 20, marks=pytest.mark.long),
         ("network", "ssrae", 4000),
