@@ -8,7 +8,7 @@ import numpy as np
 from engine.data.timestamps import EPOCH_SECONDS, past_midnight
 
 LEAST_VALUES = 8  # fewer may rise evenly by chance
-GLANCE = 256  # nearly every channel shows within this many values that it is no axis
+HEAD_FRAMES = 256  # nearly every channel shows within this many values that it is no axis
 EVEN_STEP_TOLERANCE = 0.3  # how far an even step may be from the median, as a share of it
 LEAST_EVEN_SHARE = 0.95  # of the steps; the others are gaps
 MOST_WANDER = 4  # standard deviations of the random walk that jittering steps make about a line
@@ -28,7 +28,8 @@ class _Field:
         if values.dtype.kind not in "iuf" or len(values) < LEAST_VALUES:
             return False
         return all(
-            self.least <= part.min() and part.max() <= self.greatest for part in (values[:GLANCE], values)
+            self.least <= part.min() and part.max() <= self.greatest
+            for part in (values[:HEAD_FRAMES], values)
         )
 
 
@@ -45,7 +46,7 @@ def is_axis(values: np.ndarray) -> bool:
     The values may be rounded, and NaN where blank. A sensor that drifts is noisy or bends, a sawtooth falls and
     a constant does not rise, so none of those is an axis.
     """
-    glance = values[:GLANCE]
+    glance = values[:HEAD_FRAMES]
     if values.dtype.kind not in "iuf" or (glance[1:] < glance[:-1]).any():
         return False
     finite = values[np.isfinite(values)].astype(float, copy=False)
@@ -95,22 +96,22 @@ def clock_of_fields(columns: Sequence[np.ndarray]) -> tuple[int, np.ndarray] | N
 
 def with_fraction(seconds: np.ndarray, counts: np.ndarray) -> np.ndarray | None:
     """Whole seconds plus the ms, µs or ns in `counts`. None unless that turns seconds that repeat into a ramp."""
-    glance = seconds[:GLANCE]
+    glance = seconds[:HEAD_FRAMES]
     if (
         (glance % 1).any()
         or np.diff(glance).all()
         or not _FRACTION.holds(counts)
-        or (counts[:GLANCE] % 1).any()
+        or (counts[:HEAD_FRAMES] % 1).any()
     ):
         return None
     for counts_a_second in FRACTIONS_A_SECOND:
         if counts.max() <= counts_a_second and is_axis(finer := seconds + counts / counts_a_second):
-            return finer if len(np.unique(finer[:GLANCE])) > len(np.unique(glance)) else None
+            return finer if len(np.unique(finer[:HEAD_FRAMES])) > len(np.unique(glance)) else None
     return None
 
 
 def _with_two_fractions(seconds: np.ndarray, millis: np.ndarray, micros: np.ndarray) -> np.ndarray | None:
-    if not (_THOUSANDTHS.holds(millis) and _THOUSANDTHS.holds(micros)) or np.diff(millis[:GLANCE]).all():
+    if not (_THOUSANDTHS.holds(millis) and _THOUSANDTHS.holds(micros)) or np.diff(millis[:HEAD_FRAMES]).all():
         return None
     return with_fraction(seconds, 1000.0 * millis + micros) if np.ptp(micros) else None
 
@@ -124,7 +125,7 @@ def _layouts() -> Iterator[tuple[_Field, ...]]:
 
 def _leading_whole_count(columns: Sequence[np.ndarray]) -> int:
     for count, values in enumerate(columns):
-        if values.dtype.kind not in "iuf" or len(values) < LEAST_VALUES or (values[:GLANCE] % 1).any():
+        if values.dtype.kind not in "iuf" or len(values) < LEAST_VALUES or (values[:HEAD_FRAMES] % 1).any():
             return count
     return len(columns)
 

@@ -3,7 +3,7 @@
 Each function returns a trained copy of `net`. `weight_decay` is λ of the penalty λ/2 · Σw².
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -31,16 +31,8 @@ def fit_classes(
     weight_decay: float = 0.0,
 ) -> NeuralNet:
     """Minimise the cross-entropy of the outputs, taken as logits, against the class codes in `labels`."""
-
-    def loss(nets: Sequence[Trainable], batch: Sequence[torch.Tensor], _: torch.Generator) -> torch.Tensor:
-        batch_rows, batch_labels = batch
-        return cross_entropy(nets[0](batch_rows), batch_labels)
-
     arrays = [rows, labels.astype(np.int64)]
-    (trained,) = minimise(
-        [net], arrays, loss, schedule, rng, progress, curve=CLASS_CURVE, weight_decay=weight_decay
-    )
-    return trained
+    return _fit(net, arrays, cross_entropy, schedule, rng, progress, CLASS_CURVE, weight_decay)
 
 
 def fit_values(
@@ -53,14 +45,28 @@ def fit_values(
     weight_decay: float = 0.0,
 ) -> NeuralNet:
     """Minimise the mean squared error against `targets` (rows, outputs)."""
+    arrays = [rows, targets.astype(np.float32)]
+    return _fit(net, arrays, mse_loss, schedule, rng, progress, VALUE_CURVE, weight_decay)
+
+
+def _fit(
+    net: NeuralNet,
+    arrays: list[np.ndarray],
+    error: Callable[[torch.Tensor, torch.Tensor], torch.Tensor],
+    schedule: Schedule,
+    rng: np.random.Generator,
+    progress: Progress,
+    curve: str,
+    weight_decay: float,
+) -> NeuralNet:
+    """Minimise the `error` of the outputs. `arrays` are the rows, and what the outputs should be."""
 
     def loss(nets: Sequence[Trainable], batch: Sequence[torch.Tensor], _: torch.Generator) -> torch.Tensor:
-        batch_rows, batch_targets = batch
-        return mse_loss(nets[0](batch_rows), batch_targets)
+        batch_rows, wanted = batch
+        return error(nets[0](batch_rows), wanted)
 
-    arrays = [rows, targets.astype(np.float32)]
     (trained,) = minimise(
-        [net], arrays, loss, schedule, rng, progress, curve=VALUE_CURVE, weight_decay=weight_decay
+        [net], arrays, loss, schedule, rng, progress, curve=curve, weight_decay=weight_decay
     )
     return trained
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from engine.data import limits
+from engine.data.axes import HEAD_FRAMES
 from engine.data.formats.array_settings import Settings
 from engine.data.formats.reader import Contents
 from engine.data.formats.stated_numbers import stated_numbers
@@ -23,7 +24,6 @@ from engine.data.formats.stored_array import (
     scale_of,
 )
 from engine.data.formats.stored_axes import (
-    HEAD_FRAMES,
     Axis,
     Vector,
     axes_among,

@@ -7,7 +7,7 @@ from itertools import groupby, takewhile
 
 import numpy as np
 
-from engine.data.axes import MOST_CLOCK_FIELDS, clock_of_fields, is_axis, is_coarse_staircase
+from engine.data.axes import HEAD_FRAMES, MOST_CLOCK_FIELDS, clock_of_fields, is_axis, is_coarse_staircase
 from engine.data.axis_names import is_time_name, mentions_time, unit_in_name
 from engine.data.signal import ReadStored
 from engine.data.time_units import seconds_per
@@ -25,7 +25,6 @@ from engine.data.timebase import (
 from engine.data.timestamps import unit_of_dates
 from engine.messages import Message
 
-HEAD_FRAMES = 256  # show that nearly any channel is no axis, so that the rest of it can stay on the disk
 MOST_FALLING_SHARE = 0.25  # of the first steps of a vector that is named as a time; in noise, half fall
 CLOCK_FRAMES = MOST_TIMES_READ // MOST_CLOCK_FIELDS  # of each field, so that a clock costs what a time does
 LEAST_CLOCK_FIELDS = 2

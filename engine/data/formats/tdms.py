@@ -10,17 +10,11 @@ import numpy as np
 from nptdms import TdmsChannel, TdmsFile, scaling
 from nptdms.log import log_manager
 
+from engine.data.axes import HEAD_FRAMES
 from engine.data.formats.reader import Contents
 from engine.data.formats.reopening import ReopeningFile
 from engine.data.formats.stated_numbers import stated_numbers
-from engine.data.formats.stored_axes import (
-    HEAD_FRAMES,
-    Axis,
-    Vector,
-    axes_among,
-    nearest_axes,
-    notes_on_ramps,
-)
+from engine.data.formats.stored_axes import Axis, Vector, axes_among, nearest_axes, notes_on_ramps
 from engine.data.formats.tdms_clock import STEP, Properties, channel_timebase
 from engine.data.names import distinct_names
 from engine.data.options import ImportOptions
