@@ -8,8 +8,8 @@ import soundfile
 
 from benchmarks.reporting import print_table
 from engine import api
+from engine.condition.alarm import Alarm
 from engine.data.examples import Example
-from engine.live.alarms import Alarm
 from engine.live.monitor import Monitor, Watch
 from engine.live.readings import Reading
 from engine.live.sources import GrowingLog, Replay, Source

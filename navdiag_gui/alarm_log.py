@@ -14,7 +14,7 @@ from engine.workspace.store import LoggedAlarm, Store, default_store
 from navdiag_gui.jobs import SavingLane
 
 if TYPE_CHECKING:
-    from engine.live.alarms import Alarm
+    from engine.condition.alarm import Alarm
 
 RETRY_MS = 30_000  # between attempts to reach a workspace that has failed
 UNSAVED = 0  # the number of an alarm until the workspace gives it one

@@ -20,7 +20,7 @@ from engine.tasks.registry import get_task
 from engine.workspace.store import default_store
 
 if TYPE_CHECKING:
-    from engine.live.alarms import Alarm
+    from engine.condition.alarm import Alarm
     from engine.live.monitor import Monitor
     from engine.live.readings import Reading
     from engine.live.sources import LogSource, SignalSource, Source

@@ -1,9 +1,5 @@
 """Alarms, and their words. When one is raised is decided in `engine.condition.events`."""
 
-from dataclasses import dataclass, field
-from datetime import datetime
-from pathlib import Path
-
 from engine.condition.finding import Finding
 from engine.condition.state import State
 from engine.condition.wording import TITLES
@@ -18,15 +14,6 @@ SILENCE = Message("The source has gone silent")
 NO_MODEL = Message("none")  # the `model` of an alarm that no model raised
 RECOVERY = 0.02  # the share of its limit by which a rate must climb past it, before it can alarm again
 FINGERPRINT_DIGITS = 8  # enough to tell a task's models apart
-
-
-@dataclass(frozen=True)
-class Alarm:
-    text: str
-    source: str  # its name
-    model: str  # its description
-    clip: Path | None = None  # written once the seconds after the alarm have passed
-    time: datetime = field(default_factory=lambda: datetime.now().astimezone())
 
 
 def model_text(model: Model | None) -> Message:

@@ -10,8 +10,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from engine.condition.alarm import Alarm
 from engine.errors import InputError
-from engine.live.alarms import NO_MODEL, Alarm, RateLimit, model_text
+from engine.live.alarms import NO_MODEL, RateLimit, model_text
 from engine.live.archive import Archive
 from engine.live.capture import LogCapture, SignalCapture
 from engine.live.inference import Inference

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 
+from engine.condition.alarm import Alarm
 from engine.condition.limit import Limit
 from engine.core.settings import Settings
 from engine.data.options import ImportOptions
-from engine.live.alarms import Alarm
 from engine.live.readings import Reading
 from engine.model.model import Model
 

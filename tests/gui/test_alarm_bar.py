@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 from engine import api
-from engine.live.alarms import Alarm
+from engine.condition.alarm import Alarm
 from engine.workspace.store import DATABASE, Store, default_store
 
 

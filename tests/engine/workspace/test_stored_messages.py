@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from engine import api
+from engine.condition.alarm import Alarm
 from engine.data.examples import Example
-from engine.live.alarms import Alarm
 from engine.messages import Message, use_translations
 from engine.pipelines.tables.source import TableSource
 from engine.tasks.registry import get_task

@@ -1,0 +1,51 @@
+"""An alarm, from when it is raised until it clears. What people do about it is kept in the workspace's log."""
+
+import secrets
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from engine.condition.measurement import Measurement
+from engine.condition.state import State
+
+KEY_BYTES = 12  # too many for two keys to agree by chance
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """One finding at one place. An alarm stands for all the troubles that have one cause."""
+
+    place: str  # a channel or a device; empty in a source that has only one
+    key: str  # the finding's
+    origin: str  # what found it: the instrument, a model, the history, or the watch on the source itself
+    names_cause: bool = False  # as the finding does
+
+
+@dataclass(frozen=True)
+class Mark:
+    """Where in its clip an alarm was raised."""
+
+    channel: str | None = None  # of a recording, as the clip names it
+    time_s: float | None = None  # from the start of a recording
+    row: int | None = None  # of a log, counted from 1
+
+
+@dataclass(frozen=True)
+class Alarm:
+    """It keeps its `key` when it gets worse, spreads to other points, or clears."""
+
+    text: str
+    source: str  # its name
+    model: str  # its description
+    clip: Path | None = None  # a signal's is written once the seconds after the alarm have passed
+    time: datetime = field(default_factory=lambda: datetime.now().astimezone())  # when it was raised
+    state: State = State.ALERT  # the worst that it has reached, which is its priority
+    asset: str | None = None  # its name at the time
+    asset_key: str | None = None
+    points: tuple[str, ...] = ()  # the names of those that it was found at, the first first
+    value: Measurement | None = None  # the measurement that says most about it
+    source_time: datetime | None = None  # when it was raised, on the source's own clock, which has no zone
+    mark: Mark | None = None
+    troubles: tuple[Trouble, ...] = ()
+    cleared: datetime | None = None  # on this computer's clock, like `time`; None while it is active
+    key: str = field(default_factory=lambda: secrets.token_hex(KEY_BYTES))
