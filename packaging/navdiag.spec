@@ -27,7 +27,7 @@ if any(re.match(r"nvidia[^;]*(;.*Linux|$)", name) for name in requires("torch"))
 analysis = Analysis(
     ["launch.py"],
     pathex=[str(root)],
-    # Many modules are imported only inside the functions that need them.
+    # Many modules are imported only inside the functions that need them, or only run as a process of their own.
     hiddenimports=[
         ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
         for package in ("engine", "navdiag_gui", "resources")
