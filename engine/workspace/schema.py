@@ -46,7 +46,38 @@ _FORMAT_2 = (
     )""",
     "CREATE TABLE summaries (point TEXT PRIMARY KEY, revision TEXT NOT NULL, record TEXT NOT NULL)",
 )
-STEPS = (_FORMAT_1, _FORMAT_2)  # the first starts from an empty database
+# engine/workspace/alarms explains these. The table `alarms` is copied into them, and is no longer used.
+_FORMAT_3 = (
+    """CREATE TABLE alarm_log (
+        number INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, revision INTEGER NOT NULL, time_s REAL NOT NULL,
+        state TEXT NOT NULL, asset TEXT, asset_key TEXT, clip TEXT, owner TEXT, is_active INTEGER NOT NULL,
+        is_acknowledged INTEGER NOT NULL DEFAULT 0, words TEXT NOT NULL, record TEXT NOT NULL
+    )""",
+    "CREATE INDEX alarms_in_order ON alarm_log (time_s)",
+    "CREATE INDEX alarms_by_revision ON alarm_log (revision)",
+    "CREATE INDEX alarms_open ON alarm_log (is_active) WHERE is_active OR NOT is_acknowledged",
+    "CREATE INDEX alarms_by_asset ON alarm_log (asset, asset_key)",
+    "CREATE INDEX alarms_by_clip ON alarm_log (clip)",
+    """CREATE TABLE alarm_actions (
+        number INTEGER PRIMARY KEY, alarm TEXT NOT NULL, kind TEXT NOT NULL, time TEXT NOT NULL,
+        state TEXT NOT NULL, who TEXT NOT NULL, note TEXT NOT NULL, words TEXT NOT NULL,
+        until_s REAL, cause TEXT, UNIQUE (alarm, kind, time, state)
+    )""",
+    "CREATE INDEX shelvings ON alarm_actions (until_s) WHERE until_s IS NOT NULL",
+    """INSERT INTO alarm_log (key, revision, time_s, state, clip, is_active, is_acknowledged, words, record)
+        SELECT 'earlier-' || number, number, strftime('%s', time), 'alert', clip, 0, acknowledged IS NOT NULL,
+            lower(text || ' ' || source),
+            json_patch(
+                json_object('time', time, 'text', text, 'source', source, 'model', model),
+                coalesce(entries.value, '{}')
+            )
+        FROM alarms LEFT JOIN entries ON shelf = 'alarm messages' AND entries.key = CAST(number AS TEXT)
+        ORDER BY number""",
+    """INSERT INTO alarm_actions (alarm, kind, time, state, who, note, words)
+        SELECT 'earlier-' || number, 'acknowledged', acknowledged, 'alert', '', '', ''
+        FROM alarms WHERE acknowledged IS NOT NULL ORDER BY number""",
+)
+STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)  # the first starts from an empty database
 FORMAT_VERSION = len(STEPS)
 
 
@@ -64,7 +95,7 @@ def bring_up_to_date(database: sqlite3.Connection, folder: Path) -> None:
     except sqlite3.OperationalError as error:
         if not (version and error.sqlite_errorname.startswith("SQLITE_READONLY")):
             raise
-        # An archived workspace can still be read. Empty tables stand in for those that it lacks.
+        # An archived workspace can still be read. Temporary tables stand in for those that it lacks.
         for statement in _due(version):
             database.execute(statement.replace("CREATE TABLE", "CREATE TEMP TABLE"))
         database.execute("PRAGMA query_only = ON")

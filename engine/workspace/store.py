@@ -89,7 +89,7 @@ class Store:
     def put(self, section: str, values: Mapping[str, Json]) -> None:
         """None removes a key. All of the changes are made, or none."""
         with self.transaction() as database:
-            _write(database, section, values)
+            write_entries(database, section, values)
 
     def revise(self, section: str, change: Callable[[dict[str, Json]], Mapping[str, Json]]) -> None:
         """Replace a section by what `change` makes of it. No other console can write between the two."""
@@ -98,7 +98,7 @@ class Store:
             before = _read(database, section)
             after = change(dict(before))
             changed = {key: value for key, value in after.items() if value != before.get(key)}
-            _write(database, section, dict.fromkeys(before.keys() - after.keys()) | changed)
+            write_entries(database, section, dict.fromkeys(before.keys() - after.keys()) | changed)
 
     def reference(self, path: Path) -> str:
         """How a path is stored. `folder / reference` is the path again."""
@@ -111,9 +111,9 @@ class Store:
         with self.transaction() as database:
             number = database.execute(
                 "INSERT INTO alarms VALUES (NULL, :time, :text, :source, :model, CAST(:clip AS TEXT), NULL)",
-                texts | {"time": time, "clip": clip and _bytes_of(clip)},
+                texts | {"time": time, "clip": clip and bytes_of(clip)},
             ).lastrowid
-            _write(database, _ALARM_MESSAGES, {str(number): message_records(texts)})
+            write_entries(database, _ALARM_MESSAGES, {str(number): message_records(texts)})
 
     def alarms(self) -> list[LoggedAlarm]:
         """Those that are still up, and then the others; the newest first."""
@@ -170,7 +170,7 @@ def messages_from(records: Mapping[str, Json]) -> dict[str, str]:
     return {name: message for name, message in restored.items() if isinstance(message, Message)}
 
 
-def _bytes_of(text: str) -> bytes:
+def bytes_of(text: str) -> bytes:
     """SQLite takes bytes for text as they are, and refuses a string that holds a file's name that is not UTF-8."""
     return text.encode(errors=_ANY_NAME)
 
@@ -180,18 +180,17 @@ def _read(database: sqlite3.Connection, section: str, key: str | None = None) ->
         rows = database.execute("SELECT key, value FROM entries WHERE shelf = ? ORDER BY rowid", [section])
     else:
         query = "SELECT key, value FROM entries WHERE shelf = ? AND key = CAST(? AS TEXT)"
-        rows = database.execute(query, [section, _bytes_of(key)])
+        rows = database.execute(query, [section, bytes_of(key)])
     return {name: json.loads(value) for name, value in rows}
 
 
-def _write(database: sqlite3.Connection, section: str, values: Mapping[str, Json]) -> None:
-    kept = [
-        (section, _bytes_of(key), json.dumps(value)) for key, value in values.items() if value is not None
-    ]
+def write_entries(database: sqlite3.Connection, section: str, values: Mapping[str, Json]) -> None:
+    """`Store.put`, as part of a larger transaction."""
+    kept = [(section, bytes_of(key), json.dumps(value)) for key, value in values.items() if value is not None]
     database.executemany(
         "INSERT INTO entries VALUES (?, CAST(? AS TEXT), ?) "
         "ON CONFLICT (shelf, key) DO UPDATE SET value = excluded.value",
         kept,
     )
-    removed = [(section, _bytes_of(key)) for key, value in values.items() if value is None]
+    removed = [(section, bytes_of(key)) for key, value in values.items() if value is None]
     database.executemany("DELETE FROM entries WHERE shelf = ? AND key = CAST(? AS TEXT)", removed)

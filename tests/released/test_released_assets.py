@@ -71,7 +71,7 @@ def test_a_kill_in_the_middle_of_the_migration_leaves_format_1_and_the_next_star
     assert before[0] == 1
     api.save_asset(api.Asset("pump", "bearing"), workspace=format_1)
     version, tables, rows = contents(format_1)
-    assert (version, rows) == (2, before[2])
+    assert (version, rows) == (schema.FORMAT_VERSION, before[2])
     assert {"assets", "readings"} <= tables
 
 
@@ -82,7 +82,7 @@ def test_two_consoles_that_both_saw_format_1_migrate_it_once(format_1):
             console.stdin.write("\n")
             console.stdin.flush()
         assert (first.wait(), second.wait()) == (0, 0)
-    assert contents(format_1)[::2] == (2, rows)
+    assert contents(format_1)[::2] == (schema.FORMAT_VERSION, rows)
 
 
 def test_a_read_only_format_1_is_still_read_and_takes_no_writing(format_1):
