@@ -15,6 +15,7 @@ from hypothesis import HealthCheck, settings
 from engine import api, cli
 from engine.messages import use_translations
 from engine.tasks.registry import get_task
+from tests.sound_system import STAND_IN, SoundSystem
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["OMP_WAIT_POLICY"] = "PASSIVE"  # or torch's idle threads spin on the other worker's core
@@ -52,6 +53,20 @@ def home(tmp_path, monkeypatch):
     """No test sees, or changes, the user's own profiles and preferences."""
     monkeypatch.setenv("NAVDIAG_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def sound_system(tmp_path, monkeypatch):
+    """Stand-in sound devices, for this process and all that it starts. None is plugged in at first."""
+    system = SoundSystem(tmp_path / "sound")
+    for name, value in system.environment.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.syspath_prepend(STAND_IN)
+    monkeypatch.delitem(sys.modules, "sounddevice", raising=False)
+    monkeypatch.setattr("engine.live.audio.routes.SOUND_CARDS", system.folder / "cards")
+    monkeypatch.setattr("engine.live.audio.streams._slots", {})
+    yield system
+    sys.modules.pop("sounddevice", None)
 
 
 class MarkedEnglish(gettext.NullTranslations):

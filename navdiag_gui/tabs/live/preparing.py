@@ -6,7 +6,7 @@ from pathlib import Path
 from engine import api
 from engine.data.options import ImportOptions
 from engine.errors import InputError
-from engine.live.devices import input_devices, look_again
+from engine.live.devices import input_devices
 from engine.live.monitor import Monitor
 from engine.live.opening import BuiltIn, open_source
 from engine.live.sources import SignalSource
@@ -52,5 +52,4 @@ def device_names(_: Progress) -> list[str]:
 
 
 def device_names_afresh(_: Progress) -> list[str]:
-    look_again()
     return list(input_devices())

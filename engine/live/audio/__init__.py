@@ -1,0 +1,1 @@
+"""What lies behind `engine.live.devices`: a process for each open device, their names, and their sharing."""
