@@ -74,7 +74,9 @@ def _from_folder(folder: str, options: ImportOptions, context: Settings) -> list
     examples = []
     for path in sorted(Path(folder).rglob("*")):
         inside = path.relative_to(folder)
-        if not _is_recording(path, inside) or (path.stat().st_size and _is_bookkeeping(path, options)):
+        if not (is_named_as_recording(inside) and path.is_file()):
+            continue
+        if path.stat().st_size and is_bookkeeping(path, options):
             continue
         label = printable(inside.parts[0]) if len(inside.parts) > 1 else None
         as_given = os.path.join(folder, inside)  # noqa: PTH118 - a Path would drop the "./" that the user typed
@@ -84,16 +86,20 @@ def _from_folder(folder: str, options: ImportOptions, context: Settings) -> list
     return examples
 
 
-def _is_recording(path: Path, inside: Path) -> bool:
-    """By name. Loggers often give their files no suffix, or a time stamp with dots in it."""
-    hidden = any(name.startswith((".", "~$", "__MACOSX")) for name in inside.parts)
-    suffix = suffix_of(path)
-    known = suffix in _SUFFIXES or not suffix or suffix[1:].isdigit()
-    stem = path.name[: len(path.name) - len(suffix)]
-    return path.is_file() and known and not hidden and not _DOCUMENT.match(stem)
+def is_hidden(name: str) -> bool:
+    """Whether a file or folder of this name is a system's or an editor's own."""
+    return name.startswith((".", "~$", "__MACOSX"))
 
 
-def _is_bookkeeping(path: Path, options: ImportOptions) -> bool:
+def is_named_as_recording(inside: Path, other_suffixes: Iterable[str] = ()) -> bool:
+    """By its path inside a folder. Loggers often give their files no suffix, or a time stamp with dots in it."""
+    suffix = suffix_of(inside)
+    known = suffix in _SUFFIXES or suffix in other_suffixes or not suffix or suffix[1:].isdigit()
+    stem = inside.name[: len(inside.name) - len(suffix)]
+    return known and not any(map(is_hidden, inside.parts)) and not _DOCUMENT.match(stem)
+
+
+def is_bookkeeping(path: Path, options: ImportOptions) -> bool:
     """Whether the file is a manifest, or a model, result or export that was saved among the recordings."""
     try:
         if format_of(path) is not TEXT:
