@@ -10,7 +10,6 @@ from benchmarks.reporting import print_table, real_data
 from engine import api
 from engine.condition.incidents import incident_measures
 from engine.pipelines.tables.source import TableSource
-from engine.tasks.registry import get_task
 
 LOGS: dict[str, dict[str, Any]] = {
     "kddi_ipcore": {"target": "fault", "group": "event_id"},
@@ -69,7 +68,7 @@ def faults_left_out(log: str) -> Iterator[list[object]]:
         (outcome,) = api.predict(api.train("network", [taught], validate=False), test).diagnoses
         own = outcome.table.text("fault").to_numpy()
         truth = np.select([own == "normal", own == fault], [0, 1], -1)
-        rule = get_task("network").event_rule
+        rule = outcome.event_rule
         return incident_measures(rule, truth, outcome.answers, outcome.model.healthy, outcome.rows.timeline)
 
     for fault in sorted(set(labels) - {"normal"}):

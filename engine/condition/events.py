@@ -6,7 +6,7 @@ lasts, keeps coming back, or is brief but beyond doubt. Here "window" also stand
 """
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -18,6 +18,8 @@ LEAST_PROBABILITY = 1e-3
 NAMED_SHARE = 0.25
 # Input that ends too soon for the score is still an event if more than this share of it is abnormal.
 SHORT_INPUT_SHARE = 0.25
+# Where faults are brief, so many healthy windows end an event: one alone may be a slip in the middle of a fault.
+BRIEF_PATIENCE = 2
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,13 @@ class EventRule:
     # Whether a name must make up `NAMED_SHARE` of all the events, and not only of its own, to be the verdict.
     # That suits identities: a stranger may briefly resemble somebody. A fault is named however brief it was.
     rare_names_yield: bool = False
+
+    def suited(self, *, to_brief_faults: bool) -> "EventRule":
+        """This rule or, where faults are over before its score is reached, one that waits for no second window.
+
+        That one also lets go of an event soon, so that the next fault is a new event and raises its own alarm.
+        """
+        return replace(self, needed=1, patience=BRIEF_PATIENCE) if to_brief_faults else self
 
     def weights(self, verdicts: Verdicts, healthy: np.ndarray) -> np.ndarray:
         """What each window adds to the score: 0 if it is healthy, and else at least 1.

@@ -5,6 +5,7 @@ from typing import cast
 
 import numpy as np
 
+from engine.condition.events import EventRule
 from engine.condition.incidents import incident_measures
 from engine.data.timeline import Timeline
 from engine.evaluation.estimates import Estimates
@@ -55,8 +56,13 @@ def joined_answers(batches: Sequence[Answers]) -> Answers:
     return Estimates.joined(cast(Sequence[Estimates], batches))
 
 
+def event_rule_of(task: Task, encoder: Encoder) -> EventRule:
+    """The rule that makes incidents and alarms of a model's verdicts on a log."""
+    return task.event_rule.suited(to_brief_faults=encoder.faults_are_brief)
+
+
 def evaluate_rows(
-    task: Task, answers: Answers, truth: np.ndarray, healthy: np.ndarray, timeline: Timeline, split: str
+    rule: EventRule, answers: Answers, truth: np.ndarray, healthy: np.ndarray, timeline: Timeline, split: str
 ) -> Evaluation:
     """The scores of the rows that have both a `truth` and an answer, each given in the table's order.
 
@@ -67,6 +73,4 @@ def evaluate_rows(
         return Evaluation(split, (), errors=Errors(truth[rows], answers[rows], rows) if len(rows) else None)
     rows = np.flatnonzero(truth >= 0)
     levels = (Scores("row", truth[rows], answers[rows], rows, np.empty((0, 2))),) if len(rows) else ()
-    return Evaluation(
-        split, levels, measures=incident_measures(task.event_rule, truth, answers, healthy, timeline)
-    )
+    return Evaluation(split, levels, measures=incident_measures(rule, truth, answers, healthy, timeline))

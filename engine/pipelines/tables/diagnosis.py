@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from engine.condition.events import EventRule
 from engine.condition.incidents import Incidents
 from engine.core.files import Revision, quick_digest
 from engine.data.table import Log
@@ -14,7 +15,7 @@ from engine.evaluation.verdicts import UNKNOWN, Verdicts
 from engine.messages import Message
 from engine.model.model import Model
 from engine.model.task import Task, TaskKind
-from engine.pipelines.tables.answers import Answers, answer, evaluate_rows
+from engine.pipelines.tables.answers import Answers, answer, evaluate_rows, event_rule_of
 from engine.pipelines.tables.codes import class_codes
 from engine.pipelines.tables.encoder import Encoder, encoder_of
 from engine.pipelines.tables.export import answer_columns, identifying_columns, with_identity
@@ -90,7 +91,7 @@ class TableDiagnosis:
         was_trained_on = quick_digest(self.source.path) in self.model.digests
         split = Message("same table as in training") if was_trained_on else Message("a separate table")
         evaluation = evaluate_rows(
-            self.task, self.answers, self.truth, self.model.healthy, self.rows.timeline, split
+            self.event_rule, self.answers, self.truth, self.model.healthy, self.rows.timeline, split
         )
         if not evaluation.is_scored:
             return None
@@ -101,10 +102,14 @@ class TableDiagnosis:
             evaluation, notes=tuple(notes), simulated=self.model.simulated or self.source.simulated
         )
 
+    @property
+    def event_rule(self) -> EventRule:
+        return event_rule_of(self.task, self.encoder)
+
     @cached_property
     def incidents(self) -> Incidents:
         """Of a log: the events that a live watch of it would alarm on."""
-        return Incidents.of(self.task.event_rule, self.verdicts, self.model.healthy, self.rows.timeline)
+        return Incidents.of(self.event_rule, self.verdicts, self.model.healthy, self.rows.timeline)
 
     def inputs(self, row: int) -> dict[str, float | str]:
         """A row's values by the model's column names, without its blanks."""

@@ -53,7 +53,7 @@ class ReferenceRange:
 
 @part(
     "table.encoder",
-    5,
+    6,
     renamed={
         "blank": "flagged_blanks",
         "squashed": "compresses_tails",
@@ -112,6 +112,8 @@ class Encoder:
     rates_per_tick: bool = (
         True  # whether times in milliseconds since 1970 gave its counters' rates per millisecond
     )
+    # Whether the training log's faults were mostly over too soon for its task's event rule. Since version 6.
+    faults_are_brief: bool = False
 
     def __post_init__(self) -> None:
         if max(self.past_rows, self.imputation_rounds, self.counter_rule.recent_steps) > MOST_REPEATS:

@@ -8,7 +8,7 @@ import numpy as np
 from engine.evaluation.metrics import Evaluation
 from engine.model.interfaces import healthy_mask
 from engine.model.task import TaskKind
-from engine.pipelines.tables.answers import Answers, answer, evaluate_rows, joined_answers
+from engine.pipelines.tables.answers import Answers, answer, evaluate_rows, event_rule_of, joined_answers
 from engine.pipelines.tables.codes import UNLABELLED
 from engine.pipelines.tables.dataset import TableDataset
 from engine.pipelines.tables.encoder import Encoder
@@ -60,6 +60,7 @@ class TableExperiment:
         self._dataset, self._method, self._split = dataset, recipe.method, split
         self._tested_places: list[np.ndarray] = []
         self._answers: list[Answers] = []
+        self._event_rule = dataset.task.event_rule  # then that of the model which was tested last
 
     def prepare(self, progress: Progress) -> None:
         pass
@@ -85,6 +86,7 @@ class TableExperiment:
         assert isinstance(fitted.preprocessing, Encoder)
         dataset, places = self._dataset, np.flatnonzero(self._split.of_places == fold)
         self._tested_places.append(places)
+        self._event_rule = event_rule_of(dataset.task, fitted.preprocessing)
         self._answers.append(
             answer(fitted.preprocessing, fitted.predictor, dataset.classes, dataset.rows, places, progress)
         )
@@ -118,5 +120,5 @@ class TableExperiment:
         answer_of_row[rows] = np.arange(len(places))
         answers = joined_answers(self._answers)[answer_of_row]
         return evaluate_rows(
-            dataset.task, answers, truth, healthy_mask(dataset.roles), timeline, self._split.description
+            self._event_rule, answers, truth, healthy_mask(dataset.roles), timeline, self._split.description
         )

@@ -1,12 +1,14 @@
 """Which features `auto` takes from a log: as many as its size and its regularity allow."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.core.settings import Settings
 from engine.pipelines.tables.dataset import TableDataset
 from engine.pipelines.tables.encoder import Encoder
 from engine.pipelines.tables.encoder_fitting import fit_encoder
-from engine.tasks.network.measurements import median_fault_rows, regular_share, time_steps_s
+from engine.tasks.network.measurements import median_fault_rows, regular_share, time_steps_s, whole_fault_rows
 
 # Beyond either of these, plain features must do.
 LARGE_ROWS = 40_000  # labelled ones
@@ -16,6 +18,9 @@ LEAST_REGULAR_SHARE = 0.6  # of the steps in time, for "the row before" to mean 
 # A trailing mean describes only a fault that lasts, and otherwise learns the rhythm of the log.
 LASTING_ROWS = 4
 MEAN_LENGTHS = (3, 6, 12)
+FEWEST_WHOLE_FAULTS = (
+    10  # that are labelled from before their start to after their end, to say how long faults last
+)
 
 
 def log_encoder(settings: Settings, dataset: TableDataset, places: np.ndarray) -> Encoder:
@@ -23,7 +28,8 @@ def log_encoder(settings: Settings, dataset: TableDataset, places: np.ndarray) -
     is_small = bool(dataset.is_labelled.sum() <= LARGE_ROWS) and dataset.rows.numbers.size <= LARGE_CELLS
     history = is_small and _is_regular(dataset, len(places))
     mean_lengths = MEAN_LENGTHS if history and _faults_last(dataset, places) else ()
-    return fit_encoder(dataset, places, summaries=is_small, history=history, mean_lengths=mean_lengths)
+    encoder = fit_encoder(dataset, places, summaries=is_small, history=history, mean_lengths=mean_lengths)
+    return replace(encoder, faults_are_brief=history and _faults_are_brief(dataset, places))
 
 
 def _is_regular(dataset: TableDataset, training_rows: int) -> bool:
@@ -37,3 +43,10 @@ def _is_regular(dataset: TableDataset, training_rows: int) -> bool:
 def _faults_last(dataset: TableDataset, places: np.ndarray) -> bool:
     faulty = places[dataset.is_labelled[places] & ~dataset.is_healthy[places]]
     return median_fault_rows(faulty, dataset.targets[faulty]) >= LASTING_ROWS
+
+
+def _faults_are_brief(dataset: TableDataset, places: np.ndarray) -> bool:
+    """Whether most are over in fewer rows than the task's event rule may need to hear."""
+    labelled = places[dataset.is_labelled[places]]
+    lengths = whole_fault_rows(labelled, dataset.is_healthy[labelled], dataset.rows.timeline)
+    return len(lengths) >= FEWEST_WHOLE_FAULTS and bool(np.median(lengths) < dataset.task.event_rule.needed)

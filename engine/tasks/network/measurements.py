@@ -27,3 +27,14 @@ def median_fault_rows(places: np.ndarray, codes: np.ndarray) -> float:
     """
     run_ends = np.flatnonzero((np.diff(places) > 1) | (np.diff(codes) != 0))
     return float(np.median(np.diff([-1, *run_ends, len(places) - 1])))
+
+
+def whole_fault_rows(places: np.ndarray, is_healthy: np.ndarray, timeline: Timeline) -> np.ndarray:
+    """The length of each faulty stretch that is labelled throughout, with a healthy row on either side.
+
+    `places` are those of the labelled rows, in the timeline's order. A few scattered labels show no length.
+    """
+    healthy = np.flatnonzero(is_healthy)
+    rows_between, labelled_between = np.diff(places[healthy]) - 1, np.diff(healthy) - 1
+    is_one_device = np.diff(timeline.first[places[healthy]]) == 0
+    return rows_between[(rows_between > 0) & (rows_between == labelled_between) & is_one_device]
