@@ -1,6 +1,7 @@
 """The loudspeaker: listening to a stretch of a recording, and the sound of an alarm."""
 
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -65,6 +66,8 @@ def sound_alarm(state: State) -> None:
 def _play(samples: np.ndarray) -> None:
     with _PORTAUDIO:
         audio = _portaudio()
+        with suppress(RuntimeError):  # nothing has been played yet
+            audio.get_stream().abort()  # `play` would wait for the last sound to drain
         try:
             try:
                 audio.play(samples.astype(np.float32), OUTPUT_HZ)

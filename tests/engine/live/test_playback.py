@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 import soundfile
@@ -27,8 +29,10 @@ def test_listening_keeps_the_pitch_and_evens_the_level(sound_system, tmp_path):
 
 def test_a_worse_alarm_sounds_higher_and_each_is_short(sound_system):
     cable = sound_system.plug_loudspeaker()
+    started_at = time.monotonic()
     for state in (State.DANGER, State.ALERT, State.WATCH, State.NO_SIGNAL):
         playback.sound_alarm(state)
+    assert time.monotonic() - started_at < 0.7  # none waited for the one before it
     danger, alert, watch, no_signal = (pitch_hz(*sound) for sound in sound_system.played)
     assert danger > 1.3 * alert > 1.3**2 * watch
     assert watch == no_signal

@@ -20,6 +20,7 @@ if (FOLDER / "no-portaudio").exists():
 
 default = SimpleNamespace(device=[-1, -1])
 _devices = []
+_playing = SimpleNamespace(until=0.0)
 
 
 class PortAudioError(Exception):
@@ -124,13 +125,20 @@ class RawInputStream:
 def play(samples, samplerate):
     import numpy as np
 
+    stop()
     if default.device[1] < 0 or not _is_plugged(_devices[default.device[1]]):
         raise PortAudioError("Error querying device -1")
     np.savez(FOLDER / f"played-{time.monotonic_ns():020}.npz", samples=samples, rate_hz=samplerate)
+    _playing.until = time.monotonic() + len(samples) / samplerate
+
+
+def get_stream():
+    return SimpleNamespace(abort=lambda: setattr(_playing, "until", 0.0))
 
 
 def stop():
-    pass
+    """Waits for the sound to drain, as it may on a sound server."""
+    time.sleep(max(0, _playing.until - time.monotonic()))
 
 
 _initialize()
