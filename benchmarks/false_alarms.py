@@ -10,9 +10,10 @@ from benchmarks.reporting import print_table
 from engine import api
 from engine.condition.alarm import Alarm
 from engine.data.examples import Example
+from engine.live.growing_log import GrowingLog
 from engine.live.monitor import Monitor, Watch
 from engine.live.readings import Reading
-from engine.live.sources import GrowingLog, Replay, Source
+from engine.live.sources import Replay, Source
 from engine.model.model import Model
 from engine.simulation.generator import TableGenerator
 from engine.tasks.registry import get_task

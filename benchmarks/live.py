@@ -65,8 +65,7 @@ def measure(folder: Path, seconds: int) -> list[object]:
     monitor, delays_s = tab.monitor, []
     assert monitor
     assert monitor.archive
-    show = monitor.watch.on_reading
-    monitor.watch.on_reading = lambda reading: (delays_s.append(monitor.delay_s), show(reading))[1]  # type: ignore[func-returns-value]
+    monitor.watch.on_reading = lambda reading: delays_s.extend(list(monitor.status.delays_s)[-1:])
     memory_mb, paints.count, started = resident_mb(), 0, perf_counter()
     wait(seconds)
     rate, grown_mb = paints.count / (perf_counter() - started), resident_mb() - memory_mb

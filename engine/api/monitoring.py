@@ -52,7 +52,7 @@ def monitor(
     Args:
         model: What `train` or `load_model` returned; or, to watch a signal with no model, the task's name.
         source: A recording, a growing CSV log, "device:NAME", or "-" for raw samples on standard input.
-        limits: On a signal's measurements, as `user_limits` takes them.
+        limits: On a signal's measurements or a log's columns, as `user_limits` takes them.
         on_reading: Is called for each window or row, with the `columns` that `predict` writes. With no model it
             is called for each span, with the `columns` that `assess` writes for its worst channel.
         on_alarm: Is called for each alarm.
@@ -76,8 +76,8 @@ def monitor(
             ),
             option=_leave_out("--below"),
         )
-    if limits and kind is not TaskKind.RECORDINGS:
-        raise InputError(Message("Limits are not applied to a live log."), option=_leave_out("--limit"))
+    if below is not None:
+        limits = {**(limits or {}), "prediction": (None, below, None)}
     listed = examples(task.name, source, **choices)
     if len(listed) != 1:
         reason = Message.counted(
@@ -101,7 +101,6 @@ def monitor(
         task.name,
         user_limits(task.name, limits),
         options=example.options,
-        lowest_rate=below,
         on_reading=hear,
         on_alarm=pass_on_and_log,
     )
@@ -151,7 +150,7 @@ def _open_signal(
 
 
 def _open_log(task: Task, source: str, *, fast: bool, is_to_be_recorded: bool) -> "LogSource":
-    from engine.live.sources import GrowingLog
+    from engine.live.growing_log import GrowingLog
 
     if not _is_file(source):
         raise InputError(Message("A {task} model watches a CSV file.", task=task.name))

@@ -1,18 +1,18 @@
-"""Alarms, and their words. When one is raised is decided in `engine.condition.events`."""
+"""The words of alarms. When one is raised is decided in `annunciator.py`."""
 
 from engine.condition.finding import Finding
 from engine.condition.state import State
 from engine.condition.wording import TITLES
-from engine.core.formatting import number_text
 from engine.evaluation.verdicts import NO_SIGNAL, answers_of
 from engine.live.readings import Place
+from engine.live.updates import Sign
 from engine.messages import Message
 from engine.model.model import Model
-from engine.model.task import Task
+from engine.model.task import Task, TaskKind
+from engine.pipelines.model_findings import finding_of_verdict
 
 SILENCE = Message("The source has gone silent")
 NO_MODEL = Message("none")  # the `model` of an alarm that no model raised
-RECOVERY = 0.02  # the share of its limit by which a rate must climb past it, before it can alarm again
 FINGERPRINT_DIGITS = 8  # enough to tell a task's models apart
 
 
@@ -28,77 +28,35 @@ def model_text(model: Model | None) -> Message:
     )
 
 
-def finding_text(finding: Finding, what: str) -> Message:
-    """The alarm for a finding on a signal. `what` names it, and its channel."""
+def measured_sign(finding: Finding, place: Place, *, is_seen: bool = True) -> Sign:
+    """For a finding that has a title of its own, as those of an instrument, a limit or a history have."""
+    what = _silence_text(place) if finding.key == NO_SIGNAL else _placed(finding.title, place)
+    return Sign(finding, _text(finding, what), is_seen)
+
+
+def verdict_sign(task: Task, model: Model, code: int, place: Place, *, is_seen: bool) -> Sign:
+    """For an event whose verdict has this `code` among the model's answers."""
+    finding, verdict = finding_of_verdict(task, model, code), answers_of(model.classes)[code]
+    if verdict == NO_SIGNAL:
+        what: str = _silence_text(place)
+    elif task.named_state is State.WATCH:  # its classes are contacts to watch, and not faults
+        what = _placed(Message("Vessel: {name}", name=verdict), place)
+    else:
+        what = _placed(verdict, place)
+    return Sign(finding, _text(finding, what) if task.kind is TaskKind.RECORDINGS else what, is_seen)
+
+
+def _text(finding: Finding, what: str) -> Message:
     return Message(
         "{state}: {what}. {evidence}", state=TITLES[finding.state], what=what, evidence=finding.evidence
     )
 
 
-def measured_text(finding: Finding, place: Place) -> Message:
-    """The alarm for one of the instrument's findings."""
-    if finding.key == NO_SIGNAL:
-        return finding_text(finding, _silence_text(place))
-    if not place.channel:
-        return finding_text(finding, finding.title)
-    what = Message("{finding} on channel {channel}", finding=finding.title, channel=place.channel)
-    return finding_text(finding, what)
-
-
-def event_text(task: Task, model: Model, code: int, place: Place) -> str:
-    """The alarm for an event whose verdict has this `code` among the model's answers."""
-    verdict = answers_of(model.classes)[code]
-    if verdict == NO_SIGNAL:
-        return _silence_text(place)
-    if task.named_state is State.WATCH:  # its classes are contacts to watch, and not faults
-        return _vessel_text(verdict, place)
+def _placed(what: str, place: Place) -> str:
     if place.channel:
-        return Message("{verdict} on channel {channel}", verdict=verdict, channel=place.channel)
-    if place.device:
-        return Message("{verdict} on {device}", verdict=verdict, device=place.device)
-    return verdict
+        return Message("{finding} on channel {channel}", finding=what, channel=place.channel)
+    return Message("{finding} on {device}", finding=what, device=place.device) if place.device else what
 
 
-def _silence_text(place: Place) -> Message:
-    if place.channel:
-        return Message("The source has gone silent on channel {channel}", channel=place.channel)
-    if place.device:
-        return Message("The source has gone silent on {device}", device=place.device)
-    return SILENCE
-
-
-def _vessel_text(name: str, place: Place) -> Message:
-    if place.channel:
-        return Message("Vessel: {name} on channel {channel}", name=name, channel=place.channel)
-    return Message("Vessel: {name}", name=name)
-
-
-class RateLimit:
-    """The lowest acceptable sortie rate. Each asset alarms once when it falls below, until it has recovered."""
-
-    def __init__(self, lowest: float | None = None) -> None:
-        self.lowest = lowest  # another thread may change it at any time
-        self._low_assets: set[str] = set()
-
-    def state_of(self, rate: float | None) -> State:
-        lowest = self.lowest
-        if rate is None:
-            return State.NO_SIGNAL
-        if lowest is None:
-            return State.UNRATED
-        return State.ALERT if rate < lowest else State.GOOD
-
-    def push(self, rate: float | None, asset: str) -> Message | None:
-        """The text of the alarm that this rate raises, if any. `asset` is empty in a log of only one."""
-        lowest = self.lowest
-        if lowest is None or rate is None:
-            return None
-        if rate >= lowest + RECOVERY * abs(lowest):
-            self._low_assets.discard(asset)
-        if rate >= lowest or asset in self._low_assets:
-            return None
-        self._low_assets.add(asset)
-        numbers = {"rate": number_text(rate), "limit": number_text(lowest)}
-        if asset:
-            return Message("The rate, {rate}, is below {limit} on {asset}", asset=asset, **numbers)
-        return Message("The rate, {rate}, is below {limit}", **numbers)
+def _silence_text(place: Place) -> str:
+    return _placed(SILENCE, place)

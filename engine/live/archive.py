@@ -3,14 +3,17 @@
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
 
 from engine.errors import InputError
-from engine.live.recorder import Recorder, stamped, write_wav
+from engine.live.clips import Clip
+from engine.live.recorder import Recorder
 from engine.live.ring import Ring
+from engine.live.sources import SignalSource
 from engine.messages import Message
 
 BEFORE_S = 10  # of an alarm, in its clip
@@ -20,16 +23,20 @@ SPARE_S = 5  # in the ring beyond one clip, for the lead that capture has over i
 
 @dataclass(frozen=True)
 class _PendingClip:
-    frame: int  # of its alarm
     path: Path
+    so_far: Clip
+    rest: range  # the frames that are yet to come
 
 
 class Archive:
-    """Files are written on a thread of its own, so a slow disk holds up nothing. `on_failure` is told what is lost."""
+    """Files are written on a thread of its own, so a slow disk holds up nothing.
 
-    def __init__(self, sample_rate_hz: float, channels: int, on_failure: Callable[[str], None]) -> None:
-        self.ring = Ring(round((BEFORE_S + AFTER_S + SPARE_S) * sample_rate_hz), channels)
-        self._rate_hz, self._channels, self._on_failure = sample_rate_hz, channels, on_failure
+    `on_disk` is told what is lost, and is given None when a file has been written.
+    """
+
+    def __init__(self, source: SignalSource, on_disk: Callable[[str | None], None]) -> None:
+        self._source, self._rate_hz, self._on_disk = source, source.sample_rate_hz, on_disk
+        self.ring = Ring(round((BEFORE_S + AFTER_S + SPARE_S) * self._rate_hz), len(source.channels))
         self._recorder: Recorder | None = None
         self._pending: deque[_PendingClip] = deque()
         self._disk = ThreadPoolExecutor(1, "navdiag-disk")
@@ -55,24 +62,25 @@ class Archive:
         """Samples were lost. Start a new file of the recording, and skip a frame so that no window spans the gap."""
         if recorder := self._recorder:
             self.record_to(recorder.folder)
-        self.ring.write(np.zeros((1, self._channels), np.float32))
+        self.ring.write(np.zeros((1, len(self._source.channels)), np.float32))
 
-    def start_clip(self, folder: Path, frame: int | None) -> Path | None:
-        """Where the clip of an alarm at `frame` (None for the newest) will be. None before the first sample."""
-        if not self.ring.end:
-            return None
-        path = stamped(folder, "_alarm")
-        self._pending.append(_PendingClip(self.ring.end if frame is None else frame, path))
-        return path
+    def start_clip(self, folder: Path, frame: int, at: datetime) -> tuple[Path, Clip]:
+        """The clip of an alarm at this frame and time, so far. That is written at once, lest a crash lose it."""
+        before = self.ring.read(frame - round(BEFORE_S * self._rate_hz), frame)
+        clip = Clip.of(self._source, before, at - timedelta(seconds=len(before) / self._rate_hz))
+        path, after = clip.path_in(folder, "_alarm"), min(round(AFTER_S * self._rate_hz), self.ring.size // 2)
+        self._pending.append(_PendingClip(path, clip, range(frame, frame + after)))
+        self._disk.submit(self._write_clip, path, clip)
+        return path, clip
 
     def save_clips(self, *, unfinished_too: bool) -> None:
         """Write the clips whose last samples have arrived."""
-        before, after = round(BEFORE_S * self._rate_hz), round(AFTER_S * self._rate_hz)
-        while self._pending and (unfinished_too or self.ring.end >= self._pending[0].frame + after):
-            clip = self._pending.popleft()
-            self._disk.submit(
-                self._write_clip, clip.path, self.ring.read(clip.frame - before, clip.frame + after)
-            )
+        while self._pending and (unfinished_too or self.ring.end >= self._pending[0].rest.stop):
+            pending = self._pending.popleft()
+            if self.ring.end - self.ring.size <= pending.rest.start:  # else they would not join up
+                self._disk.submit(
+                    self._finish_clip, pending, self.ring.read(pending.rest.start, pending.rest.stop)
+                )
 
     def close(self) -> None:
         """Finish the clips and the recording, and wait for the disk."""
@@ -80,13 +88,19 @@ class Archive:
         self.record_to(None)
         self._disk.shutdown()
 
-    def _write_clip(self, path: Path, samples: np.ndarray) -> None:
+    def _finish_clip(self, pending: _PendingClip, rest: np.ndarray) -> None:
+        samples = np.concatenate([pending.so_far.samples, rest])
+        self._write_clip(pending.path, replace(pending.so_far, samples=samples))
+
+    def _write_clip(self, path: Path, clip: Clip) -> None:
         try:
-            if not len(samples):
+            if not len(clip.samples):
                 raise InputError(Message("Its samples were no longer in memory."), path)
-            write_wav(path, samples, self._rate_hz)
+            clip.write(path)
         except InputError as error:
-            self._on_failure(Message("A clip was lost: {reason}", reason=error.message))
+            self._on_disk(Message("A clip was lost: {reason}", reason=error.message))
+        else:
+            self._on_disk(None)
 
     def _record(self, recorder: Recorder, samples: np.ndarray) -> None:
         try:
@@ -96,4 +110,4 @@ class Archive:
             if recorder is self._recorder:
                 self._recorder = None
                 reason = error.message if isinstance(error, InputError) else str(error)
-                self._on_failure(Message("Recording has stopped: {reason}", reason=reason))
+                self._on_disk(Message("Recording has stopped: {reason}", reason=reason))

@@ -67,7 +67,7 @@ class Capture(ABC, Generic[ContentT]):
 
     def _deliver(self, content: ContentT) -> None:
         status = self._status
-        status.state, status.heard_at = MonitorState.RUNNING, time.monotonic()
+        status.hear()
         self.queue.put(Delivery(content, status.heard_at))
         while (
             self.source.can_wait
@@ -105,7 +105,7 @@ class SignalCapture(Capture[SignalBlock]):
                 self._archive.mark_gap()
             first_frame = self._archive.ring.end
             self._archive.write(block)
-            self._deliver(SignalBlock(block, first_frame))
+            self._deliver(SignalBlock(block, first_frame, self.source.clock_at(self._archive.ring.end)))
         return True
 
     def _in_blocks(self, samples: np.ndarray) -> list[np.ndarray]:

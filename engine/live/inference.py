@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from queue import Empty
 from typing import Generic
 
+from engine.live.annunciator import Annunciator
 from engine.live.capture import Capture, ContentT, Delivery
 from engine.live.readings import Judge, Judged
+from engine.live.sources import SignalBlock, SignalSource
 from engine.live.watch import MonitorState, Status, Watch
 from engine.messages import Message
 
@@ -21,7 +23,7 @@ class Inference(Generic[ContentT]):
     judge: Judge[ContentT]
     status: Status
     watch: Watch
-    raise_alarm: Callable[[str, int | None], None]  # given the text, and the frame of a signal
+    annunciator: Annunciator
 
     def run(self, between_deliveries: Callable[[], None]) -> None:
         """Until capture ends or the monitor stops. `between_deliveries` is called at least every `POLL_S`."""
@@ -47,9 +49,16 @@ class Inference(Generic[ContentT]):
             self._pass_on(self.judge.pass_over(delivery.content))
             return
         judged = self.judge.push(delivery.content)
-        if judged.readings:
-            self.status.delay_s = time.monotonic() - delivery.arrived_at
         self._pass_on(judged)
+        self._note_delays(delivery, judged)
+
+    def _note_delays(self, delivery: Delivery[ContentT], judged: Judged) -> None:
+        block, source = delivery.content, self.capture.source
+        if isinstance(block, SignalBlock) and isinstance(source, SignalSource):
+            now_s = source.time_s(block.end_frame) + time.monotonic() - delivery.arrived_at
+            self.status.delays_s += [
+                now_s - reading.span_s[1] for reading in (*judged.readings, *judged.conditions)
+            ]
 
     def _pass_on(self, judged: Judged) -> None:
         for reading in judged.readings:
@@ -58,8 +67,10 @@ class Inference(Generic[ContentT]):
         for reading in judged.conditions:
             self.status.condition = reading if self.status.state is MonitorState.RUNNING else None
             self.watch.on_condition(reading)
-        for text in judged.alarms:
-            self.raise_alarm(text, judged.frame)
+        for update in judged.updates:
+            self.annunciator.hear(update)
+        if judged.bookmark:
+            self.watch.on_bookmark(judged.bookmark)
 
     def _check_for_stall(self) -> None:
         stall_s = self.capture.source.stall_s

@@ -1,25 +1,33 @@
 """The live pipeline. Capture, inference, the instrument and the disk each have a thread, so none holds up another.
 
-source -> capture -> inference -> readings and alarms
+source -> capture -> inference -> readings, and the annunciator's alarms
              |            \\<-> the instrument (of a signal)
              \\-> archive -> clips and recordings (of a signal)
 """
 
 import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from engine.condition.alarm import Alarm
+from engine.condition.alarm import Alarm, Mark
+from engine.core.files import replacing
 from engine.errors import InputError
-from engine.live.alarms import NO_MODEL, RateLimit, model_text
+from engine.live.alarms import model_text
+from engine.live.annunciator import Annunciator
 from engine.live.archive import Archive
 from engine.live.capture import LogCapture, SignalCapture
+from engine.live.equipment import DISK, Equipment
 from engine.live.inference import Inference
 from engine.live.log_judge import LogJudge
-from engine.live.readings import Reading
+from engine.live.points_judge import PointsJudge
+from engine.live.readings import Judge, Reading
+from engine.live.recorder import stamped
 from engine.live.signal_judge import SignalJudge
 from engine.live.sources import LogLines, LogSource, SignalBlock, SignalSource, Source
+from engine.live.updates import Excerpt, Sign, Update
 from engine.live.watch import MonitorState, Status, Watch
 from engine.messages import Message
 from engine.model.task import TaskKind
@@ -31,41 +39,43 @@ STOP_WAIT_S = 2  # for each thread to end
 class Monitor:
     """Carries out a `watch` on a `source`, from `start` until `stop`."""
 
-    def __init__(self, source: Source, watch: Watch) -> None:
+    def __init__(self, source: Source, watch: Watch, equipment: Equipment | None = None) -> None:
+        """Faults of the source and the disk go to the `equipment`, if several monitors share one."""
         self.source, self.watch = source, watch
-        self.rate_limit = RateLimit(watch.lowest_rate)
         self.error: BaseException | None = None  # what ended the watch, if anything did
         self.archive: Archive | None = None  # only a signal has one
-        self._status = Status(self._raise_alarm)
+        self.annunciator = Annunciator(self._begin_alarm, watch.tell, is_one_asset=watch.asset is not None)
+        self.equipment = equipment or Equipment(watch.tell)
+        self.status = Status(partial(self.equipment.report, source.name, asset=watch.asset or ""))
+        self._instrument_thread = ThreadPoolExecutor(1, "navdiag-instrument")
         self._inference: Inference[SignalBlock] | Inference[LogLines] = (
             self._for_signal(source) if isinstance(source, SignalSource) else self._for_log(source)
         )
         self._capture_thread = self._thread_for(self._inference.capture.run)
-        self._inference_thread = self._thread_for(partial(self._inference.run, self._save_clips))
+        self._inference_thread = self._thread_for(partial(self._inference.run, self._between_deliveries))
 
     @property
     def state(self) -> MonitorState:
-        return self._status.state
+        return self.status.state
+
+    @property
+    def judge(self) -> Judge[SignalBlock] | Judge[LogLines]:
+        return self._inference.judge
 
     @property
     def latest(self) -> Reading | None:
         """The model's newest reading, or None whenever it would not be current."""
-        return self._status.latest
+        return self.status.latest
 
     @property
     def condition(self) -> Reading | None:
-        """The instrument's newest reading of a signal, or None whenever it would not be current."""
-        return self._status.condition
-
-    @property
-    def delay_s(self) -> float:
-        """From the arrival of the newest window's last sample to its verdict."""
-        return self._status.delay_s
+        """The newest reading of a span or of a device, or None whenever it would not be current."""
+        return self.status.condition
 
     @property
     def skipped(self) -> int:
         """Windows and spans that there was no time for, or lines of a log that could not be read."""
-        return self._inference.judge.skipped
+        return self.judge.skipped
 
     @property
     def overflows(self) -> int:
@@ -91,35 +101,45 @@ class Monitor:
         return not self._inference_thread.is_alive()
 
     def stop(self) -> None:
-        """Also finishes the clips and the recording."""
-        self._status.stopping.set()
+        """Also finishes the clips and the recording. Alarms clear, but an asset's stay active for its next watch."""
+        self.status.stopping.set()
         self._inference.capture.queue.put(None)
         for thread in (self._capture_thread, self._inference_thread):
             thread.join(STOP_WAIT_S)
+        self._instrument_thread.shutdown(wait=False)
         if self.archive:
             self.archive.close()
-        self._status.state, self._status.latest, self._status.condition = MonitorState.ENDED, None, None
+        if self.watch.asset is None:
+            self.annunciator.forget()
+            self.equipment.release("")
+        self.status.state, self.status.latest, self.status.condition = MonitorState.ENDED, None, None
 
     def _for_signal(self, source: SignalSource) -> Inference[SignalBlock]:
-        watch = self.watch
-        task = get_task(watch.task_name)
+        watch, task = self.watch, get_task(self.watch.task_name)
         if task.kind is not TaskKind.RECORDINGS:
             raise InputError(Message("A {task} model cannot watch a signal.", task=task.name))
-        stated = source.stated_context
-        context = stated.changed(**watch.context.given()) if stated.given() else watch.context
-        judge = SignalJudge(source, watch, context if context.given() else task.context())
-        self.archive = Archive(source.sample_rate_hz, len(source.channels), self._report_disk_failure)
-        capture = SignalCapture(source, self._status, watch, self.archive)
-        return Inference(capture, judge, self._status, watch, self._raise_alarm)
+        judge: Judge[SignalBlock]
+        if watch.points:
+            judge = PointsJudge(source, watch.points, self._instrument_thread)
+        else:
+            stated = source.stated_context
+            context = stated.changed(**watch.context.given()) if stated.given() else watch.context
+            judge = SignalJudge(
+                source, watch, context if context.given() else task.context(), self._instrument_thread
+            )
+        self.archive = Archive(source, partial(self.equipment.report, DISK))
+        capture = SignalCapture(source, self.status, watch, self.archive)
+        return Inference(capture, judge, self.status, watch, self.annunciator)
 
     def _for_log(self, source: LogSource) -> Inference[LogLines]:
-        model = self.watch.model
-        if model is None:
-            raise InputError(Message("Watching a log needs a model. Open one first."))
-        if get_task(model.task).kind is TaskKind.RECORDINGS:
-            raise InputError(Message("A {task} model cannot watch a log.", task=model.task))
-        judge = LogJudge(model, source, self.watch.options, self.rate_limit)
-        return Inference(LogCapture(source, self._status), judge, self._status, self.watch, self._raise_alarm)
+        watch = self.watch
+        if watch.model is None and not (watch.limits or watch.asset):
+            raise InputError(Message("Watching a log needs a model, or a limit on a column."))
+        if get_task(watch.task_name).kind is TaskKind.RECORDINGS:
+            raise InputError(Message("A {task} model cannot watch a log.", task=watch.task_name))
+        return Inference(
+            LogCapture(source, self.status), LogJudge(source, watch), self.status, watch, self.annunciator
+        )
 
     def _thread_for(self, work: Callable[[], None]) -> threading.Thread:
         """An error on either thread ends both."""
@@ -128,22 +148,39 @@ class Monitor:
             try:
                 work()
             except Exception as error:
-                self.error, self._status.latest, self._status.condition = error, None, None
-                self._status.stopping.set()
+                self.error, self.status.latest, self.status.condition = error, None, None
+                self.status.stopping.set()
             finally:
                 self._inference.capture.queue.put(None)
 
         # Capture may sit in a read that nothing can interrupt, so it must not keep the process alive.
         return threading.Thread(target=guarded, daemon=True)
 
-    def _raise_alarm(self, text: str, frame: int | None = None) -> None:
-        clip = self.archive.start_clip(self.watch.clips, frame) if self.archive and self.watch.clips else None
-        self.watch.on_alarm(Alarm(text, self.source.name, model_text(self.watch.model), clip))
+    def _begin_alarm(self, update: Update, _: Sign) -> Alarm:
+        watch, moment, setup = self.watch, update.moment, self.watch.points.get(update.place)
+        model = model_text((setup or watch).model)
+        alarm = Alarm("", self.source.name, model, asset=watch.asset, asset_key=watch.asset_key)
+        if watch.clips and update.excerpt:
+            return self._with_rows(alarm, watch.clips, update.excerpt())
+        if not (watch.clips and self.archive and moment.at and moment.position is not None):
+            return alarm
+        path, clip = self.archive.start_clip(watch.clips, moment.position, moment.at)
+        position = setup.channel if setup else clip.channels.index(update.place) if update.place else 0
+        return replace(alarm, clip=path, mark=Mark(clip.name_in_file(position or 0), clip.duration_s))
 
-    def _report_disk_failure(self, text: str) -> None:
-        self.watch.on_alarm(Alarm(text, self.source.name, NO_MODEL))
+    def _with_rows(self, alarm: Alarm, folder: Path, excerpt: Excerpt) -> Alarm:
+        """They are copied, because the log will be rotated away."""
+        path = stamped(folder, "_alarm").with_suffix(".csv")
+        try:
+            with replacing(path) as temporary:
+                temporary.write_bytes(excerpt.text)
+        except InputError as error:
+            self.equipment.report(DISK, Message("A clip was lost: {reason}", reason=error.message))
+            return alarm
+        return replace(alarm, clip=path, mark=Mark(row=excerpt.row))
 
-    def _save_clips(self) -> None:
+    def _between_deliveries(self) -> None:
         """While the source is interrupted, the rest of a clip may never come."""
+        self.equipment.review()
         if self.archive:
             self.archive.save_clips(unfinished_too=self.state is not MonitorState.RUNNING)

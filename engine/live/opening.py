@@ -10,7 +10,8 @@ from engine.data.examples import Example
 from engine.data.options import ImportOptions
 from engine.data.provenance import is_simulated
 from engine.live.devices import Device
-from engine.live.sources import GrowingLog, Replay, SimulatedLog, SimulatedSignal, Source
+from engine.live.growing_log import GrowingLog
+from engine.live.sources import Replay, SimulatedLog, SimulatedSignal, Source
 from engine.model.task import Task, TaskKind
 from engine.pipelines.recordings.sensors import open_sensors
 from engine.simulation.generator import TableGenerator

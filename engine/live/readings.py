@@ -5,17 +5,26 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 from engine.condition.assessment import Assessment
+from engine.condition.condition import Condition
+from engine.condition.instrument import Span
 from engine.condition.state import State
+from engine.live.sources import Bookmark
+from engine.live.updates import Moment, Update
 
 InputT = TypeVar("InputT", contravariant=True)
 
 
 @dataclass(frozen=True)
 class Place:
-    """Where in a source that has several channels or devices. Both are empty in one that has not."""
+    """Where in a source that has several channels, devices or points. All are empty in one that has not."""
 
     channel: str = ""
     device: str = ""
+    point: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.point or self.device or self.channel
 
 
 def place_of_channel(names: Sequence[str], position: int) -> Place:
@@ -25,12 +34,16 @@ def place_of_channel(names: Sequence[str], position: int) -> Place:
 
 @dataclass(frozen=True)
 class Reading:
-    """A model's answer for one window of a signal or one row of a log, or the instrument's for one span."""
+    """A model's answer for one window of a signal or one row of a log, or the condition of a span or a device."""
 
     columns: dict[str, Any]  # as `predict` or `assess` writes them; the values are those of a row of polars
     place: Place = field(default_factory=Place)
     not_judged: tuple[str, ...] = ()  # the channels of which the verdict says nothing
-    assessment: Assessment | None = None  # of a span's worst channel
+    assessment: Assessment | None = None  # of a span's worst channel, or of a device's last row
+    # These belong to an assessment. What stands is its own findings, those that linger, and the model's events.
+    standing: Condition | None = None
+    moment: Moment | None = None  # of its end
+    span: Span | None = None  # the samples, where the span is whole and of one channel
 
     @property
     def state(self) -> State:
@@ -62,13 +75,21 @@ class Judged:
     """What one delivery from a source gave."""
 
     readings: list[Reading] = field(default_factory=list)  # the model's
-    alarms: list[str] = field(default_factory=list)  # their texts
-    frame: int | None = None  # of a signal, at which the alarms were raised; None for the newest
-    conditions: list[Reading] = field(default_factory=list)  # the instrument's
+    updates: list[Update] = field(default_factory=list)  # for the annunciator, in their order
+    conditions: list[Reading] = field(default_factory=list)  # those with an assessment
+    bookmark: Bookmark | None = None  # how far a log has now been judged
+
+    @classmethod
+    def joined(cls, parts: Sequence["Judged"]) -> "Judged":
+        return cls(
+            [reading for part in parts for reading in part.readings],
+            [update for part in parts for update in part.updates],
+            [reading for part in parts for reading in part.conditions],
+        )
 
 
 class Judge(Protocol[InputT]):
-    """Follows one source. `SignalJudge` and `LogJudge` are the two."""
+    """Follows one source. `SignalJudge`, `PointsJudge` and `LogJudge` are the three."""
 
     @property
     def skipped(self) -> int:

@@ -13,11 +13,12 @@ class Ring:
     def __init__(self, frames: int, channels: int) -> None:
         self._samples = np.zeros((max(1, min(frames, MOST_SAMPLES // channels)), channels), np.float32)
         self._lock = threading.Lock()
+        self.size = len(self._samples)  # in frames
         self.end = 0  # how many frames have ever been written
 
     def write(self, block: np.ndarray) -> None:
         """Append samples (frames, channels)."""
-        size = len(self._samples)
+        size = self.size
         kept = block[-size:]
         with self._lock:
             start = (self.end + len(block) - len(kept)) % size
@@ -28,7 +29,7 @@ class Ring:
 
     def read(self, start: int, stop: int, channels: int | slice = slice(None)) -> np.ndarray:
         """A copy of as much of the frames `start` to `stop` as is still there. They count from the first ever."""
-        size = len(self._samples)
+        size = self.size
         with self._lock:
             start, stop = max(start, self.end - size, 0), min(stop, self.end)
             first, count = start % size, max(0, stop - start)

@@ -1,21 +1,29 @@
-"""A live signal's readings and alarms: the instrument's, and those of a model if there is one."""
+"""A live signal's readings and standing findings: the instrument's, and those of a model if there is one."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from dataclasses import replace
+from datetime import timedelta
 
+import numpy as np
+
+from engine.condition.condition import Condition
+from engine.condition.finding import Finding
 from engine.condition.levels import LevelMeter
 from engine.condition.state import State
 from engine.core.settings import Settings
-from engine.live.alarms import event_text, finding_text, measured_text
+from engine.live.alarms import measured_sign, verdict_sign
 from engine.live.readings import Judged, Reading, place_of_channel
 from engine.live.rounds import Rounds
 from engine.live.sources import SignalBlock, SignalSource
 from engine.live.span_judge import Round
 from engine.live.span_plan import HOP_S
 from engine.live.standing import StandingFindings
-from engine.live.watch import Watch
+from engine.live.updates import Moment, Origin, Update
+from engine.live.watch import Setup
 from engine.live.window_judge import WindowJudge
-from engine.pipelines.model_findings import finding_of_verdict
+from engine.pipelines.model_findings import condition_by_model, with_model
 from engine.tasks.registry import get_task
 
 
@@ -26,34 +34,43 @@ class SignalJudge:
     takes the newest span's findings.
     """
 
-    def __init__(self, source: SignalSource, watch: Watch, context: Settings) -> None:
-        self._source, self._watch, self._task = source, watch, get_task(watch.task_name)
-        self._windows = WindowJudge(watch.model, source, context, watch.channel) if watch.model else None
-        self._rounds = Rounds(source, watch, context)
-        self._standing: dict[int, StandingFindings] = defaultdict(StandingFindings)  # by channel's position
+    def __init__(self, source: SignalSource, setup: Setup, context: Settings, worker: Executor) -> None:
+        """The instrument works on the `worker`."""
+        self._source, self._setup, self._task = source, setup, get_task(setup.task_name)
+        self._windows = WindowJudge(setup.model, source, context, setup.channel) if setup.model else None
+        self._rounds = Rounds(source, setup, context, worker)
+        # Both are by the channel's position. The model's findings are all that stood since the last span, by key.
+        self._standing: dict[int, StandingFindings] = defaultdict(StandingFindings)
+        self._by_model: dict[int, dict[str, Finding]] = defaultdict(dict)
         self._waiting: deque[Reading] = deque()  # the model's
         self._spans: deque[Reading] = deque()  # the instrument's, as far back as a window may need them
-        self._end_frame = self._judged_frame = 0  # of what has arrived, and of the newest span
+        self._newest = SignalBlock(np.empty((0, 0)), 0)
+        self._judged_frame = 0  # the end of the newest span
 
     @property
     def skipped(self) -> int:
         return self._rounds.skipped + (self._windows.skipped if self._windows else 0)
 
     @property
+    def hop_frames(self) -> float:
+        """From one span to the next."""
+        return self._rounds.plan.hop
+
+    @property
     def _instrument_counts(self) -> bool:
         """A level meter with no limits finds only silence, which is left to any model, as in `predict`."""
-        is_plain = isinstance(self._task.instrument, LevelMeter) and not self._watch.limits
+        is_plain = isinstance(self._task.instrument, LevelMeter) and not self._setup.limits
         return self._windows is None or not is_plain
 
     def push(self, block: SignalBlock) -> Judged:
         """Judge the next block."""
-        if self._windows:
-            self._waiting += self._windows.push(block)
-        return self.pass_over(block)
+        self._newest, windows = block, self._windows.push(block) if self._windows else []
+        self._waiting += windows
+        return self._judged(self._rounds.push(block), has_windows=bool(windows))
 
     def pass_over(self, block: SignalBlock) -> Judged:
         """The instrument needs every sample, and takes none of this thread's time."""
-        self._end_frame = block.end_frame
+        self._newest = block
         return self._judged(self._rounds.push(block))
 
     def poll(self) -> Judged:
@@ -63,35 +80,64 @@ class SignalJudge:
         """The watch is over: because its source has ended, or because it was stopped."""
         if self._windows:
             self._windows.finish(source_has_ended=source_has_ended)
-        return self._judged(self._rounds.finish(source_has_ended=source_has_ended), is_last=True)
+        rounds = self._rounds.finish(source_has_ended=source_has_ended)
+        return self._judged(rounds, has_windows=True, is_last=True)
 
-    def _judged(self, rounds: list[Round], *, is_last: bool = False) -> Judged:
-        alarms = [*self._model_alarms(), *(text for each in rounds for text in self._measured_alarms(each))]
-        conditions = [each.reading for each in rounds]
+    def _judged(self, rounds: list[Round], *, has_windows: bool = False, is_last: bool = False) -> Judged:
+        updates, conditions = list(self._model_updates() if has_windows else ()), []
+        for judged in rounds:
+            measured = self._measured_updates(judged)
+            updates += measured.values()
+            conditions.append(self._with_what_stands(judged, measured.get(judged.worst)))
         self._spans += conditions
-        return Judged(self._ready_windows(is_last=is_last), alarms, self._end_frame, conditions)
+        return Judged(self._ready_windows(is_last=is_last), updates, conditions)
 
-    def _model_alarms(self) -> Iterable[str]:
-        task, model = self._task, self._watch.model
-        if not (self._windows and model):
-            return
-        for position, judge in self._windows.judges.items():
-            standing, place = self._standing[position], place_of_channel(self._source.channels, position)
-            for code in judge.new_alarms():
-                for news in standing.hear_model(finding_of_verdict(task, model, code), self._end_frame):
-                    yield finding_text(news, event_text(task, model, code, place))
-            keys = [finding_of_verdict(task, model, code).key for code in judge.finder.standing_codes]
-            standing.model_upholds(keys, self._end_frame)
+    def _moment(self, frame: int) -> Moment:
+        rate_hz, newest = self._source.sample_rate_hz, self._newest
+        at = newest.ends_at - timedelta(seconds=(newest.end_frame - frame) / rate_hz)
+        return Moment(frame / rate_hz, at, frame)
 
-    def _measured_alarms(self, judged: Round) -> Iterable[str]:
-        if not self._instrument_counts:
+    def _model_updates(self) -> Iterator[Update]:
+        model, windows = self._setup.model, self._windows
+        if not (model and windows):
             return
+        for position, judge in windows.judges.items():
+            place, announced = place_of_channel(self._source.channels, position), judge.new_alarms()
+            seen = {*announced, *windows.latest_codes.get(position, ())}
+            signs = tuple(
+                verdict_sign(self._task, model, code, place, is_seen=code in seen)
+                for code in dict.fromkeys([*announced, *judge.finder.standing_codes])
+            )
+            self._by_model[position] |= {sign.finding.key: sign.finding for sign in signs}
+            assessment = (
+                self._spans[-1].assessment if self._spans and self._spans[-1].place == place else None
+            )
+            yield Update(Origin.MODEL, place.channel, self._moment(self._newest.end_frame), signs, assessment)
+
+    def _measured_updates(self, judged: Round) -> dict[int, Update]:
+        """By the channel's position."""
         new_s = (judged.frames.stop - self._judged_frame) / self._source.sample_rate_hz
         hops, self._judged_frame = max(1, round(new_s / HOP_S)), judged.frames.stop
+        updates = {}
         for position, row in judged.rows.items():
-            standing, place = self._standing[position], place_of_channel(self._source.channels, position)
-            for news in standing.hear_span(row.condition, judged.frames, hops, is_whole=judged.is_whole):
-                yield measured_text(news, place)
+            place, found = place_of_channel(self._source.channels, position), row.condition
+            counted = found if self._instrument_counts else Condition.of([])
+            standing = self._standing[position].hear(counted, hops, is_whole=judged.is_whole)
+            signs = tuple(measured_sign(finding, place, is_seen=is_seen) for finding, is_seen in standing)
+            updates[position] = Update(
+                Origin.INSTRUMENT, place.channel, self._moment(judged.frames.stop), signs, row
+            )
+        return updates
+
+    def _with_what_stands(self, judged: Round, measured: Update | None) -> Reading:
+        """The span's reading, with the condition that `assess` would give for the last while."""
+        lingering = [sign.finding for sign in measured.signs] if measured else []
+        condition = Condition.joined([judged.rows[judged.worst].condition, Condition.of(lingering)])
+        if model := self._setup.model:
+            by_model = list(self._by_model[judged.worst].values())
+            condition = with_model(condition, condition_by_model(model, by_model))
+        self._by_model.clear()
+        return replace(judged.reading, standing=condition, moment=self._moment(judged.frames.stop))
 
     def _ready_windows(self, *, is_last: bool) -> list[Reading]:
         at_once, ready = self._source.is_read_at_once and self._windows is not None, []

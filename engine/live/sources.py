@@ -3,34 +3,26 @@
 import os
 import time
 from abc import ABC, abstractmethod
-from collections import deque
 from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from types import MappingProxyType
 from typing import BinaryIO
 
 import numpy as np
 
 from engine.core.settings import Settings
-from engine.data import limits
 from engine.data.examples import Example, Excerpt
 from engine.data.recording import open_recording
-from engine.errors import InputError
-from engine.messages import Message, printable
+from engine.messages import Message
 from engine.pipelines.recordings.results import identity_columns
+from engine.pipelines.recordings.trends import stated_time
 from engine.simulation.generator import Generator, TableGenerator
 
 SIGNAL_POLL_S = 0.01  # between looks for new samples
-LOG_POLL_S = 0.1  # between looks for new lines
 FAST_FRAMES = 1 << 17  # in each read of a recording that is replayed as fast as it can be judged
 MOST_FRAMES = 1 << 20  # in one read of a paced source that has fallen behind
 PIPE_BYTES = 1 << 18  # the most in one read of a pipe
-LOG_BYTES = 1 << 20  # the most in one read of a log
-CHECKED_BYTES = 64  # the last that were read of a log. If they change, the file has been replaced.
-LOG_STALL_S = 300.0  # the least that a log may be quiet
-MISSED_ROWS = 3  # a slower log has stalled when so many of its rows are overdue
-REMEMBERED_PAUSES = 100
 # The type of each encoding's samples, and the factor that brings them to full scale.
 PCM_FORMATS = {"s16le": ("<i2", 2.0**-15), "s32le": ("<i4", 2.0**-31), "f32le": ("<f4", 1.0)}
 SIMULATOR_NAME = Message("simulator")
@@ -48,6 +40,7 @@ class SourceLost(Exception):
 class SignalBlock:
     samples: np.ndarray  # (frames, channels)
     first_frame: int  # counted from the start of the watch. It jumps where the source was lost.
+    ends_at: datetime = field(default_factory=datetime.now)  # on the source's clock
 
     @property
     def end_frame(self) -> int:
@@ -55,9 +48,20 @@ class SignalBlock:
 
 
 @dataclass(frozen=True)
+class Bookmark:
+    """How far a log has been read. The inode and the last bytes tell its file, whatever that is named by now."""
+
+    inode: int
+    offset: int
+    last_bytes: bytes
+
+
+@dataclass(frozen=True)
 class LogLines:
     text: bytes  # whole lines
     starts_file: bool  # so that a header may be among them
+    is_past: bool = False  # they were there before the watch began, and raise no alarms
+    bookmark: Bookmark | None = None  # at their end
 
 
 class BaseSource:
@@ -86,6 +90,7 @@ class SignalSource(BaseSource, ABC):
     stated_context = Settings()  # what the source itself says of the equipment
     overflows = 0  # how often the device dropped samples
     frames: int | None = None  # its length, if it is a file
+    shares_time_with = 0  # so many other channels take turns with its own to be judged
 
     @property
     def is_read_at_once(self) -> bool:
@@ -94,6 +99,10 @@ class SignalSource(BaseSource, ABC):
 
     def time_s(self, frame: int) -> float:
         return self.start_s + frame / self.sample_rate_hz
+
+    def clock_at(self, frame: int) -> datetime:
+        """The time of the frame that has just been read."""
+        return datetime.now()
 
     @abstractmethod
     def read(self) -> np.ndarray | None:
@@ -145,6 +154,7 @@ class Replay(_PacedSignal):
         self.name, self.simulated = example.file, example.simulated
         self.identity = identity_columns(example, signal.started_at)
         self.stated_context = signal.shared_context
+        self._started_at = (stated_time(example, signal.started_at) or datetime.now()).replace(tzinfo=None)
         self.sample_rate_hz, self.start_s, self.can_wait = signal.sample_rate_hz, signal.start_s, fast
         self._position, self._stop = signal.start, signal.stop
         self.frames = signal.stop - signal.start
@@ -158,6 +168,9 @@ class Replay(_PacedSignal):
         self.channels = tuple(channel.name for channel in self._channels)
         self.units = {position: channel.unit for position, channel in enumerate(self._channels)}
         self.left_out = tuple(channel.name for channel in all_channels if channel.name not in self.channels)
+
+    def clock_at(self, frame: int) -> datetime:
+        return self._started_at + timedelta(seconds=self.time_s(frame))
 
     def read(self) -> np.ndarray | None:
         start = self._position
@@ -202,73 +215,6 @@ class Pcm(SignalSource):
         return samples.reshape(-1, len(self.channels)) if whole_bytes else None
 
 
-class GrowingLog(LogSource):
-    """A CSV file that is still being written. Only whole lines are passed on, and a rotated file is followed.
-
-    The file is held open only while it is read, so that its writer can rename it on any system. Without
-    `follow`, the source ends where the file does.
-    """
-
-    stall_s = LOG_STALL_S
-
-    def __init__(self, path: Path, *, follow: bool = True) -> None:
-        if not path.is_file():
-            raise InputError(Message("There is no such file. Check the name and the folder."), path)
-        self.name, self._path, self._follow = printable(str(path)), path, follow
-        self._inode, self._offset, self._last_bytes = 0, 0, b""
-        self._grew_at: float | None = None  # on the monotonic clock
-        self._pauses_s: deque[float] = deque(maxlen=REMEMBERED_PAUSES)
-
-    def read(self) -> LogLines | None:
-        self._follow_pace()
-        try:
-            data = self._unread(self._path)
-            if data is None and not (data := self._rest_of_rotated()):
-                self._offset, self._last_bytes = 0, b""  # on to the new file
-                data = self._unread(self._path) or b""
-        except OSError as error:
-            raise SourceLost(error.strerror or str(error)) from None
-        lines = _whole_lines(data)
-        if not lines:
-            limits.LINE_BYTES.enforce(len(data) + 1, self._path)
-            if self._follow:
-                time.sleep(LOG_POLL_S)
-                return None
-            if not data:
-                raise EOFError
-            lines = data  # the last line need not be ended
-        starts_file = self._offset == 0
-        self._offset, self._last_bytes = self._offset + len(lines), lines[-CHECKED_BYTES:]
-        now = time.monotonic()
-        self._pauses_s += [] if self._grew_at is None else [now - self._grew_at]
-        self._grew_at = now
-        return LogLines(lines, starts_file)
-
-    def _follow_pace(self) -> None:
-        """The pace is that of the log's own times, or the longest pause that has come twice: once may be an outage."""
-        usual_pause_s = sorted([0.0, 0.0, *self._pauses_s])[-2]
-        self.stall_s = max(LOG_STALL_S, MISSED_ROWS * max(self.row_every_s, usual_pause_s))
-
-    def _unread(self, path: Path) -> bytes | None:
-        """None if this is no longer the file that was being read."""
-        with path.open("rb") as file:
-            inode = os.fstat(file.fileno()).st_ino
-            file.seek(self._offset - len(self._last_bytes))
-            if self._offset and (
-                inode != self._inode or file.read(len(self._last_bytes)) != self._last_bytes
-            ):
-                return None
-            self._inode = inode
-            return file.read(LOG_BYTES)
-
-    def _rest_of_rotated(self) -> bytes:
-        """The lines that were written just before the file was renamed."""
-        for entry in os.scandir(self._path.parent):
-            if entry.inode() == self._inode and (data := self._unread(Path(entry.path))):
-                return _whole_lines(data)
-        return b""
-
-
 class SimulatedLog(LogSource):
     """One step of a simulated table every `every_s` seconds."""
 
@@ -286,7 +232,3 @@ class SimulatedLog(LogSource):
         starts_file, self._has_started = not self._has_started, True
         self._due_at = time.monotonic() + self._every_s
         return LogLines(self.generator.read(1).write_csv(include_header=starts_file).encode(), starts_file)
-
-
-def _whole_lines(data: bytes) -> bytes:
-    return data[: data.rfind(b"\n") + 1]

@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.condition import wording
 from engine.condition.assessment import Assessment
-from engine.condition.instrument import Reference, Span
+from engine.condition.instrument import Observation, Reference, Span
 from engine.core.settings import Settings
 from engine.data.context import for_unit
 from engine.errors import InputError
 from engine.live.readings import Reading, place_of_channel
 from engine.live.sources import SignalBlock, SignalSource
-from engine.live.watch import Watch
+from engine.live.watch import Setup
 from engine.pipelines.recordings.channels import Candidate, opening_frames, sort_channels
 from engine.pipelines.recordings.results import TIME_DECIMALS
 from engine.pipelines.recordings.spans import judge_span, limits_in_force
@@ -28,15 +28,16 @@ class Round:
     frames: range
     is_whole: bool  # false for the short spans at the start of a signal that goes on
     rows: Mapping[int, Assessment]  # by the channel's position
-    reading: Reading  # of the worst channel
+    worst: int  # the position of the worst channel
+    reading: Reading  # of that one
 
 
 class SpanJudge:
     """Channels take their turns, so however many there are, they never take more than one core."""
 
-    def __init__(self, source: SignalSource, watch: Watch, context: Settings) -> None:
-        self._source, self._watch, self._context = source, watch, context
-        self._task = get_task(watch.task_name)
+    def __init__(self, source: SignalSource, setup: Setup, context: Settings) -> None:
+        self._source, self._setup, self._context = source, setup, context
+        self._task = get_task(setup.task_name)
         self._opening_frames = 0  # by which the channels were sorted
         # All three hold the positions of channels.
         self._to_judge: list[int] = []
@@ -55,14 +56,21 @@ class SpanJudge:
             )
             for at in self._references
         )
-        rows = {at: self._assess(at, _samples(blocks, frames, at), references) for at in self._to_judge}
+        rows = {}
+        for at in self._to_judge:
+            context = for_unit(self._context, self._unit(at))
+            span = Span(_samples(blocks, frames, at), source.sample_rate_hz, context, references)
+            rows[at] = self._assess(at, span)
         # A channel that has always been flat is a spare input. If all have, none is: the signal is lost.
         self._with_signal |= {at for at, row in rows.items() if row.measurements}
         rows = {at: row for at, row in rows.items() if at in self._with_signal} or rows
-        return Round(frames, is_whole, rows, self._reading(frames, rows))
+        worst = max(rows, key=lambda at: rows[at].condition.rank)
+        reading = self._reading(frames, rows, worst)
+        is_kept = is_whole and len(self._to_judge) == 1
+        return Round(frames, is_whole, rows, worst, replace(reading, span=span) if is_kept else reading)
 
     def _sort_channels(self, blocks: Sequence[SignalBlock], opening: range) -> None:
-        task, model, named = self._task, self._watch.model, self._watch.channel
+        task, model, named = self._task, self._setup.model, self._setup.channel
         candidates = [
             Candidate(name, self._unit(at), _samples(blocks, opening, at))
             for at, name in enumerate(self._source.channels)
@@ -70,26 +78,32 @@ class SpanJudge:
         self._to_judge, self._references = sort_channels(task, model, candidates, named)
         self._opening_frames = len(opening)
 
-    def _assess(self, position: int, samples: np.ndarray, references: tuple[Reference, ...]) -> Assessment:
-        source, instrument, unit = self._source, self._task.instrument, self._unit(position)
-        context = for_unit(self._context, unit)
+    def _assess(self, position: int, span: Span) -> Assessment:
+        source, instrument = self._source, self._task.instrument
         try:
-            limits = limits_in_force(instrument, context, self._watch.limits)
-            span = Span(samples, source.sample_rate_hz, context, references)
+            limits = limits_in_force(instrument, span.context, self._setup.limits)
             judged = judge_span(instrument, limits, span, start_s=0)
         except InputError as error:
             raise error.about(source.name) from None
-        measurements = judged.observation.measurements if judged.observation else ()
-        name, asset = source.channels[position], source.identity["asset"]
+        observed = judged.observation or Observation(())
         return Assessment(
-            source.name, name, asset, None, judged.condition, measurements, limits, context=context
+            source.name,
+            source.channels[position],
+            source.identity["asset"],
+            None,
+            judged.condition,
+            observed.measurements,
+            limits,
+            observed.figures,
+            context=span.context,
+            spectrum=observed.spectrum,
+            speed_hz=observed.speed_hz,
         )
 
-    def _reading(self, frames: range, rows: Mapping[int, Assessment]) -> Reading:
-        source = self._source
-        position, worst = max(rows.items(), key=lambda entry: entry[1].condition.rank)
+    def _reading(self, frames: range, rows: Mapping[int, Assessment], position: int) -> Reading:
+        source, worst = self._source, rows[position]
         others = (name for at, name in enumerate(source.channels) if at not in rows)
-        not_judged = (*others, *source.left_out) if self._watch.channel is None else ()
+        not_judged = (*others, *source.left_out) if self._setup.channel is None else ()
         values = {key: value for key, value in worst.values.items() if math.isfinite(value)}
         columns = {
             "file": source.name,

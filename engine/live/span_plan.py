@@ -25,7 +25,7 @@ class SpanPlan:
     @classmethod
     def of(cls, source: SignalSource, wanted_frames: int) -> "SpanPlan":
         """A file that is read at once is cut just as `assess` cuts it. Any other signal has rolling spans."""
-        rate_hz, channels = source.sample_rate_hz, len(source.channels)
+        rate_hz, channels = source.sample_rate_hz, len(source.channels) + source.shares_time_with
         length = source.frames / span_count(source.frames, wanted_frames) if source.frames else wanted_frames
         if source.is_read_at_once:
             return cls(length, length, length)

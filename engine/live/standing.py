@@ -1,8 +1,8 @@
-"""Which findings stand on one channel, and so which are news. The instrument's and the model's meet here."""
+"""Which of the findings on one channel stand, by the event rule."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,66 +10,36 @@ from engine.condition.condition import Condition
 from engine.condition.events import EventFinder, EventRule
 from engine.condition.finding import Finding
 from engine.condition.state import State
-from engine.evaluation.verdicts import UNKNOWN
-from engine.messages import sentences
 
 # A finding in one whole span is an event, as it is in a file. One in the short spans at the start of a watch must
 # come twice. It has cleared after eight hops without it.
 SPAN_RULE = EventRule(needed=2, patience=4, steady_windows=1, naming_windows=1)
 SHORT_SPAN_WEIGHT = 1.0
+HOPS_A_FILE = 3  # so that among files, a finding has cleared after three without it
 ALARMING_STATES = (State.NO_SIGNAL, State.WATCH, State.ALERT, State.DANGER)  # the worst is last
 
 
-@dataclass(frozen=True)
-class _ModelFinding:
-    finding: Finding
-    until_frame: int  # the last at which its event was known to stand
-
-
 class StandingFindings:
-    """A finding is news if neither source has it standing in a state as bad, nor one that says the same better."""
-
     def __init__(self) -> None:
         # For each key and state, the event that the finding is in that state or a worse one.
         self._finders: dict[tuple[str, State], EventFinder] = defaultdict(lambda: EventFinder(SPAN_RULE, 1))
-        # Both are by key.
-        self._measured: dict[str, Finding] = {}
-        self._by_model: dict[str, _ModelFinding] = {}
-        self._latest = Condition.of([])
+        self._standing: dict[str, Finding] = {}  # by key
 
-    def hear_span(self, condition: Condition, frames: range, hops: int, *, is_whole: bool) -> list[Finding]:
-        """The news in the instrument's next span, which ends so many `hops` after the last."""
+    def hear(self, condition: Condition, hops: int, *, is_whole: bool = True) -> list[tuple[Finding, bool]]:
+        """All that stand after the next span, which ends so many `hops` after the last; and whether it shows each."""
         found = {finding.key: finding for finding in condition.findings}
-        self._latest = condition
         self._push(found.values(), hops, SPAN_RULE.needed if is_whole else SHORT_SPAN_WEIGHT)
-        by_model = [each.finding for each in self._by_model.values() if each.until_frame > frames.start]
-        known, earlier = [*self._measured.values(), *by_model], self._measured
-        self._measured = {
-            key: replace(found.get(key) or earlier[key], state=state)
-            for key, state in self._standing_states().items()
-        }
-        confirmed = (
-            finding
-            for key, finding in found.items()
-            if key in self._measured and self._measured[key].state is finding.state
-        )
-        return [finding for finding in confirmed if _is_news(finding, known)]
+        events = [event for event, finder in self._finders.items() if finder.standing_codes]
+        worst_states = dict(sorted(events, key=lambda event: event[1].severity()))
 
-    def hear_model(self, finding: Finding, frame: int) -> list[Finding]:
-        """The news in an event that the model has announced. What was measured of it is added to its evidence."""
-        self._by_model[finding.key] = _ModelFinding(finding, frame)
-        if finding.key == UNKNOWN:
-            causes = tuple(key for key, measured in self._measured.items() if measured.names_cause)
-            finding = replace(finding, yields_to=causes)
-        if not _is_news(finding, self._measured.values()):
-            return []
-        measured = (each.evidence for each in self._latest.findings if each.key == finding.key)
-        return [replace(finding, evidence=sentences(*measured, finding.evidence))]
+        def latest(key: str, state: State) -> Finding:
+            """One that is worse than it has proved to be is held down."""
+            finding = found.get(key) or self._standing[key]
+            return replace(finding, state=min(finding.state, state, key=State.severity), figures=())
 
-    def model_upholds(self, keys: Collection[str], frame: int) -> None:
-        """The model's events with these keys have not cleared yet."""
-        for key in self._by_model.keys() & keys:
-            self._by_model[key] = replace(self._by_model[key], until_frame=frame)
+        self._standing = {key: latest(key, state) for key, state in worst_states.items()}
+        worst_first = sorted(self._standing.values(), key=lambda finding: finding.rank, reverse=True)
+        return [(each, each.key in found and found[each.key].state is each.state) for each in worst_first]
 
     def _push(self, findings: Iterable[Finding], hops: int, weight: float) -> None:
         reached = [
@@ -80,14 +50,7 @@ class StandingFindings:
         ]
         for event in dict.fromkeys([*self._finders, *reached]):
             weights = np.array([weight]) if event in reached else np.zeros(hops)
-            self._finders[event].push(np.zeros(len(weights), int), weights)
-
-    def _standing_states(self) -> dict[str, State]:
-        """The worst for each key."""
-        events = [event for event, finder in self._finders.items() if finder.standing_codes]
-        return dict(sorted(events, key=lambda event: event[1].severity()))
-
-
-def _is_news(finding: Finding, known: Iterable[Finding]) -> bool:
-    same = (other for other in known if other.key == finding.key or other.key in finding.yields_to)
-    return all(other.state.severity() < finding.state.severity() for other in same)
+            finder = self._finders[event]
+            finder.push(np.zeros(len(weights), int), weights)
+            if finder.events and not finder.standing_codes:
+                del self._finders[event]

@@ -30,9 +30,10 @@ class WindowJudge:
         self._window_frames = self._fresh_stream(self._offered[0]).length
         # The blocks of the first window, by which the channels are chosen.
         self._opening: list[np.ndarray] = []
-        # Both are by the position of the channel.
+        # These are by the position of the channel.
         self.judges: dict[int, ChannelJudge] = {}
         self._streams: dict[int, WindowStream] = {}
+        self.latest_codes: dict[int, set[int]] = {}  # of the verdicts that the last block gave
 
     @property
     def not_judged(self) -> list[str]:
@@ -44,7 +45,9 @@ class WindowJudge:
 
     def push(self, block: SignalBlock) -> list[Reading]:
         """Judge the next block. After a gap the windows start anew, and those lost are counted."""
-        if block.first_frame != self._next_frame:
+        if not (self.judges or self._opening):
+            self._next_frame = block.first_frame
+        elif block.first_frame != self._next_frame:
             self._skip_to(block.first_frame)
         samples, end_frame = block.samples, block.end_frame
         if not self.judges:
@@ -60,7 +63,13 @@ class WindowJudge:
             [judge.push(windows) for windows in self._streams[position].push(samples[:, position])]
             for position, judge in self.judges.items()
         ]
-        return self._readings([*map(JudgedWindows.joined, heard)]) if heard[0] else []
+        if not heard[0]:
+            return []
+        joined = [*map(JudgedWindows.joined, heard)]
+        self.latest_codes = {
+            at: set(each.verdicts.codes.tolist()) for at, each in zip(self.judges, joined, strict=True)
+        }
+        return self._readings(joined)
 
     def finish(self, *, source_has_ended: bool) -> None:
         """The watch is over: because its source has ended, or because it was stopped."""

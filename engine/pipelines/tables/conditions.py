@@ -71,7 +71,10 @@ class JudgedTable:
         else:
             choices = complete_choices(task.kind, source.choices, table)
             asset, timeline = choices.asset, timeline_of(table, choices.time, choices.asset)
-        columns = _measured_columns(table, diagnosis, limits)
+        answers = diagnosis and diagnosis.answers
+        columns = measured_columns(
+            table, answers.prediction if isinstance(answers, Estimates) else None, limits
+        )
         devices, in_force = table.text(asset) if asset else None, {limit.key: limit for limit in limits}
         return cls(task, table, revision, diagnosis, timeline, devices, columns, in_force)
 
@@ -87,9 +90,12 @@ class JudgedTable:
             limits=self.limits,
             notes=(*self.table.notes, *self.timeline.notes),
         )
-        row = _measured(row, {quantity: values[rows] for quantity, values in self.columns.items()})
+        row = held_against_limits(row, {quantity: values[rows] for quantity, values in self.columns.items()})
         diagnosis = self.diagnosis
-        by_model = _by_model(diagnosis, start, stop, self.limits) if diagnosis else _without_model(self.task)
+        if diagnosis and self.task.kind is TaskKind.LOG:
+            by_model = _by_incidents(diagnosis, start, stop)
+        else:
+            by_model = without_incidents(self.task, self.limits, has_model=diagnosis is not None)
         return replace(row, condition=with_model(row.condition, by_model))
 
 
@@ -105,25 +111,23 @@ def assess_table(
     return Assessed(source, tuple(rows), {}, judged.diagnosis, judged.revision)
 
 
-def _measured_columns(
-    table: Log, diagnosis: TableDiagnosis | None, limits: Sequence[Limit]
+def measured_columns(
+    table: Log, predicted: np.ndarray | None, limits: Sequence[Limit], rows: np.ndarray | slice = slice(None)
 ) -> dict[Quantity, np.ndarray]:
-    """The prediction of a forecast, and each column that has a limit, in the table's order."""
-    columns = {}
-    if diagnosis and isinstance(diagnosis.answers, Estimates):
-        columns[PREDICTION] = diagnosis.answers.prediction
-    predicted = [quantity.key for quantity in columns]
+    """The prediction of a forecast, and each column that has a limit, for the table's `rows`."""
+    columns = {} if predicted is None else {PREDICTION: predicted}
+    own_keys = [quantity.key for quantity in columns]
     for limit in limits:
-        if limit.key in predicted:
+        if limit.key in own_keys:
             continue
         if (name := table.find(limit.key)) is None:
-            keys = [*predicted, *(name for name in table.names if table.type_of(name) == "number")]
+            keys = [*own_keys, *(name for name in table.names if table.type_of(name) == "number")]
             raise no_such_measurement(limit.key, keys[:LISTED_COLUMNS]).about(table.path)
-        columns[limit.quantity] = table.numbers(name).to_numpy()
+        columns[limit.quantity] = table.numbers(name).to_numpy()[rows]
     return columns
 
 
-def _measured(row: Assessment, columns: Mapping[Quantity, np.ndarray]) -> Assessment:
+def held_against_limits(row: Assessment, columns: Mapping[Quantity, np.ndarray]) -> Assessment:
     """The row with the worst value of each of its device's columns, judged by their limits."""
     measurements, findings, compared_with, unchecked = [], [], [], []
     for quantity, values in columns.items():
@@ -142,11 +146,8 @@ def _measured(row: Assessment, columns: Mapping[Quantity, np.ndarray]) -> Assess
     return replace(row, measurements=tuple(measurements), condition=condition)
 
 
-def _by_model(diagnosis: TableDiagnosis, start: int, stop: int, limits: Mapping[str, Limit]) -> Condition:
+def _by_incidents(diagnosis: TableDiagnosis, start: int, stop: int) -> Condition:
     """Of one device's rows at the places `start` to `stop`, from the incidents that reach into them."""
-    if diagnosis.task.kind is TaskKind.FORECAST:
-        needs_limit = Message("The predicted rate has no limit. Set one on {key}.", key=PREDICTION.key)
-        return Condition.of([], unchecked=[] if PREDICTION.key in limits else [needs_limit])
     incidents, order = diagnosis.incidents, diagnosis.rows.timeline.order
     of_device = np.arange(np.searchsorted(incidents.ends, start), np.searchsorted(incidents.starts, stop))
     findings = []
@@ -167,7 +168,11 @@ def _by_model(diagnosis: TableDiagnosis, start: int, stop: int, limits: Mapping[
     return condition_by_model(diagnosis.model, findings)
 
 
-def _without_model(task: Task) -> Condition:
+def without_incidents(task: Task, limits: Mapping[str, Limit], *, has_model: bool) -> Condition:
+    """What goes unchecked in a table that has no model, or only a forecast."""
+    if has_model:
+        needs_limit = Message("The predicted rate has no limit. Set one on {key}.", key=PREDICTION.key)
+        return Condition.of([], unchecked=[] if PREDICTION.key in limits else [needs_limit])
     if task.kind is TaskKind.FORECAST:
         advice = Message("No rate was predicted. Train a model, and set a limit on its prediction.")
     else:

@@ -231,7 +231,11 @@ class LiveTab(Tab):
 
     def _set_limit(self) -> None:
         if self.monitor:
-            self.monitor.rate_limit.lowest = self.controls.limit.value() or None
+            lowest = self.controls.limit.value()
+            if self.task.name == "sortie":
+                self.monitor.watch.limits = api.user_limits(
+                    "sortie", {"prediction": (None, lowest, None)} if lowest else {}
+                )
 
     def _set_recording(self) -> None:
         folder = default_store().folder / "recordings" if self.controls.record.isChecked() else None

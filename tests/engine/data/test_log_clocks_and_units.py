@@ -11,9 +11,9 @@ from engine import api
 from engine.data.options import ImportOptions
 from engine.data.table import Log
 from engine.errors import InputError
-from engine.live.alarms import RateLimit
 from engine.live.log_judge import LogJudge
 from engine.live.sources import LogLines, LogSource
+from engine.live.watch import Watch
 from engine.pipelines.tables.encoder import encoder_of
 from engine.pipelines.tables.ordering import timeline_of
 
@@ -175,7 +175,7 @@ def test_a_live_log_agrees_with_predict_and_stops_at_a_changed_header(model, tmp
     lines = path.read_bytes().splitlines(keepends=True)
     lines.insert(50, b"2026-05-01,23:48:30,restarted\n")
     path.write_bytes(b"".join(lines))
-    judge = LogJudge(model, Lines(), ImportOptions(), RateLimit())
+    judge = LogJudge(Lines(), Watch(model))
     batches = [b"".join(lines[start : start + 3]) for start in range(0, len(lines), 3)]
     live = [reading.columns for batch in batches for reading in judge.push(LogLines(batch, False)).readings]
     expected = api.predict(model, path).table()

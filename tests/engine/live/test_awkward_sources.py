@@ -6,14 +6,14 @@ import pytest
 import soundfile
 
 from engine import api
-from engine.data.options import ImportOptions
-from engine.live import sources
-from engine.live.alarms import RateLimit
+from engine.live import growing_log
+from engine.live.growing_log import GrowingLog
 from engine.live.log_judge import LogJudge
 from engine.live.recorder import Recorder
 from engine.live.ring import Ring
 from engine.live.scope import Scope
-from engine.live.sources import GrowingLog, LogLines, Replay
+from engine.live.sources import LogLines, Replay
+from engine.live.watch import Watch
 
 
 def test_a_log_whose_times_are_an_hour_apart_may_be_quiet_for_three(trained, simulated, tmp_path):
@@ -22,7 +22,7 @@ def test_a_log_whose_times_are_an_hour_apart_may_be_quiet_for_three(trained, sim
     hours = pl.Series(rows.columns[0], [f"2026-01-01 0{at}:00:00" for at in range(4)])
     rows.with_columns(hours).write_csv(tmp_path / "log.csv")
     source = GrowingLog(tmp_path / "log.csv")
-    LogJudge(trained("network"), source, ImportOptions(), RateLimit()).push(source.read())
+    LogJudge(source, Watch(trained("network"))).push(source.read())
     assert (source.read(), source.stall_s) == (None, 3 * 3600)
 
 
@@ -30,7 +30,7 @@ def test_a_pause_that_has_come_twice_is_a_logs_pace(tmp_path, monkeypatch):
     path, clock, allowed_s = tmp_path / "log.csv", count(step=600), []
     path.touch()
     source = GrowingLog(path)
-    monkeypatch.setattr(sources, "time", type("Clock", (), {"monotonic": lambda: next(clock)}))
+    monkeypatch.setattr(growing_log, "time", type("Clock", (), {"monotonic": lambda: next(clock)}))
     for _ in range(4):
         with path.open("a") as file:
             file.write("1,2\n")
@@ -43,7 +43,7 @@ def test_a_pause_that_has_come_twice_is_a_logs_pace(tmp_path, monkeypatch):
 def test_a_rotated_log_is_read_by_its_own_header(trained, simulated, tmp_path, task):
     rows, path = pl.read_csv(simulated(task) / "test.csv", infer_schema=False), tmp_path / "log.csv"
     rows[20:40].select(reversed(rows.columns)).write_csv(path)
-    judge = LogJudge(trained(task), GrowingLog(path), ImportOptions(), RateLimit())
+    judge = LogJudge(GrowingLog(path), Watch(trained(task)))
     judge.push(LogLines(rows[:20].write_csv().encode(), True))
     readings = judge.push(LogLines(path.read_bytes(), True)).readings
     expected = api.predict(trained(task), path).table()["prediction"].to_list()

@@ -12,12 +12,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine import api
-from engine.data.options import ImportOptions
 from engine.live import capture, inference
-from engine.live.alarms import RateLimit
+from engine.live.growing_log import GrowingLog
 from engine.live.log_judge import LogJudge
 from engine.live.monitor import Monitor, Watch
-from engine.live.sources import GrowingLog, LogLines, Replay, SignalSource, SourceLost
+from engine.live.sources import LogLines, Replay, SignalSource, SourceLost
 from engine.live.watch import MonitorState
 from engine.workspace.store import default_store
 
@@ -61,7 +60,7 @@ def test_the_command_prints_what_predict_gives(navdiag, saved, trained, simulate
 def test_a_log_in_any_batches_gives_the_verdicts_of_predict(trained, simulated, tmp_path, cuts):
     lines = (simulated("network") / "test.csv").read_bytes().splitlines(keepends=True)[:161]
     (tmp_path / "log.csv").write_bytes(b"".join(lines))
-    judge = LogJudge(trained("network"), GrowingLog(tmp_path / "log.csv"), ImportOptions(), RateLimit())
+    judge = LogJudge(GrowingLog(tmp_path / "log.csv"), Watch(trained("network")))
     edges = [0, *sorted(cuts), 161]
     found = [
         own.columns
@@ -134,11 +133,18 @@ def test_an_option_that_cannot_apply_is_refused(navdiag, saved, simulated, optio
     assert (status, out, option[0] in err) == (2, "", True)
 
 
-def test_a_rate_alarms_once_until_it_has_recovered():
-    limit = RateLimit(80)
-    raised = [bool(limit.push(rate, "")) for rate in (90, 79, 80.5, 79, 95, 70)]
-    assert raised == [False, True, False, False, False, True]
-    assert [limit.state_of(rate) for rate in (90, 79, None)] == ["good", "alert", "no_signal"]
+def test_a_rate_is_rated_by_its_limit(trained, simulated):
+    rows, alarms = [], []
+    rates = api.predict(trained("sortie"), simulated("sortie") / "test.csv").table()["prediction"]
+    arguments = {
+        "fast": True,
+        "below": rates.median() + 1e-3,
+        "on_reading": rows.append,
+        "on_alarm": alarms.append,
+    }
+    api.monitor(trained("sortie"), simulated("sortie") / "test.csv", **arguments)
+    assert [row.state for row in rows] == ["alert" if rate < arguments["below"] else "good" for rate in rates]
+    assert 0 < len(alarms) <= ((rates < arguments["below"]).cast(int).diff().fill_null(1) == 1).sum()
 
 
 def test_slow_inference_skips_windows_but_the_recording_is_whole(trained, simulated, tmp_path, monkeypatch):

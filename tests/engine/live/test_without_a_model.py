@@ -1,19 +1,17 @@
 import json
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import soundfile
 
 from engine import api
-from engine.condition.condition import Condition
-from engine.condition.finding import Finding
 from engine.condition.levels import LevelMeter
-from engine.condition.state import State
+from engine.live.monitor import Monitor
 from engine.live.signal_judge import SignalJudge
 from engine.live.sources import SignalBlock, SignalSource, numbered_channels
 from engine.live.span_plan import SpanPlan
-from engine.live.standing import StandingFindings
 from engine.live.watch import Watch
 from engine.tasks.registry import get_task
 
@@ -28,6 +26,8 @@ class Stream(SignalSource):
         self.channels, self.sample_rate_hz = channels, rate_hz
 
     def read(self):
+        for block in self.blocks:
+            return block
         raise EOFError
 
 
@@ -40,12 +40,16 @@ def noise(*stretches, seed=0):
 def watched(*channels, names=None):
     """The spans' columns and the alarms of a stream that comes a tenth of a second at a time."""
     samples, source = np.column_stack(channels), Stream(names or numbered_channels(len(channels)))
-    watch = Watch(task="vessel", limits=api.user_limits("vessel", LIMITS))
-    judge = SignalJudge(source, watch, get_task("vessel").context())
-    results = [judge.push(SignalBlock(samples[at : at + 100], at)) for at in range(0, len(samples), 100)]
-    results.append(judge.finish(source_has_ended=True))
-    spans = [reading.columns for result in results for reading in result.conditions]
-    return spans, [text.split(". ")[0] for result in results for text in result.alarms]
+    spans, alarms = [], []
+    source.blocks = (samples[at : at + 100] for at in range(0, len(samples), 100))
+    limits = api.user_limits("vessel", LIMITS)
+    monitor = Monitor(
+        source, Watch(task="vessel", limits=limits, on_condition=spans.append, on_alarm=alarms.append)
+    )
+    monitor.start()
+    assert monitor.wait(30)
+    monitor.stop()
+    return [reading.columns for reading in spans], [alarm.text.split(". ")[0] for alarm in alarms]
 
 
 def test_the_first_answer_comes_within_two_seconds_and_the_end_is_judged():
@@ -95,7 +99,7 @@ def test_a_models_verdicts_do_not_wait_for_the_instrument(trained, monkeypatch):
     generator = task.simulation.generator(task.healthy_label, 0)
     source = Stream(rate_hz=generator.sample_rate_hz)
     source.can_wait, frames = False, round(source.sample_rate_hz)
-    judge = SignalJudge(source, Watch(trained("vessel")), task.context())
+    judge = SignalJudge(source, Watch(trained("vessel")), task.context(), ThreadPoolExecutor(1))
     results = [judge.push(SignalBlock(generator.read(frames)[:, None], at * frames)) for at in range(12)]
     released.set()
     assert any(result.readings for result in results)
@@ -106,25 +110,6 @@ def test_a_models_verdicts_do_not_wait_for_the_instrument(trained, monkeypatch):
 def test_many_fast_channels_are_judged_more_rarely_and_wholly():
     plan = SpanPlan.of(Stream(numbered_channels(32), 48_000), 480_000)
     assert (plan.length, plan.hop) == (480_000, 240_000)
-
-
-def outer(state):
-    return Finding("outer", state, "Outer race", "A comb.", "Plan.", names_cause=True)
-
-
-def test_a_fault_that_both_name_alarms_once_whichever_is_first():
-    def hear(standing, finding):
-        return standing.hear_span(Condition.of([finding]), range(100), 1, is_whole=True)
-
-    model_first, instrument_first = StandingFindings(), StandingFindings()
-    vague = Finding("bearing", State.ALERT, "Bearing", "Knocks.", "Plan.", yields_to=("outer",))
-    assert model_first.hear_model(outer(State.ALERT), 50)
-    assert not hear(model_first, vague)
-    assert not hear(model_first, outer(State.ALERT))
-    assert hear(model_first, outer(State.DANGER))
-    assert hear(instrument_first, outer(State.ALERT))
-    assert not instrument_first.hear_model(outer(State.ALERT), 150)
-    assert not instrument_first.hear_model(Finding("unknown", State.WATCH, "Unknown", "", ""), 200)
 
 
 @pytest.mark.parametrize("seconds", [0.3, 14, 37])
@@ -163,8 +148,8 @@ def test_a_limit_worsens_the_state_of_a_models_windows(trained, simulated):
 
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
-    [(("network",), "needs a model"), (("network", "--limit", "a=1,2,3"), "--limit")],
+    [(("network",), "needs a model"), (("network", "--limit", "a=1,2,3"), "no measurement 'a'")],
 )
-def test_a_log_takes_a_model_and_no_limits(navdiag, simulated, arguments, complaint):
+def test_a_log_takes_a_model_or_a_limit_on_a_column(navdiag, simulated, arguments, complaint):
     status, out, err = navdiag("monitor", *arguments, "--source", simulated("network") / "test.csv", "--fast")
     assert (status, out, complaint in err) == (2, "", True)

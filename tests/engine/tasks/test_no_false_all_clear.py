@@ -124,17 +124,9 @@ def knocking(rig, request):
     return source, *(source.judge(healthy, knocked) if request.param else source.judge(knocked))
 
 
-def test_a_knock_that_keeps_coming_back_is_one_alarm_for_each_finding(knocking):
-    source, row, alarms = knocking
-    assert (row["prediction"], row["state"], row["confidence"]) == ("unknown", "watch", None)
-    (worst, *_) = api.assess("bearing", source.path, source.model, **source.context).worst_first
-    assert len(alarms) == len(worst.condition.findings)
-
-
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="the knock gives two findings, and each alarms")
 def test_a_knock_that_keeps_coming_back_is_one_alarm(knocking):
-    _, _, alarms = knocking
-    assert len(alarms) == 1
+    _, row, alarms = knocking
+    assert (row["prediction"], row["state"], row["confidence"], len(alarms)) == ("unknown", "watch", None, 1)
 
 
 @settings(max_examples=40)

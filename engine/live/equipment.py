@@ -1,0 +1,76 @@
+"""Alarms on what a watch itself needs: its source, and the disk."""
+
+import threading
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from engine.condition.alarm import Alarm
+from engine.condition.finding import Finding
+from engine.condition.state import State
+from engine.live.alarms import NO_MODEL
+from engine.live.annunciator import AlarmRules, Annunciator
+from engine.live.updates import Moment, Origin, Sign, Update
+
+DISK = "disk"  # the name under which a failure to write is reported
+MENDED_AFTER_S = 10.0  # so that a loose cable is one alarm
+
+
+class Equipment:
+    """Watches may share one, so that an interface which feeds several of them alarms once. Any thread may call it."""
+
+    def __init__(self, tell: Callable[[Alarm, bool], None], asset_key: str | None = None) -> None:
+        """`tell` is as for an `Annunciator`, and `asset_key` is given to each alarm."""
+        self._asset_key = asset_key
+        self._faults: dict[
+            str, dict[str, Sign]
+        ] = {}  # by the asset that it disturbs, and by the equipment's name
+        self._lock = threading.RLock()
+        self._annunciator = Annunciator(
+            self._begin,
+            lambda alarm, is_news: tell(_by_asset(alarm), is_news),
+            AlarmRules(clear_after_s=MENDED_AFTER_S),
+        )
+
+    @property
+    def active(self) -> list[Alarm]:
+        return list(map(_by_asset, self._annunciator.active))
+
+    def resume(self, alarms: Iterable[Alarm]) -> None:
+        """Take up those that were active before a restart."""
+        with self._lock:
+            self._annunciator.resume(alarms := list(alarms))
+            for trouble in (trouble for alarm in alarms for trouble in alarm.troubles):
+                self._faults.setdefault(trouble.place, {})
+
+    def report(self, name: str, fault: str | None, asset: str = "") -> None:
+        """Say what is wrong with the equipment of this name, or with None that it works."""
+        with self._lock:
+            faults = self._faults.setdefault(asset, {})
+            if fault is not None:
+                faults[name] = Sign(Finding(name, State.NO_SIGNAL, fault, "", ""), fault)
+            elif faults.pop(name, None) is None:
+                return
+            self.review()
+
+    def release(self, asset: str) -> None:
+        """The asset is no longer watched, so nothing is wrong with its equipment."""
+        with self._lock:
+            self._faults.pop(asset, None)
+            self._annunciator.forget(lambda _, place: place == asset)
+
+    def review(self) -> None:
+        """Call it now and then, so that the alarms of what has been mended clear."""
+        with self._lock:
+            for asset, faults in self._faults.items():
+                moment = Moment(time.monotonic())
+                self._annunciator.hear(Update(Origin.EQUIPMENT, asset, moment, tuple(faults.values())))
+
+    def _begin(self, update: Update, sign: Sign) -> Alarm:
+        return Alarm(sign.text, sign.finding.key, NO_MODEL, asset_key=self._asset_key)
+
+
+def _by_asset(alarm: Alarm) -> Alarm:
+    """The annunciator's places are assets here, and not points."""
+    assets = dict.fromkeys(trouble.place for trouble in alarm.troubles if trouble.place)
+    return replace(alarm, asset=", ".join(assets) or None, points=())

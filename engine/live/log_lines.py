@@ -1,0 +1,72 @@
+"""From a live log's lines to small tables: the header, the rows that history needs, and the new ones."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from engine.data.options import ImportOptions
+from engine.data.table import Log
+from engine.errors import InputError
+from engine.live.sources import LogLines
+
+AWAITED_LINES = 10  # a log in which so many name none of the wanted columns is refused
+SURVEYED_LINES = 200  # in which the header is looked for
+
+
+class LogAssembler:
+    def __init__(
+        self, path: Path, options: ImportOptions, wanted: Sequence[str], check: Callable[[Log], object]
+    ) -> None:
+        """The header is known by any of the `wanted` columns. `check` raises `InputError` if it will not do."""
+        self._path, self._wanted, self._check = path, wanted, check
+        self._given_options = self._options = options
+        self._opening: list[bytes] = []  # the lines that came while the header was not known
+        self.header: list[bytes] | None = None  # all the lines above the first row
+        self.past: list[bytes] = []  # the earlier rows that go into the next table
+
+    def rows_in(self, delivery: LogLines) -> list[bytes]:
+        """Its lines, less any header. There are none until the header has been found."""
+        lines = [line for line in delivery.text.splitlines(keepends=True) if line.strip()]
+        if delivery.starts_file and self._has_new_header(lines):
+            self.header, self.past, self._options = None, [], self._given_options
+        if self.header is None:
+            return self._find_header(lines)
+        return [line for line in lines if line not in self.header] if delivery.starts_file else lines
+
+    def table_of(self, lines: Sequence[bytes]) -> tuple[Log, np.ndarray]:
+        """These lines under the header, and the position among them of each of its rows."""
+        header = self.header or []
+        table = Log(self._path, self._options, b"".join([*header, *lines]))
+        return table, table.origins.to_numpy().astype(int) - 1 - len(header)
+
+    def _has_new_header(self, lines: list[bytes]) -> bool:
+        """Whether a rotated log's first lines name the columns in another way. It may also have no header at all."""
+        if self.header is None or lines[: len(self.header)] == self.header:
+            return False
+        try:
+            table = Log(self._path, self._given_options, b"".join(lines[:SURVEYED_LINES]))
+            known, _ = self.table_of(self.past)
+        except InputError:
+            return False
+        return any(map(table.find, self._wanted or known.names)) and table.names != known.names
+
+    def _find_header(self, lines: list[bytes]) -> list[bytes]:
+        """The rows under the header, of which there may be none yet. A log that lacks a column is refused."""
+        self._opening += lines
+        is_overdue = len(self._opening) >= AWAITED_LINES
+        try:
+            table = Log(self._path, self._options, b"".join(self._opening[:SURVEYED_LINES]))
+        except InputError:
+            if is_overdue:
+                raise
+            return []
+        if not (is_overdue or any(map(table.find, self._wanted or table.names))):
+            return []
+        self._check(table)
+        understood, header_lines = table.understood, table.origins[0] - 1
+        self._options = self._options.changed(
+            separator=understood.separator, header_row=understood.header_row
+        )
+        self.header, rows, self._opening = self._opening[:header_lines], self._opening[header_lines:], []
+        return rows

@@ -1,0 +1,120 @@
+"""What stands on each device of a live log, row by row: a model's incidents, and the limits that are passed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.condition.assessment import Assessment
+from engine.condition.condition import Condition
+from engine.condition.events import EventFinder
+from engine.condition.state import State
+from engine.data.table import Log
+from engine.evaluation.estimates import Estimates
+from engine.evaluation.verdicts import Verdicts
+from engine.live.alarms import measured_sign, verdict_sign
+from engine.live.readings import Judged, Place, Reading
+from engine.live.updates import Excerpt, Moment, Origin, Sign, Update
+from engine.live.watch import Watch
+from engine.model.task import Task
+from engine.pipelines.model_findings import condition_by_model, with_model
+from engine.pipelines.tables.answers import Answers
+from engine.pipelines.tables.conditions import held_against_limits, measured_columns, without_incidents
+
+
+@dataclass(frozen=True)
+class Row:
+    device: str
+    moment: Moment
+    excerpt: Callable[[], Excerpt]
+
+
+class RowFindings:
+    def __init__(self, task: Task, watch: Watch) -> None:
+        self._task, self._watch = task, watch
+        classes = len(watch.model.classes) if watch.model else 0
+        # Both are by device.
+        self._finders: dict[str, EventFinder] = defaultdict(lambda: EventFinder(task.event_rule, classes))
+        self._last_rows: dict[str, Row] = {}
+
+    def follow(
+        self,
+        table: Log,
+        new: np.ndarray,
+        rows: Sequence[Row],
+        answers: Answers | None,
+        readings: list[Reading],
+    ) -> Judged:
+        """`rows`, `answers` and the model's `readings` are those of the table's rows at the positions `new`.
+
+        A reading's state is made no better than what its row's limits find. Each device's last row gives a condition.
+        """
+        model, limits = self._watch.model, self._watch.all_limits
+        predicted = answers.prediction if isinstance(answers, Estimates) else None
+        columns = measured_columns(table, predicted, limits, new)
+        verdicts = answers if isinstance(answers, Verdicts) else None
+        if verdicts and model:
+            codes, weights = verdicts.codes, self._task.event_rule.weights(verdicts, model.healthy)
+        updates: list[Update] = []
+        latest: dict[str, tuple[Assessment | None, tuple[Sign, ...]]] = {}
+        for at in sorted(range(len(rows)), key=lambda at: rows[at].moment.time_s):
+            row, measured = rows[at], None
+            signs: tuple[Sign, ...] = ()
+            self._last_rows[row.device] = row
+            if columns:
+                cells = {quantity: values[at : at + 1] for quantity, values in columns.items()}
+                measured = held_against_limits(self._blank(row), cells)
+                found = tuple(
+                    measured_sign(each, Place(device=row.device)) for each in measured.condition.findings
+                )
+                updates.append(
+                    Update(Origin.INSTRUMENT, row.device, row.moment, found, measured, row.excerpt)
+                )
+                if readings and measured.limits:
+                    _rate_by(readings[at], measured.state)
+            if verdicts:
+                self._finders[row.device].push(codes[at : at + 1], weights[at : at + 1])
+                updates.append(self._incidents(row, int(codes[at]), measured))
+                signs = updates[-1].signs
+            latest[row.device] = measured, signs
+        conditions = [self._condition(self._last_rows[device], *found) for device, found in latest.items()]
+        return Judged(readings, updates, conditions)
+
+    def at_the_end(self) -> list[Update]:
+        for finder in self._finders.values():
+            finder.finish()
+        return [self._incidents(self._last_rows[device], None, None) for device in self._finders]
+
+    def _blank(self, row: Row) -> Assessment:
+        limits = {limit.key: limit for limit in self._watch.limits_of(row.device)}
+        return Assessment("", None, row.device or None, row.moment.at, Condition.of([]), limits=limits)
+
+    def _incidents(self, row: Row, code: int | None, measured: Assessment | None) -> Update:
+        """After a row whose verdict has this `code`."""
+        model, finder, place = self._watch.model, self._finders[row.device], Place(device=row.device)
+        assert model
+        announced = [announcement.code for announcement in finder.announcements]
+        finder.announcements.clear()
+        signs = tuple(
+            verdict_sign(self._task, model, each, place, is_seen=each == code or each in announced)
+            for each in dict.fromkeys([*announced, *finder.standing_codes])
+        )
+        return Update(Origin.MODEL, row.device, row.moment, signs, measured, row.excerpt)
+
+    def _condition(self, row: Row, measured: Assessment | None, incidents: Sequence[Sign]) -> Reading:
+        model, assessment = self._watch.model, measured or self._blank(row)
+        if model and model.classes:
+            by_model = condition_by_model(model, [sign.finding for sign in incidents])
+        else:
+            by_model = without_incidents(self._task, assessment.limits, has_model=model is not None)
+        condition = with_model(assessment.condition, by_model)
+        columns = {"row": row.moment.position, "state": condition.state.value}
+        place = Place(device=row.device)
+        return Reading(columns, place, (), replace(assessment, condition=condition), condition, row.moment)
+
+
+def _rate_by(reading: Reading, by_limits: State) -> None:
+    """Keeping within a limit rates a row that was `unrated`, and passing one makes any row worse."""
+    states = [by_limits, *([] if reading.state is State.UNRATED else [reading.state])]
+    reading.columns["state"] = max(states, key=State.severity).value
