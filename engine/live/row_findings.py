@@ -19,8 +19,9 @@ from engine.live.updates import Excerpt, Moment, Origin, Sign, Update
 from engine.live.watch import Watch
 from engine.model.task import Task
 from engine.pipelines.model_findings import condition_by_model, with_model
-from engine.pipelines.tables.answers import Answers
+from engine.pipelines.tables.answers import Answers, event_rule_of
 from engine.pipelines.tables.conditions import held_against_limits, measured_columns, without_incidents
+from engine.pipelines.tables.encoder import encoder_of
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,9 @@ class RowFindings:
     def __init__(self, task: Task, watch: Watch) -> None:
         self._task, self._watch = task, watch
         classes = len(watch.model.classes) if watch.model else 0
+        self._rule = event_rule_of(task, encoder_of(watch.model)) if watch.model else task.event_rule
         # Both are by device.
-        self._finders: dict[str, EventFinder] = defaultdict(lambda: EventFinder(task.event_rule, classes))
+        self._finders: dict[str, EventFinder] = defaultdict(lambda: EventFinder(self._rule, classes))
         self._last_rows: dict[str, Row] = {}
 
     def follow(
@@ -55,7 +57,7 @@ class RowFindings:
         columns = measured_columns(table, predicted, limits, new)
         verdicts = answers if isinstance(answers, Verdicts) else None
         if verdicts and model:
-            codes, weights = verdicts.codes, self._task.event_rule.weights(verdicts, model.healthy)
+            codes, weights = verdicts.codes, self._rule.weights(verdicts, model.healthy)
         updates: list[Update] = []
         latest: dict[str, tuple[Assessment | None, tuple[Sign, ...]]] = {}
         for at in sorted(range(len(rows)), key=lambda at: rows[at].moment.time_s):
