@@ -6,6 +6,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
+from typer import Exit
+
 from engine.cli import options
 from engine.cli.limits import LimitTexts, limits_from
 from engine.cli.options import Choices, argument, option, with_choices
@@ -25,12 +27,16 @@ def monitor(
     source: Annotated[
         str,
         option(
-            Message("A recording, a growing CSV log, a device, or raw PCM on stdin."),
-            metavar="FILE|device:NAME|-",
+            Message(
+                "A recording, a growing CSV log, a folder that files arrive in, a device, or PCM on stdin."
+            ),
+            metavar="FILE|FOLDER|device:NAME|-",
         ),
     ],
     limit: LimitTexts = None,
-    fast: Annotated[bool, option(Message("Read a file to its end at once, and exit."), "--fast")] = False,
+    fast: Annotated[
+        bool, option(Message("Judge a file, or what waits in a folder, at once; and exit."), "--fast")
+    ] = False,
     record: Annotated[
         Path | None, option(Message("Record the signal here, a minute to a file."), metavar="FOLDER")
     ] = None,
@@ -47,7 +53,7 @@ def monitor(
     is_task = model.lower() in TITLES and not Path(model).is_file()
     opened = model if is_task else api.load_model(model)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it finishes its files, as on Ctrl+C
-    api.monitor(
+    refused_files = api.monitor(
         opened,
         source,
         limits=limits_from(limit),
@@ -61,6 +67,7 @@ def monitor(
         pcm=pcm,
         **choices,
     )
+    raise Exit(1 if fast and refused_files else 0)
 
 
 def _tell_alarm(time: datetime, text: str, clip: Path | None) -> None:

@@ -96,6 +96,11 @@ class Arrivals:
         return [Path(name) for name, file in self._waiting.items() if file.is_unfinished]
 
     @property
+    def has_backlog(self) -> bool:
+        """Whether files that were there at the start, and seem to be whole, are still to be handed out."""
+        return any(file.was_there_first and not file.is_unfinished for file in self._waiting.values())
+
+    @property
     def stall_s(self) -> float:
         """How long no file may come: three usual intervals, and infinite until those are known."""
         return self._pace.stall_s(LEAST_STALL_S) if self._pace.usual_s else math.inf

@@ -68,6 +68,7 @@ class Inference(Generic[ContentT]):
             self.status.condition = reading if self.status.state is MonitorState.RUNNING else None
             self.watch.on_condition(reading)
         for update in judged.updates:
+            self.watch.on_update(update)
             self.annunciator.hear(update)
         if judged.bookmark:
             self.watch.on_bookmark(judged.bookmark)

@@ -36,6 +36,14 @@ from engine.tasks.registry import get_task
 STOP_WAIT_S = 2  # for each thread to end
 
 
+def check_judges_a_log(watch: Watch) -> None:
+    """Raises unless the watch has something to judge a log's rows by."""
+    if watch.model is None and not (watch.limits or watch.asset):
+        raise InputError(Message("Watching a log needs a model, or a limit on a column."))
+    if get_task(watch.task_name).kind is TaskKind.RECORDINGS:
+        raise InputError(Message("A {task} model cannot watch a log.", task=watch.task_name))
+
+
 class Monitor:
     """Carries out a `watch` on a `source`, from `start` until `stop`."""
 
@@ -133,10 +141,7 @@ class Monitor:
 
     def _for_log(self, source: LogSource) -> Inference[LogLines]:
         watch = self.watch
-        if watch.model is None and not (watch.limits or watch.asset):
-            raise InputError(Message("Watching a log needs a model, or a limit on a column."))
-        if get_task(watch.task_name).kind is TaskKind.RECORDINGS:
-            raise InputError(Message("A {task} model cannot watch a log.", task=watch.task_name))
+        check_judges_a_log(watch)
         return Inference(
             LogCapture(source, self.status), LogJudge(source, watch), self.status, watch, self.annunciator
         )

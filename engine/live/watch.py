@@ -14,6 +14,7 @@ from engine.core.settings import Settings
 from engine.data.options import ImportOptions
 from engine.live.readings import Reading
 from engine.live.sources import Bookmark
+from engine.live.updates import Update
 from engine.model.model import Model
 
 USUAL_TASK = "bearing"
@@ -49,6 +50,7 @@ class Watch(Setup):
     on_condition: Callable[[Reading], None] = lambda reading: (
         None
     )  # for each span, and each device's newest row
+    on_update: Callable[[Update], None] = lambda update: None  # for all that the annunciator hears
     on_alarm: Callable[[Alarm], None] = lambda alarm: None  # when one is raised, or gets worse
     on_alarm_change: Callable[[Alarm], None] = lambda alarm: None  # then, and when it spreads or clears
     on_bookmark: Callable[[Bookmark], None] = lambda bookmark: (
