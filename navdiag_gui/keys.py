@@ -41,7 +41,9 @@ LOOK = Key("F5", Message("Look for the selected asset's new recordings"))
 FILTER = Key("Ctrl+F", Message("Filter the assets"))
 SORT = Key("S", Message("Sort the results by the next column"))
 REVERSE = Key("Shift+S", Message("Reverse the order of the results"))
-ACKNOWLEDGE = Key("Ctrl+K", Message("Acknowledge alarms"))
+ACKNOWLEDGE = Key("Ctrl+K", Message("Acknowledge all alarms"))
+SILENCE = Key("Ctrl+M", Message("Silence the alarm sound"))
+ALARM_LOG = Key("Ctrl+L", Message("The alarm log"))
 FOLD = Key("F9", Message("Fold the data panel away, or bring it back"))
 MANUAL = Key("F1", Message("The manual"))
 QUIT = Key("Ctrl+Q", Message("Quit"))
@@ -63,7 +65,7 @@ def help_text() -> str:
             line("Ctrl+1, 2, …", Message("Switch tab")),
             *lines(PREVIOUS_PAGE, NEXT_PAGE, FOLD, TRAIN, DIAGNOSE, SAVE, EXPORT, REPORT, UNDO, REDO),
             line(Message("1 to 9"), Message("Label the selection")),
-            *lines(UNLABEL, REMOVE, SORT, REVERSE, ACKNOWLEDGE),
+            *lines(UNLABEL, REMOVE, SORT, REVERSE, ACKNOWLEDGE, SILENCE, ALARM_LOG),
             line("Esc", Message("Cancel the running job")),
             *lines(MANUAL, QUIT),
             "",

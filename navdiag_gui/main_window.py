@@ -11,20 +11,23 @@ from PySide6.QtGui import QActionGroup, QCloseEvent
 from PySide6.QtWidgets import QBoxLayout, QMainWindow, QMenu, QMessageBox, QTabWidget
 
 from engine import __version__
+from engine.condition.alarm import Alarm
 from engine.controllers.tiles import badged, tally
 from engine.figures.palette import THEMES
 from engine.messages import Message, facts
 from engine.progress import Progress
 from engine.tasks.registry import TITLES, get_task
 from navdiag_gui import keys, manual, preferences
-from navdiag_gui.alarm_log import AlarmLog
+from navdiag_gui.alarms.bar import AlarmBar
+from navdiag_gui.alarms.disk_dialog import DiskDialog
+from navdiag_gui.alarms.log import AlarmLog
+from navdiag_gui.alarms.menu import AlarmMenu
 from navdiag_gui.jobs import Lane
 from navdiag_gui.tabs.overview.tab import OverviewTab
 from navdiag_gui.tabs.signals.tab import SignalsTab
 from navdiag_gui.tabs.tab import Tab
 from navdiag_gui.theme import THEME
 from navdiag_gui.widgets import file_dialogs
-from navdiag_gui.widgets.alarm_bar import AlarmBar
 from navdiag_gui.widgets.basics import column, holding, shortcut
 
 if TYPE_CHECKING:  # both load heavy libraries, and the window must appear before those do
@@ -50,7 +53,8 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setWindowTitle("NavDiag")
         self.alarm_log = AlarmLog(self)
-        self.alarm_bar = AlarmBar(self.alarm_log, partial(self.show_tab, "live"))
+        self.alarm_bar = AlarmBar(self.alarm_log)
+        self.alarm_menu = AlarmMenu(self, self.alarm_log)
         self._built: dict[str, Tab] = {}
         self._live: LiveTab | None = None
         self._tasks: dict[str, TaskTab] = {}
@@ -69,7 +73,9 @@ class MainWindow(QMainWindow):
         self._lane = Lane(self)
         self._lane.failed.connect(lambda error: self.current_tab.show_error(error))
         self.alarm_log.failed.connect(lambda error: self.current_tab.show_error(error))
-        keys.ACKNOWLEDGE.bind(self, self.alarm_log.acknowledge)
+        self.alarm_log.changed.connect(self._show_alarm_badge)
+        self.alarm_log.clip_wanted.connect(self.open_clip)
+        self.alarm_bar.show_wanted.connect(self.show_alarm)
         self._add_menus()
         self.resize(self.screen().availableSize().boundedTo(USUAL_SIZE))
         if geometry := preferences.recall("geometry"):
@@ -120,6 +126,15 @@ class MainWindow(QMainWindow):
         if tile := self.overview.controller.tile(asset_name):
             self.show_tab(tile.task).messages.notice(notice)
             self._tasks[tile.task].assets.show_asset(asset_name, dropped)
+
+    def show_alarm(self, alarm: Alarm) -> None:
+        self.show_tab("live")
+        self.alarm_log.shown.emit(alarm)
+
+    def open_clip(self, alarm: Alarm) -> None:
+        signals = self.tab("signals")
+        assert isinstance(signals, SignalsTab)
+        signals.open_clip(alarm, self._lane)
 
     def _open_as_files(self, paths: Sequence[Path]) -> None:
         """They are no asset's, or the user has declined to make one."""
@@ -181,6 +196,9 @@ class MainWindow(QMainWindow):
             self._tabs.setTabText(index, str(badged(title, tiles)))
             self._tabs.setTabToolTip(index, str(facts(*(text for _, text in tally(tiles)))))
 
+    def _show_alarm_badge(self) -> None:
+        self._tabs.setTabText(self.tab_names.index("live"), str(self.alarm_log.badged(TAB_TITLES["live"])))
+
     def _go_live(self, task_name: str, model: "Model | None") -> None:
         self.show_tab("live")
         assert self._live
@@ -205,6 +223,7 @@ class MainWindow(QMainWindow):
     def _add_menus(self) -> None:
         self._fill_file_menu(self.menuBar().addMenu(str(Message("&File"))))
         self._fill_view_menu(self.menuBar().addMenu(str(Message("&View"))))
+        self.menuBar().addMenu(self.alarm_menu)
         self._fill_help_menu(self.menuBar().addMenu(str(Message("&Help"))))
 
     def _fill_file_menu(self, menu: QMenu) -> None:
@@ -220,6 +239,7 @@ class MainWindow(QMainWindow):
         recent.aboutToShow.connect(lambda: self._list_recent(recent))
         menu.addAction(str(Message("Load &example")), lambda: self.current_tab.load_example())
         menu.addAction(str(Message("Open a &workspace…")), self._open_workspace)
+        menu.addAction(str(Message("&Disk budget…")), lambda: DiskDialog(self).open())
         menu.addSeparator()
         menu.addAction(keys.QUIT.bind(self, self.close, Message("&Quit")))
 

@@ -19,6 +19,15 @@ Bad input raises `InputError`. Whatever writes a file checks the destination bef
 earlier output of the same kind.
 """
 
+from engine.api.alarms import (
+    acknowledge,
+    alarms,
+    alarms_json,
+    alarms_summary,
+    export_alarms,
+    shelve,
+    unshelve,
+)
 from engine.api.assessing import assess, assess_one, export_assessments, report_assessments, user_limits
 from engine.api.asset_changes import change_asset
 from engine.api.asset_files import export_asset, import_asset
@@ -52,6 +61,7 @@ from engine.api.assets import (
     withdraw_note,
 )
 from engine.api.condition_summaries import assessments_notes, assessments_summary
+from engine.api.disk import delete_clips, disk_summary, disk_usage, old_clips, set_disk_budget
 from engine.api.enrolling import enrol, enrol_in_file, enrolled_names, with_threshold
 from engine.api.files import associate, info, simulate, spectrum
 from engine.api.held_out import assess_held_out
@@ -97,6 +107,7 @@ from engine.model.model import Model
 from engine.pipelines.assessments import Assessments
 from engine.pipelines.pipeline import Assessed, Predictions
 from engine.progress import Progress
+from engine.workspace.alarms.logged import LoggedAlarm, Standing
 from engine.workspace.assets.asset import Asset, Point
 from engine.workspace.assets.views import (
     AssetProposal,
@@ -109,20 +120,22 @@ from engine.workspace.assets.views import (
 
 __all__ = [
     "Assessed", "Assessments", "Asset", "AssetProposal", "AssetSummary", "BaselineChoice", "Data", "Export",
-    "Grid", "History", "InputError", "Inspection", "Model", "Note", "Point", "PointSummary", "Predictions",
-    "Progress", "Reading", "Recorded", "Summary", "add_assets", "add_note", "as_enrolled", "as_opened",
-    "assess", "assess_held_out", "assess_one", "assessments_notes", "assessments_summary", "asset_details",
-    "asset_of", "asset_summary", "assets", "associate", "audio_inputs", "bearing_catalogue", "cell_text",
-    "change_asset", "compare", "comparison_json", "comparison_summary", "describe_bearing", "enrol",
-    "enrol_in_file", "enrolled_names", "evaluate", "evaluation_json", "evaluation_summary", "examples",
-    "examples_to_retrain", "exercise", "explain", "export_assessments", "export_asset", "export_notes",
-    "export_predictions", "export_summary", "get_asset", "history", "import_asset", "import_bearings", "info",
-    "info_summary", "inspect", "inspection_json", "inspection_summary", "interference_chart", "keep_enrolled",
-    "keep_model", "load_model", "measure_again", "methods_summary", "model_json", "monitor", "outdated",
-    "overview", "overview_json", "overview_summary", "point_model", "predict", "profiles", "profiles_summary",
-    "propose_assets", "reading", "readings_summary", "record", "recorded_summary", "remove_asset",
-    "remove_profile", "remove_ship", "report", "report_assessments", "report_asset", "report_assets",
-    "report_evaluation", "research_figures", "restore_reading", "roles_summary", "save_asset", "save_model",
-    "save_profile", "scan", "ship_assets", "simulate", "simulate_ship", "spectrum", "train", "user_limits",
+    "Grid", "History", "InputError", "Inspection", "LoggedAlarm", "Model", "Note", "Point", "PointSummary",
+    "Predictions", "Progress", "Reading", "Recorded", "Standing", "Summary", "acknowledge", "add_assets",
+    "add_note", "alarms", "alarms_json", "alarms_summary", "as_enrolled", "as_opened", "assess",
+    "assess_held_out", "assess_one", "assessments_notes", "assessments_summary", "asset_details", "asset_of",
+    "asset_summary", "assets", "associate", "audio_inputs", "bearing_catalogue", "cell_text", "change_asset",
+    "compare", "comparison_json", "comparison_summary", "delete_clips", "describe_bearing", "disk_summary",
+    "disk_usage", "enrol", "enrol_in_file", "enrolled_names", "evaluate", "evaluation_json",
+    "evaluation_summary", "examples", "examples_to_retrain", "exercise", "explain", "export_alarms",
+    "export_assessments", "export_asset", "export_notes", "export_predictions", "export_summary", "get_asset",
+    "history", "import_asset", "import_bearings", "info", "info_summary", "inspect", "inspection_json",
+    "inspection_summary", "interference_chart", "keep_enrolled", "keep_model", "load_model", "measure_again",
+    "methods_summary", "model_json", "monitor", "old_clips", "outdated", "overview", "overview_json",
+    "overview_summary", "point_model", "predict", "profiles", "profiles_summary", "propose_assets", "reading",
+    "readings_summary", "record", "recorded_summary", "remove_asset", "remove_profile", "remove_ship",
+    "report", "report_assessments", "report_asset", "report_assets", "report_evaluation", "research_figures",
+    "restore_reading", "roles_summary", "save_asset", "save_model", "save_profile", "scan", "set_disk_budget",
+    "shelve", "ship_assets", "simulate", "simulate_ship", "spectrum", "train", "unshelve", "user_limits",
     "with_threshold", "withdraw_note", "withdraw_reading", "withdrawn_readings",
 ]  # fmt: skip

@@ -17,6 +17,7 @@ from engine.model.task import Task, TaskKind
 from engine.pipelines.recordings.diagnosing import usable_signals
 from engine.pipelines.recordings.sensors import open_sensors
 from engine.tasks.registry import get_task
+from engine.workspace.alarms import log
 from engine.workspace.store import default_store
 
 if TYPE_CHECKING:
@@ -91,7 +92,7 @@ def monitor(
     def pass_on_and_log(alarm: "Alarm") -> None:
         on_alarm(alarm)
         try:
-            store.log_alarm(alarm)
+            log.save(store, [alarm])
         except InputError as error:  # a full disk must not end the watch
             on_note(Message("The alarm is not logged. {reason}", reason=error.message))
 

@@ -11,8 +11,9 @@ from typing import Annotated
 import typer
 
 from engine import __version__
-from engine.cli import asset, files, models
+from engine.cli import alarms, asset, files, models
 from engine.cli.assess import assess
+from engine.cli.disk import disk
 from engine.cli.monitor import monitor
 from engine.cli.options import option
 from engine.cli.selftest import selftest
@@ -38,6 +39,7 @@ COMMANDS = (
     (models.enrol, Message("Add vessels to a model, or remove them, without its training data.")),
     (files.associate, Message("Write the maximal information coefficient of every pair of number columns.")),
     (monitor, Message("Watch a source: a JSON line for each verdict or span, and alarms on stderr.")),
+    (disk, Message("Show or set the disk budget for recordings and clips, or delete old clips.")),
     (models.inspect, Message("Show the evidence and measurements in recordings, with or without a model.")),
     (models.methods, Message("List a task's methods and their settings.")),
     (files.bearings, Message("List the bearings that --bearing knows by number, or add your own.")),
@@ -60,6 +62,7 @@ app = typer.Typer(
 for command, summary in COMMANDS:
     app.command(help=str(summary))(command)
 app.add_typer(asset.app, name="asset")
+app.add_typer(alarms.app, name="alarm")
 
 
 def _show_version(is_asked: bool) -> None:

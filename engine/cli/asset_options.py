@@ -38,13 +38,14 @@ def baseline_from(text: str | None) -> "BaselineChoice | None":
         raise InputError(
             Message("A baseline is a count, such as 12, or two times, as in 2027-01-04,2027-01-11.")
         )
-    is_whole_day = len(end.strip()) == len("2027-01-04")
-    last = (
-        datetime.combine(time_from(end), datetime.max.time()).replace(microsecond=0)
-        if is_whole_day
-        else time_from(end)
-    )
-    return api.BaselineChoice(span=(time_from(start), last))
+    return api.BaselineChoice(span=(time_from(start), end_from(end)))
+
+
+def end_from(text: str) -> datetime:
+    """The end of a span. A date with no time of day includes all of that day."""
+    if len(text.strip()) == len("2027-01-04"):
+        return datetime.combine(time_from(text), datetime.max.time()).replace(microsecond=0)
+    return time_from(text)
 
 
 def time_from(text: str) -> datetime:

@@ -10,13 +10,11 @@ named sections.
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias
+from typing import Any, TypeAlias
 
 from engine.core.files import home_folder
 from engine.errors import InputError
@@ -26,48 +24,8 @@ from engine.workspace.schema import bring_up_to_date
 Json: TypeAlias = Any  # what the `json` library reads and writes
 
 DATABASE = "workspace.sqlite"
-LISTED_ALARMS = 500
 _ANY_NAME = "surrogatepass"  # the handler with which every file's name comes back as it was
 LOCK_WAIT_S = 30  # for another console to finish its transaction
-# The section that holds each alarm's texts as keys and values, under its number. Its row has them in English.
-_ALARM_MESSAGES = "alarm messages"
-_LIST_ALARMS = """
-SELECT alarms.*, entries.value FROM alarms
-LEFT JOIN entries ON entries.shelf = ? AND entries.key = CAST(alarms.number AS TEXT)
-ORDER BY acknowledged IS NOT NULL, number DESC LIMIT ?
-"""
-
-
-class NewAlarm(Protocol):
-    """What the log needs of a live `Alarm`."""
-
-    @property
-    def time(self) -> datetime: ...
-
-    @property
-    def text(self) -> str: ...
-
-    @property
-    def source(self) -> str: ...
-
-    @property
-    def model(self) -> str: ...
-
-    @property
-    def clip(self) -> Path | None: ...
-
-
-@dataclass(frozen=True)
-class LoggedAlarm:
-    """An alarm in the log. Its texts are messages, unless an earlier release stored them as sentences."""
-
-    number: int
-    time: str  # ISO 8601, as is `acknowledged`
-    text: str
-    source: str
-    model: str
-    clip: Path | None
-    acknowledged: str | None
 
 
 class Store:
@@ -104,39 +62,6 @@ class Store:
         """How a path is stored. `folder / reference` is the path again."""
         path = Path(os.path.abspath(path))  # noqa: PTH100 - links are the user's to follow
         return path.relative_to(self.folder).as_posix() if path.is_relative_to(self.folder) else str(path)
-
-    def log_alarm(self, alarm: NewAlarm) -> None:
-        time, clip = alarm.time.isoformat(timespec="seconds"), alarm.clip and self.reference(alarm.clip)
-        texts = {"text": alarm.text, "source": alarm.source, "model": alarm.model}
-        with self.transaction() as database:
-            number = database.execute(
-                "INSERT INTO alarms VALUES (NULL, :time, :text, :source, :model, CAST(:clip AS TEXT), NULL)",
-                texts | {"time": time, "clip": clip and bytes_of(clip)},
-            ).lastrowid
-            write_entries(database, _ALARM_MESSAGES, {str(number): message_records(texts)})
-
-    def alarms(self) -> list[LoggedAlarm]:
-        """Those that are still up, and then the others; the newest first."""
-        if not (self.folder / DATABASE).exists():
-            return []
-        with self.transaction() as database:
-            rows = database.execute(_LIST_ALARMS, [_ALARM_MESSAGES, LISTED_ALARMS]).fetchall()
-        alarms = []
-        for number, time, text, source, model, clip, acknowledged, records in rows:
-            texts = {"text": text, "source": source, "model": model} | messages_from(
-                json.loads(records or "{}")
-            )
-            clip_path = self.folder / clip if clip else None
-            alarms.append(LoggedAlarm(number, time, **texts, clip=clip_path, acknowledged=acknowledged))
-        return alarms
-
-    def acknowledge(self, numbers: Sequence[int]) -> None:
-        """Take down the alarms with these numbers."""
-        now = datetime.now().astimezone().isoformat(timespec="seconds")
-        with self.transaction() as database:
-            database.executemany(
-                "UPDATE alarms SET acknowledged = ? WHERE number = ?", [(now, number) for number in numbers]
-            )
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
+from navdiag_gui.alarms import sound
 from navdiag_gui.app import prepare
 from navdiag_gui.main_window import MainWindow
 from navdiag_gui.widgets import file_dialogs
@@ -126,6 +127,14 @@ def make_history():
         return folder
 
     return make
+
+
+@pytest.fixture(autouse=True)
+def sounds(monkeypatch):
+    """The priority of each alarm sound that was due. None is played."""
+    played = []
+    monkeypatch.setattr(sound, "play", played.append)
+    return played
 
 
 @pytest.fixture(scope="session")

@@ -12,6 +12,7 @@ from engine.condition.alarm import Alarm
 from engine.condition.state import State
 from engine.messages import printable
 from engine.workspace.alarms import owners
+from engine.workspace.alarms.logged import is_no_worse
 from engine.workspace.alarms.records import alarm_from, alarm_record, searchable
 from engine.workspace.store import DATABASE, Json, Store, bytes_of, write_entries
 
@@ -69,6 +70,15 @@ def active(store: Store) -> list[Alarm]:
     ]
 
 
+def clip_references(store: Store, *, only_open: bool = False) -> set[str]:
+    """The clips of all alarms, as `Store.reference` spells them; or only of the active and the unacknowledged."""
+    if not (store.folder / DATABASE).exists():
+        return set()
+    query = f"SELECT clip FROM alarm_log WHERE {IS_OPEN if only_open else 'TRUE'}"
+    with store.transaction() as database:
+        return {clip for (clip,) in database.execute(query) if clip}
+
+
 def ended_owners(store: Store, database: sqlite3.Connection) -> frozenset[str]:
     """The processes that left an alarm active when they ended. Nobody knows when those alarms cleared."""
     query = f"SELECT DISTINCT owner FROM alarm_log WHERE {IS_OPEN} AND is_active AND owner IS NOT NULL"
@@ -86,11 +96,6 @@ def renew_acknowledged(database: sqlite3.Connection, key: str) -> None:
             "UPDATE alarm_log SET is_acknowledged = :now WHERE key = :key AND is_acknowledged != :now",
             {"now": is_acknowledged, "key": key},
         )
-
-
-def is_no_worse(state: State, seen: State) -> bool:
-    """What someone did about an alarm holds only until it gets worse than they saw it."""
-    return state.severity() <= seen.severity()
 
 
 def _row(store: Store, alarm: Alarm) -> dict[str, object]:

@@ -22,8 +22,8 @@ from engine.model.model import Model
 from engine.tasks.registry import get_task
 from engine.workspace.opening import is_model
 from engine.workspace.store import default_store
-from navdiag_gui.alarm_log import AlarmLog
-from navdiag_gui.tabs.live.alarm_panel import AlarmPanel
+from navdiag_gui.alarms.log import AlarmLog
+from navdiag_gui.alarms.panel import AlarmPanel
 from navdiag_gui.tabs.live.controls import Controls
 from navdiag_gui.tabs.live.displays import Displays
 from navdiag_gui.tabs.live.measurements import MeasurementPanel
@@ -80,7 +80,6 @@ class LiveTab(Tab):
         controls.state.activated.connect(self._switch_state)
         controls.limit.valueChanged.connect(self._set_limit)
         self._timer.timeout.connect(self._tick)
-        self.alarms.clip_wanted.connect(self._open_clip)
 
     def attach(self, model: Model) -> None:
         self.watch_task(model.task, model)
@@ -249,14 +248,6 @@ class LiveTab(Tab):
         MachineDialog(
             self, Message("The machine"), self.context, apply, stated if stated.given() else None
         ).open()
-
-    def _open_clip(self, path: Path) -> None:
-        if path.exists():
-            self.signal_wanted.emit(path)
-        else:
-            self.messages.notice(
-                Message("The clip is not there yet: it is saved five seconds after its alarm.")
-            )
 
 
 def _is_in_trouble(reading: Reading, model: Model | None) -> bool:

@@ -17,6 +17,8 @@ from navdiag_gui.plots.axes import ALIGNED_AXIS_WIDTH, axis_text
 from navdiag_gui.plots.canvas import COLOUR_BAR_MARGIN
 from navdiag_gui.plots.figure_view import FigureView
 from navdiag_gui.plots.waveform import SKETCH_ABOVE, Waveform
+from navdiag_gui.tabs.signals.alarm_mark import AlarmMark
+from navdiag_gui.theme import THEME
 from navdiag_gui.widgets.basics import button, chooser, column, label, row, shortcut, split
 
 SETTLE_MS = 120  # spectra wait until the view has stopped moving
@@ -45,6 +47,7 @@ class RecordingView(QWidget):
         super().__init__()
         self._recording: Recording | None = None
         self.waveform = Waveform()
+        self.alarm_mark = AlarmMark(self.waveform.view)
         self.spectrogram = FigureView(Message("Spectrogram"))
         self.spectrum = FigureView(Message("Spectrum"))
         self.peaks = FigureView(Message("Peaks"))
@@ -89,6 +92,7 @@ class RecordingView(QWidget):
         self.channels.currentIndexChanged.connect(lambda: self._show_channel(keep_span=True))
         self.resolution.activated.connect(self._recompute)
         self._settle.timeout.connect(self._recompute)
+        THEME.changed.connect(self.alarm_mark.draw)
         self._player.timeout.connect(self._advance)
         for source in (self.waveform, self._images):
             source.failed.connect(self.failed)
@@ -106,6 +110,7 @@ class RecordingView(QWidget):
     def show_recording(self, recording: Recording, channel: str | None) -> None:
         """Starting on the channel of this name or number, or with None on the first."""
         self._recording = recording
+        self.alarm_mark.show(None)
         self.channels.blockSignals(True)
         self.channels.clear()
         self.channels.addItems([str(listed.name) for listed in recording.channels])

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QStackedWidget
 
+from engine.condition.alarm import Alarm
 from engine.errors import ChoiceNeeded, InputError
 from engine.messages import Message, sentences
 from engine.progress import Progress
@@ -18,6 +19,7 @@ from navdiag_gui.widgets.basics import ElidedLabel, button, column, holding, row
 from navdiag_gui.widgets.messages import Invitation
 
 if TYPE_CHECKING:
+    from engine.workspace.alarms.clips import Clip
     from engine.workspace.opening import Opened
     from navdiag_gui.tabs.signals.recording_view import RecordingView
     from navdiag_gui.tabs.signals.table_view import TableView
@@ -82,6 +84,16 @@ class SignalsTab(Tab):
             self.messages.hide()
             self.lane.run(read, self._show, Message("Opening {file}", file=paths[0].name))
 
+    def open_clip(self, alarm: Alarm, lane: Lane) -> None:
+        """Come to the front with the alarm's clip. One that cannot be opened is a failure of the caller's `lane`."""
+
+        def read(_: Progress) -> "Clip":
+            from engine.workspace.alarms.clips import open_clip
+
+            return open_clip(alarm)
+
+        lane.run(read, self._show_clip)
+
     def load_example(self) -> None:
         def simulate(progress: Progress) -> list[Path]:
             from engine.tasks.registry import get_task
@@ -117,6 +129,18 @@ class SignalsTab(Tab):
                 self.recording_view.pause()
             self._pages.setCurrentWidget(self.table_view)
             self.table_view.show_table(opened.table)
+
+    def _show_clip(self, clip: "Clip") -> None:
+        self.lane.cancel()
+        self.wanted.emit()
+        self._show(clip.opened)
+        self._caption.setText(clip.caption)
+        if clip.note:
+            self.messages.notice(clip.note)
+        if clip.opened.recording:
+            self.recording_view.alarm_mark.show(clip.alarm)
+        elif clip.mark.row:
+            self.table_view.mark_row(clip.mark.row, clip.alarm.state)
 
     def _ask_file(self) -> None:
         self.open_paths(file_dialogs.ask_files(self, Message("Open a recording or a table"), several=False))

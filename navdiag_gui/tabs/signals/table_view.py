@@ -2,8 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
+from engine.condition.state import State
 from engine.figures.types import Figure
 from engine.messages import Message
 from navdiag_gui.jobs import Lane
@@ -46,6 +48,18 @@ class TableView(QWidget):
         self.summary.show_figure(None)
         self.plots.show_figures(())
         self._summaries.run(lambda progress: summary_grid(table, progress), self._show_summary)
+
+    def mark_row(self, number: int, state: State) -> None:
+        """Select and colour the row at which an alarm was raised, counted from 1, and bring it into view."""
+        cells = self.rows.cells
+        if 1 <= number <= cells.rows:
+            cells.row_states = [state if line == number else None for line in range(1, cells.rows + 1)]
+            self.rows.selectRow(number - 1)
+            # A view that has only just been shown has yet to be given its height.
+            QTimer.singleShot(0, self, self._centre_current_row)
+
+    def _centre_current_row(self) -> None:
+        self.rows.scrollTo(self.rows.currentIndex(), GridView.ScrollHint.PositionAtCenter)
 
     def _show_summary(self, grid: Figure) -> None:
         assert self._table
