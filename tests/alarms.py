@@ -1,5 +1,6 @@
 """Alarms for the tests of their log, their handling and the window."""
 
+import os
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -30,3 +31,12 @@ def pump_alarm(**changes):
 
 def cleared(alarm):
     return replace(alarm, cleared=alarm.time + timedelta(seconds=1))
+
+
+def kept_file(folder, days_ago, ending=".wav", size=1000):
+    """Named and dated as if NavDiag had recorded it then."""
+    time = datetime.now() - timedelta(days=days_ago)
+    folder.mkdir(parents=True, exist_ok=True)
+    (path := folder / f"{time:%Y-%m-%d_%H-%M-%S_%f}{ending}").write_bytes(bytes(size))
+    os.utime(path, (time.timestamp(), time.timestamp()))
+    return path

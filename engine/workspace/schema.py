@@ -98,6 +98,7 @@ def bring_up_to_date(database: sqlite3.Connection, folder: Path) -> None:
         # An archived workspace can still be read. Temporary tables stand in for those that it lacks.
         for statement in _due(version):
             database.execute(statement.replace("CREATE TABLE", "CREATE TEMP TABLE"))
+        database.commit()
         database.execute("PRAGMA query_only = ON")
 
 

@@ -1,7 +1,7 @@
 """The bar that shows the most urgent alarm on whichever tab is in front."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from engine.messages import Message
 from engine.workspace.alarms.logged import LoggedAlarm
@@ -21,6 +21,7 @@ class AlarmBar(QFrame):
         super().__init__()
         self.setObjectName("alarm")
         self.setAccessibleName(str(Message("Alarms")))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self._log = log
         self.alarm: LoggedAlarm | None = None  # the one on show
         self._sign, self._text = label(style="heading"), ElidedLabel()

@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QLabel
 
 from engine import api
 from engine.condition.alarm import Alarm
+from engine.workspace.alarms import log
 from engine.workspace.store import DATABASE, Store, default_store
+from navdiag_gui.alarms.panel import AlarmPanel
 
 
 def raise_alarm(user, text):
@@ -27,7 +29,7 @@ def locked_workspace():
 
 
 def stored():
-    return [(alarm.text, bool(alarm.acknowledged)) for alarm in default_store().alarms()]
+    return [(logged.alarm.text, bool(logged.acknowledgement)) for logged in api.alarms()]
 
 
 def test_a_live_alarm_shows_on_every_tab_until_it_is_acknowledged(user, trained, qtbot, tmp_path):
@@ -35,7 +37,7 @@ def test_a_live_alarm_shows_on_every_tab_until_it_is_acknowledged(user, trained,
     live, bar = user.drop("live", tmp_path / "model.h5"), user.window.alarm_bar
     qtbot.keyClick(live.controls.state, Qt.Key.Key_Down)
     user.window.show_tab("signals")
-    qtbot.waitUntil(lambda: "ALARM" in bar.text, timeout=10_000)
+    qtbot.waitUntil(lambda: "▲ ALERT" in bar.text, timeout=10_000)
     live.shut_down()
     for name in reversed(user.window.tab_names):
         user.window.show_tab(name)
@@ -45,29 +47,30 @@ def test_a_live_alarm_shows_on_every_tab_until_it_is_acknowledged(user, trained,
     user.window.show_tab("vessel")
     user.press("Acknowledge", within=bar)
     user.window.show_tab("signals")
-    assert not bar.text
+    assert not user.window.alarm_log.board.unacknowledged
     assert {acknowledged for _, acknowledged in stored()} == {True}
 
 
 def test_an_alarm_from_before_a_restart_shows_as_plain_text_with_its_date(user, qtbot):
-    default_store().log_alarm(
-        Alarm("<b>outer", "pump 2", "none", time=datetime(2020, 3, 4, 14, 2).astimezone())
-    )
+    raised = datetime(2020, 3, 4, 14, 2).astimezone()
+    log.save(default_store(), [Alarm("<b>outer", "pump 2", "none", time=raised)])
     user.restart()
     bar = user.window.alarm_bar
-    assert bar.text == "▲ ALARM pump 2: <b>outer, since 2020-03-04 14:02"
+    assert bar.text == "▲ ALERT pump 2: <b>outer since 2020-03-04 14:02"
     assert {text.textFormat() for text in bar.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
     qtbot.keyClick(user.window, Qt.Key.Key_K, Qt.KeyboardModifier.ControlModifier)
     user.restart()
-    assert not user.window.alarm_bar.text
+    assert user.window.alarm_bar.text.endswith("14:02, acknowledged")
 
 
 def test_each_alarm_names_its_source_in_short(user):
     for source in ("/data/aft/pump.wav", r"D:\logs\core.csv", "USB Audio/Line (hw:1,0)", "-"):
-        default_store().log_alarm(Alarm("outer on channel 2", source, "none"))
+        log.save(default_store(), [Alarm("outer on channel 2", source, "none")])
     user.restart()
-    alarms = user.window.alarm_bar.text.removeprefix("▲ 4 ALARMS ").split("  ·  ")
-    names = [alarm.partition(": outer on channel 2, since ")[0] for alarm in alarms]
+    bar, names = user.window.alarm_bar, []
+    for _ in range(4):
+        names.append(bar.text.removeprefix("▲ ALERT ").partition(": outer on channel 2 since ")[0])
+        user.press("Acknowledge", within=bar)
     assert names == ["standard input", "USB Audio/Line (hw:1,0)", "core.csv", "pump.wav"]
 
 
@@ -76,14 +79,14 @@ def test_a_locked_database_holds_up_neither_an_alarm_nor_its_acknowledgement(use
     with locked_workspace():
         raise_alarm(user, "outer")
         qtbot.waitUntil(lambda: "outer" in bar.text)
-        assert user.window.show_tab("live").alarms.table.cells.rows == 1
+        assert user.window.show_tab("live").findChild(AlarmPanel).table.cells.rows == 1
         user.press("Acknowledge", within=bar, wait=False)
-        assert not bar.text
+        assert bar.text.endswith(", acknowledged")
         raise_alarm(user, "inner")
-        qtbot.waitUntil(lambda: bar.text.startswith("▲ ALARM pump 2: inner, since"))
+        qtbot.waitUntil(lambda: bar.text.startswith("▲ ALERT pump 2: inner since"))
     user.wait()
     assert stored() == [("inner", False), ("outer", True)]
-    assert bar.text.startswith("▲ ALARM pump 2: inner, since")
+    assert bar.text.startswith("▲ ALERT pump 2: inner since")
 
 
 def test_an_alarm_raised_as_the_window_closes_is_kept(user):
@@ -100,7 +103,7 @@ def test_an_alarm_that_a_full_disk_refused_shows_and_is_logged_later(user, disk,
     assert "outer [could not be logged]" in user.window.alarm_bar.text
     (disk.folder / "filler").unlink()
     user.restart()
-    assert user.window.alarm_bar.text.startswith("▲ ALARM pump 2: outer, since")
+    assert user.window.alarm_bar.text.startswith("▲ ALERT pump 2: outer since")
 
 
 def test_the_windows_thread_never_opens_the_alarm_log(user, monkeypatch):

@@ -12,7 +12,7 @@ def test_a_switched_on_fault_alarms_until_acknowledged_and_leaves_a_clip(user, t
     qtbot.waitUntil(lambda: bool(tab.readout.recent.verdicts))
     user.press("Record")
     qtbot.keyClick(tab.controls.state, Qt.Key.Key_Down)
-    qtbot.waitUntil(lambda: "ALARM" in user.window.alarm_bar.text, timeout=10_000)
+    qtbot.waitUntil(lambda: "▲ ALERT" in user.window.alarm_bar.text, timeout=10_000)
     assert user.pixels(tab.displays.waveform, THEME.colours.accent) > 200
     user.press("Stop")
     assert tab.readout.banner.verdict.text() == "Stopped"
@@ -20,9 +20,9 @@ def test_a_switched_on_fault_alarms_until_acknowledged_and_leaves_a_clip(user, t
 
     user.restart()
     tab = user.window.show_tab("live")
-    assert "ALARM" in user.window.alarm_bar.text
+    assert "▲ ALERT" in user.window.alarm_bar.text
     user.press("Acknowledge", within=tab.alarms)
-    assert not user.window.alarm_bar.text
+    assert not user.window.alarm_log.board.unacknowledged
     user.press("Open clip")
     assert user.window.current_tab.opened.path.name.endswith("_alarm.wav")
 

@@ -15,6 +15,7 @@ from engine.learners.forest import MOST_DENSE_OUTPUTS
 from engine.learners.thin_covariance import MOST_EXACT_COLUMNS
 from engine.progress import Progress
 from engine.tasks.registry import TITLES, get_task
+from engine.workspace.alarms import log as alarm_log
 from engine.workspace.batch import run_batch
 from engine.workspace.entries import Entry, save_entries
 from engine.workspace.loaded_table import LoadedTable
@@ -22,6 +23,7 @@ from engine.workspace.runs import Runs
 from engine.workspace.saved_lists import SavedLists
 from engine.workspace.saved_tables import SavedTables
 from engine.workspace.store import Store
+from tests.alarms import NEW_YEAR, pump_alarm
 
 HERE = Path(__file__).parent
 # Further fixtures, as METHOD.vN or METHOD.vN-VARIANT. N is the version of a part that it was the first to hold.
@@ -150,6 +152,14 @@ def add_asset_workspace(folder):
     )
 
 
+def add_alarm_workspace(folder):
+    """An alarm with every field, which is active and acknowledged."""
+    alarm_log.save(
+        Store(folder), [pump_alarm(key="released", time=NEW_YEAR, clip=folder / "clips" / "a.wav")]
+    )
+    api.acknowledge(1, by="李", note="greased", workspace=folder)
+
+
 if __name__ == "__main__":
     for name in TITLES:
         with TemporaryDirectory() as scratch:
@@ -160,3 +170,5 @@ if __name__ == "__main__":
         add_log_workspace(HERE / "workspace-1-log")
     if not (HERE / "workspace-2").exists():
         add_asset_workspace(HERE / "workspace-2")
+    if not (HERE / "workspace-3").exists():
+        add_alarm_workspace(HERE / "workspace-3")

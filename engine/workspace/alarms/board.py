@@ -25,8 +25,10 @@ class Visit:
     store: Store
     alarms: Sequence[Alarm]  # to save
     actions: Sequence[Action]
+    foreign_keys: Sequence[str]  # of the alarms that another process has yet to save
     withdrawn: Sequence[Alarm]  # that another process has said it no longer holds
     revision: object  # of the log as it was last read
+    foreign_actions: Sequence[Action]  # that are in the log before their alarms; as they were last read
     listing: search.Listing | None = None  # None if there was no news
     error: InputError | None = None
 
@@ -45,6 +47,7 @@ class Visit:
             actions.save_actions(self.store, self.actions)
 
     def _read(self) -> None:
+        self.foreign_actions = search.actions_on(self.store, self.foreign_keys)
         if (revision := search.revision(self.store)) != self.revision:
             self.listing = search.find(self.store, search.AlarmFilter(), RECENT)
             self.revision = revision
@@ -61,6 +64,7 @@ class AlarmBoard:
         self._own: dict[str, Alarm] = {}  # by key; this console has yet to save them
         self._foreign: dict[str, Alarm] = {}  # another process has yet to
         self._withdrawn: list[Alarm] = []  # foreign until just now, and shown until the log is read again
+        self._foreign_actions: Sequence[Action] = []
         self._actions: list[Action] = []  # yet to be saved
         self._shelvings: list[Action] = []
         self._silenced: set[tuple[str, State]] = set()
@@ -112,12 +116,20 @@ class AlarmBoard:
         self._renew()
 
     def next_visit(self, store: Store) -> Visit:
-        own = tuple(self._own.values())
-        return Visit(store, own, tuple(self._actions), tuple(self._withdrawn), self._revision)
+        return Visit(
+            store,
+            alarms=tuple(self._own.values()),
+            actions=tuple(self._actions),
+            foreign_keys=tuple(self._foreign),
+            withdrawn=tuple(self._withdrawn),
+            revision=self._revision,
+            foreign_actions=self._foreign_actions,
+        )
 
     def land(self, visit: Visit) -> None:
         """Take in what came of a visit."""
-        is_news = bool(visit.error) != bool(self.error)
+        is_news = bool(visit.error) != bool(self.error) or visit.foreign_actions != self._foreign_actions
+        self._foreign_actions = visit.foreign_actions
         self.error, self._revision = visit.error, visit.revision
         if visit.listing is not None:
             self._stored, is_news = visit.listing, True
@@ -140,7 +152,7 @@ class AlarmBoard:
         for alarm in (*self._withdrawn, *self._foreign.values(), *self._own.values()):
             earlier = by_key.get(alarm.key) or LoggedAlarm(alarm, None, is_active=True)
             by_key[alarm.key] = replace(earlier, alarm=alarm, is_active=alarm.cleared is None)
-        for action in self._actions:
+        for action in (*self._foreign_actions, *self._actions):
             if (logged := by_key.get(action.key)) and action not in logged.actions:
                 by_key[action.key] = replace(logged, actions=(*logged.actions, action))
         self._day = date.today()

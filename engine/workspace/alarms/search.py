@@ -65,7 +65,7 @@ def find(store: Store, wanted: AlarmFilter, limit: int | None = None) -> Listing
             past_rows = _rows(database, f"{past} {newest}", [*values, -1 if limit is None else limit])
             (count,) = database.execute(f"SELECT count(*) FROM alarm_log WHERE {past}", values).fetchone()
             rows, unlisted = rows + past_rows, count - len(past_rows)
-        done = actions.read_actions(database, f"alarm {_AMONG}", [json.dumps([row["key"] for row in rows])])
+        done = _actions_on(database, [row["key"] for row in rows])
         ended = ended_owners(store, database)
     alarms = (logged.under(shelvings) for logged in _unpacked(store, rows, done, ended))
     listed = most_urgent_first(logged for logged in alarms if logged.standing in standings)
@@ -78,6 +78,14 @@ def revision(store: Store) -> object:
         return None
     with store.transaction() as database:
         return store.folder, database.execute(_NEWS).fetchone(), ended_owners(store, database)
+
+
+def actions_on(store: Store, keys: Collection[str]) -> list[Action]:
+    """What was done about the alarms with these keys, whether or not they are in the log yet."""
+    if not keys or not (store.folder / DATABASE).exists():
+        return []
+    with store.transaction() as database:
+        return _actions_on(database, keys)
 
 
 def asset_names(store: Store) -> list[str]:
@@ -106,6 +114,10 @@ def _condition(wanted: AlarmFilter) -> tuple[str, list[object]]:
         parts.append(("time_s <= ?", [wanted.until.timestamp()]))
     parts += [(_HAS_WORD, [word, word]) for word in set(printable(wanted.text).casefold().split())]
     return " AND ".join(sql for sql, _ in parts), [value for _, values in parts for value in values]
+
+
+def _actions_on(database: sqlite3.Connection, keys: Collection[str]) -> list[Action]:
+    return actions.read_actions(database, f"alarm {_AMONG}", [json.dumps(list(keys))])
 
 
 def _shelvings(database: sqlite3.Connection) -> list[Action]:

@@ -9,7 +9,6 @@ import pytest
 
 from engine import api
 from engine.errors import InputError
-from engine.workspace.store import default_store
 
 FUNCTIONS = [
     function
@@ -43,7 +42,7 @@ def test_a_script_can_watch_a_file_and_its_alarms_are_logged(trained, simulated)
     api.monitor(trained("bearing"), recording, fast=True, on_reading=readings.append, on_alarm=alarms.append)
     predicted = api.predict(trained("bearing"), recording).table()["prediction"].to_list()
     assert [reading.prediction for reading in readings] == predicted
-    assert [alarm.text for alarm in default_store().alarms()] == [alarm.text for alarm in alarms] != []
+    assert [logged.alarm.text for logged in api.alarms()] == [alarm.text for alarm in alarms] != []
 
 
 def test_a_profile_is_saved_changed_and_removed():

@@ -18,7 +18,6 @@ from engine.live.log_judge import LogJudge
 from engine.live.monitor import Monitor, Watch
 from engine.live.sources import LogLines, Replay, SignalSource, SourceLost
 from engine.live.watch import MonitorState
-from engine.workspace.store import default_store
 
 COMMAND = [sys.executable, "-m", "engine.cli", "monitor"]
 
@@ -105,9 +104,10 @@ def test_raw_samples_on_stdin_raise_one_logged_alarm_with_a_clip(saved, simulate
         "bpfo=3.585",
     ]
     result = subprocess.run([*COMMAND, *arguments], input=samples.tobytes(), capture_output=True)
-    (alarm,) = default_store().alarms()
+    (logged,) = api.alarms()
+    alarm = logged.alarm
     assert (result.returncode, len(result.stdout.splitlines()), result.stderr.count(b"ALARM")) == (0, 23, 1)
-    assert (alarm.acknowledged, "bearing auto" in alarm.model) == (None, True)
+    assert (logged.acknowledgement, "bearing auto" in alarm.model) == (None, True)
     assert alarm.text.lower().startswith("alert: outer")
     assert soundfile.info(alarm.clip).duration > 5
 
@@ -121,7 +121,7 @@ def test_a_clip_holds_its_alarm_however_fast_the_samples_come(saved, simulated, 
         subprocess.run(
             [*COMMAND, saved("bearing"), *arguments], stdin=samples, capture_output=True, check=True
         )
-    alarms = default_store().alarms()
+    alarms = sorted((logged.alarm for logged in api.alarms()), key=lambda alarm: alarm.time, reverse=True)
     assert all(alarm.clip.exists() for alarm in alarms)
     assert np.array_equal(np.rint(32_768 * soundfile.read(alarms[-1].clip)[0][: len(faulty)]), faulty)
 
@@ -221,9 +221,7 @@ def test_a_real_device_is_captured_lost_and_found_again(saved, simulated, tmp_pa
             start(*COMMAND, saved("vessel"), "--source", "device:pulse", "--channels", "1", stdout=file)
         until(lambda: '"prediction": "Oak"' in output.read_text())
         server.terminate()
-        until(
-            lambda: any("lost" in alarm.text or "stalled" in alarm.text for alarm in default_store().alarms())
-        )
+        until(lambda: any("lost" in each.alarm.text or "stalled" in each.alarm.text for each in api.alarms()))
         server.wait()
         before = len(output.read_text().splitlines())
         plug_in()

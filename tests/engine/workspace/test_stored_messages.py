@@ -1,6 +1,7 @@
 """New records hold keys and values, beside the English and in the layout that the last release reads."""
 
 import gettext
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -13,9 +14,10 @@ import pytest
 from engine import api
 from engine.condition.alarm import Alarm
 from engine.data.examples import Example
-from engine.messages import Message, use_translations
+from engine.messages import Message, as_record, use_translations
 from engine.pipelines.tables.source import TableSource
 from engine.tasks.registry import get_task
+from engine.workspace.alarms import log
 from engine.workspace.records import source_from, source_record
 from engine.workspace.runs import Runs
 from engine.workspace.store import DATABASE, Store
@@ -36,14 +38,19 @@ def store(tmp_path):
 
 def test_a_new_alarm_is_translated_and_an_earlier_releases_stands_as_it_is(store):
     use_translations(Shouting())
-    store.log_alarm(
-        Alarm(Message("{verdict} on channel {channel}", verdict="outer", channel=2), "a.wav", "none")
-    )
+    text = Message("{verdict} on channel {channel}", verdict="outer", channel=2)
     with closing(sqlite3.connect(store.folder / DATABASE)) as database, database:
-        row = ("2027-01-01T00:00:00", "inner", "b.wav", "none", None)
-        database.execute("INSERT INTO alarms VALUES (NULL, ?, ?, ?, ?, ?, NULL)", row)
-        assert database.execute("SELECT text FROM alarms").fetchall() == [("outer on channel 2",), ("inner",)]
-    assert [str(alarm.text) for alarm in store.alarms()] == ["inner", "outer on channel 2!"]
+        insert = "INSERT INTO alarms VALUES (NULL, '2020-01-01T00:00:00', ?, 'b.wav', 'none', NULL, NULL)"
+        database.executemany(insert, [["inner"], [text]])
+        records = json.dumps({"text": as_record(text)})
+        database.execute("INSERT INTO entries VALUES ('alarm messages', '2', ?)", [records])
+    log.save(store, [Alarm(text, "a.wav", "none")])
+    alarms = sorted(api.alarms(workspace=store), key=lambda logged: logged.number)
+    assert [str(each.alarm.text) for each in alarms] == [
+        "inner",
+        "outer on channel 2!",
+        "outer on channel 2!",
+    ]
 
 
 def test_a_new_model_is_listed_in_the_users_language_and_an_earlier_releases_as_it_stands(store):
