@@ -19,6 +19,20 @@ from navdiag_gui.jobs import SavingLane
 LOOK_EVERY_MS = 400  # for what other processes have written
 
 
+class _VisitLane(SavingLane):
+    """A routine look for news does not count as being busy, or the window would never be at rest."""
+
+    is_routine = False
+
+    @property
+    def has_visit(self) -> bool:
+        return super().busy
+
+    @property
+    def busy(self) -> bool:
+        return self.has_visit and not self.is_routine
+
+
 class AlarmLog(QObject):
     """Keeps an `AlarmBoard` in step with the workspace. Every view of alarms shares the window's one log."""
 
@@ -35,7 +49,7 @@ class AlarmLog(QObject):
         self._announced = self.board.alarms
         self._arrived: deque[Alarm] = deque()  # the only thing here that other threads touch
         self._needs_another_visit = False
-        self._lane = SavingLane(self)
+        self._lane = _VisitLane(self)
         self._raised.connect(self._take_arrivals, Qt.ConnectionType.QueuedConnection)
         self._timer = QTimer(self, interval=LOOK_EVERY_MS)
         self._timer.timeout.connect(self._look)
@@ -97,8 +111,9 @@ class AlarmLog(QObject):
 
     def refresh(self) -> None:
         """Save what is new, and read the log again. Visits do not pile up behind a locked database."""
-        self._needs_another_visit = self._lane.busy
-        if not self._lane.busy:
+        self._lane.is_routine = False
+        self._needs_another_visit = self._lane.has_visit
+        if not self._lane.has_visit:
             self._visit()
 
     def shut_down(self) -> None:
@@ -110,7 +125,8 @@ class AlarmLog(QObject):
     def _look(self) -> None:
         self.board.keep_time()
         self._announce()
-        if not self._lane.busy:
+        if not self._lane.has_visit:
+            self._lane.is_routine = True
             self._visit()
 
     def _take_arrivals(self) -> None:
