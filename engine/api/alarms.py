@@ -122,8 +122,8 @@ def alarms_summary(alarms: Sequence[LoggedAlarm]) -> Summary:
     """
     if not alarms:
         return [Message("No alarms were found.")]
-    rows = tuple(tuple(cell(logged) for cell in wording.COLUMNS.values()) for logged in alarms)
-    return [Grid(wording.counts_text(alarms), tuple(wording.COLUMNS), rows)]
+    rows = tuple(tuple(cell(logged) for cell in wording.NUMBERED_COLUMNS.values()) for logged in alarms)
+    return [Grid(wording.counts_text(alarms), tuple(wording.NUMBERED_COLUMNS), rows)]
 
 
 def _filter(

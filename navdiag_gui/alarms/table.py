@@ -15,7 +15,7 @@ from navdiag_gui.widgets.grid_view import CellModel, GridView, Index, Role
 FILL_OPACITY = 0.14  # of the priority's colour, behind an alarm that is unacknowledged
 # In pixels:
 WIDEST_COLUMN = 230  # but for that of the alarm's text, which takes the rest
-NARROWEST_TEXT = 220
+NARROWEST_TEXT = 170
 
 
 class _AlarmCells(CellModel):

@@ -131,11 +131,11 @@ BRIEF_COLUMNS: Columns = {
     Message("Standing"): standing_text,
 }
 COLUMNS: Columns = {
-    Message("No."): lambda logged: logged.number,
     **BRIEF_COLUMNS,
     Message("By"): lambda logged: logged.acknowledgement.who if logged.acknowledgement else "",
     Message("Note"): lambda logged: clauses(*logged.notes),
 }
+NUMBERED_COLUMNS: Columns = {Message("No."): lambda logged: logged.number, **COLUMNS}
 
 
 def _action_text(action: Action) -> str:

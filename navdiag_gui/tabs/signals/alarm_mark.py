@@ -34,7 +34,7 @@ class AlarmMark(QObject):
             return
         colour, priority = THEME.of_state(alarm.state), state_text(alarm.state)
         if alarm.mark.channel:
-            text = Message("{priority} raised, on channel {name}", priority=priority, name=alarm.mark.channel)
+            text = Message("{priority}, channel {name}", priority=priority, name=alarm.mark.channel)
         else:
             text = Message("{priority} raised", priority=priority)
         self.line = pg.InfiniteLine(alarm.mark.time_s, pen=pg.mkPen(colour, width=LINE_WIDTH))
