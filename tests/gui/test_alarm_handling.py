@@ -5,11 +5,9 @@ import sys
 from dataclasses import replace
 from datetime import timedelta
 
-import h5py
 import numpy as np
 import polars as pl
 import pytest
-import soundfile
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDialog, QTabWidget
 
@@ -17,6 +15,7 @@ from engine import api
 from engine.condition.alarm import Mark
 from engine.condition.state import State
 from engine.errors import InputError
+from engine.live.clips import Clip
 from engine.messages import Message
 from engine.workspace.alarms import actions, log
 from engine.workspace.store import default_store
@@ -207,14 +206,14 @@ def test_the_log_finds_an_old_alarm_and_exports_what_it_lists(user, qtbot, tmp_p
         assert full.count.text() == "0 alarms"
 
 
-@pytest.mark.parametrize(("name", "channel"), [("clip.wav", "2"), ("clip.h5", "fan end")])
-def test_a_signals_clip_opens_on_its_channel_with_the_moment_marked(user, tmp_path, name, channel):
-    samples, path = np.random.default_rng(0).normal(0, 0.1, (16_000, 2)), tmp_path / name
-    if name.endswith("wav"):
-        soundfile.write(path, samples, 8000)
-    else:
-        with h5py.File(path, "w") as file:
-            file["drive end"], file["fan end"], file.attrs["sample_rate_hz"] = *samples.T, 8000
+@pytest.mark.parametrize(
+    "channels", [("1", "2"), ("drive end", "fan end"), ("2", "1"), ("a", "run.Y/x"), ("pump",)]
+)
+def test_a_signals_clip_opens_on_its_channel_with_the_moment_marked(user, tmp_path, channels):
+    samples = np.random.default_rng(0).normal(0, 0.1, (16_000, len(channels))).astype(np.float32)
+    clip = Clip(samples, 8000, channels, ("",) * len(channels), NEW_YEAR.replace(tzinfo=None))
+    clip.write(path := clip.path_in(tmp_path, "_alarm"))
+    channel = clip.name_in_file(len(channels) - 1)
     arrive(user, pump_alarm(clip=path, mark=Mark(channel, 1.5)))
     user.press("Open clip", within=panel_of(user))
     view = user.window.current_tab.recording_view
