@@ -27,6 +27,7 @@ from navdiag_gui.tabs.overview.tab import OverviewTab
 from navdiag_gui.tabs.signals.tab import SignalsTab
 from navdiag_gui.tabs.tab import Tab
 from navdiag_gui.theme import THEME
+from navdiag_gui.watches import Watches
 from navdiag_gui.widgets import file_dialogs
 from navdiag_gui.widgets.basics import column, holding, shortcut
 
@@ -53,6 +54,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setWindowTitle("NavDiag")
         self.alarm_log = AlarmLog(self)
+        self.watches = Watches(self, self.alarm_log)
         self.alarm_bar = AlarmBar(self.alarm_log)
         self.alarm_menu = AlarmMenu(self, self.alarm_log)
         self._built: dict[str, Tab] = {}
@@ -106,7 +108,6 @@ class MainWindow(QMainWindow):
             tab.wanted.connect(partial(self.show_tab, name))
             tab.live_wanted.connect(self._go_live)
             tab.limits_changed.connect(self._pass_on_limits)
-            tab.signal_wanted.connect(lambda path: self.show_tab("signals").open_paths([path]))
             if self._demo and name not in ("overview", "live"):
                 tab.offer_example()
         return self._built[name]
@@ -164,6 +165,7 @@ class MainWindow(QMainWindow):
     def stop_work(self) -> None:
         for tab in self._built.values():
             tab.shut_down()
+        self.watches.shut_down()
         self.alarm_log.shut_down()
         for timer in self.findChildren(QTimer):
             timer.stop()
@@ -183,7 +185,9 @@ class MainWindow(QMainWindow):
         if name == "live":
             from navdiag_gui.tabs.live.tab import LiveTab
 
-            self._live = LiveTab(self.alarm_log)
+            self._live = live = LiveTab(self.alarm_log, self.watches)
+            live.history_wanted.connect(self.show_evidence)
+            live.asset_wanted.connect(lambda name, point: self.overview.commands.edit(live, name, point))
             return self._live
         from navdiag_gui.tabs.task.tab import TaskTab
 
@@ -202,11 +206,11 @@ class MainWindow(QMainWindow):
     def _go_live(self, task_name: str, model: "Model | None") -> None:
         self.show_tab("live")
         assert self._live
-        self._live.watch_task(task_name, model)
+        self._live.try_task(task_name, model)
 
     def _pass_on_limits(self, task_name: str, limits: Mapping[str, "Levels"]) -> None:
         if self._live:
-            self._live.use_limits(task_name, limits)
+            self._live.trial.use_limits(task_name, limits)
 
     def _page_layout(self, name: str) -> QBoxLayout:
         page = self._tabs.widget(self.tab_names.index(name))

@@ -97,7 +97,10 @@ from engine.api.summaries import (
 )
 from engine.api.training import compare, train
 from engine.api.vessels import as_enrolled, as_opened, examples_to_retrain, interference_chart, keep_enrolled
+from engine.api.watches import new_asset, remove_watch, set_watch, watch, watches, watches_summary
 from engine.api.withdrawals import restore_reading, withdraw_reading, withdrawn_readings
+from engine.condition.alarm import Alarm
+from engine.condition.assessment import Assessment
 from engine.condition.history import BaselineChoice
 from engine.condition.note import Note
 from engine.core.formatting import cell_text
@@ -119,10 +122,10 @@ from engine.workspace.assets.views import (
 )
 
 __all__ = [
-    "Assessed", "Assessments", "Asset", "AssetProposal", "AssetSummary", "BaselineChoice", "Data", "Export",
-    "Grid", "History", "InputError", "Inspection", "LoggedAlarm", "Model", "Note", "Point", "PointSummary",
-    "Predictions", "Progress", "Reading", "Recorded", "Standing", "Summary", "acknowledge", "add_assets",
-    "add_note", "alarms", "alarms_json", "alarms_summary", "as_enrolled", "as_opened", "assess",
+    "Alarm", "Assessed", "Assessment", "Assessments", "Asset", "AssetProposal", "AssetSummary", "BaselineChoice",
+    "Data", "Export", "Grid", "History", "InputError", "Inspection", "LoggedAlarm", "Model", "Note", "Point",
+    "PointSummary", "Predictions", "Progress", "Reading", "Recorded", "Standing", "Summary", "acknowledge",
+    "add_assets", "add_note", "alarms", "alarms_json", "alarms_summary", "as_enrolled", "as_opened", "assess",
     "assess_held_out", "assess_one", "assessments_notes", "assessments_summary", "asset_details", "asset_of",
     "asset_summary", "assets", "associate", "audio_inputs", "bearing_catalogue", "cell_text", "change_asset",
     "compare", "comparison_json", "comparison_summary", "delete_clips", "describe_bearing", "disk_summary",
@@ -131,11 +134,12 @@ __all__ = [
     "export_assessments", "export_asset", "export_notes", "export_predictions", "export_summary", "get_asset",
     "history", "import_asset", "import_bearings", "info", "info_summary", "inspect", "inspection_json",
     "inspection_summary", "interference_chart", "keep_enrolled", "keep_model", "load_model", "measure_again",
-    "methods_summary", "model_json", "monitor", "old_clips", "outdated", "overview", "overview_json",
-    "overview_summary", "point_model", "predict", "profiles", "profiles_summary", "propose_assets", "reading",
-    "readings_summary", "record", "recorded_summary", "remove_asset", "remove_profile", "remove_ship",
-    "report", "report_assessments", "report_asset", "report_assets", "report_evaluation", "research_figures",
-    "restore_reading", "roles_summary", "save_asset", "save_model", "save_profile", "scan", "set_disk_budget",
-    "shelve", "ship_assets", "simulate", "simulate_ship", "spectrum", "train", "unshelve", "user_limits",
-    "with_threshold", "withdraw_note", "withdraw_reading", "withdrawn_readings",
+    "methods_summary", "model_json", "monitor", "new_asset", "old_clips", "outdated", "overview",
+    "overview_json", "overview_summary", "point_model", "predict", "profiles", "profiles_summary",
+    "propose_assets", "reading", "readings_summary", "record", "recorded_summary", "remove_asset",
+    "remove_profile", "remove_ship", "remove_watch", "report", "report_assessments", "report_asset",
+    "report_assets", "report_evaluation", "research_figures", "restore_reading", "roles_summary",
+    "save_asset", "save_model", "save_profile", "scan", "set_disk_budget", "set_watch", "shelve",
+    "ship_assets", "simulate", "simulate_ship", "spectrum", "train", "unshelve", "user_limits", "watch",
+    "watches", "watches_summary", "with_threshold", "withdraw_note", "withdraw_reading", "withdrawn_readings",
 ]  # fmt: skip

@@ -19,7 +19,7 @@ from engine.workspace.assets import (
 )
 from engine.workspace.assets.asset import Asset
 from engine.workspace.assets.views import AssetProposal, AssetSummary, History, Reading, Recorded
-from engine.workspace.store import Store, default_store
+from engine.workspace.store import WATCHES, Store, default_store
 
 Workspace = Store | str | Path | None
 
@@ -68,7 +68,13 @@ def remove_asset(
         confirm: Whether the user has agreed to lose its history.
         workspace: Its folder or its `Store`. The default is the user's own.
     """
-    register.remove(store_of(workspace), asset, point, is_confirmed=confirm)
+    store = store_of(workspace)
+    stored = register.stored_asset(store, asset)
+    register.remove(store, stored, point, is_confirmed=confirm)
+    if point is None and store.get(WATCHES, stored.key):
+        from engine.watches.plans import save_plan  # it loads the live machinery
+
+        save_plan(store, stored, None)
 
 
 def keep_model(model: Model, *, workspace: Workspace = None) -> str:

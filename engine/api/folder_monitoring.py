@@ -24,7 +24,7 @@ POLL_S = 0.5  # between looks at the folder
 FORGET_EVERY_S = 3600.0  # between looks for judged files that have been deleted
 
 
-class FolderWatch:
+class FolderMonitor:
     """Each file is judged by itself, as `monitor` judges one with `fast`. Only the alarms span files.
 
     Args:

@@ -89,8 +89,7 @@ def monitor(
     if below is not None:
         limits = {**(limits or {}), "prediction": (None, below, None)}
 
-    def pass_on_and_log(alarm: "Alarm") -> None:
-        on_alarm(alarm)
+    def log_alarm(alarm: "Alarm") -> None:
         try:
             log.save(store, [alarm])
         except InputError as error:  # a full disk must not end the watch
@@ -103,8 +102,8 @@ def monitor(
             reason = Message("A folder holds files already, so there is nothing to record.")
             raise InputError(reason, source, option=_leave_out("--record"))
         return _watch_folder(source, watch, choices, on_note, fast=fast)
-    watch.on_alarm = pass_on_and_log
-    if kind is TaskKind.RECORDINGS and not fast:
+    watch.on_alarm_change = log_alarm
+    if not fast:
         watch.clips = folder or store.folder / "clips"
     running = _monitor_of(source, watch, choices, fast=fast, record=folder, channels=channels, pcm=pcm)
     with suppress(KeyboardInterrupt):
@@ -116,7 +115,7 @@ def _watch_folder(
     source: str, watch: "Watch", choices: dict[str, Any], on_note: Callable[[str], None], *, fast: bool
 ) -> int:
     """Returns how many files could not be judged."""
-    from engine.api.folder_monitoring import FolderWatch
+    from engine.api.folder_monitoring import FolderMonitor
     from engine.live.monitor import check_judges_a_log
 
     folder, task = Path(source), watch.task_name
@@ -130,7 +129,7 @@ def _watch_folder(
         _run_to_the_end(_monitor_of(as_given, of_the_file, choices, fast=True), on_note)
 
     judged = JudgedFiles(default_store(), folder, watch.model or task, repr((settings, watch.limits)))
-    running = FolderWatch(folder, watch, judged, judge, on_note)
+    running = FolderMonitor(folder, watch, judged, judge, on_note)
     with suppress(KeyboardInterrupt):
         running.run(only_what_waits=fast)
     return running.refused

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from engine import __version__
-from engine.cli import alarms, asset, files, models
+from engine.cli import alarms, asset, files, models, watch
 from engine.cli.assess import assess
 from engine.cli.disk import disk
 from engine.cli.monitor import monitor
@@ -39,6 +39,7 @@ COMMANDS = (
     (models.enrol, Message("Add vessels to a model, or remove them, without its training data.")),
     (files.associate, Message("Write the maximal information coefficient of every pair of number columns.")),
     (monitor, Message("Watch a source: a JSON line for each verdict or span, and alarms on stderr.")),
+    (watch.watch, Message("Run the workspace's watches, with no window. Any console on it shows them.")),
     (disk, Message("Show or set the disk budget for recordings and clips, or delete old clips.")),
     (models.inspect, Message("Show the evidence and measurements in recordings, with or without a model.")),
     (models.methods, Message("List a task's methods and their settings.")),

@@ -22,6 +22,7 @@ from engine.cli.asset_results import finish, offer_measuring_again
 from engine.cli.limits import LimitTexts, limits_from
 from engine.cli.options import AsJson, Choices, TaskName, argument, option, with_choices
 from engine.cli.terminal import print_json, print_summary, progress_bar, say
+from engine.cli.watch import set_watch
 from engine.errors import InputError
 from engine.messages import Message
 
@@ -248,6 +249,7 @@ COMMANDS = (
     ("readings", readings, Message("List an asset's readings, or withdraw or restore one.")),
     ("note", note, Message("Write a note on an asset, such as that a bearing was replaced.")),
     ("set", change, Message("Change an asset's or a point's settings.")),
+    ("watch", set_watch, Message("Give an asset a live source, change its watch, or list the watches.")),
     ("report", report, Message("Write a report on one asset, or on all.")),
     ("export", export, Message("Write an asset, with its history and its model, as one file.")),
     ("import", take_in, Message("Take in an exported asset. It deletes nothing.")),

@@ -2,7 +2,6 @@
 
 import json
 import signal
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,7 +10,7 @@ from typer import Exit
 from engine.cli import options
 from engine.cli.limits import LimitTexts, limits_from
 from engine.cli.options import Choices, argument, option, with_choices
-from engine.cli.terminal import tell, tell_notes
+from engine.cli.terminal import tell_alarm, tell_notes
 from engine.messages import Message
 from engine.tasks.registry import TITLES
 
@@ -58,7 +57,7 @@ def monitor(
         source,
         limits=limits_from(limit),
         on_reading=lambda reading: print(json.dumps(reading.columns), flush=True),
-        on_alarm=lambda alarm: _tell_alarm(alarm.time, alarm.text, alarm.clip),
+        on_alarm=tell_alarm,
         on_note=lambda note: tell_notes([note]),
         fast=fast,
         record=record,
@@ -68,10 +67,3 @@ def monitor(
         **choices,
     )
     raise Exit(1 if fast and refused_files else 0)
-
-
-def _tell_alarm(time: datetime, text: str, clip: Path | None) -> None:
-    """Scripts look for the first word, so it is the same in every language."""
-    if clip:
-        text = Message("{alarm} (clip: {clip})", alarm=text, clip=clip)
-    tell(f"ALARM {time:%Y-%m-%d %H:%M:%S} {text}")

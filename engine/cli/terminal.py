@@ -16,7 +16,7 @@ from engine.messages import Message
 from engine.progress import Progress
 
 if TYPE_CHECKING:
-    from engine.api import Grid, Summary
+    from engine.api import Alarm, Grid, Summary
 
 WIDTH_IN_A_PIPE = 200  # characters, so that a table's rows are seldom wrapped
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -34,13 +34,23 @@ def say(text: str) -> None:
 
 def tell(text: str) -> None:
     """Print anything else, on stderr."""
-    print(printable(text), file=sys.stderr)
+    sys.stderr.write(printable(text) + "\n")  # in one piece, since several threads may
 
 
 def tell_notes(notes: Iterable[str]) -> None:
     """Each different note once."""
     for note in dict.fromkeys(notes):
         tell(Message("Note: {note}", note=note))
+
+
+def tell_alarm(alarm: "Alarm") -> None:
+    """Scripts look for the first word, so it is the same in every language."""
+    text, place = alarm.text, tuple(filter(None, [alarm.asset, *alarm.points[:1]]))
+    if alarm.asset:
+        text = Message("{place}: {alarm}", place=place, alarm=text)
+    if alarm.clip:
+        text = Message("{alarm} (clip: {clip})", alarm=text, clip=alarm.clip)
+    tell(f"ALARM {alarm.time:%Y-%m-%d %H:%M:%S} {text}")
 
 
 def tell_error(error: InputError) -> None:

@@ -10,9 +10,14 @@ from engine.figures.types import MEASUREMENTS, Grid
 from engine.messages import Message
 
 
+def listed_measurements(row: Assessment) -> list[Measurement]:
+    """Those that have a limit come first."""
+    return sorted(row.measurements, key=lambda measurement: measurement.key not in row.limits)
+
+
 def narrow_measurements_grid(row: Assessment) -> Grid:
-    """Those that have a limit come first. A value's state is told by the symbol before it, and by its colour."""
-    ordered = sorted(row.measurements, key=lambda measurement: measurement.key not in row.limits)
+    """A value's state is told by the symbol before it, and by its colour."""
+    ordered = listed_measurements(row)
     limits_heading = Message("Limits {symbols}", symbols="".join(SYMBOLS[state] for state in LEVEL_STATES))
     return Grid(
         MEASUREMENTS,

@@ -8,10 +8,9 @@ from engine.controllers.event import Event
 from engine.controllers.job import Job
 from engine.controllers.tiles import Tile
 from engine.progress import Progress
-from engine.workspace.store import Store, default_store
+from engine.workspace.store import Stamp, Store, default_store
 
 AGES_HOLD_S = 60  # then the tiles are made anew, though nothing was stored
-Stamp = frozenset[tuple[str, int, int]]  # the name, size and time of change of each database file
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class OverviewController:
 
 
 def _survey(store: Store, earlier: Survey | None, _: Progress) -> Survey:
-    stamp, now = _stamp(store), datetime.now()
+    stamp, now = store.stamp(), datetime.now()
     if earlier and earlier.stamp == stamp and abs((now - earlier.made_at).total_seconds()) < AGES_HOLD_S:
         return earlier
     if not stamp:
@@ -64,14 +63,3 @@ def _survey(store: Store, earlier: Survey | None, _: Progress) -> Survey:
     from engine.controllers.tile_making import tiles_of
 
     return Survey(tiles_of(api.overview(workspace=store), now), stamp, now)
-
-
-def _stamp(store: Store) -> Stamp:
-    stamps = []
-    for path in store.folder.glob("*.sqlite*"):
-        try:
-            status = path.stat()
-        except OSError:  # a journal comes and goes
-            continue
-        stamps.append((path.name, status.st_size, status.st_mtime_ns))
-    return frozenset(stamps)

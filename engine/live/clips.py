@@ -1,4 +1,4 @@
-"""Some seconds of a live signal, as a file that opens with the same channels."""
+"""Some seconds of a live signal, as a file that opens with the same channels; or some rows of a log."""
 
 import io
 from dataclasses import dataclass
@@ -7,9 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.condition.alarm import Mark
 from engine.core.files import replacing
 from engine.live.recorder import stamped, write_wav
 from engine.live.sources import SignalSource, numbered_channels
+from engine.live.updates import Excerpt
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,3 +61,11 @@ class Clip:
                 channel.attrs.update({"units": unit} if unit else {})
         with replacing(path) as temporary:
             temporary.write_bytes(image.getbuffer())
+
+
+def write_rows(folder: Path, excerpt: Excerpt) -> tuple[Path, Mark]:
+    """The clip of an alarm on a log. The rows are copied, because the log will be rotated away."""
+    path = stamped(folder, "_alarm").with_suffix(".csv")
+    with replacing(path) as temporary:
+        temporary.write_bytes(excerpt.text)
+    return path, Mark(row=excerpt.row)

@@ -53,6 +53,10 @@ class Equipment:
                 return
             self.review()
 
+    def is_faulty(self, name: str) -> bool:
+        with self._lock:
+            return any(name in faults for faults in self._faults.values())
+
     def release(self, asset: str) -> None:
         """The asset is no longer watched, so nothing is wrong with its equipment."""
         with self._lock:

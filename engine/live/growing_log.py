@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -37,7 +38,21 @@ class GrowingLog(LogSource):
             raise InputError(Message("There is no such file. Check the name and the folder."), path)
         self.name, self._path, self._follow = printable(str(path)), path, follow
         self._at, self._owes_the_past, self._pace = after or NOWHERE, after is not None, Pace()
-        self.files: dict[int, Path] = {}  # each that was read, by its inode, under the name that it last had
+        self._rotated: list[Bookmark] = []  # the end of each file that has been used up
+
+    def files_read(self) -> list[Path]:
+        """The log, after those that it was rotated into since they were last forgotten, as they are named now."""
+        with suppress(OSError):
+            found = [self._holder_of(bookmark) for bookmark in (*self._rotated, self._at)]
+            return list(dict.fromkeys(filter(None, found)))
+        return []
+
+    def forget(self, files: Collection[Path]) -> None:
+        """Those that are rotated away, and have been dealt with or are gone, need not be listed again."""
+        with suppress(OSError):
+            for bookmark in list(self._rotated):
+                if self._holder_of(bookmark) in (None, *files):
+                    self._rotated.remove(bookmark)
 
     def read(self) -> LogLines | None:
         self.stall_s = self._pace.stall_s(LEAST_STALL_S, self.row_every_s)
@@ -83,27 +98,30 @@ class GrowingLog(LogSource):
                         continue  # it was rotated just now
                     file.seek(self._at.offset)
                     data = file.read(MOST_BYTES)
-                self.files[self._at.inode] = holder
                 if holder == self._path or _whole_lines(data):
                     return data
             following = self._following(holder)
             if holder and not following.exists():  # the new file comes only with its first row
                 return b""
+            self._rotated += [self._at] if holder else []
             self._at = Bookmark(following.stat().st_ino, 0, b"")
 
     def _holder(self) -> Path | None:
-        """The file that was being read: under any name; or else a copy of it, as when a log is saved anew."""
-        if self._at == NOWHERE:
-            return None
-        if _inode_of(self._path) == self._at.inode and _file_holds(self._path, self._at):
-            return self._path
-        others = [path for path in self._path.parent.iterdir() if path != self._path]
-        renamed = [path for path in others if _inode_of(path) == self._at.inode]
-        copies = [self._path, *(path for path in others if self._is_rotated(path.name))]
-        holder = next((path for path in (*renamed, *copies) if _file_holds(path, self._at)), None)
-        if holder:
+        """The file that is being read."""
+        if holder := self._holder_of(self._at):
             self._at = replace(self._at, inode=_inode_of(holder))
         return holder
+
+    def _holder_of(self, bookmark: Bookmark) -> Path | None:
+        """Its file, under any name; or else a copy of that, as when a log is saved anew."""
+        if bookmark == NOWHERE:
+            return None
+        if _inode_of(self._path) == bookmark.inode and _file_holds(self._path, bookmark):
+            return self._path
+        others = [path for path in self._path.parent.iterdir() if path != self._path]
+        renamed = [path for path in others if _inode_of(path) == bookmark.inode]
+        copies = [self._path, *(path for path in others if self._is_rotated(path.name))]
+        return next((path for path in (*renamed, *copies) if _file_holds(path, bookmark)), None)
 
     def _following(self, finished: Path | None) -> Path:
         """The log may have been rotated several times while nobody watched."""

@@ -30,7 +30,7 @@ from engine.pipelines.tables.suggestions import complete_choices
 from engine.progress import Progress
 from engine.tasks.registry import get_task
 
-CLIP_ROWS = (30, 10)  # of its device, before and after an alarm's row, as far as they have come
+CLIP_ROWS = (60, 10)  # of its device, before and after an alarm's row, as far as they have come
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class LogJudge:
 
     def __init__(self, source: LogSource, watch: Watch) -> None:
         self.skipped = 0  # lines
-        self.latest: Batch | None = None
+        self.latest_of: dict[str, Batch] = {}  # by device: the last that had a row of it
         self._source, self._watch, self._task = source, watch, get_task(watch.task_name)
         self._encoder = encoder = encoder_of(watch.model) if watch.model else None
         self._choices = TableChoices.parse(watch.context.given())
@@ -106,7 +106,8 @@ class LogJudge:
         self._keep_the_past(batch)
         if not len(batch.new):
             return Judged()
-        self.latest, numbers = batch, self._rows_seen + 1 + np.arange(len(batch.new))
+        self.latest_of |= dict.fromkeys(batch.devices.tolist(), batch)
+        numbers = self._rows_seen + 1 + np.arange(len(batch.new))
         self._rows_seen += len(batch.new)
         self._note_pace(batch.timeline)
         places = np.argsort(batch.timeline.order)[batch.new]

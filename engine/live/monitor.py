@@ -13,18 +13,17 @@ from functools import partial
 from pathlib import Path
 
 from engine.condition.alarm import Alarm, Mark
-from engine.core.files import replacing
 from engine.errors import InputError
 from engine.live.alarms import model_text
 from engine.live.annunciator import Annunciator
 from engine.live.archive import Archive
 from engine.live.capture import LogCapture, SignalCapture
+from engine.live.clips import write_rows
 from engine.live.equipment import DISK, Equipment
 from engine.live.inference import Inference
 from engine.live.log_judge import LogJudge
 from engine.live.points_judge import PointsJudge
 from engine.live.readings import Judge, Reading
-from engine.live.recorder import stamped
 from engine.live.signal_judge import SignalJudge
 from engine.live.sources import LogLines, LogSource, SignalBlock, SignalSource, Source
 from engine.live.updates import Excerpt, Sign, Update
@@ -174,15 +173,12 @@ class Monitor:
         return replace(alarm, clip=path, mark=Mark(clip.name_in_file(position or 0), clip.duration_s))
 
     def _with_rows(self, alarm: Alarm, folder: Path, excerpt: Excerpt) -> Alarm:
-        """They are copied, because the log will be rotated away."""
-        path = stamped(folder, "_alarm").with_suffix(".csv")
         try:
-            with replacing(path) as temporary:
-                temporary.write_bytes(excerpt.text)
+            path, mark = write_rows(folder, excerpt)
         except InputError as error:
             self.equipment.report(DISK, Message("A clip was lost: {reason}", reason=error.message))
             return alarm
-        return replace(alarm, clip=path, mark=Mark(row=excerpt.row))
+        return replace(alarm, clip=path, mark=mark)
 
     def _between_deliveries(self) -> None:
         """While the source is interrupted, the rest of a clip may never come."""

@@ -15,6 +15,7 @@ from engine.condition.state import State
 # come twice. It has cleared after eight hops without it.
 SPAN_RULE = EventRule(needed=2, patience=4, steady_windows=1, naming_windows=1)
 SHORT_SPAN_WEIGHT = 1.0
+HOPS_TO_CLEAR = round(SPAN_RULE.needed * SPAN_RULE.patience)
 HOPS_A_FILE = 3  # so that among files, a finding has cleared after three without it
 ALARMING_STATES = (State.NO_SIGNAL, State.WATCH, State.ALERT, State.DANGER)  # the worst is last
 

@@ -24,6 +24,11 @@ class Moment:
     at: datetime | None = None  # on the source's own clock, if it has one
     position: int | None = None  # the frame of a signal, or the row of a log
 
+    @property
+    def or_now(self) -> datetime:
+        """`at`, or else the time on this computer's clock."""
+        return self.at or datetime.now()
+
 
 @dataclass(frozen=True)
 class Sign:

@@ -13,6 +13,7 @@ from engine.condition.state import State
 from engine.core.settings import Settings
 from engine.data.names import match_key
 from engine.errors import InputError
+from engine.figures.types import HeatMap
 from engine.messages import Message
 from engine.model.interfaces import HEALTHY
 from engine.simulation.simulation import Simulation
@@ -60,6 +61,8 @@ class Task:
     named_state: State = State.ALERT  # what a class that is not healthy stands for
     # Whether a window shows a timing reference, such as a tachometer, which is not judged.
     is_reference_signal: Callable[[np.ndarray], bool] = lambda samples: False
+    # The display of a live signal's last minutes: given a few seconds and their rate, a heat map of one row.
+    running_lines: Callable[[np.ndarray, float], HeatMap] | None = None
     # Whether a model of one class is meant as a baseline, so that its label must say healthy.
     lone_class_is_healthy: bool = True
     healthy_label: str = HEALTHY  # the label to offer for healthy data

@@ -11,7 +11,7 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -24,6 +24,9 @@ from engine.workspace.schema import bring_up_to_date
 Json: TypeAlias = Any  # what the `json` library reads and writes
 
 DATABASE = "workspace.sqlite"
+# Sections, each by an asset's key: its watch, and where the process that runs it can be asked.
+WATCHES, WATCH_ADDRESSES = "watches", "watch addresses"
+Stamp = frozenset[tuple[str, int, int]]  # the name, size and time of change of each file of the database
 _ANY_NAME = "surrogatepass"  # the handler with which every file's name comes back as it was
 LOCK_WAIT_S = 30  # for another console to finish its transaction
 
@@ -57,6 +60,15 @@ class Store:
             after = change(dict(before))
             changed = {key: value for key, value in after.items() if value != before.get(key)}
             write_entries(database, section, dict.fromkeys(before.keys() - after.keys()) | changed)
+
+    def stamp(self) -> Stamp:
+        """Changes whenever any program writes to the database. It opens nothing, so it never waits."""
+        stamps = []
+        for path in self.folder.glob("*.sqlite*"):
+            with suppress(OSError):  # a journal comes and goes
+                status = path.stat()
+                stamps.append((path.name, status.st_size, status.st_mtime_ns))
+        return frozenset(stamps)
 
     def reference(self, path: Path) -> str:
         """How a path is stored. `folder / reference` is the path again."""

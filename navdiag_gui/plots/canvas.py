@@ -57,6 +57,8 @@ class Canvas(pg.PlotWidget):
         self._marker_texts: list[pg.InfLineLabel] = []
         self.view.sigResized.connect(self._stack_marker_texts)
         self.view.sigXRangeChanged.connect(self._stack_marker_texts)
+        self.is_zoomed = False  # by the user, since it was last at home
+        self.view.sigRangeChangedManually.connect(lambda _: setattr(self, "is_zoomed", True))
         self.strip = VerdictStrip(self.view)
         self.restyle()
 
@@ -77,6 +79,7 @@ class Canvas(pg.PlotWidget):
 
     def go_home(self) -> None:
         """Back to the figure's own limits, or to all of its data."""
+        self.is_zoomed = False
         if self._axes is None:
             return
         x, y = self._axes

@@ -48,6 +48,11 @@ class FigureView(Panel):
             self._stack.addWidget(self._canvas)
         return self._canvas
 
+    @property
+    def is_zoomed(self) -> bool:
+        """Whether the user has moved the view since it was last at home."""
+        return self._canvas is not None and self._canvas.is_zoomed
+
     def figure(self) -> Figure | None:
         return self._figure
 

@@ -20,7 +20,6 @@ class Tab(QWidget):
     live_wanted = Signal(str, object)  # a task's name, and the model to watch with, if any
     limits_changed = Signal(str, object)  # a task's name, and all the user's limits on it
     wanted = Signal()  # at the front
-    signal_wanted = Signal(object)  # a path to show in the Signals tab
 
     def __init__(self) -> None:
         super().__init__()

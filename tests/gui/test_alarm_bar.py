@@ -35,7 +35,7 @@ def stored():
 def test_a_live_alarm_shows_on_every_tab_until_it_is_acknowledged(user, trained, qtbot, tmp_path):
     api.save_model(trained("transmitter"), tmp_path / "model.h5")
     live, bar = user.drop("live", tmp_path / "model.h5"), user.window.alarm_bar
-    qtbot.keyClick(live.controls.state, Qt.Key.Key_Down)
+    qtbot.keyClick(live.trial.controls.state, Qt.Key.Key_Down)
     user.window.show_tab("signals")
     qtbot.waitUntil(lambda: "▲ ALERT" in bar.text, timeout=10_000)
     live.shut_down()

@@ -10,27 +10,30 @@ def test_a_task_goes_live_with_no_model_and_follows_the_users_limits(user, simul
     user.wait()
     user.press("Go live")
     tab = user.window.current_tab
-    assert (tab.model, tab.controls.task.currentData()) == (None, "vessel")
+    assert (tab.trial.model, tab.trial.controls.task.currentData()) == (None, "vessel")
     user.press("Start")
-    banner = tab.readout.banner
+    banner = tab.trial.readout.banner
     qtbot.waitUntil(lambda: "GOOD" in banner.state.text(), timeout=10_000)
-    assert str(tab.measurements.table.cells.cell(0, 2)) == "– / – / 50"
+    assert str(tab.trial.instruments.measurements.table.cells.cell(0, 2)) == "– / – / 50"
 
     task_tab.controller.set_limits({"rms": (None, None, 1e-6)})
     qtbot.waitUntil(lambda: "Danger: RMS" in user.window.alarm_bar.text, timeout=15_000)
     qtbot.waitUntil(lambda: "DANGER" in banner.state.text())
     assert user.pixels(banner.state, THEME.colours.danger) > 100
     user.press("Stop")
-    assert (banner.state.text(), tab.measurements.table.cells.rows) == ("", 0)
+    assert (banner.state.text(), tab.trial.instruments.measurements.table.cells.rows) == ("", 0)
 
 
 def test_choosing_a_task_puts_the_model_away(user, trained, qtbot):
     tab = user.drop("live")
-    tab.attach(trained("transmitter"))
+    tab.trial.attach(trained("transmitter"))
     user.wait()
-    qtbot.keyClick(tab.controls.task, Qt.Key.Key_Home)
+    qtbot.keyClick(tab.trial.controls.task, Qt.Key.Key_Home)
     user.wait()
-    assert (tab.monitor.watch.model, tab.monitor.watch.task) == (None, tab.controls.task.currentData())
+    assert (tab.trial.monitor.watch.model, tab.trial.monitor.watch.task) == (
+        None,
+        tab.trial.controls.task.currentData(),
+    )
     user.press("Stop")
 
 
@@ -41,5 +44,5 @@ def test_the_machine_can_be_described_with_no_model(user):
     dialog = tab.findChild(MachineDialog)
     dialog.form.fields["rpm"].setText("1500")
     user.press("OK", within=dialog)
-    assert tab.context.rpm == 1500
+    assert tab.trial.context.rpm == 1500
     user.press("Stop")

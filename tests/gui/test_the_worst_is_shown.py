@@ -52,7 +52,10 @@ def test_a_live_watch_alarms_on_the_second_channel(user, model_file, stereo, qtb
     tab = user.drop("live", model_file)
     user.drop("live", stereo)
     qtbot.waitUntil(lambda: "outer on channel 2" in user.window.alarm_bar.text, timeout=15_000)
-    assert (tab.controls.channel.currentText(), tab.displays.scope.channel) == ("All channels", 1)
+    assert (tab.trial.controls.channel.currentText(), tab.trial.instruments.displays.scope.channel) == (
+        "All channels",
+        1,
+    )
 
 
 def test_labelled_faults_are_not_learnt_as_normal(user, simulated):

@@ -10,6 +10,7 @@ from engine.model.task import Role, Task, TaskKind
 from engine.pipelines.recordings.pipeline import RecordingPipeline
 from engine.simulation.simulation import Simulation
 from engine.tasks.vessel.auto.method import METHOD as AUTO
+from engine.tasks.vessel.figures.evidence import lofar_row
 from engine.tasks.vessel.figures.research import research
 from engine.tasks.vessel.findings import explain
 from engine.tasks.vessel.paper.methods import METHODS as PAPER_METHODS
@@ -36,6 +37,7 @@ TASK = Task(
     roles=(Role(HEALTHY, Message("Background"), f"{_BACKGROUND}|{_WEATHER}"),),
     simulation=Simulation(simulate, Settings, smallest_size=2, generator=VesselSimulator),
     event_rule=EventRule(needed=3, patience=10, steady_windows=3, naming_windows=3, rare_names_yield=True),
+    running_lines=lofar_row,
     named_state=State.WATCH,
     lone_class_is_healthy=False,
     healthy_label="background",

@@ -123,6 +123,19 @@ def sources_of(asset: Asset, entries: Sequence[Entry] | None, register: Sequence
     ]
 
 
+def sources_among(asset: Asset, paths: Sequence[Path], register: Sequence[Asset]) -> list[Source]:
+    """Those of these files that are the asset's, which may share its folder with others."""
+    peers = [asset, *(other for other in register if other.task == asset.task and other.key != asset.key)]
+
+    def is_its_own(source: Source) -> bool:
+        if isinstance(source, Example) and source.asset:
+            return _is_listed_as(asset, source)
+        is_at_home = any(map(source.path.is_relative_to, folders_of(asset)))
+        return (owner_of(source.path, peers) or (asset if is_at_home else None)) is asset
+
+    return list(filter(is_its_own, sources_of(asset, paths, register)))
+
+
 def _is_listed_as(asset: Asset, row: Example) -> bool:
     return not row.asset or bare(row.asset) in (bare(asset.listed_as or ""), bare(asset.name))
 

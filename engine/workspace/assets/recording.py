@@ -28,7 +28,7 @@ from engine.workspace.assets import (
 from engine.workspace.assets.asset import Asset, Point
 from engine.workspace.assets.belonging import folders_of, points_fed_by
 from engine.workspace.assets.database import changing, looking
-from engine.workspace.assets.finding_files import Entry, sources_of
+from engine.workspace.assets.finding_files import Entry, sources_among, sources_of
 from engine.workspace.assets.measuring import Feed, FileResult, Measurer
 from engine.workspace.assets.readings import Row
 from engine.workspace.assets.views import AssetProposal, Recorded
@@ -54,6 +54,25 @@ def record(
     found = _sources(store, asset, entries)
     if entries and not found:
         raise InputError(Message("None of these files is a recording of {asset}.", asset=asset.name))
+    done = _record(store, asset, found, entries, only, progress)
+    return done if entries is not None else replace(done, notes=(*done.notes, *_missing_folders(asset)))
+
+
+def record_arrivals(store: Store, asset: Asset, paths: Sequence[Path], progress: Progress) -> Recorded:
+    """Those of the files that are the asset's, just as if it had found them in its folders."""
+    found = known_files.first_of_each_place(store, sources_among(asset, paths, register.all_assets(store)))
+    return _record(store, asset, found, None, None, progress)
+
+
+def _record(
+    store: Store,
+    asset: Asset,
+    found: Sequence[Source],
+    entries: Sequence[Entry] | None,
+    only: Point | None,
+    progress: Progress,
+) -> Recorded:
+    """`entries` are those that the user named, if the sources were `found` in any."""
     feeds = [_feed(asset, source, only, is_directed=entries is not None) for source in found]
     strays = [
         Failure(feed.source, _no_point_for(asset, feed.path))
@@ -77,7 +96,6 @@ def record(
         notes=(
             *admitted.notes,
             *done.notes,
-            *(_missing_folders(asset) if entries is None else ()),
             *_idle_spans(store, done.asset),
         ),
     )

@@ -3,7 +3,7 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox
 
 from engine.dsp.spectrum import decibels
 from engine.figures.types import Axis, Chart, Figure, HeatMap, Series
@@ -12,7 +12,7 @@ from engine.messages import Message
 from navdiag_gui.plots.figure_view import FigureView
 from navdiag_gui.plots.waveform import TraceItem
 from navdiag_gui.theme import THEME
-from navdiag_gui.widgets.basics import chooser, column, split
+from navdiag_gui.widgets.basics import chooser
 
 AVERAGING_S = (0.0, 0.5, 2.0, 10.0)  # the choices
 IDLE_RATE_HZ = 48_000  # for the axes, while there is no source
@@ -41,9 +41,10 @@ class _LiveFigure(FigureView):
         return self.current()
 
 
-class Displays(QWidget):
+class Displays:
+    """Its owner lays the three views out."""
+
     def __init__(self) -> None:
-        super().__init__()
         self.scope: Scope | None = None
         self.waveform = _LiveFigure(WAVEFORM)
         self.spectrum = _LiveFigure(SPECTRUM)
@@ -65,14 +66,12 @@ class Displays(QWidget):
             (self.waterfall, [self._image]),
         ):
             view.redrawn.connect(lambda view=view, items=items: self._add(view, items))
-        spectra = split((self.spectrum, 1), (self.waterfall, 1))
-        self.setLayout(column(split((self.waveform, 4), (spectra, 5), vertical=True, name="live")))
         self._frame = 0
-        self.show_scope(None, IDLE_RATE_HZ)
+        self.show_scope(None, None)
 
-    def show_scope(self, scope: Scope | None, sample_rate_hz: float, channel_name: str = "") -> None:
+    def show_scope(self, scope: Scope | None, sample_rate_hz: float | None, channel_name: str = "") -> None:
         """Start the pictures anew. `channel_name` is for a source that has several."""
-        self.scope, self._band_hz = scope, sample_rate_hz / 2
+        self.scope, self._band_hz = scope, (sample_rate_hz or IDLE_RATE_HZ) / 2
         self._top_amplitude, self._top_db = 0.0, np.inf  # of the axes; the first samples set them
         self._trace.set_trace(None)
         for item in (self._mean, self._peak, self._image):
@@ -103,14 +102,15 @@ class Displays(QWidget):
     def advance(self, frozen: bool) -> None:
         """One frame of the timer."""
         scope, self._frame = self.scope, self._frame + 1
-        if scope is None or frozen or not self.isVisible():
+        if scope is None or frozen or not self.waveform.isVisible():
             return
         self._draw_waveform(scope)
         if self._frame % SPECTRUM_EVERY == 0:
             scope.averaging_s = AVERAGING_S[self.averaging.currentIndex()]
             scope.analyse()
             self._draw_spectrum(scope)
-        if self._frame % WATERFALL_EVERY == 1 and np.isfinite(self._top_db):  # never on the spectrum's frame
+        is_due = self._frame % WATERFALL_EVERY == 1  # never on the spectrum's frame
+        if is_due and np.isfinite(self._top_db) and self.waterfall.isVisible():
             self._image.setImage(scope.waterfall, levels=[self._top_db + db for db in WATERFALL_COLOURS_DB])
             self._image.setRect(QRectF(0, -WATERFALL_S, self._band_hz, WATERFALL_S))
 

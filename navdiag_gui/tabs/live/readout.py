@@ -38,7 +38,7 @@ class Readout(QWidget):
         self.banner, self.recent = Banner(), RecentVerdicts()
         self.setLayout(column(self.banner, self.recent))
         self._readings: deque[Reading] = deque(maxlen=KEPT_READINGS)  # the model's, the newest first
-        self._shown: Answer | None = None
+        self.answer = Answer("")
 
     def clear(self) -> None:
         self._readings.clear()
@@ -71,8 +71,8 @@ class Readout(QWidget):
         self._show(running_answer(monitor, self._readings))
 
     def _show(self, answer: Answer) -> None:
-        if answer != self._shown:  # a banner that is restyled for nothing costs frames
-            self._shown = answer
+        if answer != self.answer:  # a banner that is restyled for nothing costs frames
+            self.answer = answer
             self.banner.show_answer(answer)
 
 

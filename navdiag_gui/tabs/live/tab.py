@@ -1,260 +1,155 @@
-"""The Live tab: a source, a task and perhaps a model, a state to read across the room, and alarms."""
+"""The Live tab: a wall of the watches, the chosen one in full, and the alarms. One tile is for trying any source."""
 
-from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from engine import api
-from engine.condition.limit import Levels
-from engine.core.settings import Settings
-from engine.errors import InputError
-from engine.live.monitor import Monitor
-from engine.live.opening import BuiltIn
-from engine.live.readings import Reading
-from engine.live.scope import Scope
-from engine.live.sources import SignalSource
-from engine.live.watch import USUAL_TASK, Watch
+from engine.condition.alarm import Alarm
+from engine.controllers.watch_tiles import tile_of
 from engine.messages import Message
 from engine.model.model import Model
-from engine.tasks.registry import get_task
-from engine.workspace.opening import is_model
-from engine.workspace.store import default_store
+from engine.progress import Progress
+from engine.watches.plans import AssetWatch
 from navdiag_gui.alarms.log import AlarmLog
 from navdiag_gui.alarms.panel import AlarmPanel
-from navdiag_gui.tabs.live.controls import Controls
-from navdiag_gui.tabs.live.displays import Displays
-from navdiag_gui.tabs.live.measurements import MeasurementPanel
-from navdiag_gui.tabs.live.meters import Meters
-from navdiag_gui.tabs.live.preparing import device_names, device_names_afresh, example_model, prepared_monitor
-from navdiag_gui.tabs.live.readout import KEPT_READINGS, Readout
+from navdiag_gui.tabs.live.trial_page import TRIAL, TrialPage
+from navdiag_gui.tabs.live.wall import Wall
+from navdiag_gui.tabs.live.watch_dialog import WatchDialog
+from navdiag_gui.tabs.live.watch_page import WatchPage
+from navdiag_gui.tabs.overview.small_dialogs import RemovalDialog
 from navdiag_gui.tabs.tab import Tab
-from navdiag_gui.theme import THEME
-from navdiag_gui.widgets.basics import Card, column, holding, label, split
-from navdiag_gui.widgets.grid_view import GridView
-from navdiag_gui.widgets.machine_dialog import MachineDialog
+from navdiag_gui.watches import Watches
+from navdiag_gui.widgets.basics import button, column, holding, split
 
 FRAME_MS = 16  # about 60 frames a second
-TEXT_EVERY = 8  # frames between changes to text and meters, which is slow enough to read
+TEXT_EVERY = 8  # frames between changes to text, which is slow enough to read
 
 
 class LiveTab(Tab):
-    def __init__(self, alarm_log: AlarmLog) -> None:
+    asset_wanted = Signal(str, object)  # to edit: its name, and that of the point to begin at
+    history_wanted = Signal(str)  # an asset's name
+
+    def __init__(self, alarm_log: AlarmLog, watches: Watches) -> None:
         super().__init__()
-        self.monitor: Monitor | None = None
-        self.model: Model | None = None
-        self.task = get_task(USUAL_TASK)
-        self.context = self.task.context()
-        self._arrived: deque[Reading] = deque(maxlen=KEPT_READINGS)  # filled by the monitor's thread
-        self._ticks = 0
-        self.controls, self.readout, self.meters = Controls(), Readout(), Meters()
-        self.displays, self.rows, self.alarms = Displays(), GridView(), AlarmPanel(alarm_log)
-        self._pictures = QStackedWidget()
-        self._pictures.addWidget(self.displays)
-        self._rows_card = Card(column(self.rows, margin=4))
-        self._pictures.addWidget(self._rows_card)
-        self._levels = Card(column(label(Message("Level"), "heading"), self.meters, margin=8))
-        self.measurements = MeasurementPanel()
-        lists = split((self.measurements, 3), (self.alarms, 2), vertical=True)
-        side = holding(column(self._levels, lists, grow=lists))
-        plots = split((self._pictures, 7), (side, 4), name="live-side")
-        self.set_body(holding(column(self.controls, self.readout, plots, grow=plots)))
+        self._watches, self._frame = watches, 0
+        self._chosen: str | None = None  # a tile's key. Until the user chooses, it is the first.
+        self.wall, self.alarms = Wall(), AlarmPanel(alarm_log)
+        self.trial, self.page = TrialPage(self, alarm_log.add), WatchPage(lambda: watches.link)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.trial)
+        self._pages.addWidget(self.page)
+        tip = Message("Keep watch over an asset: on a sound device, a folder or a log")
+        left = holding(
+            column(button(Message("Add a watch…"), self.add_watch, tip), self.wall, grow=self.wall)
+        )
+        right = split((self._pages, 4), (self.alarms, 1), vertical=True, name="live-alarms")
+        self.set_body(split((left, 1), (right, 5), name="live-wall"))
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
-        self._link()
-        self.shut_down()
-        alarm_log.refresh()
-        self.saving.run_to_end(device_names, self.controls.add_devices)
+        self._link(alarm_log)
+        self._refresh()
 
-    def _link(self) -> None:
-        controls = self.controls
-        controls.start_pressed.connect(lambda: self.shut_down() if self.monitor else self.start())
-        controls.task_chosen.connect(self.watch_task)
-        controls.files_chosen.connect(self.open_paths)
-        controls.example_wanted.connect(self.load_example)
-        controls.machine_wanted.connect(self._ask_machine)
-        controls.recording_toggled.connect(self._set_recording)
-        controls.source.activated.connect(self._source_chosen)
-        controls.channel.activated.connect(self._restart)
-        controls.state.activated.connect(self._switch_state)
-        controls.limit.valueChanged.connect(self._set_limit)
+    def _link(self, alarm_log: AlarmLog) -> None:
+        page = self.page
         self._timer.timeout.connect(self._tick)
+        self.wall.chosen.connect(self.choose)
+        alarm_log.shown.connect(self._show_alarm)
+        page.change_wanted.connect(self._change)
+        page.edit_wanted.connect(lambda: WatchDialog(self, page.watch, self._show_saved).open())
+        page.removal_wanted.connect(self._ask_removal)
+        page.asset_wanted.connect(lambda point: self.asset_wanted.emit(self._watch.asset.name, point))
+        page.history_wanted.connect(lambda: self.history_wanted.emit(self._watch.asset.name))
 
-    def attach(self, model: Model) -> None:
-        self.watch_task(model.task, model)
+    @property
+    def _watch(self) -> AssetWatch:
+        assert self.page.watch
+        return self.page.watch
 
-    def watch_task(self, task_name: str, model: Model | None = None) -> None:
-        """A model that was trained on simulated data starts on the simulator at once."""
-        is_simulator = self.controls.source.currentData() is BuiltIn.SIMULATOR
-        starts = self.monitor or (model and model.simulated and is_simulator)
-        if task_name != self.task.name:
-            self.task = get_task(task_name)
-            self.context = self.task.context()
-        self.model = model
-        if model:
-            THEME.assign(model.classes, model.healthy_classes)
-        self.lane.cancel()  # a source that is being opened has the earlier model
-        if starts:
-            self.start()
-        else:
-            self.shut_down()
+    def choose(self, key: str, point: str | None = None) -> None:
+        """Show the tile with this key, as soon as it is there."""
+        self._chosen = key
+        self.page.choose_point(point)
+        self._refresh()
+
+    def add_watch(self, path: Path | None = None) -> None:
+        WatchDialog(self, None, self._show_saved, path).open()
+
+    def try_task(self, task_name: str, model: Model | None) -> None:
+        self.choose(TRIAL)
+        self.trial.watch_task(task_name, model)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        def add(model: Model | None) -> None:
-            if model:
-                self.attach(model)
-            else:
-                self.controls.choose_file(paths[0])
-                self.start()
-
-        if paths:
-            self.lane.run(
-                lambda _: api.load_model(paths[0]) if is_model(paths[0]) else None, add, Message("Opening")
-            )
+        """A folder is to be watched. A file or a model is to be tried."""
+        if paths and paths[0].is_dir():
+            self.add_watch(paths[0])
+        elif paths:
+            self.choose(TRIAL)
+            self.trial.open_paths(paths)
 
     def load_example(self) -> None:
-        self.controls.source.setCurrentIndex(0)
-        self.lane.run(example_model, self.attach, Message("Training on the simulated bearings"))
-
-    def start(self) -> None:
-        choice = self.controls.source.currentData()
-        wanted = Watch(
-            self.model,
-            self.task.name,
-            channel=self.controls.channel.currentData(),
-            context=self.context,
-            on_reading=self._arrived.append,
-            on_alarm=self.alarms.log.add,
-        )
-        self.shut_down()
-        self.messages.hide()
-        self.lane.run(lambda _: prepared_monitor(choice, wanted), self._run, Message("Opening the source"))
-
-    def use_limits(self, task_name: str, limits: Mapping[str, Levels]) -> None:
-        """The user has changed a task's limits. They hold from the next span on."""
-        if self.monitor and task_name == self.task.name:
-            self.monitor.watch.limits = api.user_limits(task_name, limits)
+        self.choose(TRIAL)
+        self.trial.load_example()
 
     def shut_down(self) -> None:
         self._timer.stop()
-        if monitor := self.monitor:
-            self.monitor = None
-            monitor.stop()
-            self._collect(monitor)
-        self.readout.show_stopped(self.task, self.model)
-        self.controls.show_running(None, self.task, self.model)
-        self.measurements.show_span(None)
-        self._levels.hide()
+        self.trial.stop()
 
-    def _run(self, monitor: Monitor) -> None:
-        self.monitor, is_signal = monitor, isinstance(monitor.source, SignalSource)
-        self.readout.clear()
-        self.controls.show_running(monitor.source, self.task, self.model, monitor.watch.channel)
-        self._set_limit()
-        self._set_recording()
-        self._levels.setVisible(is_signal)
-        self.measurements.setVisible(is_signal)
-        self._pictures.setCurrentWidget(self.displays if is_signal else self._rows_card)
-        self._show_channel(monitor, monitor.watch.channel or 0)
-        monitor.start()
+    def showEvent(self, event: QShowEvent) -> None:
         self._timer.start()
+        super().showEvent(event)
 
-    def _show_channel(self, monitor: Monitor, position: int) -> None:
-        """Point the plots at one channel. A log has none."""
-        source = monitor.source
-        if isinstance(source, SignalSource) and monitor.archive:
-            scope = Scope(monitor.archive.ring, source.sample_rate_hz, position)
-            name = source.channels[position] if len(source.channels) > 1 else ""
-            self.displays.show_scope(scope, source.sample_rate_hz, name)
-
-    def _follow_trouble(self, monitor: Monitor, source: SignalSource, scope: Scope) -> None:
-        """The plots move to a channel that is in trouble."""
-        readings = filter(None, (monitor.latest, monitor.condition))
-        in_trouble = [reading for reading in readings if _is_in_trouble(reading, monitor.watch.model)]
-        if in_trouble and not self.controls.freeze.isChecked():
-            position = source.channels.index(in_trouble[0].columns["channel"])
-            if position != scope.channel:
-                self._show_channel(monitor, position)
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._timer.stop()
+        self.page.leave()
+        super().hideEvent(event)
 
     def _tick(self) -> None:
-        monitor, self._ticks = self.monitor, self._ticks + 1
-        assert monitor
-        if self._collect(monitor) or self._ticks % TEXT_EVERY == 0:
-            self.readout.show_running(monitor)
-            self.measurements.show_span(monitor.condition)
-        if isinstance(monitor.source, SignalSource) and self.displays.scope:
-            self.displays.advance(self.controls.freeze.isChecked())
-            if self._ticks % TEXT_EVERY == TEXT_EVERY // 2:
-                self._follow_trouble(monitor, monitor.source, self.displays.scope)
-                self.meters.show_levels(self.displays.scope.levels())
-                self.controls.record.setChecked(monitor.recording)
-        if monitor.wait(0):
-            self.shut_down()
-            self.strip.say(Message("The source has ended."))
-            if isinstance(monitor.error, InputError):
-                self.show_error(monitor.error)
-            elif monitor.error:
-                raise monitor.error
+        self._frame += 1
+        if self._frame % TEXT_EVERY == 0:
+            self._refresh()
+        if self.page.isVisible():
+            self.page.advance()
 
-    def _collect(self, monitor: Monitor) -> bool:
-        """Show the readings that have arrived. Returns whether there were any."""
-        arrived = [self._arrived.popleft() for _ in range(len(self._arrived))]
-        if arrived and (model := monitor.watch.model):
-            self.readout.add(arrived, model)
-            if not (isinstance(monitor.source, SignalSource) or self.controls.freeze.isChecked()):
-                self.readout.list_in(self.rows, model)
-        return bool(arrived)
+    def _refresh(self) -> None:
+        seen = {each.watch.asset.key: each for each in self._watches.seen}
+        tiles = [*map(tile_of, seen.values()), self.trial.tile]
+        key = self._chosen if self._chosen in (*seen, TRIAL) else tiles[0].key
+        self.wall.show_tiles(tiles, key)
+        self._pages.setCurrentWidget(self.page if key in seen else self.trial)
+        if key in seen and self.isVisible():
+            self.page.show_watch(seen[key])
+        else:
+            self.page.leave()
 
-    def _source_chosen(self) -> None:
-        if self.controls.source.currentData() is not None:
-            self._restart()
-            return
-        self.shut_down()
-        self.controls.source.setCurrentIndex(0)
-        self.lane.run(device_names_afresh, self._list_devices, Message("Looking for devices"))
+    def _show_alarm(self, alarm: Alarm) -> None:
+        """An alarm on equipment names the assets that it disturbs."""
+        assets = [each.watch.asset for each in self._watches.seen]
+        places = {trouble.place for trouble in alarm.troubles} if not alarm.asset_key else ()
+        own = next((asset for asset in assets if asset.key == alarm.asset_key or asset.name in places), None)
+        if own:
+            self.choose(own.key, next(iter(alarm.points), None))
+        elif self.trial.monitor:
+            self.choose(TRIAL)
 
-    def _list_devices(self, names: list[str]) -> None:
-        self.controls.add_devices(names)
-        self.strip.say(
-            Message("Sound inputs: {names}.", names=names) if names else Message("Sound inputs: none.")
+    def _show_saved(self, watch: AssetWatch) -> None:
+        self._watches.link.look_again()
+        self.choose(watch.asset.key)
+
+    def _change(self, changes: Mapping[str, object]) -> None:
+        name = self._watch.asset.name
+        self._save(lambda _: api.set_watch(name, **changes))  # type: ignore[arg-type]
+
+    def _ask_removal(self) -> None:
+        asset = self._watch.asset
+        warning = Message(
+            "{asset} will no longer be watched, and its active alarms end. Its history and its past alarms stay.",
+            asset=asset.name,
         )
+        title = Message("Stop watching {asset}", asset=asset.name)
+        RemovalDialog(self, title, warning, lambda: self._save(lambda _: api.remove_watch(asset))).open()
 
-    def _restart(self) -> None:
-        if self.monitor:
-            self.start()
-
-    def _switch_state(self) -> None:
-        if self.monitor and (generator := self.monitor.source.generator):
-            generator.state = self.controls.state.currentText()
-
-    def _set_limit(self) -> None:
-        if self.monitor:
-            lowest = self.controls.limit.value()
-            if self.task.name == "sortie":
-                self.monitor.watch.limits = api.user_limits(
-                    "sortie", {"prediction": (None, lowest, None)} if lowest else {}
-                )
-
-    def _set_recording(self) -> None:
-        folder = default_store().folder / "recordings" if self.controls.record.isChecked() else None
-        if self.monitor:
-            self.monitor.record_to(folder)
-            self.strip.say(Message("Recording to {folder}", folder=folder) if folder else "")
-
-    def _ask_machine(self) -> None:
-        def apply(context: Settings) -> None:
-            self.context = context
-            self._restart()
-
-        source = self.monitor.source if self.monitor else None
-        stated = source.stated_context if isinstance(source, SignalSource) else Settings()
-        MachineDialog(
-            self, Message("The machine"), self.context, apply, stated if stated.given() else None
-        ).open()
-
-
-def _is_in_trouble(reading: Reading, model: Model | None) -> bool:
-    if reading.assessment:
-        return bool(reading.assessment.condition.findings)
-    return model is not None and not model.is_healthy(reading.verdict)
+    def _save(self, change: Callable[[Progress], object]) -> None:
+        self.saving.run_to_end(change, lambda _: self._watches.link.look_again())

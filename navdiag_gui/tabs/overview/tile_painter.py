@@ -5,13 +5,12 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QPolygonF
 
 from engine.controllers.tiles import Tile
 from engine.messages import Message
-from navdiag_gui.theme import THEME, translucent
+from navdiag_gui.theme import THEME
+from navdiag_gui.widgets.painting import RIGHT, STRIPE, bold, paint_card, write
 
 # In pixels:
 GAP = 4  # around each tile
 PADDING = 10
-STRIPE = 5
-CORNER = 6
 # In lines of text:
 NARROWEST = 20
 TALLNESS = 12
@@ -19,10 +18,6 @@ TEXT_LINES = 6.6  # above the sparkline
 LINE_SPACING = 1.15
 TITLE_LINES = 1.5
 TITLE_SCALE = 1.2
-TINT = 0.1  # of the state's colour, behind a tile that needs attention
-LEFT, RIGHT = (
-    side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
-)
 TOP_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignTop
 
 
@@ -40,7 +35,7 @@ def menu_spot(cell: QRect, metrics: QFontMetrics) -> QRect:
 
 
 def paint_heading(painter: QPainter, cell: QRect, font: QFont, place: str) -> None:
-    _write(painter, cell.adjusted(GAP, GAP, -GAP, 0), place, _bold(font, TITLE_SCALE), THEME.colours.text)
+    write(painter, cell.adjusted(GAP, GAP, -GAP, 0), place, bold(font, TITLE_SCALE), THEME.colours.text)
 
 
 def paint_tile(
@@ -49,43 +44,32 @@ def paint_tile(
     colours, colour, line = THEME.colours, THEME.of_state(tile.state), QFontMetrics(font).height()
     card = cell.adjusted(GAP, GAP, -GAP, -GAP)
     edge = QPen(QColor(colours.accent if is_current or is_hovered else colours.line), 2 if is_current else 1)
-    _paint_card(painter, card, edge, colour, is_tinted=tile.needs_attention)
+    paint_card(painter, card, edge, colour, is_tinted=tile.needs_attention)
 
     inside = card.adjusted(STRIPE + PADDING, PADDING - 2, -PADDING, -PADDING + 2)
     area = QRect(inside.left(), inside.top(), inside.width(), round(TITLE_LINES * line))
     title, state = (
-        _bold(font, TITLE_SCALE),
+        bold(font, TITLE_SCALE),
         Message("{symbol} {state}", symbol=tile.symbol, state=tile.state_title),
     )
-    taken = _write(painter, area, str(state).upper(), title, colour, RIGHT)
-    _write(painter, area.adjusted(0, 0, -taken - PADDING, 0), tile.name, title, colours.text)
+    taken = write(painter, area, str(state).upper(), title, colour, RIGHT)
+    write(painter, area.adjusted(0, 0, -taken - PADDING, 0), tile.name, title, colours.text)
     area = QRect(inside.left(), area.bottom(), inside.width(), line)
-    _write(painter, area, tile.description, font, colours.muted)
+    write(painter, area, tile.description, font, colours.muted)
     area.translate(0, line + GAP)
-    _write(painter, area, tile.finding, _bold(font) if tile.needs_attention else font, colours.text)
+    write(painter, area, tile.finding, bold(font) if tile.needs_attention else font, colours.text)
     for text in filter(None, (tile.since, tile.time_left)):
         area.translate(0, round(LINE_SPACING * line))
-        _write(painter, area, text, font, colours.text)
+        write(painter, area, text, font, colours.text)
 
     foot = QRect(inside.left(), inside.bottom() - line, inside.width(), line)
     course_top = inside.top() + TEXT_LINES * line
     course = QRectF(inside.left(), course_top, inside.width(), foot.top() - course_top - GAP)
     _paint_course(painter, course.adjusted(0, line, 0, 0), tile, colour)
-    foot.setRight(foot.right() - _write(painter, foot, "⋯", title, colours.muted, RIGHT) - PADDING)
-    age_font, age_colour = (_bold(font), colours.text) if tile.is_overdue else (font, colours.muted)
-    _write(painter, foot, tile.age, age_font, age_colour)
-    _write(painter, course.toRect(), tile.course_title, font, colours.muted, TOP_LEFT)
-
-
-def _paint_card(painter: QPainter, card: QRect, edge: QPen, colour: QColor, *, is_tinted: bool) -> None:
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(edge)
-    for fill in (QColor(THEME.colours.panel), translucent(colour, TINT if is_tinted else 0)):
-        painter.setBrush(fill)
-        painter.drawRoundedRect(card, CORNER, CORNER)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour)
-    painter.drawRoundedRect(QRect(card.left() + 2, card.top() + 2, STRIPE, card.height() - 4), 2, 2)
+    foot.setRight(foot.right() - write(painter, foot, "⋯", title, colours.muted, RIGHT) - PADDING)
+    age_font, age_colour = (bold(font), colours.text) if tile.is_overdue else (font, colours.muted)
+    write(painter, foot, tile.age, age_font, age_colour)
+    write(painter, course.toRect(), tile.course_title, font, colours.muted, TOP_LEFT)
 
 
 def _paint_course(painter: QPainter, area: QRectF, tile: Tile, colour: QColor) -> None:
@@ -99,27 +83,3 @@ def _paint_course(painter: QPainter, area: QRectF, tile: Tile, colour: QColor) -
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(colour)
         painter.drawEllipse(points[-1], 3, 3)
-
-
-def _write(
-    painter: QPainter,
-    area: QRect,
-    text: str,
-    font: QFont,
-    colour: QColor | str,
-    side: Qt.AlignmentFlag = LEFT,
-) -> int:
-    """One line, cut short if need be. Returns its width."""
-    metrics = QFontMetrics(font)
-    shown = metrics.elidedText(" ".join(str(text).splitlines()), Qt.TextElideMode.ElideRight, area.width())
-    painter.setFont(font)
-    painter.setPen(QColor(colour))
-    painter.drawText(area, side, shown)
-    return metrics.horizontalAdvance(shown)
-
-
-def _bold(font: QFont, scale: float = 1) -> QFont:
-    bold = QFont(font)
-    bold.setWeight(QFont.Weight.DemiBold)
-    bold.setPointSizeF(scale * font.pointSizeF())
-    return bold

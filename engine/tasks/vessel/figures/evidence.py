@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.data.examples import Excerpt
+from engine.dsp.spectrum import decibels, frames_of, periodograms
 from engine.figures.signals import ChannelView
 from engine.figures.types import Axis, Chart, HeatMap, Marker, Series
 from engine.messages import Message
@@ -16,6 +17,7 @@ from engine.tasks.vessel.measurements import DEMON_TOP_HZ, Demon, above_floor_db
 
 LOFAR_TOP_HZ = 1220
 LOFAR_LEVELS_DB = (0, 15)
+_LOFAR, _ABOVE_FLOOR = Message("LOFAR"), Axis(Message("Above floor"), "dB", LOFAR_LEVELS_DB)
 LONGEST_FRAME = 1 << 20  # samples; bounds the memory at very high rates
 
 # The chart of lines reaches at least this far, and by these factors past the last marker and the peak.
@@ -33,10 +35,19 @@ def lofar(signal: Excerpt, progress: Progress) -> HeatMap:
     image = view.spectrogram(signal.start, signal.stop, progress, frame, LOFAR_TOP_HZ)
     return replace(
         image,
-        title=Message("LOFAR"),
-        z=Axis(Message("Above floor"), "dB", LOFAR_LEVELS_DB),
+        title=_LOFAR,
+        z=_ABOVE_FLOOR,
         values=above_floor_db(image.values.T).T,
     )
+
+
+def lofar_row(samples: np.ndarray, sample_rate_hz: float) -> HeatMap:
+    """One row of a running LOFAR display, from a second or more."""
+    frame = round(min(sample_rate_hz, LONGEST_FRAME))
+    bins = int(min(frame / 2, LOFAR_TOP_HZ * frame / sample_rate_hz)) + 1
+    density = periodograms(frames_of(samples, frame), sample_rate_hz, bins=bins).mean(axis=0, keepdims=True)
+    frequency = Axis(Message("Frequency"), "Hz", (0, (bins - 1) * sample_rate_hz / frame))
+    return HeatMap(_LOFAR, frequency, Axis(""), _ABOVE_FLOOR, above_floor_db(decibels(density)))
 
 
 def demon_chart(rhythm: Demon | None) -> Chart:

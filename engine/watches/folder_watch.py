@@ -1,0 +1,210 @@
+"""A watch on a folder: each file that arrives is added to the history, and alarms come from the history's readings."""
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from engine.condition.alarm import Alarm
+from engine.condition.trend.wording import duration_text
+from engine.data.examples import Example
+from engine.errors import InputError
+from engine.figures.calendar import position_of
+from engine.live.alarms import measured_sign, model_text
+from engine.live.annunciator import Annunciator
+from engine.live.arrivals import Arrivals
+from engine.live.readings import Place
+from engine.live.sources import SourceLost
+from engine.live.standing import HOPS_A_FILE, HOPS_TO_CLEAR, StandingFindings
+from engine.live.updates import Moment, Origin, Sign, Update
+from engine.messages import Message, printable
+from engine.model.task import TaskKind
+from engine.progress import Cancelled, Progress
+from engine.tasks.registry import get_task
+from engine.watches import file_evidence
+from engine.watches.following import SHOWN_S, view_of
+from engine.watches.plans import AssetWatch
+from engine.watches.running import RunningWatch, Surroundings
+from engine.watches.views import PointDetail, Samples, WatchView, no_verdict
+from engine.workspace.assets import kept_models, known_files, live_readings, queries, recording
+from engine.workspace.assets.belonging import folders_of
+from engine.workspace.assets.views import PointSummary, Reading
+
+FILES_AT_ONCE = 20  # of a backlog, so that its alarms do not wait for its end
+REMEMBERED_FAILURES = 1000
+
+
+class FolderWatch(RunningWatch):
+    """Its bookmark is the number of the last reading that the annunciator has heard, with the unreadable files."""
+
+    def __init__(self, watch: AssetWatch, surroundings: Surroundings) -> None:
+        super().__init__(watch, surroundings)
+        asset, self._name = watch.asset, watch.plan.source_name
+        self._has_tables = get_task(asset.task).kind is not TaskKind.RECORDINGS
+        bookmark = surroundings.outbox.bookmark(asset.key) or {}
+        self._heard_to: int = bookmark.get("reading", live_readings.newest_number(self._store))
+        self._unreadable: dict[str, str] = bookmark.get("unreadable", {})  # each one's stamp, by its path
+        known = live_readings.stamps_of_files(self._store, asset) | self._unreadable
+        self._arrivals = Arrivals(
+            watched_folders(watch),
+            are_tables=self._has_tables,
+            is_known=lambda path: known.pop(self._store.reference(path), None) == known_files.stamp_of(path),
+        )
+        self._changes: list[Alarm] = []  # since the last bookmark
+        self.annunciator = Annunciator(self._begin_alarm, self._tell, is_one_asset=True)
+        self._standing: dict[str, StandingFindings] = defaultdict(StandingFindings)  # by the point's name
+        self._summaries: dict[str, PointSummary] = {}  # likewise
+        self._latest_numbers: dict[str, int] = {}  # of the readings, likewise
+        self._waiting: list[Path] = []
+        self._hearing: Reading | None = None
+        self._fault: str | None = None  # of the folder
+        self._last_failure: str | None = None  # of the newest file
+        self._is_outdated = True  # the summaries, since the asset has changed
+        self._progress = Progress()
+
+    def stop(self) -> None:
+        self._progress.cancel()
+        super().stop()
+
+    def clear_alarms(self) -> None:
+        self.annunciator.forget()
+        self._post()
+
+    def view(self) -> WatchView:
+        points = tuple(view_of(name, summary.latest) for name, summary in self._summaries.items())
+        trouble = None
+        if self._fault:
+            trouble = no_verdict(
+                Message("No new files"), self._fault, Message("Check the logger, and the folder.")
+            )
+        elif self._last_failure:
+            trouble = no_verdict(Message("File not judged"), self._last_failure)
+        return WatchView(self.asset.key, points, trouble, (), self._readings_added)
+
+    def detail(self, point: str, known_revision: str) -> PointDetail | None:
+        summary, number = self._summaries.get(point), self._latest_numbers.get(point)
+        if (revision := f"{point} {number} {id(summary)}") == known_revision:
+            return None
+        if summary is None or number is None:
+            return PointDetail(revision, None)
+        return PointDetail(revision, summary.latest, file_evidence.figures(self._store, number))
+
+    def samples(self, point: str, origin: str, since_frame: int) -> Samples | None:
+        """The end of the point's latest file."""
+        number = self._latest_numbers.get(point)
+        if number is None or self._has_tables:
+            return None
+        if origin == str(number):
+            return Samples(origin, 0, since_frame, np.empty(0))
+        with suppress(InputError):
+            source = queries.reading(self._store, number).source
+            assert isinstance(source, Example)
+            signal = source.open()
+            start = max(signal.start, signal.stop - round(SHOWN_S * signal.sample_rate_hz))
+            values = signal.channel.read(start, signal.stop)
+            return Samples(str(number), signal.sample_rate_hz, len(values), values)
+        return Samples(str(number), 0, 0, np.empty(0))
+
+    def _begin(self) -> None:
+        """What the latest readings show stands, also if they are from before the watch."""
+        names = {point.name for point in self.asset.points}
+        self.annunciator.forget(lambda _, place: place not in names)
+        self._sum_up()
+        for number in sorted(self._latest_numbers.values()):
+            if number <= self._heard_to:
+                self._hear(queries.reading(self._store, number))
+        self._post()
+
+    def follow(self, watch: AssetWatch) -> None:
+        super().follow(watch)
+        self._is_outdated = True
+
+    def _do_chores(self) -> None:
+        if not self._stopping.is_set():
+            self._look()
+            self._record(self._waiting[:FILES_AT_ONCE])
+        numbers = live_readings.numbers_after(self._store, self.asset, self._heard_to)
+        if numbers or self._is_outdated:
+            self._sum_up()
+        for number in numbers:
+            self._hear(reading := queries.reading(self._store, number))
+            self._surroundings.on_condition(reading.point.name, reading.assessment)
+        if numbers:
+            self._heard_to, self._readings_added = max(numbers), self._readings_added + len(numbers)
+            self._post()
+
+    def _look(self) -> None:
+        try:
+            self._waiting += self._arrivals.whole_files()
+        except SourceLost as loss:
+            self._fault = Message("The source is lost: {reason}", reason=loss.reason)
+        else:
+            self._fault = None
+            if self._arrivals.is_stalled:
+                quiet = duration_text(self._arrivals.stall_s)
+                self._fault = Message("The source has stalled: no file for {duration}", duration=quiet)
+        self._surroundings.equipment.report(self._name, self._fault, self.asset.name)
+
+    def _record(self, paths: list[Path]) -> None:
+        if not paths:
+            return
+        try:
+            done = recording.record_arrivals(self._store, self.asset, paths, self._progress)
+        except Cancelled:
+            return
+        del self._waiting[: len(paths)]
+        self.watch = replace(self.watch, asset=live_readings.drop_placeholder(self._store, done.asset))
+        failed = {failure.source.path: failure.error.about(failure.source.path) for failure in done.failures}
+        name = Message("files in {folder}", folder=self._name)
+        for path in paths:
+            if error := failed.get(path):
+                self._unreadable[self._store.reference(path)] = known_files.stamp_of(path)
+                self._last_failure = Message("A file could not be judged. {problem}", problem=error.message)
+            elif done.added:
+                self._last_failure = None
+            self._surroundings.equipment.report(name, self._last_failure, self.asset.name)
+        self._unreadable = dict(list(self._unreadable.items())[-REMEMBERED_FAILURES:])
+        self._post()
+
+    def _sum_up(self) -> None:
+        self._is_outdated = False
+        summary = queries.summary(self._store, self.asset)
+        by_name = {each.point.name: each for each in summary.points}
+        self._summaries = {point.name: by_name[point.name] for point in summary.asset.points}
+        self._latest_numbers = live_readings.latest_numbers(self._store, summary.asset)
+
+    def _hear(self, reading: Reading) -> None:
+        row, name, self._hearing = reading.assessment, reading.point.name, reading
+        assert row.recorded_at
+        hops = HOPS_TO_CLEAR if self._has_tables else HOPS_A_FILE  # a period of a log holds many rows
+        standing = self._standing[name].hear(row.condition, hops)
+        signs = tuple(measured_sign(finding, Place(), is_seen=is_seen) for finding, is_seen in standing)
+        moment = Moment(position_of(row.recorded_at), row.recorded_at)
+        self.annunciator.hear(Update(Origin.HISTORY, name, moment, signs, row))
+
+    def _begin_alarm(self, _: Update, sign: Sign) -> Alarm:
+        reading, asset = self._hearing, self.asset
+        assert reading
+        model = kept_models.load(self._store, asset.task, reading.point.model)
+        clip, mark = file_evidence.clip_of(reading, sign.finding, model, self._surroundings.clips)
+        source = printable(str(reading.source.path))
+        return Alarm("", source, model_text(model), clip, asset=asset.name, asset_key=asset.key, mark=mark)
+
+    def _tell(self, alarm: Alarm, is_news: bool) -> None:
+        self._changes.append(alarm)
+        if is_news:
+            self._surroundings.on_alarm(alarm)
+
+    def _post(self) -> None:
+        changes, self._changes = self._changes, []
+        bookmark = {"reading": self._heard_to, "unreadable": dict(self._unreadable)}
+        self._surroundings.outbox.post(changes, {self.asset.key: bookmark})
+
+
+def watched_folders(watch: AssetWatch) -> list[Path]:
+    asset = watch.asset
+    if watch.plan.path:
+        return [watch.plan.path]
+    return [*folders_of(asset), *asset.shared_folders] or [manifest.parent for manifest in asset.manifests]

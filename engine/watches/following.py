@@ -1,0 +1,157 @@
+"""Keeping what a monitor has lately found, for the window to show. A watch and a trial both do."""
+
+import secrets
+import threading
+from collections import defaultdict, deque
+from dataclasses import replace
+
+import numpy as np
+
+from engine.condition.assessment import Assessment
+from engine.condition.finding import Finding
+from engine.condition.state import State
+from engine.condition.trend.trend import leading_key
+from engine.figures.calendar import position_of
+from engine.figures.types import Figure
+from engine.live.log_judge import LogJudge
+from engine.live.monitor import Monitor
+from engine.live.readings import Reading
+from engine.live.running_lines import RunningLines
+from engine.live.sources import SignalSource
+from engine.live.watch import MonitorState
+from engine.messages import Message
+from engine.tasks.network.figures.counters import counter_figures
+from engine.tasks.registry import get_task
+from engine.watches.views import Course, PointDetail, PointView, Samples, no_verdict
+
+KEPT_SPANS = 720  # of each point: half an hour or more
+SHOWN_S = 20.0  # of a signal, for a console that has just turned to it
+
+
+class Follower:
+    """Call `hear` with each of the monitor's conditions, and `advance` about once a second. Any thread may."""
+
+    def __init__(self, monitor: Monitor) -> None:
+        self._monitor, self._task = monitor, get_task(monitor.watch.task_name)
+        self._origin, self._lock = secrets.token_hex(4), threading.Lock()
+        # All are by the place's name. The count is of its changes.
+        self._latest: dict[str, Assessment] = {}
+        self._counts: dict[str, int] = defaultdict(int)
+        self._recent: dict[str, deque[tuple[float, State, dict[str, float]]]] = defaultdict(
+            lambda: deque(maxlen=KEPT_SPANS)
+        )
+        self._lines: dict[int, RunningLines] = {}  # by the channel's position
+
+    @property
+    def places(self) -> list[str]:
+        with self._lock:
+            return list(self._latest)
+
+    @property
+    def worst_place(self) -> str:
+        with self._lock:
+            return max(self._latest, key=lambda place: self._latest[place].state.severity(), default="")
+
+    @property
+    def trouble(self) -> Finding | None:
+        """Why there is no current verdict."""
+        status = self._monitor.status
+        title = Message("Source lost") if status.state is MonitorState.LOST else Message("Source stalled")
+        action = Message("Check it and its connection. The watch goes on as soon as it is back.")
+        return no_verdict(title, status.fault, action) if status.fault else None
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        skipped, overflows = self._monitor.skipped, self._monitor.overflows
+        texts = (
+            Message.counted("{count:,} skipped", "{count:,} skipped", skipped),
+            Message.counted("samples dropped {count:,} time", "samples dropped {count:,} times", overflows),
+        )
+        return tuple(text for text, count in zip(texts, (skipped, overflows), strict=True) if count)
+
+    def hear(self, place: str, assessment: Assessment) -> None:
+        """The assessment has its time, and its figures."""
+        assert assessment.recorded_at
+        with self._lock:
+            self._latest[place] = assessment
+            self._counts[place] += 1
+            self._recent[place].append(
+                (position_of(assessment.recorded_at), assessment.state, assessment.values)
+            )
+
+    def forget_the_latest(self) -> None:
+        """After an interruption, the verdicts from before it would pass for current ones."""
+        with self._lock:
+            self._latest.clear()
+
+    def advance(self) -> None:
+        monitor, lines_of = self._monitor, self._task.running_lines
+        if lines_of and monitor.archive and isinstance(monitor.source, SignalSource):
+            for position in range(len(monitor.source.channels)):
+                lines = self._lines.get(position) or RunningLines(lines_of, monitor.source.sample_rate_hz)
+                lines.advance(monitor.archive.ring, position)
+                self._lines[position] = lines
+
+    def point_view(self, place: str, name: str) -> PointView:
+        return view_of(name, self._latest.get(place))
+
+    def detail(self, place: str, position: int, known_revision: str) -> PointDetail | None:
+        """`position` is that of the place's channel, on a signal."""
+        lines = self._lines.get(position)
+        with self._lock:
+            latest = self._latest.get(place)
+            revision = f"{self._origin} {place} {bool(latest)} {self._counts[place]} {lines and lines.count}"
+            if revision == known_revision:
+                return None
+            course = _course(list(self._recent[place]))
+        figures: list[Figure] = [lines.figure()] if lines and lines.count else []
+        judge = self._monitor.judge
+        if isinstance(judge, LogJudge) and (batch := judge.latest_of.get(place)):
+            rows = [row for row in batch.timeline.order.tolist() if batch.devices[row] == place]
+            figures += counter_figures(
+                batch.table, batch.timeline, rows, list(latest.limits) if latest else []
+            )
+        elif latest:
+            figures += figures_of(latest)
+        return PointDetail(revision, latest and latest.without_figures(), tuple(figures), course)
+
+    def samples(self, position: int, origin: str, since_frame: int) -> Samples | None:
+        archive, source = self._monitor.archive, self._monitor.source
+        if archive is None or not isinstance(source, SignalSource):
+            return None
+        own_origin, end = f"{self._origin} {position}", archive.ring.end
+        start = max(since_frame if origin == own_origin else 0, end - round(SHOWN_S * source.sample_rate_hz))
+        return Samples(own_origin, source.sample_rate_hz, end, archive.ring.read(start, end, position))
+
+
+def standing_in(reading: Reading) -> Assessment:
+    """The reading's assessment with all that stands, and with a time even where the source has no clock."""
+    assert reading.assessment
+    assert reading.standing
+    assert reading.moment
+    return replace(reading.assessment, condition=reading.standing, recorded_at=reading.moment.or_now)
+
+
+def view_of(name: str, latest: Assessment | None) -> PointView:
+    if latest is None:
+        return PointView(name)
+    by_key = {measurement.key: measurement for measurement in latest.measurements}
+    return PointView(name, latest.without_figures().condition, by_key.get(leading_key(latest, by_key) or ""))
+
+
+def figures_of(assessment: Assessment) -> list[Figure]:
+    """One of each title, and that of a finding if there is one, since it marks the evidence."""
+    of_findings = (figure for finding in assessment.condition.findings for figure in finding.figures)
+    by_title: dict[str, Figure] = {}
+    for figure in (*of_findings, *assessment.figures):
+        by_title.setdefault(getattr(figure.title, "template", figure.title), figure)
+    return list(by_title.values())
+
+
+def _course(recent: list[tuple[float, State, dict[str, float]]]) -> Course:
+    keys = dict.fromkeys(key for _, _, values in recent for key in values)
+    return Course(
+        np.array([time_s for time_s, _, _ in recent]),
+        tuple(state for _, state, _ in recent),
+        {key: np.array([values.get(key, np.nan) for _, _, values in recent]) for key in keys},
+    )

@@ -1,0 +1,131 @@
+"""A watch on a growing log: each row is judged as it comes, and the file is added to the history now and then."""
+
+import time
+from collections import defaultdict
+from dataclasses import replace
+
+from engine.condition.alarm import Alarm
+from engine.live.growing_log import GrowingLog, end_of
+from engine.live.monitor import Monitor
+from engine.live.readings import Reading
+from engine.live.sources import Bookmark
+from engine.live.watch import Setup, Watch
+from engine.progress import Progress
+from engine.watches.following import Follower, standing_in
+from engine.watches.plans import AssetWatch
+from engine.watches.running import RunningWatch, Surroundings
+from engine.watches.schedule import ReadingSchedule
+from engine.watches.views import PointDetail, WatchView
+from engine.workspace.assets import kept_models, live_readings, recording
+from engine.workspace.assets.measuring import WHOLE_TABLE
+
+REST_PER_WORK = 10  # adding to the history reads the whole file, so it then rests so many times as long
+
+
+class LogWatch(RunningWatch):
+    """Rows that were there when it was set up go into the history, and raise no alarms. Later ones always do."""
+
+    def __init__(self, watch: AssetWatch, surroundings: Surroundings) -> None:
+        super().__init__(watch, surroundings)
+        asset, path, first = watch.asset, watch.plan.path, watch.asset.points[0]
+        assert path
+        self._path = path
+        bookmark = self._stored_bookmark() or end_of(path)
+        self._source = GrowingLog(path, after=bookmark)
+        self._changes: list[Alarm] = []  # since the last bookmark
+        self._post(bookmark)
+        wanted = Watch(
+            kept_models.load(self._store, asset.task, first.model),
+            asset.task,
+            self._limits_of(first),
+            context=first.context,
+            asset=asset.name,
+            asset_key=asset.key,
+            points={point.channel or "": Setup(limits=self._limits_of(point)) for point in asset.points},
+            options=first.options,
+            clips=surroundings.clips,
+            on_condition=self._hear,
+            on_alarm=surroundings.on_alarm,
+            on_alarm_change=self._changes.append,
+            on_bookmark=self._post,
+        )
+        self.monitor = Monitor(self._source, wanted, surroundings.equipment)
+        self.annunciator, self._follower = self.monitor.annunciator, Follower(self.monitor)
+        self._schedules: dict[str, ReadingSchedule] = defaultdict(ReadingSchedule)  # by device
+        self._is_due, self._may_record_at = False, 0.0
+        self._problems: tuple[str, ...] = ()  # of the last attempt to add to the history
+
+    @property
+    def error(self) -> BaseException | None:
+        return self.monitor.error or super().error
+
+    def stop(self) -> None:
+        self.monitor.stop()
+        self._is_due, self._may_record_at = True, 0.0
+        super().stop()
+
+    def clear_alarms(self) -> None:
+        self.annunciator.forget()
+        self._surroundings.outbox.post(self._changes)
+
+    def view(self) -> WatchView:
+        follower, names = self._follower, self._names()
+        points = tuple(follower.point_view(device, name) for device, name in names.items())
+        remarks = (*follower.remarks, *self._problems)
+        return WatchView(
+            self.asset.key, points, follower.trouble, remarks, self._readings_added, self.monitor.skipped
+        )
+
+    def detail(self, point: str, known_revision: str) -> PointDetail | None:
+        device = next((device for device, name in self._names().items() if name == point), point)
+        return self._follower.detail(device, 0, known_revision)
+
+    def _names(self) -> dict[str, str]:
+        """Of the points, by the devices that the log has shown and the user has not removed."""
+        named = {point.channel or "": point.name for point in self.asset.points}
+        devices = (device for device in self._follower.places if device not in self.asset.removed_devices)
+        return {device: named.get(device) or device or WHOLE_TABLE for device in devices}
+
+    def _begin(self) -> None:
+        self.monitor.start()
+
+    def _hear(self, reading: Reading) -> None:
+        """On the monitor's thread."""
+        device, row = reading.place.device, replace(standing_in(reading), asset=self.asset.name)
+        assert reading.moment
+        self._follower.hear(device, row)
+        self._surroundings.on_condition(device or WHOLE_TABLE, row)
+        interval_s = 60 * self.watch.plan.settings.reading_every_min
+        if self._schedules[device].is_due(row.condition, reading.moment.time_s, interval_s):
+            self._is_due = True
+
+    def _stored_bookmark(self) -> Bookmark | None:
+        record = self._surroundings.outbox.bookmark(self.asset.key) or {}
+        if record.get("log") != self._store.reference(self._path):
+            return None
+        return Bookmark(record["inode"], record["offset"], bytes.fromhex(record["last_bytes"]))
+
+    def _post(self, bookmark: Bookmark) -> None:
+        changes = [self._changes.pop(0) for _ in range(len(self._changes))]
+        record = {"inode": bookmark.inode, "offset": bookmark.offset, "last_bytes": bookmark.last_bytes.hex()}
+        self._surroundings.outbox.post(
+            changes, {self.asset.key: record | {"log": self._store.reference(self._path)}}
+        )
+
+    def _do_chores(self) -> None:
+        started = time.monotonic()
+        if not self._is_due or started < self._may_record_at:
+            return
+        self._is_due, files = False, self._source.files_read()
+        try:
+            done = recording.record(self._store, self.asset, files, None, Progress()) if files else None
+        except BaseException:
+            self._is_due = True
+            raise
+        finally:
+            self._may_record_at = time.monotonic() + REST_PER_WORK * (time.monotonic() - started)
+        if done:
+            live_readings.drop_placeholder(self._store, done.asset)
+            self._source.forget(files)
+            self._readings_added += done.added
+            self._problems = tuple(failure.error.message for failure in done.failures[:1])

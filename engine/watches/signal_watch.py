@@ -1,0 +1,238 @@
+"""A watch on a signal: each point is judged without a break, and adds a reading to its history now and then."""
+
+import secrets
+import time
+from collections import defaultdict, deque
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from pathlib import Path
+
+import numpy as np
+
+from engine.condition.assessment import Assessment
+from engine.condition.condition import Condition
+from engine.condition.instrument import Span
+from engine.condition.state import State
+from engine.errors import InputError
+from engine.live.alarms import measured_sign
+from engine.live.clips import Clip
+from engine.live.devices import Device
+from engine.live.monitor import Monitor
+from engine.live.readings import Place, Reading
+from engine.live.sources import SignalSource, SimulatedSignal
+from engine.live.updates import Moment, Origin, Update
+from engine.live.watch import Setup, Watch
+from engine.messages import Message
+from engine.simulation.generator import Generator
+from engine.tasks.registry import get_task
+from engine.watches.following import Follower, standing_in
+from engine.watches.plans import AssetWatch, SourceKind
+from engine.watches.running import RunningWatch, Surroundings
+from engine.watches.schedule import ReadingSchedule
+from engine.watches.views import PointDetail, Samples, WatchView
+from engine.workspace.assets import kept_models, live_readings
+from engine.workspace.assets.asset import Point
+from engine.workspace.disk_budget import RECORDINGS
+
+MOST_UNSAVED = 20_000  # readings. After days of a full disk, the oldest give way.
+RECORD_AGAIN_S = 10.0  # after the recording has failed
+
+
+@dataclass
+class _Due:
+    """A reading on its way into the history."""
+
+    point: Point
+    assessment: Assessment
+    moment: Moment
+    span: Span | None  # until it has been written
+    file: Path | None = None
+
+
+class SignalWatch(RunningWatch):
+    def __init__(self, watch: AssetWatch, surroundings: Surroundings, source: SignalSource) -> None:
+        """The source's first channels are those of the asset's points, in their order."""
+        super().__init__(watch, surroundings)
+        asset, self._source = watch.asset, source
+        models = {
+            name: kept_models.load(self._store, asset.task, name)
+            for name in {each.model for each in asset.points}
+        }
+        self._points = {point.name: point for point in asset.points}
+        setups = {
+            point.name: Setup(
+                models[point.model], asset.task, self._limits_of(point), position, point.context
+            )
+            for position, point in enumerate(asset.points)
+        }
+        wanted = Watch(
+            task=asset.task,
+            asset=asset.name,
+            asset_key=asset.key,
+            points=setups,
+            clips=surroundings.clips,
+            on_condition=self._hear,
+            on_alarm=surroundings.on_alarm,
+            on_alarm_change=lambda alarm: surroundings.outbox.post([alarm]),
+        )
+        self.monitor = Monitor(source, wanted, surroundings.equipment)
+        self.annunciator, self._follower = self.monitor.annunciator, Follower(self.monitor)
+        # Both are by the point's name. What its history adds is its baseline, and what has departed from that.
+        self._schedules: dict[str, ReadingSchedule] = defaultdict(ReadingSchedule)
+        self._by_history: dict[str, Assessment] = {}
+        self._due: deque[_Due] = deque(maxlen=MOST_UNSAVED)
+        self._folder, self._may_record_at = self._store.folder / RECORDINGS / asset.key, 0.0
+
+    @property
+    def error(self) -> BaseException | None:
+        return self.monitor.error or super().error
+
+    def follow(self, watch: AssetWatch) -> None:
+        super().follow(watch)
+        if generator := self._source.generator:
+            generator.state = watch.plan.simulated_state or generator.states[0]
+
+    def stop(self) -> None:
+        self.monitor.stop()
+        super().stop()
+
+    def view(self) -> WatchView:
+        follower, monitor = self._follower, self.monitor
+        return WatchView(
+            self.asset.key,
+            tuple(follower.point_view(name, name) for name in self._points),
+            follower.trouble,
+            follower.remarks,
+            self._readings_added,
+            monitor.skipped + monitor.overflows,
+            max(list(monitor.status.delays_s), default=0.0),
+        )
+
+    def detail(self, point: str, known_revision: str) -> PointDetail | None:
+        return self._follower.detail(point, self._position_of(point), known_revision)
+
+    def samples(self, point: str, origin: str, since_frame: int) -> Samples | None:
+        return self._follower.samples(self._position_of(point), origin, since_frame)
+
+    def _position_of(self, point: str) -> int:
+        return list(self._points).index(point) if point in self._points else 0
+
+    def _begin(self) -> None:
+        self.annunciator.forget(lambda _, place: place not in self._points)
+        self._keep_recording()
+        self.monitor.start()
+
+    def _hear(self, reading: Reading) -> None:
+        """On the monitor's thread."""
+        name, measured = reading.place.point, replace(standing_in(reading), asset=self.asset.name)
+        shown = measured
+        if past := self._by_history.get(name):
+            condition = Condition.joined([measured.condition, past.condition])
+            shown = replace(measured, condition=condition, limits={**past.limits, **measured.limits})
+        self._follower.hear(name, shown)
+        self._surroundings.on_condition(name, shown)
+        if reading.span and reading.moment:
+            self._offer(_Due(self._points[name], measured.without_figures(), reading.moment, reading.span))
+
+    def _offer(self, due: _Due) -> None:
+        interval_s = 60 * self.watch.plan.settings.reading_every_min
+        if self._schedules[due.point.name].is_due(due.assessment.condition, due.moment.time_s, interval_s):
+            self._due.append(due)
+
+    def _do_chores(self) -> None:
+        self._follower.advance()
+        self._note_interruption()
+        if not self._stopping.is_set():
+            self._keep_recording()
+        for due in list(self._due):
+            self._write_span(due)
+        while self._due:
+            self._add_to_history(self._due[0])
+            self._due.popleft()
+
+    def _note_interruption(self) -> None:
+        """The history must not go on saying `good` while the cable is out."""
+        trouble, archive = self._follower.trouble, self.monitor.archive
+        if trouble and archive:
+            self._follower.forget_the_latest()
+            frame = archive.ring.end
+            moment = Moment(frame / self._source.sample_rate_hz, self._source.clock_at(frame), frame)
+            for point in self._points.values():
+                lost = Assessment("", point.channel, self.asset.name, moment.at, Condition.of([trouble]))
+                self._offer(_Due(point, replace(lost, context=point.context), moment, None))
+
+    def _keep_recording(self) -> None:
+        wanted, now = self.watch.plan.settings.record, time.monotonic()
+        if self.monitor.recording != wanted and (now >= self._may_record_at or not wanted):
+            self._may_record_at = now + RECORD_AGAIN_S
+            self.monitor.record_to(self._folder / "all" if wanted else None)
+
+    def _write_span(self, due: _Due) -> None:
+        """So that the reading's evidence can be seen later. On a full disk the reading does without."""
+        span, due.span = due.span, None
+        if span is None or not due.assessment.measurements:
+            return
+        position = self._position_of(due.point.name)
+        clip = Clip(
+            np.column_stack([span.samples, *(each.samples for each in span.references)]),
+            span.sample_rate_hz,
+            (due.point.channel or "1", *(each.name for each in span.references)),
+            (self._source.units.get(position, ""), *(each.unit for each in span.references)),
+            due.moment.or_now - timedelta(seconds=len(span.samples) / span.sample_rate_hz),
+        )
+        with suppress(InputError):
+            clip.write(path := clip.path_in(self._folder))
+            due.file = path
+
+    def _add_to_history(self, due: _Due) -> None:
+        judged = live_readings.append(self._store, self.asset, due.point, due.assessment, due.file)
+        if judged is None:
+            return
+        self._readings_added += 1
+        if due.assessment.state is State.NO_SIGNAL:
+            return
+        measured = {finding.key: finding.state for finding in due.assessment.condition.findings}
+        added = [
+            finding for finding in judged.condition.findings if measured.get(finding.key) is not finding.state
+        ]
+        own = due.assessment.condition
+        condition = Condition.of(
+            added,
+            (title for title in judged.condition.compared_with if title not in own.compared_with),
+            (text for text in judged.condition.unchecked if text not in own.unchecked),
+        )
+        self._by_history[due.point.name] = replace(judged, condition=condition)
+        signs = tuple(measured_sign(finding, Place()) for finding in added)
+        self.annunciator.hear(Update(Origin.HISTORY, due.point.name, due.moment, signs, judged))
+
+
+def open_signal(watch: AssetWatch) -> SignalSource:
+    """The source of a watch on a device or on a simulator. It need not be plugged in."""
+    asset, plan = watch.asset, watch.plan
+    if plan.kind is SourceKind.SIMULATOR:
+        return SimulatedSignal(simulator_of(asset.task))
+    inputs = [input_of(point) for point in asset.points]
+    return Device(plan.device, plan.sample_rate_hz, inputs=[*inputs, *filter(None, [plan.tachometer])])
+
+
+def simulator_of(task_name: str) -> Generator:
+    """Of one and the same machine at every start, so that its history makes sense."""
+    simulator = get_task(task_name).simulation.generator
+    generator = simulator(simulator.states[0], 0)
+    assert isinstance(generator, Generator)
+    generator.rng = np.random.default_rng(secrets.randbits(32))
+    return generator
+
+
+def input_of(point: Point) -> int:
+    """The input of a sound device that the point's channel names."""
+    channel = point.channel or "1"
+    if not channel.isdecimal():
+        reason = Message(
+            "The point {name} reads the channel '{channel}'. On a device, that must be the number of an input.",
+            name=point.name,
+            channel=channel,
+        )
+        raise InputError(reason)
+    return int(channel)
