@@ -51,9 +51,13 @@ class Comb:
         return self.clarity >= 1
 
     @property
+    def outlasts_whitening(self) -> bool:
+        return self.whitened_score >= CLEAR_WHITENED_SCORE
+
+    @property
     def is_of_impacts(self) -> bool:
         """Whether it is clear on both counts, which tones that beat are not."""
-        return self.whitened_score >= CLEAR_WHITENED_SCORE and self.depth >= CLEAR_DEPTH
+        return self.outlasts_whitening and self.depth >= CLEAR_DEPTH
 
     @property
     def is_a_knock(self) -> bool:

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 
 from engine.tasks.bearing.measurements.beats import Beat
 from engine.tasks.bearing.measurements.comb import (
-    CLEAR_WHITENED_SCORE,
     LOWEST_IMPACT_ORDER,
     SIGNIFICANT,
     STRONG_SCORE,
@@ -120,7 +119,7 @@ def _could_be_a_bearing(damage: Damage, speeds: Speeds) -> bool:
     shafts = [speed for speed in speeds.leading if not speed.is_like_hum]
     if any(_agrees(each, speeds) or each.shaft in shafts for each in damage.explanations):
         return True
-    if comb.whitened_score < (CLEAR_WHITENED_SCORE if comb.beat is Beat.NONE else STRONG_SCORE):
+    if not (comb.outlasts_whitening if comb.beat is Beat.NONE else comb.whitened_score >= STRONG_SCORE):
         return False
     if comb.is_of_impacts and speeds.expected_hz and not speeds.certain_hz:
         return True  # the stated speed is in doubt, so no rate is too slow
