@@ -20,7 +20,6 @@ from engine.tasks.bearing.findings.sensor import overload, standstill
 from engine.tasks.bearing.machine import machine_of
 from engine.tasks.bearing.measurements import severity
 from engine.tasks.bearing.measurements.analysis import Analysis, Rotation
-from engine.tasks.bearing.measurements.comb import LEAST_DEPTH
 from engine.tasks.bearing.measurements.faults import FAULTS
 from engine.tasks.bearing.measurements.severity import (
     ACCELERATION,
@@ -45,6 +44,8 @@ CREST_LIMIT = Limit(
 )
 # No standard limits the acceleration, but few sound machines reach a third of this.
 ACCELERATION_LIMIT = Limit(ACCELERATION, (3.0, 6.0, None), Origin.RULE_OF_THUMB, Message("a rule of thumb"))
+# A comb that is not clear names a fault only if it has grown from a baseline, and to this depth.
+LEAST_GROWN_DEPTH_PERCENT = 10.0
 SPAN_TURNS = 2 * FRAME_TURNS
 
 
@@ -59,7 +60,7 @@ class VibrationAnalyser:
         levels=((ACCELERATION, RMS), (ENVELOPE, UNSCALED_ENVELOPE), (VELOCITY,)),
         overlapping=(ACCELERATION, PEAK, ENVELOPE, RMS, UNSCALED_ENVELOPE),
         symptoms=tuple(
-            Symptom(depth, 100 * LEAST_DEPTH, early_damage(key)) for key, depth in MODULATIONS.items()
+            Symptom(depth, LEAST_GROWN_DEPTH_PERCENT, early_damage(key)) for key, depth in MODULATIONS.items()
         ),
     )
 

@@ -14,12 +14,12 @@ VISIBLE_LINE = 3.5  # as a z-score
 # Noise alone scores up to about 6, as the best of all frequencies and bands. Three times this is beyond doubt.
 SIGNIFICANT = 7.0
 STRONG_SCORE = 3 * SIGNIFICANT
-# Healthy bearings show faint combs too. One is clear if it scores twice what noise does once the band is whitened,
-# or if it modulates a band this deeply.
-CLEAR_WHITENED_SCORE = 12.0
-CLEAR_DEPTH = 0.4
+# Healthy bearings show faint combs too. One is clear if it has this score once the band is whitened, or if it
+# modulates a band this deeply. `benchmarks.comb_limits` chooses these three limits.
+CLEAR_WHITENED_SCORE = 10.0
+CLEAR_DEPTH = 0.56
 # In a long span, even shallower ones than this score highly. They are traces of other things.
-LEAST_DEPTH = 0.1
+LEAST_DEPTH = 0.05
 # Impacts that modulate a band this deeply hold two thirds of its power.
 KNOCK_DEPTH = 1.3
 # No race or ball of any usual bearing is struck less often in a turn.
