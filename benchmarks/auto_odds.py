@@ -1,4 +1,4 @@
-"""Chooses the three constants of bearing `auto`'s odds, and scores each real rig by those chosen without it.
+"""Chooses how much a faint comb counts in bearing `auto`'s odds, and scores each real rig by what was chosen without it.
 
 `benchmarks.choosing` has the rule. The odds decide the best match, so a recording is missed if that is wrong although
 its verdict is `unknown`.
@@ -25,14 +25,7 @@ from engine.tasks.bearing.machine import Machine
 from engine.tasks.bearing.simulator.machines import SimulatedMachine
 from engine.tasks.bearing.task import TASK
 
-GRID = Grid(
-    classifier,
-    {
-        "UNFAMILIAR_TRUST": (0.0625, 0.125, 0.25, 0.5, 1),
-        "SMOOTH_ODDS": (1, 3, 10, 30, 100, 300),
-        "FAINT_COMB_POWER": (1, 2, 4, 8),
-    },
-)
+GRID = Grid(classifier, {"FAINT_COMB_POWER": (1, 2, 4, 8)})
 # The seeds of each fleet's machines. Half of them are trained on. `benchmarks.machines` reports on others.
 FLEETS = np.arange(3000, 3096).reshape(12, 8)
 LABELS = ("normal", "outer", "inner", "ball")

@@ -20,10 +20,6 @@ from tests.released.make import input_of
 
 HERE = Path(__file__).parent
 FIXTURES = [(task, path.stem) for task in TITLES for path in sorted((HERE / task).glob("*.h5"))]
-MIGRATED = [("bearing", "auto.v3-no-geometry")]
-FIGURES_CHANGE = pytest.mark.xfail(
-    strict=True, raises=AssertionError, reason="the migration changes its figures"
-)
 # No model holds these, and a stored result can always be diagnosed again.
 ONLY_IN_RESULTS = {"worst-windows", "measured-findings"}
 
@@ -52,17 +48,7 @@ def test_the_current_version_of_every_part_is_held_by_a_fixture():
     assert not current - held, "name a new fixture in LATER_VERSIONS, and run `python -m tests.released.make`"
 
 
-@pytest.mark.parametrize(("task", "method"), MIGRATED)
-def test_a_migrated_model_names_the_same_classes(task, method):
-    expected = pl.read_csv(HERE / task / f"{method}.csv").select("prediction", "best_match")
-    found = api.predict(api.load_model(HERE / task / f"{method}.h5"), input_of(task, method)).table()
-    assert_frame_equal(found.select(expected.columns).cast(expected.schema), expected)
-
-
-@pytest.mark.parametrize(
-    ("task", "method"),
-    [pytest.param(*fixture, marks=FIGURES_CHANGE if fixture in MIGRATED else ()) for fixture in FIXTURES],
-)
+@pytest.mark.parametrize(("task", "method"), FIXTURES)
 def test_a_released_model_gives_its_verdicts(task, method):
     expected = pl.read_csv(HERE / task / f"{method}.csv")
     if "confidence" in expected:  # the release gave one beside `unknown` too

@@ -27,14 +27,10 @@ from engine.tasks.bearing.features.columns import Features
 MOST_NOVELTY = 100.0  # keeps it finite where there is nothing to compare with
 # Added to the forest's probabilities, so that it rules no class out.
 FOREST_FLOOR = 0.02
-UNFAMILIAR_TRUST = 0.25  # the power to which they are raised on a machine that it does not know
-# How much likelier a class is made by being familiar, by smooth vibration, and by a comb that is just clear.
-FAMILIAR_ODDS = 1e3
-SMOOTH_ODDS = 50.0
-COMB_ODDS = 1e3
-# A faint comb's clarity is below 1, so a power shrinks it: this one on a familiar machine, and that on another.
-CLARITY_POWERS = (4, 2)
-CLEAREST_COUNTED = 2  # keeps the odds finite
+# How much likelier a class is made by a clear comb, or by being familiar. The forest cannot outweigh it.
+DECISIVE_ODDS = 1e3
+# A faint comb's clarity is below 1, so this power shrinks it. `benchmarks.auto_odds` chooses it.
+FAINT_COMB_POWER = 2
 # In versions 1 to 3, the limits on a healthy machine's strongest comb, and on that of a fault, began at these scores.
 _FORMER_LEAST_LIMITS = (15.0, 12.0)
 
@@ -85,7 +81,7 @@ class Auto:
         rows, best = np.arange(len(features)), probabilities.argmax(axis=1)
 
         by_comb = 1 / np.maximum(clarities[rows, best], TINY)
-        as_fault = _all_of(likeness[rows, best], self._doubt_of_place(windows, best))
+        as_fault = _all_of(self._likeness_as_fault(likeness, best), self._doubt_of_place(windows, best))
         as_healthy = _any_of(likeness[rows, best], self._calm(windows))
         by_learning = np.where(self.healthy[best], as_healthy, as_fault)
         unusable = self._unusable(windows)
@@ -94,24 +90,27 @@ class Auto:
 
     def _probabilities(self, windows: Features, clarities: np.ndarray, likeness: np.ndarray) -> np.ndarray:
         """(windows, classes): the forest's, weighed by the combs and by what the window is like."""
+        odds = self.forest(windows.learnt) + FOREST_FLOOR
+
+        # The clearest comb decides if it is clear, and else likeness does. A faint comb is a hint.
         clearest = clarities.max(axis=1, keepdims=True)
-        # On a familiar machine the forest is trusted, and faint combs count for little. On another it is the reverse.
-        is_familiar = (likeness <= 1).any(axis=1, keepdims=True)
-        odds = (self.forest(windows.learnt) + FOREST_FLOOR) ** np.where(is_familiar, 1, UNFAMILIAR_TRUST)
-        odds *= COMB_ODDS ** np.minimum(clarities ** np.where(is_familiar, *CLARITY_POWERS), CLEAREST_COUNTED)
-        odds *= np.where((likeness <= 1) & (clearest < 1), FAMILIAR_ODDS, 1)
-        # Smooth vibration speaks for health, unless it is like a known fault.
-        # With no comb, a fault is only as likely as it was silent in training.
-        is_smooth = (windows.kurtosis <= self.healthy_kurtosis) & (windows.clarity < 1)
-        has_no_comb = (windows.searched > 0) & (windows.clarity < 1)
-        is_like_a_fault = ((likeness <= 1) & ~self.healthy).any(axis=1)
-        of_health = np.where(is_smooth, np.where(is_like_a_fault, 1, SMOOTH_ODDS), 1 / SMOOTH_ODDS)[:, None]
-        odds *= np.where(self.healthy, of_health, np.where(has_no_comb[:, None], self.silent_share, 1))
-        # Whatever else is said, the clearest comb decides if it is clear.
-        is_allowed = (clearest < 1) | (clarities == clearest)
-        likeliest_allowed = np.where(is_allowed, odds, 0).max(axis=1, keepdims=True)
-        odds = np.where(is_allowed, odds, np.minimum(odds, likeliest_allowed / 2))
+        odds *= DECISIVE_ODDS ** np.where(clearest >= 1, clarities == clearest, likeness <= 1)
+        odds *= DECISIVE_ODDS ** (np.minimum(clarities, 1) ** FAINT_COMB_POWER)
+
+        # Vibration that is sharper than health ever was is not healthy, unless this machine is known to be so.
+        is_smooth = windows.kurtosis <= self.healthy_kurtosis
+        odds /= DECISIVE_ODDS ** (self.healthy & ~is_smooth[:, None] & (likeness > 1))
+
+        # With no comb, a fault is only as likely as it was silent in training. Without the geometry a comb may
+        # have been missed, unless the vibration is smooth.
+        is_silent = (windows.clarity < 1) & ((windows.searched > 0) | is_smooth)
+        odds *= np.where(is_silent[:, None] & ~self.healthy, self.silent_share, 1)
         return odds / odds.sum(axis=1, keepdims=True)
+
+    def _likeness_as_fault(self, likeness: np.ndarray, best: np.ndarray) -> np.ndarray:
+        """Met where the window is like its class `best`. It is then no more novel than the fault that it is most like."""
+        to_best = likeness[np.arange(len(best)), best]
+        return np.where(to_best > 1, to_best, np.where(self.healthy, np.inf, likeness).min(axis=1))
 
     def _doubt_of_place(self, windows: Features, best: np.ndarray) -> np.ndarray:
         """Met unless the class `best` names a place that likeness alone does not single out.

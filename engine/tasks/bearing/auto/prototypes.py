@@ -63,13 +63,16 @@ class Prototypes:
 
         The first must keep to its own limits, and on the second the lack of a comb says nothing. Shapes are
         compared by their median difference, so that a new tone in one band makes no machine a stranger.
+
+        A nearly flat spectrum is near many machines, without being any of them. So this is also met where a flat
+        line fits the shape better than any prototype does.
         """
-        differences_db = np.abs(windows.shape_db[:, None] - self.points[:, :BANDS])
-        by_shape_db = np.median(differences_db, axis=2) / MEDIAN_OVER_RMS + TINY
+        by_shape_db = _median_size_db(windows.shape_db[:, None] - self.points[:, :BANDS])
+        to_flat_db = _median_size_db(windows.shape_db - np.median(windows.shape_db, axis=1, keepdims=True))
         radii_db = np.where(
             self.is_healthy, self.rules.healthy_radius_db, self.rules.other_machine_db * self.is_silent
         )
-        return (radii_db / by_shape_db).max(axis=1)
+        return np.minimum((radii_db / by_shape_db).max(axis=1), to_flat_db / by_shape_db.min(axis=1))
 
     def _distances_db(self, windows: Features) -> np.ndarray:
         return distances_db(positions(windows, self.rules), self.points)
@@ -100,6 +103,11 @@ def positions(features: Features, rules: Rules) -> np.ndarray:
 def distances_db(windows: np.ndarray, prototypes: np.ndarray) -> np.ndarray:
     """(windows, prototypes): the RMS difference over the bands, between two sets of `positions`."""
     return np.sqrt(squared_distances(windows, prototypes) / BANDS)
+
+
+def _median_size_db(differences_db: np.ndarray) -> np.ndarray:
+    """Over the bands, which are the last axis. It is scaled to compare with an RMS, and is never 0."""
+    return np.median(np.abs(differences_db), axis=-1) / MEDIAN_OVER_RMS + TINY
 
 
 def _correlation(shapes_db: np.ndarray, others_db: np.ndarray) -> np.ndarray:

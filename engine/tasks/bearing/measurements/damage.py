@@ -172,7 +172,7 @@ def _place(
         return None
     best = expected[0]
     if not best.support:
-        near = [each for each in expected if abs(each.shaft_hz / (stated_hz or 1) - 1) <= UNCONFIRMED_ERROR]
+        near = _near_the_unconfirmed_speed(explanations, speeds, stated_hz or 1)
         if len(near) != 1 or FAULTS[near[0].key].sideband_multiple:
             return None
         best = near[0]
@@ -184,3 +184,19 @@ def _place(
         return other.key != best.key and other.support > to_beat
 
     return None if any(map(is_rival, explanations)) else best
+
+
+def _near_the_unconfirmed_speed(
+    explanations: tuple[Explanation, ...], speeds: Speeds, stated_hz: float
+) -> list[Explanation]:
+    """Those that remain where the signal bears no speed out. A fault that lacks its sidebands is ruled out.
+
+    If that leaves one fault at any speed, and no shaft shows, the stated speed may have its usual error.
+    """
+    possible = [each for each in explanations if not each.lacks_sidebands]
+    is_singled_out = len(possible) == 1 < len(explanations) and not speeds.shows_a_shaft
+    return [
+        each
+        for each in possible
+        if _agrees(each, speeds) and (is_singled_out or abs(each.shaft_hz / stated_hz - 1) <= UNCONFIRMED_ERROR)
+    ]
