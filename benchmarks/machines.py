@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from benchmarks.comb_limits import SEEDS as CHOOSING_SEEDS
 from benchmarks.reporting import print_table, real_data
 from engine import api
 from engine.condition.assessment import Assessment
@@ -11,12 +12,14 @@ from engine.condition.condition import Condition
 from engine.condition.instrument import Span
 from engine.data.examples import Example
 from engine.pipelines.recordings.spans import judge_span, limits_in_force
+from engine.tasks.bearing.findings.irregular_impacts import lasting_kurtosis
 from engine.tasks.bearing.machine import Machine
 from engine.tasks.bearing.measurements.faults import FAULTS
 from engine.tasks.bearing.simulator.machines import SimulatedMachine
 from engine.tasks.registry import get_task
 
 SEEDS = range(1000, 1100)  # none of these was used to choose a constant
+WRONG_SPEEDS = (0.7, 1.15, 0.66, 0.8, 1.2)  # as multiples of the true one
 CASES: dict[str, tuple[Mapping[str, float], Mapping[str, object]]] = {
     **{fault: ({fault: 1}, {}) for fault in (*FAULTS, "unbalance", "misalignment", "looseness")},
     "gear": ({"gear": 1}, {"teeth": 29}),
@@ -42,17 +45,20 @@ def at_speed(examples: Sequence[Example], factor: float) -> Sequence[Assessment]
 
 def real_rigs() -> Iterator[tuple[object, ...]]:
     examples = api.examples("bearing", real_data("bearing") / "all.csv")
-    for factor in (1, 0.7, 1.15, 0.66, 0.8, 1.2):
+    for factor in (1, *WRONG_SPEEDS):
         tally: Counter[str] = Counter()
         for example, row in zip(examples, at_speed(examples, factor), strict=True):
             found = causes(row.condition)
             if example.label == "normal":
-                tally["false"] += bool(found)
+                tally["false"] += bool(row.condition.findings)
             elif (found & FAULTS.keys()) - {example.label}:
                 tally["wrong"] += 1
+            elif found:
+                tally["right" if example.label in found else "unplaced"] += 1
             else:
-                tally["right" if example.label in found else "unplaced" if found else "missed"] += 1
-        yield f"×{factor}", *(tally[name] for name in ("right", "unplaced", "missed", "wrong", "false"))
+                tally["symptom" if row.condition.findings else "missed"] += 1
+        names = ("right", "unplaced", "symptom", "missed", "wrong", "false")
+        yield f"×{factor}", *(tally[name] for name in names)
 
 
 def simulated(machine: SimulatedMachine, faults: Mapping[str, float], seed: int) -> Condition:
@@ -75,6 +81,25 @@ def simulated_machines() -> Iterator[tuple[object, ...]]:
         )
 
 
+def at_wrong_speeds() -> Iterator[tuple[object, ...]]:
+    """Each simulated machine has one bearing fault."""
+    for factor in WRONG_SPEEDS:
+        places = []
+        for seed in SEEDS:
+            machine, fault = (
+                SimulatedMachine.drawn(seed, speed_error=factor - 1),
+                list(FAULTS)[seed % len(FAULTS)],
+            )
+            places.append((causes(simulated(machine, {fault: 1}, seed)) & FAULTS.keys()) - {fault})
+        yield f"×{factor}", sum(map(bool, places))
+
+
+def most_healthy_kurtosis() -> float:
+    """From which the limit on irregular impacts is set."""
+    recordings = (SimulatedMachine.drawn(seed).record({}, 10, seed) for seed in CHOOSING_SEEDS)
+    return max(lasting_kurtosis(samples, 10) for samples in recordings)
+
+
 def hard_cases() -> Iterator[tuple[object, ...]]:
     for folder in ("wind", "gearbox", "motor"):
         tally: Counter[tuple[str, str, str]] = Counter()
@@ -85,10 +110,14 @@ def hard_cases() -> Iterator[tuple[object, ...]]:
 
 
 def main() -> None:
-    of_faulty = ("Placed rightly, of 22", "Place uncertain", "Missed", "Placed wrongly")
-    print_table("Real rigs", ("Stated speed", *of_faulty, "Healthy given a fault, of 6"), real_rigs())
+    of_faulty = ("Placed rightly, of 22", "Place uncertain", "Irregular impacts", "Missed", "Placed wrongly")
+    print_table("Real rigs", ("Stated speed", *of_faulty, "Healthy given a finding, of 6"), real_rigs())
     columns = ("Fault", "Found", "Also given another", "Called good", "Healthy twin good")
     print_table(f"{len(SEEDS)} simulated machines", columns, simulated_machines())
+    print_table("The same machines at a wrong speed", ("Stated speed", "Placed wrongly"), at_wrong_speeds())
+    print(
+        f"\nThe most lasting kurtosis of {len(CHOOSING_SEEDS)} other healthy machines: {most_healthy_kurtosis():.2f}"
+    )
     print_table("Hard cases", ("Folder", "Label", "State", "Findings", "Recordings"), hard_cases())
 
 

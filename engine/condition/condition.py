@@ -1,10 +1,16 @@
 """The end of the chain: how something is, why, and what could not be checked."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.condition.finding import Finding
 from engine.condition.state import State
+from engine.messages import Message
+
+
+def blind_spot(sentence: str) -> Message:
+    """For `Condition.unchecked`, from a sentence on a fault that no limit can show. A baseline or a model lifts it."""
+    return Message("{blind_spot} To see that takes a baseline or a model.", blind_spot=sentence)
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,17 @@ class Condition:
             (title for condition in conditions for title in condition.compared_with),
             (sentence for condition in conditions for sentence in condition.unchecked),
         )
+
+    @property
+    def blind_spots(self) -> tuple[str, ...]:
+        """Those of the `unchecked` that `blind_spot` made."""
+        return tuple(
+            each for each in self.unchecked if isinstance(each, Message) and "blind_spot" in each.values
+        )
+
+    def without_blind_spots(self) -> "Condition":
+        """Once it has been compared with a baseline or a model."""
+        return replace(self, unchecked=tuple(each for each in self.unchecked if each not in self.blind_spots))
 
     @property
     def state(self) -> State:

@@ -147,6 +147,7 @@ class HistoryJudge:
         unchecked = [
             Message("This recording differs from the baseline. That is a finding if the next ones do too.")
         ]
+        row = replace(row, condition=row.condition.without_blind_spots())
         row = _with(row, Condition.of(findings, [TITLE], unchecked if is_unconfirmed else []))
         row = replace(row, limits={**row.limits, **regime.baseline.limits_for(row), **given_limits(row)})
         return _with_cause_raised_to_the_levels_state(row, regime.baseline)

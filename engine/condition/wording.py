@@ -62,7 +62,8 @@ def sentence(condition: Condition) -> str:
     if condition.findings:
         return condition.findings[0].evidence
     if condition.state is State.GOOD:
-        return Message("It was compared with: {references}.", references=condition.compared_with)
+        compared = Message("It was compared with: {references}.", references=condition.compared_with)
+        return sentences(compared, *condition.blind_spots)
     if condition.is_renewed:
         return Message("What was measured before the repair says nothing of how it is now.")
     return Message("It was compared with nothing that could vouch for it, so this is no proof of health.")

@@ -23,6 +23,7 @@ ALARMING_STATES = (State.NO_SIGNAL, State.WATCH, State.ALERT, State.DANGER)  # t
 @dataclass(frozen=True)
 class _ModelFinding:
     finding: Finding
+    since_frame: int  # at which its event was announced
     until_frame: int  # the last at which its event was known to stand
 
 
@@ -53,14 +54,15 @@ class StandingFindings:
             for key, finding in found.items()
             if key in self._measured and self._measured[key].state is finding.state
         )
-        return [finding for finding in confirmed if _is_news(finding, known)]
+        news = (finding for finding in confirmed if _is_news(finding, known))
+        return [finding for finding in news if not self._model_has_just_told(finding, frames)]
 
     def hear_model(self, finding: Finding, frame: int) -> list[Finding]:
         """The news in an event that the model has announced. What was measured of it is added to its evidence."""
-        self._by_model[finding.key] = _ModelFinding(finding, frame)
+        self._by_model[finding.key] = _ModelFinding(finding, frame, frame)
         if finding.key == UNKNOWN:
             causes = tuple(key for key, measured in self._measured.items() if measured.names_cause)
-            finding = replace(finding, yields_to=causes)
+            finding = replace(finding, yields_to=(*finding.yields_to, *causes))
         if not _is_news(finding, self._measured.values()):
             return []
         measured = (each.evidence for each in self._latest.findings if each.key == finding.key)
@@ -70,6 +72,14 @@ class StandingFindings:
         """The model's events with these keys have not cleared yet."""
         for key in self._by_model.keys() & keys:
             self._by_model[key] = replace(self._by_model[key], until_frame=frame)
+
+    def _model_has_just_told(self, finding: Finding, frames: range) -> bool:
+        """Whether this names no cause, and the model raised a vaguer alarm for it, as bad, within these frames."""
+        told = (each.finding for each in self._by_model.values() if each.since_frame > frames.start)
+        return not finding.names_cause and any(
+            finding.key in vaguer.yields_to and vaguer.state.severity() >= finding.state.severity()
+            for vaguer in told
+        )
 
     def _push(self, findings: Iterable[Finding], hops: int, weight: float) -> None:
         reached = [

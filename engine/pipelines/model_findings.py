@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from engine.condition.condition import Condition
 from engine.condition.finding import Finding
+from engine.condition.levels import CREST_FACTOR, KURTOSIS
 from engine.condition.state import State
 from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN, silent_code, unknown_code
 from engine.messages import Message, sentences
@@ -24,7 +25,8 @@ def finding_of_verdict(task: Task, model: Model, code: int, extent: str = "") ->
     if code == unknown_code(len(model.classes)):
         evidence = sentences(Message("This is unlike anything that the model was trained on."), extent)
         action = Message("Find out what has changed. If all is well, label it and train again.")
-        return Finding(UNKNOWN, state, Message("Unknown to the model"), evidence, action)
+        knocks = CREST_FACTOR.key, KURTOSIS.key  # they say more exactly what the model does not know
+        return Finding(UNKNOWN, state, Message("Unknown to the model"), evidence, action, yields_to=knocks)
     label, role = model.classes[code], model.roles[code]
     title = next((known.title for known in task.roles if known.name == role), _title_of(label, state))
     evidence = sentences(Message("The model recognises its class '{label}'.", label=label), extent)
@@ -58,17 +60,21 @@ def with_model(measured: Condition, by_model: Condition) -> Condition:
     """All that was `measured`, and what the model adds to it.
 
     A finding that both make is one, with the measured evidence and the worse state. `unknown` gives way to any
-    finding as bad that names a cause.
+    finding as bad that names a cause, and to knocks.
     """
     added = {finding.key: finding for finding in by_model.findings}
     findings = [_confirmed(finding, added.pop(finding.key, None)) for finding in measured.findings]
     causes = tuple(finding.key for finding in (*findings, *added.values()) if finding.names_cause)
-    findings += [replace(new, yields_to=causes) if new.key == UNKNOWN else new for new in added.values()]
-    return Condition.of(
+    findings += [
+        replace(new, yields_to=(*new.yields_to, *causes)) if new.key == UNKNOWN else new
+        for new in added.values()
+    ]
+    both = Condition.of(
         findings,
         (*measured.compared_with, *by_model.compared_with),
         (*measured.unchecked, *by_model.unchecked),
     )
+    return both.without_blind_spots() if by_model.compared_with else both
 
 
 def _confirmed(measured: Finding, by_model: Finding | None) -> Finding:

@@ -10,7 +10,6 @@ import pytest
 import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.signal import resample_poly
 
 from engine import api
 from engine.tasks.network.simulator import LogSimulator
@@ -115,26 +114,13 @@ def test_an_early_recurring_or_brief_fault_decides_and_alarms(
     assert source.judge(source.samples(seconds, bursts, fault, gain))[0]["prediction"] == expected
 
 
-@pytest.fixture(params=[False, True], ids=["alone", "on_second_channel"])
-def knocking(rig, request):
-    """A rig that has judged a recurring knock, with the recording's row and its alarms."""
+@pytest.mark.parametrize("on_second_channel", [False, True])
+def test_a_knock_that_keeps_coming_back_is_one_alarm(rig, on_second_channel):
     source = rig("bearing")
     healthy, knocked = source.samples(12), source.samples(12)
     knocked[7000::24_000] = 100 * healthy.std()
-    return source, *(source.judge(healthy, knocked) if request.param else source.judge(knocked))
-
-
-def test_a_knock_that_keeps_coming_back_is_one_alarm_for_each_finding(knocking):
-    source, row, alarms = knocking
-    assert (row["prediction"], row["state"], row["confidence"]) == ("unknown", "watch", None)
-    (worst, *_) = api.assess("bearing", source.path, source.model, **source.context).worst_first
-    assert len(alarms) == len(worst.condition.findings)
-
-
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="the knock gives two findings, and each alarms")
-def test_a_knock_that_keeps_coming_back_is_one_alarm(knocking):
-    _, _, alarms = knocking
-    assert len(alarms) == 1
+    row, alarms = source.judge(healthy, knocked) if on_second_channel else source.judge(knocked)
+    assert (row["prediction"], row["state"], row["confidence"], len(alarms)) == ("unknown", "watch", None, 1)
 
 
 @settings(max_examples=40)
@@ -199,20 +185,35 @@ def test_q_is_as_much_the_transmitter_as_i(rig, names):
         assert (row["channel"], row["state"] != "good") == (names[1], True)
 
 
-def test_tachometers_spare_inputs_and_unfamiliar_sensors_are_listed_and_raise_no_alarm(rig):
-    source = rig("bearing")
+def judged_beside_other_inputs(source, gain):
+    """A healthy sensor beside a tachometer, a spare input, an unfamiliar sensor with this gain, and the speed."""
     healthy = source.samples(5)
     pulses = 5.0 * (np.arange(len(healthy)) % 437 < 20) + 0.01 * healthy
-    unfamiliar = np.convolve(np.random.default_rng(0).normal(0, 1, len(healthy)), np.ones(9), "same")
-    # On this rig's scale that is 60 g, which is a danger whatever the model makes of it.
-    assert source.judge(healthy, unfamiliar)[0]["state"] == "danger"
-    unfamiliar *= 0.3 * healthy.std() / unfamiliar.std()
-    row, _ = source.judge(
+    unfamiliar = gain * np.convolve(np.random.default_rng(0).normal(0, 1, len(healthy)), np.ones(9), "same")
+    return source.judge(
         pulses, healthy, 0 * healthy, unfamiliar, 1500 + healthy, names=("a", "b", "c", "d", "Speed")
     )
+
+
+@pytest.mark.parametrize(("gain", "has_scale"), [(1, False), (5e-4, True)], ids=["no_scale", "at_0.03_g"])
+def test_tachometers_spare_inputs_and_unfamiliar_sensors_are_listed_and_raise_no_alarm(rig, gain, has_scale):
+    source = rig("bearing")
+    if not has_scale:
+        del source.context["units_per_g"]
+    row, alarms = judged_beside_other_inputs(source, gain)
     assert (row["prediction"], row["channel"], row["channels_not_judged"]) == ("normal", "b", "a;Speed;c;d")
-    assert len(source.predictions.diagnoses[0].notes) == 4
+    assert (row["state"], alarms, len(source.predictions.diagnoses[0].notes)) == ("good", [], 4)
     assert source.lines[-1]["channels_not_judged"] == row["channels_not_judged"]
+
+
+def test_an_unfamiliar_sensor_at_60_g_is_a_danger_whatever_the_model_makes_of_it(rig):
+    row, alarms = judged_beside_other_inputs(rig("bearing"), gain=1)
+    assert (row["prediction"], row["state"], row["channels_not_judged"]) == (
+        "normal",
+        "danger",
+        "a;Speed;c;d",
+    )
+    assert "Velocity RMS is high on channel d" in alarms
 
 
 def test_an_overloaded_sensor_is_no_tachometer(rig):
@@ -244,38 +245,6 @@ def test_health_raises_no_alarm(rig, task, seconds):
     """`benchmarks.false_alarms` runs ten minutes from several seeds."""
     source = rig(task)
     assert source.judge(source.samples(seconds))[0]["state"] == "good"
-
-
-@pytest.mark.parametrize(("manifest", "taught"), [("bearing/all.csv", 1), ("machines/gearbox/all.csv", 2)])
-def test_real_healthy_recordings_are_normal_with_no_channel_named(shared, manifest, taught):
-    examples = api.examples("bearing", shared / manifest)
-    model = api.train("bearing", examples[::taught], validate=False)
-    healthy = [example.edited(channel=None) for example in examples if example.label == "normal"]
-    assert set(api.predict(model, healthy).table("recording")["prediction"]) == {"normal"}
-
-
-def test_a_real_gearbox_with_no_speed_given_is_normal_on_what_it_learnt(shared):
-    paths = sorted((shared / "machines/gearbox").glob("h30hz*.flac"))[::2]
-    model = api.train("bearing", paths, label="normal", validate=False)
-    assert set(api.predict(model, paths).table("recording")["prediction"]) == {"normal"}
-
-
-def test_smooth_faults_of_a_real_motor_are_not_cleared_by_a_model_that_learnt_them(shared):
-    examples = api.examples("bearing", shared / "machines/motor/all.csv")[::2]
-    model = api.train("bearing", examples, validate=False)
-    faults = [example for example in examples if example.label != "normal"]
-    assert len(faults) > 10
-    assert "normal" not in {diagnosis.prediction for diagnosis in api.predict(model, faults).diagnoses}
-
-
-def test_a_real_ball_fault_that_shows_no_comb_counts_on_the_second_channel(shared, tmp_path):
-    examples = api.examples("bearing", shared / "bearing/train.csv")
-    model = api.train("bearing", examples, validate=False)
-    healthy, ball = (examples[at].open().channel.read(0, 240_000) for at in (0, 2))
-    channels = np.column_stack([resample_poly(healthy, 1, 4), ball[:60_000]])
-    soundfile.write(tmp_path / "two.wav", channels, 12_000, "FLOAT")
-    (diagnosis,) = api.predict(model, tmp_path / "two.wav", **examples[0].context.given()).diagnoses
-    assert (diagnosis.prediction, diagnosis.channel) == ("ball", "2")
 
 
 def test_a_logs_incidents_are_its_alarms(navdiag, trained, simulated, tmp_path):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from engine.condition.condition import blind_spot
 from engine.condition.instrument import Proposal
 from engine.messages import Message
 from engine.tasks.bearing.measurements.analysis import Analysis, Rotation, shortest_span_s
@@ -42,6 +43,10 @@ def unchecked(analysis: Analysis, *, shows_mesh: bool) -> Iterator[str]:
             top_hz=analysis.transform.top_hz,
         )
     yield from _of_velocity(analysis)
+    if not (rotation and any(damage.comb.is_clear for damage in rotation.damage)):
+        yield blind_spot(
+            Message("A bearing may be damaged and make no regular impacts, as with many ball faults.")
+        )
 
 
 def proposals(analysis: Analysis, rotation: Rotation) -> tuple[Proposal, ...]:

@@ -15,6 +15,7 @@ from engine.tasks.bearing.figures.evidence import envelope_chart, spectrum_chart
 from engine.tasks.bearing.findings.bearing import bearing_findings, early_damage
 from engine.tasks.bearing.findings.doubts import proposals, unchecked
 from engine.tasks.bearing.findings.gear import gear_findings, meshes_in
+from engine.tasks.bearing.findings.irregular_impacts import irregular_impact_findings
 from engine.tasks.bearing.findings.rotor import knock_findings, rotor_findings
 from engine.tasks.bearing.findings.sensor import overload, standstill
 from engine.tasks.bearing.machine import machine_of
@@ -93,6 +94,7 @@ class VibrationAnalyser:
         meshes = meshes_in(analysis, rotation)
         findings += bearing_findings(analysis, rotation) + gear_findings(analysis, rotation, meshes)
         findings += knock_findings(analysis, rotation)
+        findings += irregular_impact_findings(analysis, values[KURTOSIS.key], limits)
         if VELOCITY.key in values:
             findings += rotor_findings(analysis, rotation, values[VELOCITY.key], limits[VELOCITY.key])
         of_gear = [SIDEBAND_RATIO.of(mesh.sideband_ratio) for mesh in meshes[:1]]
