@@ -25,6 +25,11 @@ def test_every_real_test_recording_is_named(real_model, shared):
     assert api.evaluate(real_model, shared / "bearing/test.csv").levels[0].right == 12
 
 
+def test_a_healthy_stranger_with_a_nearly_flat_spectrum_is_normal(real_model, simulated):
+    healthy = [e for e in api.examples("bearing", simulated("bearing") / "train.csv") if e.label == "normal"]
+    assert set(verdicts(real_model, healthy)) == {"normal"}
+
+
 def test_without_the_geometry_a_fault_is_placed_rightly_or_is_unknown(real_model, trained, simulated, shared):
     named = 0
     for model, folder in ((real_model, shared / "bearing"), (trained("bearing"), simulated("bearing"))):

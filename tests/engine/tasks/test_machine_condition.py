@@ -7,10 +7,12 @@ import pytest
 import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.signal import welch
 
 from engine import api
 from engine.tasks.bearing.measurements.faults import FAULTS
 from engine.tasks.bearing.simulator import MULTIPLES, BearingSimulator
+from engine.tasks.bearing.simulator.example import SHAFT_LINES_G
 from engine.tasks.bearing.simulator.machines import SimulatedMachine
 
 RATE_HZ = 12_000
@@ -49,6 +51,23 @@ def test_the_levels_of_a_sine_are_analytic_however_short_it_is(assess, velocity_
     assert values["crest_factor"] == pytest.approx(
         np.abs(samples - samples.mean()).max() / samples.std(), rel=1e-4
     )
+
+
+@pytest.mark.parametrize(("shaft_line_g", "states"), [(0.04, {"good"}), (0.05, {"good", "watch"})])
+def test_the_healthy_example_is_good_unless_its_shaft_line_reaches_zone_c(
+    assess, monkeypatch, shaft_line_g, states
+):
+    """At 0.05 g and 1,450 rpm, the shaft's line alone can be 2.97 mm/s, where zone C begins at 2.8."""
+    monkeypatch.setitem(SHAFT_LINES_G, 1, shaft_line_g)
+    machines = [BearingSimulator("normal", seed) for seed in range(20)]
+    recordings = [machine.read(6 * RATE_HZ) for machine in machines]
+    rows = [assess(samples, **machine.context) for machine, samples in zip(machines, recordings, strict=True)]
+    assert {row.state for row in rows} == states
+    for machine, samples, row in zip(machines, recordings, rows, strict=True):
+        hz, density = welch(samples / machine.context["units_per_g"], RATE_HZ, nperseg=RATE_HZ)
+        velocity_mm_s = MM_S2_PER_G * np.sqrt(np.sum(density[10:1001] / (2 * np.pi * hz[10:1001]) ** 2))
+        assert row.state == ("watch" if velocity_mm_s >= 2.8 else "good")
+        assert not causes(row) & FAULTS.keys()
 
 
 def test_the_envelope_level_of_a_carrier_is_its_amplitude(assess):
@@ -183,6 +202,14 @@ def test_real_faults_are_not_misplaced_at_a_wrong_speed(real, factor):
         keys <= {e.label} | ({"bearing"} if e.label != "normal" else set())
         for e, keys in zip(real, found, strict=True)
     )
+
+
+@pytest.mark.parametrize("seed", [4002, 4020], ids=["bpfo_is_twice_bsf", "speed_is_3_percent_off"])
+def test_with_no_shaft_in_sight_the_lack_of_sidebands_singles_out_the_outer_race(assess, seed):
+    machine = SimulatedMachine.drawn(seed)
+    assert causes(
+        assess(machine.record({"outer": 1}, 6, seed), machine.sample_rate_hz, **machine.context)
+    ) == {"outer"}
 
 
 def test_the_stopped_rig_is_stopped(shared):

@@ -108,7 +108,7 @@ class Auto:
         return odds / odds.sum(axis=1, keepdims=True)
 
     def _likeness_as_fault(self, likeness: np.ndarray, best: np.ndarray) -> np.ndarray:
-        """Met where the window is like its class `best`. It is then no more novel than the fault that it is most like."""
+        """Met where the window is like its class `best`. The ratio is then that of the fault which it is most like."""
         to_best = likeness[np.arange(len(best)), best]
         return np.where(to_best > 1, to_best, np.where(self.healthy, np.inf, likeness).min(axis=1))
 

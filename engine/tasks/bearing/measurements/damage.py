@@ -21,7 +21,7 @@ from engine.tasks.bearing.measurements.faults import FAULTS, SLIP
 from engine.tasks.bearing.measurements.spectra import SCALING_SHAFT_HZ, Spectra
 from engine.tasks.bearing.measurements.speed import CHANCE_SUPPORT, Speed, Speeds, search_range_hz
 
-# A second comb that is not plainly of impacts must score this share of the first, or it may be a trace of that one.
+# A comb that is not plainly of impacts must score this share of a fault's or a knock's, or it may be a trace of that.
 SECOND_FAULT_SHARE = 0.1
 # Where no shaft shows, a comb with no sidebands must lie this near to where the stated speed puts it.
 UNCONFIRMED_ERROR = 0.03
@@ -89,10 +89,7 @@ def impacts_in(
     for comb in search:
         if comb.beat is Beat.TURN:
             knock = knock or (comb if comb.is_a_knock else None)
-        elif (
-            comb.score < SECOND_FAULT_SHARE * max((each.comb.score for each in clear.values()), default=0)
-            and not comb.is_of_impacts
-        ):
+        elif _may_be_a_trace(comb, of=[knock, *(each.comb for each in clear.values())]):
             continue
         elif comb.beat is Beat.NONE or comb.is_of_impacts:
             damage = as_damage(comb)
@@ -111,6 +108,11 @@ def impacts_in(
         if line and line.is_of_impacts and (damage := as_damage(line)).place:
             clear[damage.place.key] = damage
     return Impacts((*clear.values(), *(damage for key, damage in faint.items() if key not in clear)), knock)
+
+
+def _may_be_a_trace(comb: Comb, of: list[Comb | None]) -> bool:
+    strongest = max((other.score for other in of if other), default=0)
+    return comb.score < SECOND_FAULT_SHARE * strongest and not comb.is_of_impacts
 
 
 def _could_be_a_bearing(damage: Damage, speeds: Speeds) -> bool:
@@ -198,5 +200,6 @@ def _near_the_unconfirmed_speed(
     return [
         each
         for each in possible
-        if _agrees(each, speeds) and (is_singled_out or abs(each.shaft_hz / stated_hz - 1) <= UNCONFIRMED_ERROR)
+        if _agrees(each, speeds)
+        and (is_singled_out or abs(each.shaft_hz / stated_hz - 1) <= UNCONFIRMED_ERROR)
     ]
