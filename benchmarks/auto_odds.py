@@ -1,4 +1,4 @@
-"""Chooses how much a faint comb counts in bearing `auto`'s odds, and scores each real rig by what was chosen without it.
+"""Chooses how much a faint comb counts in bearing `auto`'s odds, and scores each rig by a choice made without it.
 
 `benchmarks.choosing` has the rule. The odds decide the best match, so a recording is missed if that is wrong although
 its verdict is `unknown`.

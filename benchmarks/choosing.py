@@ -56,7 +56,7 @@ class Grid:
         without: Mapping[str, np.ndarray],
         with_all: np.ndarray,
     ) -> None:
-        """Each of the `rigs` is scored by what the real outcomes `without` it choose. `with_all` choose what is used."""
+        """Each of the `rigs` is scored by a choice on the real outcomes `without` it. That on `with_all` is used."""
 
         def row(
             scored_title: str, chosen_title: str, scored: np.ndarray, real: np.ndarray

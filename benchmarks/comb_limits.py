@@ -43,6 +43,7 @@ def judged(analysis: Analysis, fault: str | None) -> tuple[Outcome, list[comb.Co
         return met[-1]
 
     rotation = analysis.rotation
+    assert rotation, "every recording is long enough"
     with patch.object(comb_search, "Comb", noted):
         impacts = impacts_in(rotation.spectra, rotation.speeds, analysis.machine.shaft_hz, analysis.multiples)
     places = {each.place and each.place.key for each in impacts.damage if each.comb.is_clear}
@@ -59,7 +60,8 @@ def outcomes(span: Span, fault: str | None) -> np.ndarray:
     def judgements(combs: list[comb.Comb]) -> list[tuple[bool, ...]]:
         return [(each.is_clear, each.is_of_impacts, each.outlasts_whitening) for each in combs]
 
-    analysis, searches, found = Analysis.of(span), [], []
+    analysis, found = Analysis.of(span), []
+    searches: list[tuple[Outcome, list[comb.Comb], list[tuple[bool, ...]]]] = []
     for limits in GRID.choices:
         with GRID.in_force(limits):
             outcome = next((known for known, combs, then in searches if judgements(combs) == then), None)
