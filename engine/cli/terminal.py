@@ -47,7 +47,7 @@ def tell_alarm(alarm: "Alarm") -> None:
     """Scripts look for the first word, so it is the same in every language."""
     text, place = alarm.text, tuple(filter(None, [alarm.asset, *alarm.points[:1]]))
     if alarm.asset:
-        text = Message("{place}: {alarm}", place=place, alarm=text)
+        text = Message("{place} ({state}): {alarm}", place=place, state=alarm.state.value, alarm=text)
     if alarm.clip:
         text = Message("{alarm} (clip: {clip})", alarm=text, clip=alarm.clip)
     tell(f"ALARM {alarm.time:%Y-%m-%d %H:%M:%S} {text}")

@@ -8,10 +8,10 @@ from datetime import datetime
 from engine.condition.alarm import Alarm, Trouble
 from engine.condition.assessment import Assessment
 from engine.condition.finding import Finding
-from engine.condition.measurement import Measurement
 from engine.condition.state import State
-from engine.condition.trend.trend import leading_key
+from engine.condition.trend.trend import telling_measurement
 from engine.core.settings import Settings, setting
+from engine.evaluation.verdicts import UNKNOWN
 from engine.live.updates import Origin, Sign, Update
 from engine.messages import Message, sentences
 
@@ -114,7 +114,7 @@ class Annunciator:
         with self._lock:
             courses = self._courses.setdefault((update.origin, update.place), {})
             for sign in update.signs:
-                self._follow(update, sign, courses)
+                self._follow(update, _of_a_point(sign) if self.is_one_asset else sign, courses)
             if courses.keys() - {sign.finding.key for sign in update.signs}:
                 self._let_go(update, courses)
 
@@ -170,6 +170,9 @@ class Annunciator:
             return True
         if Origin.EQUIPMENT in (update.origin, troubles[0].origin):
             return False
+        is_worse = finding.state.severity() > active.alarm.state.severity()
+        if {trouble.key for trouble in troubles} == {UNKNOWN} and not (is_together or is_worse):
+            return False  # a model that has long been puzzled must not silence what is new
         is_vague = active.named is not None and finding.key in active.named.finding.yields_to
         return is_vague or not (finding.names_cause and any(trouble.names_cause for trouble in troubles))
 
@@ -211,6 +214,13 @@ class Annunciator:
             self.tell(replace(self._active.pop(key).alarm, cleared=datetime.now().astimezone()), False)
 
 
+def _of_a_point(sign: Sign) -> Sign:
+    """An asset's alarm has its priority and its points beside it, so its text leaves them out."""
+    finding = sign.finding
+    text = Message("{finding}. {evidence}", finding=finding.title, evidence=finding.evidence)
+    return replace(sign, text=text if finding.evidence else finding.title)
+
+
 def _reworded(active: _Active, sign: Sign, assessment: Assessment | None) -> Alarm:
     """The alarm in the words of its worst finding, and of its cause if another finding names that.
 
@@ -231,16 +241,8 @@ def _reworded(active: _Active, sign: Sign, assessment: Assessment | None) -> Ala
         return alarm
     worst = active.worst
     cause = active.named.text if active.named and not worst.finding.names_cause else ""
-    value = _telling_value(finding, assessment) if sign is worst else None
+    is_measured = sign is worst and finding.state is not State.NO_SIGNAL
+    value = telling_measurement(assessment, finding) if assessment and is_measured else None
     return replace(
         alarm, text=sentences(worst.text, cause), state=worst.finding.state, value=value or alarm.value
     )
-
-
-def _telling_value(finding: Finding, assessment: Assessment | None) -> Measurement | None:
-    """The measurement whose limit is passed, or else the one that says most about the point."""
-    if assessment is None or finding.state is State.NO_SIGNAL:
-        return None
-    by_key = {measurement.key: measurement for measurement in assessment.measurements}
-    keys = finding.key, finding.explains, leading_key(assessment, by_key)
-    return next((by_key[key] for key in keys if key in by_key), None)

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from engine.condition.assessment import Assessment
+from engine.condition.finding import Finding
 from engine.condition.history import BaselineChoice
-from engine.condition.measurement import Quantity
+from engine.condition.measurement import Measurement, Quantity
 from engine.condition.note import Note
 from engine.condition.state import State
 from engine.figures.calendar import position_of
@@ -34,6 +35,14 @@ def leading_key(latest: Assessment, keys: Collection[str]) -> str | None:
         *keys,
     ]
     return next((key for key in wanted if key in keys), None)
+
+
+def telling_measurement(latest: Assessment, finding: Finding | None = None) -> Measurement | None:
+    """The one to show beside a finding, which by default is the weightiest: its own, or else the `leading_key`'s."""
+    by_key = {measurement.key: measurement for measurement in latest.measurements}
+    finding = finding or next(iter(latest.condition.findings), None)
+    own_keys = (finding.key, finding.explains, finding.measured_by) if finding else ()
+    return next((by_key[key] for key in (*own_keys, leading_key(latest, by_key)) if key in by_key), None)
 
 
 @dataclass(frozen=True, eq=False)

@@ -147,6 +147,7 @@ def findings_record(findings: Sequence[Finding]) -> list[Record]:
             "span_s": finding.span_s and [float(edge) for edge in finding.span_s],
             "yields_to": finding.yields_to,
             "explains": finding.explains,
+            "measured_by": finding.measured_by,
         }
         for finding in findings
     ]
@@ -165,6 +166,7 @@ def findings_from(records: Sequence[Record]) -> tuple[Finding, ...]:
             span_s=_pair_from(record["span_s"]),
             yields_to=_texts_from(record["yields_to"]),
             explains=optional_text_from(record["explains"]),
+            measured_by=optional_text_from(record.get("measured_by")),  # workspaces of format 2 have none
         )
         for record in records
     )

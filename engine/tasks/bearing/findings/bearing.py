@@ -29,7 +29,15 @@ def bearing_findings(analysis: Analysis, rotation: Rotation) -> list[Finding]:
 
 def early_damage(key: str) -> Finding:
     """For a comb that is not clear, but that a baseline shows to have grown. It has no evidence yet."""
-    return Finding(key, State.WATCH, FAULTS[key].title, "", _ACTIONS[State.WATCH], names_cause=True)
+    return Finding(
+        key,
+        State.WATCH,
+        FAULTS[key].title,
+        "",
+        _ACTIONS[State.WATCH],
+        names_cause=True,
+        measured_by=FAULTS[key].depth_key,
+    )
 
 
 def _finding(analysis: Analysis, rotation: Rotation, damage: Damage) -> Finding:
@@ -74,6 +82,7 @@ def _finding(analysis: Analysis, rotation: Rotation, damage: Damage) -> Finding:
         action,
         names_cause=True,
         weight=comb.score,
+        measured_by=FAULTS[place.key].depth_key,
         figures=figures,
     )
 

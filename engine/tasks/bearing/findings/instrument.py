@@ -15,12 +15,12 @@ from engine.tasks.bearing.figures.evidence import envelope_chart, spectrum_chart
 from engine.tasks.bearing.findings.bearing import bearing_findings, early_damage
 from engine.tasks.bearing.findings.doubts import proposals, unchecked
 from engine.tasks.bearing.findings.gear import gear_findings, meshes_in
+from engine.tasks.bearing.findings.irregular_impacts import irregular_impact_findings
 from engine.tasks.bearing.findings.rotor import knock_findings, rotor_findings
 from engine.tasks.bearing.findings.sensor import overload, standstill
 from engine.tasks.bearing.machine import machine_of
 from engine.tasks.bearing.measurements import severity
 from engine.tasks.bearing.measurements.analysis import Analysis, Rotation
-from engine.tasks.bearing.measurements.comb import LEAST_DEPTH
 from engine.tasks.bearing.measurements.faults import FAULTS
 from engine.tasks.bearing.measurements.severity import (
     ACCELERATION,
@@ -36,7 +36,7 @@ SPEED_CHANGE = Quantity("speed_change_percent", Message("Change of speed"), "%",
 SIDEBAND_RATIO = Quantity("mesh_sideband_ratio", Message("Sidebands over the gear mesh"))
 # By fault: how deeply its comb modulates a band. 0 where it shows none.
 MODULATIONS = {
-    key: Quantity(f"{fault.multiple}_depth_percent", Message("{symbol} depth", symbol=fault.symbol), "%")
+    key: Quantity(fault.depth_key, Message("{symbol} depth", symbol=fault.symbol), "%")
     for key, fault in FAULTS.items()
 }
 # Noise peaks at about 5 times its RMS, and a worn machine at 10.
@@ -45,6 +45,8 @@ CREST_LIMIT = Limit(
 )
 # No standard limits the acceleration, but few sound machines reach a third of this.
 ACCELERATION_LIMIT = Limit(ACCELERATION, (3.0, 6.0, None), Origin.RULE_OF_THUMB, Message("a rule of thumb"))
+# A comb that is not clear names a fault only if it has grown from a baseline, and to this depth.
+LEAST_GROWN_DEPTH_PERCENT = 10.0
 SPAN_TURNS = 2 * FRAME_TURNS
 
 
@@ -59,7 +61,7 @@ class VibrationAnalyser:
         levels=((ACCELERATION, RMS), (ENVELOPE, UNSCALED_ENVELOPE), (VELOCITY,)),
         overlapping=(ACCELERATION, PEAK, ENVELOPE, RMS, UNSCALED_ENVELOPE),
         symptoms=tuple(
-            Symptom(depth, 100 * LEAST_DEPTH, early_damage(key)) for key, depth in MODULATIONS.items()
+            Symptom(depth, LEAST_GROWN_DEPTH_PERCENT, early_damage(key)) for key, depth in MODULATIONS.items()
         ),
     )
 
@@ -92,6 +94,7 @@ class VibrationAnalyser:
         meshes = meshes_in(analysis, rotation)
         findings += bearing_findings(analysis, rotation) + gear_findings(analysis, rotation, meshes)
         findings += knock_findings(analysis, rotation)
+        findings += irregular_impact_findings(analysis, values[KURTOSIS.key], limits)
         if VELOCITY.key in values:
             findings += rotor_findings(analysis, rotation, values[VELOCITY.key], limits[VELOCITY.key])
         of_gear = [SIDEBAND_RATIO.of(mesh.sideband_ratio) for mesh in meshes[:1]]

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 
 from engine.tasks.bearing.measurements.beats import Beat
 from engine.tasks.bearing.measurements.comb import (
-    CLEAR_WHITENED_SCORE,
     LOWEST_IMPACT_ORDER,
     SIGNIFICANT,
     STRONG_SCORE,
@@ -22,7 +21,7 @@ from engine.tasks.bearing.measurements.faults import FAULTS, SLIP
 from engine.tasks.bearing.measurements.spectra import SCALING_SHAFT_HZ, Spectra
 from engine.tasks.bearing.measurements.speed import CHANCE_SUPPORT, Speed, Speeds, search_range_hz
 
-# A second comb that is not plainly of impacts must score this share of the first, or it may be a trace of that one.
+# A comb that is not plainly of impacts must score this share of a fault's or a knock's, or it may be a trace of that.
 SECOND_FAULT_SHARE = 0.1
 # Where no shaft shows, a comb with no sidebands must lie this near to where the stated speed puts it.
 UNCONFIRMED_ERROR = 0.03
@@ -90,10 +89,7 @@ def impacts_in(
     for comb in search:
         if comb.beat is Beat.TURN:
             knock = knock or (comb if comb.is_a_knock else None)
-        elif (
-            comb.score < SECOND_FAULT_SHARE * max((each.comb.score for each in clear.values()), default=0)
-            and not comb.is_of_impacts
-        ):
+        elif _may_be_a_trace(comb, of=[knock, *(each.comb for each in clear.values())]):
             continue
         elif comb.beat is Beat.NONE or comb.is_of_impacts:
             damage = as_damage(comb)
@@ -114,13 +110,18 @@ def impacts_in(
     return Impacts((*clear.values(), *(damage for key, damage in faint.items() if key not in clear)), knock)
 
 
+def _may_be_a_trace(comb: Comb, of: list[Comb | None]) -> bool:
+    strongest = max((other.score for other in of if other), default=0)
+    return comb.score < SECOND_FAULT_SHARE * strongest and not comb.is_of_impacts
+
+
 def _could_be_a_bearing(damage: Damage, speeds: Speeds) -> bool:
     """Of a clear comb with no place. Tones that beat make combs too, and so do vanes, teeth and slower shafts."""
     comb = damage.comb
     shafts = [speed for speed in speeds.leading if not speed.is_like_hum]
     if any(_agrees(each, speeds) or each.shaft in shafts for each in damage.explanations):
         return True
-    if comb.whitened_score < (CLEAR_WHITENED_SCORE if comb.beat is Beat.NONE else STRONG_SCORE):
+    if not (comb.outlasts_whitening if comb.beat is Beat.NONE else comb.whitened_score >= STRONG_SCORE):
         return False
     if comb.is_of_impacts and speeds.expected_hz and not speeds.certain_hz:
         return True  # the stated speed is in doubt, so no rate is too slow
@@ -173,7 +174,7 @@ def _place(
         return None
     best = expected[0]
     if not best.support:
-        near = [each for each in expected if abs(each.shaft_hz / (stated_hz or 1) - 1) <= UNCONFIRMED_ERROR]
+        near = _near_the_unconfirmed_speed(explanations, speeds, stated_hz or 1)
         if len(near) != 1 or FAULTS[near[0].key].sideband_multiple:
             return None
         best = near[0]
@@ -185,3 +186,20 @@ def _place(
         return other.key != best.key and other.support > to_beat
 
     return None if any(map(is_rival, explanations)) else best
+
+
+def _near_the_unconfirmed_speed(
+    explanations: tuple[Explanation, ...], speeds: Speeds, stated_hz: float
+) -> list[Explanation]:
+    """Those that remain where the signal bears no speed out. A fault that lacks its sidebands is ruled out.
+
+    If that leaves one fault at any speed, and no shaft shows, the stated speed may have its usual error.
+    """
+    possible = [each for each in explanations if not each.lacks_sidebands]
+    is_singled_out = len(possible) == 1 < len(explanations) and not speeds.shows_a_shaft
+    return [
+        each
+        for each in possible
+        if _agrees(each, speeds)
+        and (is_singled_out or abs(each.shaft_hz / stated_hz - 1) <= UNCONFIRMED_ERROR)
+    ]

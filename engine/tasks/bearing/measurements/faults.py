@@ -19,6 +19,11 @@ class Fault:
     impacts_per_cycle: int = 1
     sideband_multiple: str | None = None  # the one that spaces its sidebands, or "shaft"
 
+    @property
+    def depth_key(self) -> str:
+        """Of the measurement of how deeply its comb modulates a band."""
+        return f"{self.multiple}_depth_percent"
+
     def order(self, multiples: Mapping[str, float]) -> float:
         """Its impacts in one turn of the shaft; 0 if its multiple is not known."""
         return self.impacts_per_cycle * multiples.get(self.multiple, 0)
