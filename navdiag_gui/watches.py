@@ -1,14 +1,14 @@
 """The console's watches. They run from its start, whichever tab is in front."""
 
+import threading
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
 from engine.errors import InputError
-from engine.progress import Progress
-from engine.workspace.store import WATCHES, Store, default_store
+from engine.workspace.store import WATCHES, default_store
 from navdiag_gui.alarms.log import AlarmLog
-from navdiag_gui.jobs import Lane
 
 if TYPE_CHECKING:  # it loads heavy libraries, which a console with no watch never needs
     from engine.controllers.watch_link import Seen, WatchLink
@@ -19,8 +19,10 @@ LOOK_EVERY_MS = 500
 class Watches(QObject):
     def __init__(self, parent: QObject, alarm_log: AlarmLog) -> None:
         super().__init__(parent)
-        self._alarm_log, self._store, self._lane = alarm_log, default_store(), Lane(self)
+        self._alarm_log, self._store = alarm_log, default_store()
         self._link: WatchLink | None = None
+        self._has_any, self._closing = threading.Event(), threading.Event()
+        threading.Thread(target=self._wait_for_a_watch, daemon=True).start()
         self._timer = QTimer(self, interval=LOOK_EVERY_MS)
         self._timer.timeout.connect(self._look)
         self._timer.start()
@@ -39,27 +41,20 @@ class Watches(QObject):
 
     def shut_down(self) -> None:
         self._timer.stop()
-        self._lane.cancel()
+        self._closing.set()
         if self._link:
             self._link.close()
 
     def _look(self) -> None:
-        if self._link:
-            self._alarm_log.show_unsaved(self._link.unsaved)
-        elif not self._lane.busy:
-            self._lane.run(self._has_any, lambda has_any: has_any and self.link)
+        if self._link or self._has_any.is_set():
+            self._alarm_log.show_unsaved(self.link.unsaved)
 
-    def _has_any(self, _: Progress) -> bool:
-        """On the lane's thread, which also loads the libraries if there are."""
-        if not _holds_watches(self._store):
-            return False
-        import engine.controllers.watch_link  # noqa: F401
+    def _wait_for_a_watch(self) -> None:
+        """On a thread of its own, which also loads the libraries once there is one."""
+        while not (self._link or self._closing.wait(LOOK_EVERY_MS / 1000)):
+            with suppress(InputError):  # the Overview says what is wrong with the workspace
+                if self._store.section(WATCHES):
+                    import engine.controllers.watch_link  # noqa: F401
 
-        return True
-
-
-def _holds_watches(store: Store) -> bool:
-    try:
-        return bool(store.section(WATCHES))
-    except InputError:  # the Overview says what is wrong with the workspace
-        return False
+                    self._has_any.set()
+                    return

@@ -10,7 +10,7 @@ from engine.workspace.assets.views import History
 
 def point_title(point: Point) -> str:
     """A bare number would not say what it is."""
-    is_number = point.name == point.channel and point.name.isdigit()
+    is_number = point.name == (point.channel or "1") and point.name.isdigit()
     return Message("channel {name}", name=point.name) if is_number else point.name
 
 

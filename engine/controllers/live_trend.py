@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.condition.trend.chart import calendar_chart
-from engine.condition.trend.trend import Trend, leading_key
+from engine.condition.trend.trend import Trend, telling_measurement
 from engine.figures.types import Chart, Span
 from engine.messages import Message
 from engine.watches.views import PointDetail
@@ -20,11 +20,8 @@ def live_trend(past: Trend | None, detail: PointDetail, wanted_key: str | None) 
         **past.quantities,
         **{each.key: each.quantity for each in (latest.measurements if latest else ())},
     }
-    key = (
-        wanted_key
-        if wanted_key in quantities
-        else (latest and leading_key(latest, quantities)) or past.leading_key
-    )
+    telling = telling_measurement(latest) if latest else None
+    key = wanted_key if wanted_key in quantities else telling.key if telling else past.leading_key
     if key is None:
         return None
     is_live = key in course.values
@@ -41,5 +38,7 @@ def live_trend(past: Trend | None, detail: PointDetail, wanted_key: str | None) 
         title=Message("Trend: {quantity}", quantity=quantities[key].title),
         y=replace(chart.y, name="") if chart.y.unit else chart.y,
         legend=None,
-        spans=(Span(*past.baseline_s, Message("Baseline")),) if past.baseline_s else (),
+        spans=(Span(*past.baseline_s, Message("Baseline")),)
+        if past.baseline_s and np.ptp(past.baseline_s)
+        else (),
     )

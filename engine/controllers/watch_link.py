@@ -92,7 +92,7 @@ class WatchLink:
         for thread in self._threads:
             thread.join()
         self._process.stop()
-        for name in [each.watch.asset.name for each in self.seen]:
+        for name in [each.watch.title for each in self.seen]:
             self._equipment.release(name)
 
     def _supervise(self) -> None:
@@ -110,7 +110,7 @@ class WatchLink:
             return
         watches, addresses = stored_watches(self.store), self.store.section(WATCH_ADDRESSES)
         wanted = [watch for watch in watches if not watch.plan.is_paused]
-        for name in {each.asset.name for each in self._watches} - {each.asset.name for each in wanted}:
+        for name in {each.title for each in self._watches} - {each.title for each in wanted}:
             self._equipment.release(name)
         keys, now = [watch.asset.key for watch in wanted], time.monotonic()
         self._heard_at = {key: self._heard_at.get(key, now) for key in keys}
@@ -121,7 +121,7 @@ class WatchLink:
         text = Message("The watch does not answer. It may have stopped, or be running on another computer.")
         for each in self.seen:
             if not each.watch.plan.is_paused:
-                self._equipment.report(UNWATCHED, text if each.is_overdue else None, each.watch.asset.name)
+                self._equipment.report(UNWATCHED, text if each.is_overdue else None, each.watch.title)
         self._equipment.review()
 
     def _listen(self) -> None:

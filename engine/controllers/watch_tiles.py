@@ -41,7 +41,7 @@ def tile_of(seen: Seen) -> WatchTile:
     is_singled_out = worst and len(points) > 1 and worst.condition and worst.condition.findings
     return WatchTile(
         asset.key,
-        wording.marked_name(asset.name, is_simulated=asset.is_simulated),
+        seen.watch.title,
         condition.state if condition else None,
         wording.headline(condition) if condition else _waiting_text(seen),
         facts(
@@ -54,10 +54,10 @@ def tile_of(seen: Seen) -> WatchTile:
 
 def answer_of(seen: Seen, point: PointView | None) -> Answer:
     """The banner, for one point or for a watch that shows none yet."""
-    asset, plan, view = seen.watch.asset, seen.watch.plan, seen.view
+    plan, view = seen.watch.plan, seen.view
     subject = facts(
         *(view.remarks if view else ()),
-        wording.marked_name(asset.name, is_simulated=asset.is_simulated),
+        seen.watch.title,
         title_of(seen, point.name) if point and view and len(view.points) > 1 else "",
         plan.source_name,
     )

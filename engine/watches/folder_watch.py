@@ -39,6 +39,8 @@ REMEMBERED_FAILURES = 1000
 class FolderWatch(RunningWatch):
     """Its bookmark is the number of the last reading that the annunciator has heard, with the unreadable files."""
 
+    leisure = 4
+
     def __init__(self, watch: AssetWatch, surroundings: Surroundings) -> None:
         super().__init__(watch, surroundings)
         asset, self._name = watch.asset, watch.plan.source_name
@@ -77,7 +79,9 @@ class FolderWatch(RunningWatch):
         trouble = None
         if self._fault:
             trouble = no_verdict(
-                Message("No new files"), self._fault, Message("Check the logger, and the folder.")
+                Message("No new files"),
+                Message("{fault}.", fault=self._fault),
+                Message("Check the logger, and the folder."),
             )
         elif self._last_failure:
             trouble = no_verdict(Message("File not judged"), self._last_failure)
@@ -145,7 +149,7 @@ class FolderWatch(RunningWatch):
             if self._arrivals.is_stalled:
                 quiet = duration_text(self._arrivals.stall_s)
                 self._fault = Message("The source has stalled: no file for {duration}", duration=quiet)
-        self._surroundings.equipment.report(self._name, self._fault, self.asset.name)
+        self._surroundings.equipment.report(self._name, self._fault, self.watch.title)
 
     def _record(self, paths: list[Path]) -> None:
         if not paths:
@@ -164,7 +168,7 @@ class FolderWatch(RunningWatch):
                 self._last_failure = Message("A file could not be judged. {problem}", problem=error.message)
             elif done.added:
                 self._last_failure = None
-            self._surroundings.equipment.report(name, self._last_failure, self.asset.name)
+            self._surroundings.equipment.report(name, self._last_failure, self.watch.title)
         self._unreadable = dict(list(self._unreadable.items())[-REMEMBERED_FAILURES:])
         self._post()
 
@@ -190,7 +194,9 @@ class FolderWatch(RunningWatch):
         model = kept_models.load(self._store, asset.task, reading.point.model)
         clip, mark = file_evidence.clip_of(reading, sign.finding, model, self._surroundings.clips)
         source = printable(str(reading.source.path))
-        return Alarm("", source, model_text(model), clip, asset=asset.name, asset_key=asset.key, mark=mark)
+        return Alarm(
+            "", source, model_text(model), clip, asset=self.watch.title, asset_key=asset.key, mark=mark
+        )
 
     def _tell(self, alarm: Alarm, is_news: bool) -> None:
         self._changes.append(alarm)

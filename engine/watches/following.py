@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from engine.condition.assessment import Assessment
+from engine.condition.condition import Condition
 from engine.condition.finding import Finding
 from engine.condition.state import State
-from engine.condition.trend.trend import leading_key
+from engine.condition.trend.trend import telling_measurement
 from engine.figures.calendar import position_of
 from engine.figures.types import Figure
 from engine.live.log_judge import LogJudge
@@ -58,7 +59,7 @@ class Follower:
         status = self._monitor.status
         title = Message("Source lost") if status.state is MonitorState.LOST else Message("Source stalled")
         action = Message("Check it and its connection. The watch goes on as soon as it is back.")
-        return no_verdict(title, status.fault, action) if status.fault else None
+        return no_verdict(title, Message("{fault}.", fault=status.fault), action) if status.fault else None
 
     @property
     def remarks(self) -> tuple[str, ...]:
@@ -80,9 +81,17 @@ class Follower:
             )
 
     def forget_the_latest(self) -> None:
-        """After an interruption, the verdicts from before it would pass for current ones."""
+        """After an interruption, calm verdicts and numbers would pass for current ones. A fault is not mended by it."""
         with self._lock:
-            self._latest.clear()
+            for place, latest in list(self._latest.items()):
+                faults = [each for each in latest.condition.findings if each.state is not State.NO_SIGNAL]
+                if not faults:
+                    del self._latest[place]
+                elif latest.measurements:
+                    self._latest[place] = replace(
+                        latest, condition=Condition.of(faults), measurements=(), figures=()
+                    )
+                    self._counts[place] += 1
 
     def advance(self) -> None:
         monitor, lines_of = self._monitor, self._task.running_lines
@@ -135,8 +144,7 @@ def standing_in(reading: Reading) -> Assessment:
 def view_of(name: str, latest: Assessment | None) -> PointView:
     if latest is None:
         return PointView(name)
-    by_key = {measurement.key: measurement for measurement in latest.measurements}
-    return PointView(name, latest.without_figures().condition, by_key.get(leading_key(latest, by_key) or ""))
+    return PointView(name, latest.without_figures().condition, telling_measurement(latest))
 
 
 def figures_of(assessment: Assessment) -> list[Figure]:

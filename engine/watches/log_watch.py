@@ -39,7 +39,7 @@ class LogWatch(RunningWatch):
             asset.task,
             self._limits_of(first),
             context=first.context,
-            asset=asset.name,
+            asset=watch.title,
             asset_key=asset.key,
             points={point.channel or "": Setup(limits=self._limits_of(point)) for point in asset.points},
             options=first.options,

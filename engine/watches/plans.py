@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
+from engine.condition.wording import marked_name
 from engine.core.settings import setting
 from engine.live.annunciator import AlarmRules
 from engine.messages import Message, printable
@@ -70,6 +71,11 @@ class AssetWatch:
     asset: Asset
     plan: WatchPlan
 
+    @property
+    def title(self) -> str:
+        """The name under which it is shown, and alarms."""
+        return marked_name(self.asset.name, is_simulated=self.asset.is_simulated)
+
 
 def stored_watches(store: Store) -> list[AssetWatch]:
     """By their assets' names."""
@@ -86,10 +92,11 @@ def save_plan(store: Store, asset: Asset, plan: WatchPlan | None) -> None:
     if plan and not plan.is_paused:
         log.save(store, [], entries)
         return
+    title = marked_name(asset.name, is_simulated=asset.is_simulated)
     own = [
         alarm
         for alarm in log.active(store)
-        if alarm.asset_key == asset.key or (alarm.asset_key == "" and alarm.asset == asset.name)
+        if alarm.asset_key == asset.key or (alarm.asset_key == "" and alarm.asset == title)
     ]
     ended = [replace(alarm, cleared=datetime.now().astimezone()) for alarm in own]
     log.save(store, ended, entries if plan else entries | {BOOKMARKS: {asset.key: None}})

@@ -51,6 +51,7 @@ class RunningWatch(ABC):
     """Its slow work, such as adding to the history, is done in `_do_chores`, on a thread of its own."""
 
     annunciator: Annunciator
+    leisure = 1  # its chores come so many times more rarely
 
     def __init__(self, watch: AssetWatch, surroundings: Surroundings) -> None:
         self.watch, self._surroundings, self._store = watch, surroundings, surroundings.store
@@ -115,7 +116,7 @@ class RunningWatch(ABC):
     def _run_chores(self) -> None:
         is_last = False
         while not is_last:
-            is_last = self._stopping.wait(CHORES_EVERY_S)
+            is_last = self._stopping.wait(CHORES_EVERY_S * self.leisure)
             try:
                 self._do_chores()
             except InputError as error:

@@ -68,7 +68,7 @@ class SignalWatch(RunningWatch):
         }
         wanted = Watch(
             task=asset.task,
-            asset=asset.name,
+            asset=watch.title,
             asset_key=asset.key,
             points=setups,
             clips=surroundings.clips,

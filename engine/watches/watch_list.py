@@ -146,7 +146,7 @@ class WatchList:
                 self._elsewhere.add(asset.key)
                 self._on_note(_not_taken_text(asset.name, error))
             return None
-        places = {asset.name, *([] if self._entries else [""])}  # the disk's alarms belong to no asset
+        places = {watch.title, *([] if self._entries else [""])}  # the disk's alarms belong to no asset
         known = {alarm.key for alarm in self._equipment.active}
         entry = self._entries[asset.key] = _Entry(watch, lock)
         self._elsewhere.discard(asset.key)
@@ -166,7 +166,7 @@ class WatchList:
         before, entry.watch = entry.watch, watch
         if _what_needs_a_start(before) != _what_needs_a_start(watch):
             self._stop(entry)
-            self._equipment.release(before.asset.name)
+            self._equipment.release(before.title)
             entry.retry_at = 0.0
         elif entry.running and before is not watch:
             entry.running.follow(watch)
@@ -175,7 +175,7 @@ class WatchList:
         """It was paused or removed."""
         if running := self._stop(entry):
             running.clear_alarms()
-        self._equipment.release(entry.watch.asset.name)
+        self._equipment.release(entry.watch.title)
         self._outbox.flush()
         self._published.discard(entry.watch.asset.key)
         entry.lock.release()
@@ -199,7 +199,7 @@ class WatchList:
         if error:
             self._stop(entry)
             entry.failure, entry.retry_at = self._failure_text(error), time.monotonic() + RETRY_S
-        name = entry.watch.asset.name
+        name = entry.watch.title
         self._equipment.report(Message("the watch on {asset}", asset=name), entry.failure, name)
 
     def _make(self, watch: AssetWatch) -> RunningWatch:

@@ -101,14 +101,25 @@ def value_text(alarm: Alarm) -> str:
     return amount(alarm.value.value, alarm.value.quantity.unit) if alarm.value else ""
 
 
+def _named_value(alarm: Alarm) -> str:
+    return (
+        Message("{name}: {value}", name=alarm.value.quantity.title, value=value_text(alarm))
+        if alarm.value
+        else ""
+    )
+
+
 def story(logged: LoggedAlarm) -> list[str]:
     """All that is known of an alarm, a line for each step."""
     alarm = logged.alarm
-    details = [Message("Source: {source}", source=alarm.source), Message("Model: {model}", model=alarm.model)]
+    details: list[str] = [
+        Message("Source: {source}", source=alarm.source),
+        Message("Model: {model}", model=alarm.model),
+    ]
     if alarm.source_time:
         details.append(Message("The source's clock: {time}", time=f"{alarm.source_time:%Y-%m-%d %H:%M:%S}"))
     if alarm.value:
-        details.append(Message("{name}: {value}", name=alarm.value.quantity.title, value=value_text(alarm)))
+        details.append(_named_value(alarm))
     steps: list[tuple[datetime, str]] = [(alarm.time, Message("Raised"))]
     steps += [(action.time, _action_text(action)) for action in logged.actions]
     if alarm.cleared:
@@ -127,7 +138,7 @@ BRIEF_COLUMNS: Columns = {
     Message("Time"): lambda logged: time_text(logged.alarm.time),
     Message("Asset"): lambda logged: place_text(logged.alarm),
     Message("Alarm"): lambda logged: logged.alarm.text,
-    Message("Value"): lambda logged: value_text(logged.alarm),
+    Message("Value"): lambda logged: _named_value(logged.alarm),
     Message("Standing"): standing_text,
 }
 COLUMNS: Columns = {

@@ -47,7 +47,7 @@ class LiveTab(Tab):
             column(button(Message("Add a watch…"), self.add_watch, tip), self.wall, grow=self.wall)
         )
         right = split((self._pages, 4), (self.alarms, 1), vertical=True, name="live-alarms")
-        self.set_body(split((left, 1), (right, 5), name="live-wall"))
+        self.set_body(split((left, 2), (right, 11), name="live-wall"))
         self._timer = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._link(alarm_log)
         self._refresh()
@@ -126,11 +126,13 @@ class LiveTab(Tab):
 
     def _show_alarm(self, alarm: Alarm) -> None:
         """An alarm on equipment names the assets that it disturbs."""
-        assets = [each.watch.asset for each in self._watches.seen]
-        places = {trouble.place for trouble in alarm.troubles} if not alarm.asset_key else ()
-        own = next((asset for asset in assets if asset.key == alarm.asset_key or asset.name in places), None)
+        places = {trouble.place for trouble in alarm.troubles} if not alarm.asset_key else set()
+        watches = (each.watch for each in self._watches.seen)
+        own = next(
+            (each for each in watches if each.asset.key == alarm.asset_key or each.title in places), None
+        )
         if own:
-            self.choose(own.key, next(iter(alarm.points), None))
+            self.choose(own.asset.key, next(iter(alarm.points), None))
         elif self.trial.monitor:
             self.choose(TRIAL)
 

@@ -57,8 +57,9 @@ class WatchDialog(Dialog):
         self._area = scrolling(
             column(
                 self._asset_form(),
-                self.machine,
                 self.source,
+                self._model_form(),
+                self.machine,
                 label(Message("Alarms and history"), "heading"),
                 self.settings,
                 STRETCH,
@@ -98,6 +99,12 @@ class WatchDialog(Dialog):
             self.task.addItem(str(title), name)
         self.asset.editTextChanged.connect(self._asset_changed)
         self.task.activated.connect(self._asset_changed)
+        form = QFormLayout()
+        form.addRow(str(Message("Asset")), self.asset)
+        form.addRow(str(Message("Task")), self.task)
+        return form
+
+    def _model_form(self) -> QFormLayout:
         self.machine = MachineFields(get_task("bearing").context())
         self.machine.failed.connect(self.messages.error)
         self.machine.shown.connect(self.align_forms)
@@ -106,8 +113,6 @@ class WatchDialog(Dialog):
             row(self._model_text, button(Message("Model…"), self._ask_model), grow=self._model_text)
         )
         self._form = QFormLayout()
-        self._form.addRow(str(Message("Asset")), self.asset)
-        self._form.addRow(str(Message("Task")), self.task)
         self._form.addRow(str(Message("Model")), self._model_row)
         return self._form
 

@@ -66,6 +66,7 @@ class WatchPage(QWidget):
         self._answer: Answer | None = None
         self._detail: PointDetail | None = None
         self._signal: tuple[Ring, float] | None = None
+        self._is_cut_off = False  # so that its last samples would pass for the present
         self._past: Trend | None = None
         self._past_of: object = None  # the point, and the count of readings, that `_past` was asked for at
 
@@ -95,6 +96,8 @@ class WatchPage(QWidget):
         ) != self._answer:  # a banner that is restyled for nothing costs frames
             self._answer = answer
             self.banner.show_answer(answer)
+        is_stream = seen.watch.plan.kind is not SourceKind.FOLDER
+        self._is_cut_off = seen.view is None or (is_stream and seen.view.trouble is not None)
         self._list_points(seen)
         self._pause.setText(Message("Resume") if seen.watch.plan.is_paused else Message("Pause"))
         if self._focus and seen.view:
@@ -105,7 +108,8 @@ class WatchPage(QWidget):
 
     def advance(self) -> None:
         """One frame."""
-        signal, displays = self._focus.signal if self._focus else None, self.instruments.displays
+        signal = self._focus.signal if self._focus and not self._is_cut_off else None
+        displays = self.instruments.displays
         if signal is not self._signal:
             self._signal = signal
             displays.show_scope(signal and Scope(*signal, 0), signal[1] if signal else None)

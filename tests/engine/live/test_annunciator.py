@@ -21,7 +21,7 @@ def symptom(key, state=State.WATCH):
     return Finding(key, state, key, "", "")
 
 
-OUTER, SILENT = fault("outer"), Finding("no_signal", State.NO_SIGNAL, "", "", "")
+OUTER, SILENT = fault("outer"), Finding("no_signal", State.NO_SIGNAL, "no_signal", "", "")
 
 
 class Panel:

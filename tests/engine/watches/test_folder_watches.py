@@ -71,7 +71,7 @@ def test_a_damaged_file_and_a_vanished_folder_are_never_good(logger, watching, u
     with watching() as watches:
         logger.drop("normal")
         until(readings)
-        (logger.folder / "20260101T000000.mat").write_bytes(b"MATLAB 5.0" + bytes(range(256)))
+        (logger.folder / "20260101T000000.wav").write_bytes(b"no sound" + bytes(range(256)))
         until(lambda: watches.board().watches[0].trouble)
         logger.drop("normal")
         until(lambda: readings() == 2 and not watches.board().watches[0].trouble)
@@ -115,8 +115,8 @@ def test_the_command_watches_an_assets_folder_until_it_is_told_to_stop(navdiag, 
         process.send_signal(signal.SIGTERM)
         _, err = process.communicate()
     assert (process.returncode, line["asset"], line["findings"]) == (0, "pump", "bearing")
-    assert [line.split(" ", 3)[3][:8] for line in err.splitlines() if line.startswith("ALARM")] == [
-        "pump, 1:"
+    assert [line.split(" ", 3)[3].split(":")[0] for line in err.splitlines() if line.startswith("ALARM")] == [
+        "pump, 1 (alert)"
     ]
     assert [logged.is_active for logged in api.alarms()] == [True]
 

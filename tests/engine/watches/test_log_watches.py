@@ -78,7 +78,7 @@ def test_a_models_incident_alarms_and_shows_its_counters(trained, tmp_path, watc
         simulator.state = "signal_loss"
         append(path, simulator.read(8).write_csv(include_header=False))
         (logged,) = until(api.alarms)
-        chart, _ = watches.running(watch.asset.key).detail(logged.alarm.points[0], "").figures
+        chart, _ = until(lambda: watches.running(watch.asset.key)).detail(logged.alarm.points[0], "").figures
     assert ("signal_loss" in logged.alarm.text, len(chart.series)) == (True, 4)
 
 

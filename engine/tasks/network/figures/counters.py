@@ -37,7 +37,7 @@ def counter_figures(
     departures = {name: _departures(values) for name, values in counters.items()}
     wanted = set(map(table.find, first))
     names = sorted(
-        counters, key=lambda name: (name not in wanted, -np.abs(departures[name][-LATEST_ROWS:]).max())
+        counters, key=lambda name: (name not in wanted, -abs(departures[name][-LATEST_ROWS:].mean()))
     )
     is_dated = times_s is not None and EPOCH_SECONDS[0] <= times_s[0] <= EPOCH_SECONDS[1]
     x = times_s if times_s is not None and is_dated else np.arange(1.0 - len(rows), 1)
