@@ -139,6 +139,7 @@ def measure(
                 *map(round, memory_mb),
             ]
         )
+    print(*(logged.alarm.text for logged in api.alarms()), sep="\n")
     return rows
 
 

@@ -104,7 +104,7 @@ class TrendController:
         if summary is None:
             return None
         asset = summary.asset
-        point = point_title(asset.point(self.overlay.point)) if summary.points[1:] else ""
+        point = point_title(asset.point(self.overlay.point)) if line and summary.points[1:] else ""
         caution = Message("simulated") if asset.is_simulated else ""
         names = facts(asset.name, point, asset.place)
         if not (line and line.trend.latest):

@@ -56,9 +56,8 @@ class Inference(Generic[ContentT]):
         block, source = delivery.content, self.capture.source
         if isinstance(block, SignalBlock) and isinstance(source, SignalSource):
             now_s = source.time_s(block.end_frame) + time.monotonic() - delivery.arrived_at
-            self.status.delays_s += [
-                now_s - reading.span_s[1] for reading in (*judged.readings, *judged.conditions)
-            ]
+            for reading in (*judged.readings, *judged.conditions):
+                self.status.note_delay(now_s - reading.span_s[1])
 
     def _pass_on(self, judged: Judged) -> None:
         for reading in judged.readings:

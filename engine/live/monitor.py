@@ -127,7 +127,7 @@ class Monitor:
             raise InputError(Message("A {task} model cannot watch a signal.", task=task.name))
         judge: Judge[SignalBlock]
         if watch.points:
-            judge = PointsJudge(source, watch.points, self._instrument_thread)
+            judge = PointsJudge(source, watch.points, watch.turns, self._instrument_thread)
         else:
             stated = source.stated_context
             context = stated.changed(**watch.context.given()) if stated.given() else watch.context

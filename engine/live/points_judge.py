@@ -9,7 +9,7 @@ import numpy as np
 from engine.live.readings import Judged, Place
 from engine.live.signal_judge import SignalJudge
 from engine.live.sources import SignalBlock, SignalSource
-from engine.live.watch import Setup
+from engine.live.watch import Setup, Turns
 
 SHORTEST_BLOCK_S = 0.05  # shorter ones are joined, since each costs every point a little
 
@@ -38,16 +38,19 @@ class _Point:
 class PointsJudge:
     """The points join in one after another during the first hop, so that they never all want the cores at once."""
 
-    def __init__(self, source: SignalSource, setups: Mapping[str, Setup], worker: Executor) -> None:
+    def __init__(
+        self, source: SignalSource, setups: Mapping[str, Setup], turns: Turns, worker: Executor
+    ) -> None:
         """`setups` are by the point's name. A channel that is no point's may be a tachometer."""
         self._rate_hz = source.sample_rate_hz
         spare = sorted(set(range(len(source.channels))) - {setup.channel for setup in setups.values()})
         self._points = []
-        for turn, (name, setup) in enumerate(setups.items()):
+        count = turns.before + len(setups) + turns.after
+        for turn, (name, setup) in enumerate(setups.items(), turns.before):
             positions = [setup.channel or 0, *spare]
-            part = _Part(source, positions, len(setups))
+            part = _Part(source, positions, count)
             judge = SignalJudge(part, replace(setup, channel=0), setup.context, worker)
-            self._points.append(_Point(name, positions, judge, round(judge.hop_frames * turn / len(setups))))
+            self._points.append(_Point(name, positions, judge, round(judge.hop_frames * turn / count)))
         self._gathered: list[SignalBlock] = []
         self._origin = self._end_frame = 0  # the frames at which the signal last began, and has arrived
 

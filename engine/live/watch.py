@@ -18,7 +18,8 @@ from engine.live.updates import Update
 from engine.model.model import Model
 
 USUAL_TASK = "bearing"
-KEPT_DELAYS = 1000
+KEPT_DELAYS = 200
+RECENT_S = 3.0
 
 
 @dataclass
@@ -36,6 +37,14 @@ class Setup:
         return self.model.task if self.model else self.task
 
 
+@dataclass(frozen=True)
+class Turns:
+    """How many points of other assets share a source, and so take their turns at the cores before and after."""
+
+    before: int = 0
+    after: int = 0
+
+
 @dataclass
 class Watch(Setup):
     """What to do with a source. The callbacks are called on the monitor's threads."""
@@ -44,6 +53,7 @@ class Watch(Setup):
     asset_key: str | None = None
     # An asset's points have setups of their own: by name on a signal, and by device in a log, where only limits differ.
     points: Mapping[str, Setup] = field(default_factory=dict)
+    turns: Turns = Turns()
     options: ImportOptions = field(default_factory=ImportOptions)  # how to read a log
     clips: Path | None = None  # the folder for the seconds or the rows around each alarm
     on_reading: Callable[[Reading], None] = lambda reading: None  # for each of a model's answers
@@ -89,9 +99,7 @@ class Status:
         self.latest: Reading | None = None
         self.condition: Reading | None = None
         self.fault: str | None = None  # why it is interrupted
-        self.delays_s: deque[float] = deque(
-            maxlen=KEPT_DELAYS
-        )  # from a window's or span's last sample to its verdict
+        self._delays: deque[tuple[float, float]] = deque(maxlen=KEPT_DELAYS)
         self.heard_at = time.monotonic()  # when the source last gave a sign of life
         self.source_has_ended = False
         self.stopping = threading.Event()
@@ -100,6 +108,15 @@ class Status:
     @property
     def is_interrupted(self) -> bool:
         return self.state in (MonitorState.STALLED, MonitorState.LOST)
+
+    @property
+    def longest_delay_s(self) -> float:
+        """Of the verdicts in the last seconds: from the last sample of a window or a span, until it was judged."""
+        since = time.monotonic() - RECENT_S
+        return max((delay_s for given_at, delay_s in list(self._delays) if given_at > since), default=0.0)
+
+    def note_delay(self, delay_s: float) -> None:
+        self._delays.append((time.monotonic(), delay_s))
 
     def hear(self) -> None:
         """The source has sent something."""

@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections import defaultdict, deque
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -22,7 +23,7 @@ from engine.live.monitor import Monitor
 from engine.live.readings import Place, Reading
 from engine.live.sources import SignalSource, SimulatedSignal
 from engine.live.updates import Moment, Origin, Update
-from engine.live.watch import Setup, Watch
+from engine.live.watch import Setup, Turns, Watch
 from engine.messages import Message
 from engine.simulation.generator import Generator
 from engine.tasks.registry import get_task
@@ -51,7 +52,9 @@ class _Due:
 
 
 class SignalWatch(RunningWatch):
-    def __init__(self, watch: AssetWatch, surroundings: Surroundings, source: SignalSource) -> None:
+    def __init__(
+        self, watch: AssetWatch, surroundings: Surroundings, source: SignalSource, turns: Turns
+    ) -> None:
         """The source's first channels are those of the asset's points, in their order."""
         super().__init__(watch, surroundings)
         asset, self._source = watch.asset, source
@@ -71,6 +74,7 @@ class SignalWatch(RunningWatch):
             asset=watch.title,
             asset_key=asset.key,
             points=setups,
+            turns=turns,
             clips=surroundings.clips,
             on_condition=self._hear,
             on_alarm=surroundings.on_alarm,
@@ -106,7 +110,7 @@ class SignalWatch(RunningWatch):
             follower.remarks,
             self._readings_added,
             monitor.skipped + monitor.overflows,
-            max(list(monitor.status.delays_s), default=0.0),
+            monitor.status.longest_delay_s,
         )
 
     def detail(self, point: str, known_revision: str) -> PointDetail | None:
@@ -214,6 +218,13 @@ def open_signal(watch: AssetWatch) -> SignalSource:
         return SimulatedSignal(simulator_of(asset.task))
     inputs = [input_of(point) for point in asset.points]
     return Device(plan.device, plan.sample_rate_hz, inputs=[*inputs, *filter(None, [plan.tachometer])])
+
+
+def turns_of(watch: AssetWatch, among: Sequence[AssetWatch]) -> Turns:
+    """Among the watches on its device."""
+    sharing = [each for each in among if each.plan.device == watch.plan.device and not each.plan.is_paused]
+    before = sum(len(each.asset.points) for each in sharing if each.asset.key < watch.asset.key)
+    return Turns(before, sum(len(each.asset.points) for each in sharing if each.asset.key > watch.asset.key))
 
 
 def simulator_of(task_name: str) -> Generator:

@@ -22,7 +22,7 @@ from engine.watches.outbox import Outbox
 from engine.watches.plans import AssetWatch, SourceKind, WatchSettings, stored_watches
 from engine.watches.running import RunningWatch, Surroundings
 from engine.watches.server import Server
-from engine.watches.signal_watch import SignalWatch, open_signal
+from engine.watches.signal_watch import SignalWatch, open_signal, turns_of
 from engine.watches.views import Board, WatchView, no_verdict
 from engine.workspace import disk_budget
 from engine.workspace.store import WATCH_ADDRESSES, Store
@@ -209,7 +209,7 @@ class WatchList:
             return FolderWatch(watch, self._surroundings)
         if watch.plan.kind is SourceKind.LOG:
             return LogWatch(watch, self._surroundings)
-        return SignalWatch(watch, self._surroundings, self._signal_of(watch))
+        return SignalWatch(watch, self._surroundings, self._signal_of(watch), turns_of(watch, self._wanted))
 
     def _failure_text(self, error: BaseException) -> str:
         if not isinstance(error, InputError):
