@@ -27,10 +27,11 @@ class Reference:
 class Span:
     """As much of one channel as an instrument looks at in one go. It holds a signal throughout."""
 
-    samples: np.ndarray  # finite
+    samples: np.ndarray  # finite; complex for I/Q
     sample_rate_hz: float
     context: Settings  # the task's
     references: tuple[Reference, ...] = ()
+    centre_hz: float = 0.0  # the frequency that 0 Hz of complex samples stands for; 0.0 where none is stated
 
 
 @dataclass(frozen=True)

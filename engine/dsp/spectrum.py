@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.core.threads import CORES, in_parallel
-from engine.dsp.fourier import power, rfft
+from engine.dsp.fourier import fft, power, rfft
 from engine.messages import Message
 
 Taper = Literal["hann", "hamming"]
@@ -31,7 +31,7 @@ PEAK_GAP_PERCENT = 1  # of the spectrum, so that their labels do not overlap
 @dataclass(frozen=True, eq=False)
 class Spectrum:
     frequency_hz: np.ndarray
-    psd: np.ndarray  # one-sided, in unit²/Hz
+    psd: np.ndarray  # in unit²/Hz: one-sided, or two-sided for a complex signal
     notes: tuple[str, ...] = ()  # messages, such as on frames that were left out
 
     @property
@@ -66,11 +66,26 @@ def _hop(length: int) -> int:
     return length - length // 2
 
 
+def frequencies_hz(length: int, sample_rate_hz: float, *, is_complex: bool = False) -> np.ndarray:
+    """Those of the bins of `periodograms` and `welch` with frames of `length`. For I/Q they are offsets from its centre."""
+    bins = np.arange(length) - length // 2 if is_complex else np.arange(length // 2 + 1)
+    return bins * (sample_rate_hz / length)
+
+
 def periodograms(
     frames: np.ndarray, sample_rate_hz: float, kind: Taper = "hann", bins: int | None = None
 ) -> np.ndarray:
-    """The one-sided density, in unit²/Hz, of each frame (..., length) less its mean; only the first `bins` if given."""
+    """The density, in unit²/Hz, of each frame (..., length); only the first `bins` if given.
+
+    That of a real frame is one-sided, less its mean. That of a complex frame is two-sided, in rising frequency,
+    and keeps its mean, which is the carrier at the centre.
+    """
     length = frames.shape[-1]
+    if np.iscomplexobj(frames):
+        with np.errstate(invalid="ignore", over="ignore"):
+            weights = taper(length, kind) * np.float32(sample_rate_hz**-0.5)
+            density = power(fft(frames.astype(np.complex64, copy=False) * weights))
+        return np.fft.fftshift(density, axes=-1)[..., :bins]
     with np.errstate(invalid="ignore", over="ignore"):
         centred = (frames - frames.mean(-1, keepdims=True)).astype(np.float32, copy=False)
         centred *= taper(length, kind) * np.float32((2 / sample_rate_hz) ** 0.5)
@@ -99,12 +114,15 @@ def welch(
     return np.concatenate([*in_parallel(averaged, np.array_split(windows, CORES))])
 
 
-def welch_of_blocks(blocks: Iterable[np.ndarray], sample_rate_hz: float, length: int) -> Spectrum:
+def welch_of_blocks(
+    blocks: Iterable[np.ndarray], sample_rate_hz: float, length: int, *, is_complex: bool = False
+) -> Spectrum:
     """Welch's estimate of a signal that comes in consecutive `blocks`, from frames of `length`.
 
     It equals `scipy.signal.welch` of the joined blocks, except that frames which are not finite are left out.
     """
-    bins, batch_size = length // 2 + 1, max(LEAST_BATCH_FRAMES, CACHE_SAMPLES // length)
+    frequency_hz = frequencies_hz(length, sample_rate_hz, is_complex=is_complex)
+    bins, batch_size = len(frequency_hz), max(LEAST_BATCH_FRAMES, CACHE_SAMPLES // length)
 
     def summed(frames: np.ndarray) -> _DensitySum:
         density, used = np.zeros(bins), 0
@@ -116,7 +134,6 @@ def welch_of_blocks(blocks: Iterable[np.ndarray], sample_rate_hz: float, length:
         return _DensitySum(density, used, len(frames))
 
     total = sum(in_parallel(summed, _frames_across(blocks, length)), _DensitySum(np.zeros(bins), 0, 0))
-    frequency_hz = np.arange(bins) * (sample_rate_hz / length)
     psd = total.density / total.used_frames if total.used_frames else np.full(bins, np.nan)
     if total.used_frames == total.frames:
         return Spectrum(frequency_hz, psd)
@@ -187,5 +204,6 @@ def strongest_peaks(spectrum: Spectrum, count: int) -> list[Peak]:
     for index in chosen:
         left, top, right = level_db[index - 1 : index + 2]
         shift = 0.5 * (left - right) / (left - 2 * top + right)
-        peaks.append(Peak(float((index + shift) * spectrum.frequency_hz[1]), float(top)))
+        bin_hz = spectrum.frequency_hz[1] - spectrum.frequency_hz[0]
+        peaks.append(Peak(float(spectrum.frequency_hz[0] + (index + shift) * bin_hz), float(top)))
     return peaks
