@@ -61,7 +61,9 @@ def change_asset(
 
     def changed(before: Point) -> Point:
         levels = {
-            key: each for key, each in {**before.limits, **(limits or {})}.items() if set(each) != {None}
+            key: each
+            for key, each in {**before.limits, **(limits or {})}.items()
+            if any(level is not None for level in each)
         }
         after = replace(
             before,
@@ -69,7 +71,7 @@ def change_asset(
             options=options.changed(channel=None).filled_from(before.options),
             context=before.context.changed(**given),
             limits={
-                key: get_pipeline(asset.task).user_limit(key, each).levels for key, each in levels.items()
+                key: get_pipeline(asset.task).user_limit(key, each).written for key, each in levels.items()
             },
             baseline=baseline or before.baseline,
             model=None if drop_model else model_name or before.model,

@@ -3,19 +3,22 @@
 from typing import Annotated
 
 from engine.cli.options import option, pairs
+from engine.condition.limit import Level, parse_level
 from engine.errors import InputError
 from engine.messages import Message
 
 LimitTexts = Annotated[
     list[str] | None,
     option(
-        Message("Your levels on a measurement. One or two may be left empty. May be repeated."),
+        Message(
+            "Your levels on a measurement. One or two may be left empty, and each may be a range LOW:HIGH. May be repeated."
+        ),
         metavar="KEY=WATCH,ALERT,DANGER",
     ),
 ]
 
 
-def limits_from(texts: list[str] | None) -> dict[str, list[float | None]]:
+def limits_from(texts: list[str] | None) -> dict[str, list[Level]]:
     """The watch, alert and danger levels, by key."""
     limits = {key: _levels(key, text) for key, text in pairs(texts).items()}
     if len(limits) < len(texts or ()):
@@ -23,9 +26,9 @@ def limits_from(texts: list[str] | None) -> dict[str, list[float | None]]:
     return limits
 
 
-def _levels(key: str, text: str) -> list[float | None]:
+def _levels(key: str, text: str) -> list[Level]:
     try:
-        return [float(level) if level.strip() else None for level in text.split(",")]
+        return [parse_level(level) for level in text.split(",")]
     except ValueError:
         reason = Message(
             "The levels of {key} should be numbers, as in {key}=2.8,7.1,11, and not '{text}'.",

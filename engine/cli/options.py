@@ -91,6 +91,20 @@ MACHINE: OptionGroup = {
     "units_per_g": Annotated[
         float | None, option(Message("The file's value for 1 g (bearing)."), metavar="VALUE")
     ],
+    "channel_bandwidth_hz": Annotated[
+        float | None,
+        option(
+            Message("The width and spacing of channels (transmitter)."), "--channel-bandwidth", metavar="HZ"
+        ),
+    ],
+    "mask": Annotated[
+        str | None,
+        option(Message("A spectrum mask, such as 9k:0,11k:-20,20k:-40 (transmitter)."), metavar="HZ:DB,..."),
+    ],
+    "drive": Annotated[
+        str | None,
+        option(Message("The amplifier's input, for AM/AM and AM/PM (transmitter)."), metavar="CHANNEL|FILE"),
+    ],
 }
 COLUMNS: OptionGroup = {
     "target": Annotated[str | None, option(Message("The column to predict (tables)."), metavar="COLUMN")],

@@ -11,7 +11,7 @@ from engine.condition.measurement import BandLevels, Measurement
 from engine.condition.outlook import TimeLeft
 from engine.condition.state import State
 from engine.core.settings import Settings
-from engine.figures.types import Figure
+from engine.figures.types import Evidence, Figure
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class Assessment:
     span_s: tuple[float, float] | None = None  # the part of the recording, if only a part was asked for
     spectrum: BandLevels | None = None
     speed_hz: float | None = None  # as measured, or else as stated. A baseline is kept for each speed.
+    account: Evidence | None = None  # the instrument's, of the worst span. It is kept as long as the figures.
     # These two come from the history that it belongs to.
     onset_at: datetime | None = None  # since when it has not been well
     time_left: TimeLeft | None = None
@@ -59,4 +60,4 @@ class Assessment:
     def without_figures(self) -> "Assessment":
         """A copy that takes little memory."""
         findings = tuple(replace(finding, figures=()) for finding in self.condition.findings)
-        return replace(self, condition=replace(self.condition, findings=findings), figures=())
+        return replace(self, condition=replace(self.condition, findings=findings), figures=(), account=None)

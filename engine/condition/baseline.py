@@ -11,6 +11,7 @@ from engine.condition.instrument import Watched
 from engine.condition.limit import ACTIONS, Limit, Origin, amount
 from engine.condition.measurement import BandLevels, Quantity
 from engine.condition.state import State
+from engine.condition.usual import Tolerance, Usual, usual_ranges
 from engine.messages import Message
 
 TITLE: str = Message("the baseline")
@@ -36,6 +37,8 @@ SYMPTOM_GROWTH = 2.0  # over the most that it was in the baseline
 DEVIATION_OVER_MEDIAN = (
     1.4826  # for normally distributed values: their deviation over their median absolute one
 )
+# A recording is left out of a usual range if it lies so many deviations, and so many least changes, from the median.
+STRAY_DEVIATIONS, STRAY_CHANGES = 8.0, 2.0
 SPECTRUM_KEY = "spectrum"
 
 
@@ -48,6 +51,7 @@ class Baseline:
     limits: dict[str, Limit]  # on those levels, by key
     most_of_symptoms: dict[str, float]  # by the key of the measurement
     bands_db: np.ndarray | None  # (2, BANDS): each band's median and deviation
+    ranges: Usual  # of the tolerances
     is_for_another_speed: bool = False
 
     @classmethod
@@ -66,9 +70,12 @@ class Baseline:
             for key in (s.quantity.key for s in watched.symptoms)
         }
         spectra = [bands for row in healthy if (bands := _bands_db(row.spectrum)) is not None]
-        return cls(
-            watched, usual, limits, most, np.array(_centre_and_spread(np.array(spectra))) if spectra else None
-        )
+        # Where no level is watched, neither is the spectrum: a tone may move from band to band within its range.
+        bands_db = np.array(_centre_and_spread(np.array(spectra))) if spectra and usual else None
+        ranges = {}
+        for tolerance in watched.tolerances:
+            ranges |= usual_ranges([tolerance], _without_strays(tolerance, values))
+        return cls(watched, usual, limits, most, bands_db, Usual.of(watched.tolerances, ranges, TITLE))
 
     def allowing_for(self, speed_ratio: float) -> "Baseline":
         """A lenient one for another speed, by which a recording may be too loud to be learnt as healthy there."""
@@ -182,7 +189,21 @@ class Baseline:
 
 def given_limits(row: Assessment) -> dict[str, Limit]:
     """Those that a learnt one does not replace."""
-    return {key: limit for key, limit in row.limits.items() if limit.origin is not Origin.RULE_OF_THUMB}
+    return {key: limit for key, limit in row.limits.items() if limit.origin in (Origin.USER, Origin.STANDARD)}
+
+
+def _without_strays(
+    tolerance: Tolerance, healthy: Sequence[Mapping[str, float]]
+) -> Sequence[Mapping[str, float]]:
+    """Nobody has vouched for each recording of a baseline, and one bad one must not widen its range."""
+    key = tolerance.quantity.key
+    measured = [each for each in healthy if key in each]
+    if 2 * len(measured) <= len(healthy) or len(healthy) - len(measured) > 1:
+        return ()
+    median, deviation = _centre_and_spread(np.array([each[key] for each in measured]))
+    least_change = np.median([tolerance.least_change_in(each) for each in measured])
+    reach = STRAY_DEVIATIONS * deviation + STRAY_CHANGES * least_change
+    return [each for each in measured if abs(each[key] - median) <= reach]
 
 
 def _learnt_limit(quantity: Quantity, usual: float, deviation_db: float) -> Limit:

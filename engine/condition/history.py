@@ -103,7 +103,9 @@ class HistoryJudge:
         regime = self._regime_of(measured)
         for key, value in measured.values.items():
             regime.series[key].append(((when - life.first_at).total_seconds(), value))
-        row = self._against_the_baseline(measured, when, regime, self._watched) if self._watched else measured
+        row = measured
+        if self._watched and self._watched.applies_to(measured.values):
+            row = self._against_the_baseline(measured, when, regime, self._watched)
         began_at = regime.persistence.began_at or when
         left = _time_left(row, regime) if look_ahead else None
         life.serious = [
@@ -121,7 +123,12 @@ class HistoryJudge:
     def _regime_of(self, row: Assessment) -> _Regime:
         """A recording of unknown speed is taken to be at the first."""
         levels = self._watched.levels_among(row.values) if self._watched else ()
-        kind = (levels, round(row.spectrum.top_hz) if row.spectrum and levels else None)
+        is_watched = bool(self._watched and self._watched.tolerances and self._watched.applies_to(row.values))
+        kind = (
+            levels,
+            is_watched,
+            round(row.spectrum.top_hz) if row.spectrum and (levels or is_watched) else None,
+        )
 
         def distance(regime: _Regime) -> float:
             return abs(row.speed_hz / regime.speed_hz - 1) if row.speed_hz and regime.speed_hz else 0
@@ -142,14 +149,17 @@ class HistoryJudge:
         if regime.baseline is None:
             return self._with_no_baseline(row, when, regime)
         departures = list(regime.baseline.departures(row))
-        findings = self._life.standing = regime.persistence.findings_among(departures, when)
+        findings = regime.persistence.findings_among(departures, when)
         is_unconfirmed = departures and not findings
+        # No passing burst moves a measurement out of its usual range, so that is a finding at once.
+        findings = self._life.standing = [*findings, *regime.baseline.ranges.departures(row.measurements)]
         unchecked = [
             Message("This recording differs from the baseline. That is a finding if the next ones do too.")
         ]
         row = replace(row, condition=row.condition.without_blind_spots())
         row = _with(row, Condition.of(findings, [TITLE], unchecked if is_unconfirmed else []))
-        row = replace(row, limits={**row.limits, **regime.baseline.limits_for(row), **given_limits(row)})
+        learnt = {**regime.baseline.limits_for(row), **regime.baseline.ranges.limits}
+        row = replace(row, limits={**row.limits, **learnt, **given_limits(row)})
         return _with_cause_raised_to_the_levels_state(row, regime.baseline)
 
     def _with_no_baseline(self, row: Assessment, when: datetime, regime: _Regime) -> Assessment:
@@ -270,7 +280,9 @@ def _time_left(row: Assessment, regime: _Regime) -> TimeLeft | None:
     """Until the first measurement reaches one of the danger levels that are in force."""
     values, forecasts = row.values, []
     for limit in row.limits.values():
-        if (level := limit.level_of(State.DANGER)) and limit.key in values and not limit.is_floor:
+        # Growth is fitted to amplitudes, which rise from above zero.
+        can_grow = not (limit.is_floor or limit.floors or limit.quantity.unit.startswith("dB"))
+        if (level := limit.level_of(State.DANGER)) and limit.key in values and can_grow:
             times_s, series = np.array(regime.series[limit.key]).T
             forecasts.append(time_left(limit.quantity, times_s, series, level))
     soonest = min(filter(None, forecasts), key=lambda each: each.median_s, default=None)

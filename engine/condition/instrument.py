@@ -9,8 +9,9 @@ import numpy as np
 from engine.condition.finding import Finding
 from engine.condition.limit import Limit
 from engine.condition.measurement import BandLevels, Measurement, Quantity
+from engine.condition.usual import Tolerance
 from engine.core.settings import Settings
-from engine.figures.types import Figure
+from engine.figures.types import Evidence, Figure
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,7 @@ class Observation:
     proposals: tuple[Proposal, ...] = ()  # the likeliest first
     spectrum: BandLevels | None = None
     speed_hz: float | None = None  # of what is measured, where its levels depend on that
+    account: Evidence | None = None  # the signal in a sentence, and details that are no measurements
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,12 @@ class Watched:
     symptoms: tuple[Symptom, ...] = ()
     # These measure much the same thing, so a user's danger level on one takes the place of those learnt for all.
     overlapping: tuple[Quantity, ...] = ()
+    # These should stay as they were. A model learns their usual ranges too.
+    tolerances: tuple[Tolerance, ...] = ()
+
+    def applies_to(self, keys: Collection[str]) -> bool:
+        """False for a reading that was stored before any of the `tolerances` was measured."""
+        return bool(self.levels) or any(each.quantity.key in keys for each in self.tolerances)
 
     def levels_among(self, keys: Collection[str]) -> tuple[Quantity, ...]:
         """Each level in the best of its units that has one of these keys."""

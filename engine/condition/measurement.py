@@ -1,6 +1,6 @@
 """The first link of the chain: a number that needs no model, under a key that never changes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 
@@ -31,6 +31,8 @@ class BandLevels:
 class Measurement:
     quantity: Quantity
     value: float
+    # It is only what the noise of so short a capture gives, and the true one is better. This is not stored.
+    is_in_noise: bool = field(default=False, compare=False)
 
     @property
     def key(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from engine.condition.assessment import Assessment
 from engine.condition.condition import Condition
 from engine.condition.instrument import Proposal
-from engine.condition.limit import Limit, amount
+from engine.condition.limit import Limit, Origin, amount, level_text
 from engine.condition.measurement import Measurement
 from engine.condition.state import State
 from engine.core.formatting import Cell
@@ -156,4 +156,38 @@ def _beside_its_limit(measurement: Measurement, state: State | None, limit: Limi
     )
     if limit is None:
         return (*measured, None, None, None, None)
-    return (*measured, *limit.levels, limit.title)
+    levels = (level_text(each) if isinstance(each, tuple) else each for each in limit.written)
+    return (*measured, *levels, limit.title)
+
+
+def tested_limits(assessment: Assessment) -> list[Limit]:
+    """Those that someone has laid down, and that a test is therefore passed or failed by."""
+    return [limit for limit in assessment.limits.values() if limit.origin in (Origin.USER, Origin.STANDARD)]
+
+
+def pass_or_fail_grid(assessment: Assessment) -> Grid:
+    """Each of the `tested_limits`, with the margin to its first level. Failures come first."""
+    lines: list[tuple[State, tuple[Cell, ...]]] = []
+    for limit in tested_limits(assessment):
+        quantity, value = limit.quantity, assessment.values.get(limit.key)
+        first_level = next(level for level in limit.written if level is not None)
+        allowed = level_text(first_level)
+        if not limit.floors:
+            allowed = (
+                Message("> {level}", level=allowed) if limit.is_floor else Message("< {level}", level=allowed)
+            )
+        if value is None:
+            lines.append((State.UNRATED, (quantity.title, Message("Not measured"), None, allowed, None)))
+            continue
+        state = limit.state_of(value)
+        result = Message("Pass") if state is State.GOOD else Message("Fail")
+        result = Message("{symbol} {state}", symbol=SYMBOLS[state], state=result)
+        margin = amount(limit.margin_of(value), quantity.unit)
+        lines.append((state, (quantity.title, result, amount(value, quantity.unit), allowed, margin)))
+    lines.sort(key=lambda line: -line[0].severity())
+    return Grid(
+        Message("Pass or fail"),
+        (Message("Measurement"), Message("Result"), Message("Value"), Message("Limit"), Message("Margin")),
+        tuple(cells for _, cells in lines),
+        row_states=tuple(state for state, _ in lines),
+    )

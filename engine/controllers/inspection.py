@@ -18,6 +18,7 @@ from engine.figures.types import Evidence, Figure, Grid, details_grid
 from engine.messages import Message, facts, sentences
 from engine.model.model import Model
 from engine.model.task import Task
+from engine.pipelines.recordings.assessing import measure_channels
 from engine.pipelines.recordings.diagnosis import Diagnosis
 from engine.progress import Progress
 
@@ -43,6 +44,7 @@ class Inspection:
     answer: Answer
     is_held_out: bool
     was_replaced: bool  # an earlier answer was of other contents, and has been made anew
+    has_pass_or_fail: bool = False
 
     def figures_for(self, finding: Finding | None) -> tuple[Figure, ...]:
         """Its own first, and then the others of the whole channel."""
@@ -53,12 +55,14 @@ class Inspection:
 
     @property
     def tables(self) -> tuple[Grid, ...]:
-        """The measurements beside their limits, and any details of the evidence."""
-        details = details_grid(self.evidence, Message("Details"))
-        if not details.rows:
-            return (narrow_measurements_grid(self.row),)
-        both = (narrow_measurements_grid(self.row), details)
-        return both if self.row.limits or self.row.figures else both[::-1]  # bare levels say less than these
+        """Any table of pass or fail, the measurements beside their limits, and any details of the evidence."""
+        details = details_grid(self.row.account or self.evidence, Message("Details"))
+        tables = [narrow_measurements_grid(self.row)]
+        if details.rows:  # bare levels say less than these
+            tables.insert(1 if self.row.limits or self.row.figures else 0, details)
+        if self.has_pass_or_fail and wording.tested_limits(self.row):
+            tables.insert(0, wording.pass_or_fail_grid(self.row))
+        return tuple(tables)
 
 
 @dataclass(frozen=True)
@@ -99,7 +103,16 @@ class Inspector:
         diagnosis, evidence = current._account_of(assessed, row, progress.portion(ASSESSING_SHARE, 1))
         subject = facts(*current._facts_about(assessed, row, diagnosis))
         answer = current._answer(row, diagnosis, evidence, subject)
-        return Inspection(assessed, row, diagnosis, evidence, answer, bool(current.held_out), was_replaced)
+        return Inspection(
+            assessed,
+            row,
+            diagnosis,
+            evidence,
+            answer,
+            bool(current.held_out),
+            was_replaced,
+            self.task.has_pass_or_fail,
+        )
 
     def _was_replaced(self, example: Example) -> bool:
         if self.held_out:
@@ -116,10 +129,9 @@ class Inspector:
         if self.model and self.held_out:
             return api.assess_held_out(self.model, self.held_out.diagnosis, limits=limits, progress=progress)
         if self.model and self.earlier:
-            measured = {
-                row.channel: row
-                for row in api.assess_one(name, example, limits=limits, progress=progress).rows
-            }
+            limits_given = api.user_limits(name, limits)
+            anew_rows = measure_channels(self.task, self.model, example, limits_given, progress).rows
+            measured = {row.channel: row for row in anew_rows}
             rows = tuple(_with_figures(row, measured.get(row.channel, row)) for row in self.earlier.rows)
             return replace(self.earlier, rows=rows)
         return api.assess_one(name, example, self.model, limits=limits, progress=progress)
@@ -134,7 +146,7 @@ class Inspector:
         if diagnosis and diagnosis.channel != row.channel:
             diagnosis = None
         if row.figures and not diagnosis:
-            return None, Evidence("")
+            return None, row.account or Evidence("")
         model = self.model if diagnosis and not self.held_out else None
         try:
             return api.explain(name, example, model, diagnosis=diagnosis, progress=progress)
@@ -146,7 +158,10 @@ class Inspector:
     ) -> Answer:
         condition, model = row.condition, self.model
         answer = condition_answer(condition, subject)
-        if not row.figures and not any(finding.figures for finding in condition.findings[:1]):
+        # A measurement's finding speaks for itself, and a classifier's account of health would contradict it.
+        is_of_a_measurement = any(key in row.values for key in condition.keys[:1])
+        has_figures = row.figures or any(finding.figures for finding in condition.findings[:1])
+        if (row.account and not is_of_a_measurement) or not has_figures:
             answer = replace(answer, reason=sentences(evidence.summary, answer.reason))
         if not (model and diagnosis and diagnosis.prediction in model.classes):
             return answer
@@ -189,4 +204,9 @@ class Inspector:
 def _with_figures(row: Assessment, measured: Assessment) -> Assessment:
     figures = {finding.key: finding.figures for finding in measured.condition.findings}
     findings = tuple(replace(each, figures=figures.get(each.key, ())) for each in row.condition.findings)
-    return replace(row, condition=replace(row.condition, findings=findings), figures=measured.figures)
+    return replace(
+        row,
+        condition=replace(row.condition, findings=findings),
+        figures=measured.figures,
+        account=measured.account,
+    )

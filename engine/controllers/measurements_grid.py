@@ -1,11 +1,11 @@
 """A recording's measurements beside their limits, narrow enough to stand beside a plot."""
 
 from engine.condition.assessment import Assessment
-from engine.condition.limit import LEVEL_STATES, Origin, amount
+from engine.condition.limit import LEVEL_STATES, Origin, amount, level_text
 from engine.condition.measurement import Measurement
 from engine.condition.state import State
 from engine.condition.wording import SYMBOLS, measurement_state
-from engine.core.formatting import Cell, number_text
+from engine.core.formatting import Cell
 from engine.figures.types import MEASUREMENTS, Grid
 from engine.messages import Message
 
@@ -39,5 +39,7 @@ def _cells(row: Assessment, measurement: Measurement) -> tuple[Cell, ...]:
         value = Message("{symbol} {value}", symbol=SYMBOLS[state], value=value)
     if not (limit := row.limits.get(measurement.key)):
         return title, value, None
-    watch, alert, danger = ("–" if level is None else number_text(level) for level in limit.levels)
+    watch, alert, danger = map(level_text, limit.written)
+    if limit.floors:  # three ranges would not fit
+        return title, value, level_text(next(filter(None, limit.written)))
     return title, value, Message("{watch} / {alert} / {danger}", watch=watch, alert=alert, danger=danger)

@@ -96,6 +96,8 @@ def _rows(log: Log, context: type[Settings]) -> list[_Row]:
             values[name] = numbers(column, log.body, log.path).to_list()
         elif name == "recorded_at" and column.count():
             times = _times(column, log)
+        elif name in text_settings and not issubclass(context, StatedContext):
+            texts[name] = cell_texts(column, may_be_number=True)
         elif issubclass(context, StatedContext):
             written = cell_texts(column)
             setting = context.text_setting_in(name, set(filter(None, written)))

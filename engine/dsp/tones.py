@@ -76,7 +76,7 @@ def refined(rows: np.ndarray, bases: np.ndarray, orders: np.ndarray) -> np.ndarr
         fit = _least_squares(rows, bases @ orders)
         by_phase = fit.sine_weights[:, :, None] * fit.cosines - fit.cosine_weights[:, :, None] * fit.sines
         # Of the fitted signal, by each base.
-        slopes = 2 * np.pi * _centred_times(length) * (orders @ by_phase)
+        slopes = 2 * np.pi * centred_times(length) * (orders @ by_phase)
         steps = (slopes @ fit.residuals[:, :, None])[:, :, 0] / (np.square(slopes).sum(2) + TINY_SLOPE)
         bases = bases + np.clip(steps, -longest_step, longest_step)
     return bases
@@ -93,7 +93,7 @@ class _Sinusoids:
 
 def _least_squares(rows: np.ndarray, frequencies: np.ndarray) -> _Sinusoids:
     length, tones = rows.shape[1], frequencies.shape[1]
-    cycles = frequencies[:, :, None] * _centred_times(length)
+    cycles = frequencies[:, :, None] * centred_times(length)
     angles = (2 * np.pi * (cycles - np.rint(cycles))).astype(rows.dtype)  # small, so single precision serves
     basis = np.concatenate([np.cos(angles), np.sin(angles), np.ones_like(angles[:, :1])], axis=1)
     basis[:, :-1] *= np.tile(_is_distinct(frequencies, length), 2)[:, :, None]
@@ -115,5 +115,5 @@ def _is_distinct(frequencies: np.ndarray, length: int) -> np.ndarray:
     return ~is_on_earlier & (aliases > LOWEST_BINS / length) & (aliases < NYQUIST - resolution)
 
 
-def _centred_times(length: int) -> np.ndarray:
+def centred_times(length: int) -> np.ndarray:
     return np.arange(length) - (length - 1) / 2

@@ -202,11 +202,7 @@ class Annunciator:
         if assessment is None or key not in assessment.limits or key not in assessment.values:
             return False
         limit = assessment.limits[key]
-        first_level = next(level for level in limit.levels if level is not None)
-        margin = abs(first_level) * self.rules.hysteresis_percent / 100
-        return (
-            limit.state_of(assessment.values[key] + (-margin if limit.is_floor else margin)) is not State.GOOD
-        )
+        return limit.margin_of(assessment.values[key]) <= limit.dead_band(self.rules.hysteresis_percent / 100)
 
     def _clear_the_unfounded(self) -> None:
         founded = {course.alarm_key for courses in self._courses.values() for course in courses.values()}

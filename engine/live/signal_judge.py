@@ -23,7 +23,7 @@ from engine.live.standing import StandingFindings
 from engine.live.updates import Moment, Origin, Update
 from engine.live.watch import Setup
 from engine.live.window_judge import WindowJudge
-from engine.pipelines.model_findings import condition_by_model, with_model
+from engine.pipelines.model_findings import condition_by_model, unwatched_by, with_model
 from engine.tasks.registry import get_task
 
 
@@ -136,6 +136,7 @@ class SignalJudge:
         if model := self._setup.model:
             by_model = list(self._by_model[judged.worst].values())
             condition = with_model(condition, condition_by_model(model, by_model))
+            condition = Condition.joined([condition, unwatched_by(self._task, model)])
         self._by_model.clear()
         return replace(judged.reading, standing=condition, moment=self._moment(judged.frames.stop))
 

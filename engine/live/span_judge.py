@@ -15,7 +15,8 @@ from engine.errors import InputError
 from engine.live.readings import Reading, place_of_channel
 from engine.live.sources import SignalBlock, SignalSource
 from engine.live.watch import Setup
-from engine.pipelines.recordings.channels import Candidate, opening_frames, sort_channels
+from engine.pipelines.model_findings import usual_of
+from engine.pipelines.recordings.channels import Candidate, opening_frames, sort_channels, trained_sensors
 from engine.pipelines.recordings.results import TIME_DECIMALS
 from engine.pipelines.recordings.spans import judge_span, limits_in_force
 from engine.tasks.registry import get_task
@@ -80,9 +81,12 @@ class SpanJudge:
 
     def _assess(self, position: int, span: Span) -> Assessment:
         source, instrument = self._source, self._task.instrument
+        model, names = self._setup.model, [source.channels[at] for at in self._to_judge]
+        is_trained_sensor = model and source.channels[position] in trained_sensors(model, names)
+        usual = usual_of(self._task, model if is_trained_sensor else None)
         try:
             limits = limits_in_force(instrument, span.context, self._setup.limits)
-            judged = judge_span(instrument, limits, span, start_s=0)
+            judged = judge_span(instrument, limits, span, start_s=0, usual=usual)
         except InputError as error:
             raise error.about(source.name) from None
         observed = judged.observation or Observation(())
@@ -93,7 +97,7 @@ class SpanJudge:
             None,
             judged.condition,
             observed.measurements,
-            limits,
+            {**usual.limits, **limits},
             observed.figures,
             context=span.context,
             spectrum=observed.spectrum,

@@ -5,6 +5,7 @@ from typing import cast
 
 import numpy as np
 
+from engine.condition.usual import UsualRange
 from engine.core.formatting import number_text
 from engine.core.parts import part
 from engine.evaluation.metrics import Evaluation
@@ -27,7 +28,7 @@ GREATEST_NOVELTY = 1e9  # far past any threshold, and yet finite, so that it can
 SHOWN_FINGERPRINT_DIGITS = 12  # enough to tell data sets apart by eye
 
 
-@part("model", 2)
+@part("model", 3)
 class Model:
     """`preprocessing` turns the input into features, and `predictor` answers from them. The rest describes them."""
 
@@ -48,6 +49,9 @@ class Model:
     simulated: bool  # whether any of the training data was
     revision: int = 0  # how often it has been changed since it was trained, as by an enrolment
     channels: tuple[str, ...] = ()  # the names of those that it was trained on; version 1 does not say
+    # The usual range of each measurement that the task's instrument has a tolerance for, in the healthy training
+    # data, by key. Before version 3 there are none.
+    usual: dict[str, UsualRange] | None = None
 
     @property
     def front_end(self) -> FrontEnd:

@@ -61,6 +61,13 @@ class Task:
     named_state: State = State.ALERT  # what a class that is not healthy stands for
     # Whether a window shows a timing reference, such as a tachometer, which is not judged.
     is_reference_signal: Callable[[np.ndarray], bool] = lambda samples: False
+    # Whether a channel of this name is a reference, such as an amplifier's drive.
+    is_reference_name: Callable[[str], bool] = lambda name: False
+    # The channel or the file that a context names as a reference, if it does.
+    named_reference: Callable[[Settings], str | None] = lambda context: None
+    has_pass_or_fail: bool = (
+        False  # whether the equipment is tested to limits, and so gets a table of margins
+    )
     # The display of a live signal's last minutes: given a few seconds and their rate, a heat map of one row.
     running_lines: Callable[[np.ndarray, float], HeatMap] | None = None
     # Whether a model of one class is meant as a baseline, so that its label must say healthy.

@@ -141,6 +141,8 @@ class Assessments(Generic[SourceT, DiagnosisT]):
             trailing["simulated"] = pl.Series([owner.source.simulated for owner in owners])
         if any(owner.not_judged for owner in owners):
             trailing["channels_not_judged"] = texts([";".join(owner.not_judged) for owner in owners])
+        if self.task.has_pass_or_fail:
+            trailing |= _pass_or_fail_columns(rows)
         trailing |= {
             "evidence": texts([wording.sentence(row.condition) for row in rows]),
             "action": texts([wording.action(row.condition) for row in rows]),
@@ -189,3 +191,20 @@ class Assessments(Generic[SourceT, DiagnosisT]):
         quantities = self.task.instrument.quantities if self.task.kind is TaskKind.RECORDINGS else ()
         measured = (measurement.key for row in self.rows for measurement in row.measurements)
         return list(dict.fromkeys([*(quantity.key for quantity in quantities), *measured]))
+
+
+def _pass_or_fail_columns(rows: Sequence[Assessment]) -> "dict[str, pl.Series]":
+    """KEY_result and KEY_margin, for each limit that was laid down. Both are blank where KEY was not measured."""
+    import polars as pl
+
+    tested = [{limit.key: limit for limit in wording.tested_limits(row)} for row in rows]
+    columns = {}
+    for key in dict.fromkeys(key for limits in tested for key in limits):
+        margins = [
+            limits[key].margin_of(row.values[key]) if key in limits and key in row.values else None
+            for row, limits in zip(rows, tested, strict=True)
+        ]
+        results = [None if margin is None else "pass" if margin > 0 else "fail" for margin in margins]
+        columns[f"{key}_result"] = pl.Series(results, dtype=pl.String)
+        columns[f"{key}_margin"] = pl.Series(margins, dtype=pl.Float64)
+    return columns

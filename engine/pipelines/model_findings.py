@@ -6,6 +6,7 @@ from engine.condition.condition import Condition
 from engine.condition.finding import Finding
 from engine.condition.levels import CREST_FACTOR, KURTOSIS
 from engine.condition.state import State
+from engine.condition.usual import NOTHING_LEARNT, Usual
 from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN, silent_code, unknown_code
 from engine.messages import Message, sentences
 from engine.model.model import Model
@@ -44,6 +45,24 @@ def _title_of(label: str, state: State) -> str:
     if state is State.WATCH:
         return Message("Recognised '{label}'", label=label)
     return Message("Fault '{label}'", label=label)
+
+
+def usual_of(task: Task, model: Model | None) -> Usual:
+    """The ranges that the model has learnt beside its classifier, which ignores such things as level."""
+    if not (model and model.usual and task.watched):
+        return NOTHING_LEARNT
+    return Usual.of(task.watched.tolerances, model.usual, Message("the training data"))
+
+
+def unwatched_by(task: Task, model: Model) -> Condition:
+    """What a model cannot check because it was stored before models learnt usual ranges."""
+    if model.usual is not None or not (task.watched and task.watched.tolerances):
+        return Condition.of([])
+    remark = Message(
+        "This model is from an earlier release, and does not check power, frequency or offset. "
+        "Train it again, or set limits on them."
+    )
+    return Condition.of([], unchecked=[remark])
 
 
 def condition_by_model(model: Model, findings: list[Finding]) -> Condition:

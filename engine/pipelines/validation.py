@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from engine.condition.usual import UsualRange
 from engine.core.settings import Settings
 from engine.errors import InputError
 from engine.evaluation.metrics import Evaluation
@@ -90,6 +91,9 @@ class Study(Protocol):
     @property
     def provenance(self) -> Provenance: ...
 
+    def usual_ranges(self, progress: Progress) -> dict[str, UsualRange] | None:
+        """Of the healthy data's measurements, where the task watches any beside its classifier."""
+
     def experiments(self, recipes: Sequence[Recipe], rng: np.random.Generator | None) -> Sequence[Experiment]:
         """One for each recipe, all on the same folds. Without `rng` there are no folds."""
 
@@ -125,6 +129,7 @@ def train(study: Study, recipe: Recipe, seed: int, progress: Progress, *, valida
         digests=tuple(dict.fromkeys(data.digests)),
         simulated=data.simulated,
         channels=data.channels,
+        usual=study.usual_ranges(progress.silent()),
     )
 
 

@@ -44,7 +44,9 @@ def condition_report(assessments: Assessments, progress: Progress) -> Report:
         paragraphs.append(Message("Recorded at {time}.", time=wording.recorded_text(row)))
     if len(assessments.rows) > 1:
         paragraphs.append(Message("This is the worst. {tally}", tally=wording.tally_text(assessments.tally)))
+    is_tested = assessments.task.has_pass_or_fail and wording.tested_limits(row)
     blocks = [
+        *([wording.pass_or_fail_grid(row)] if is_tested else []),
         *_findings(assessments, worst, evidence_step.silent()),
         *_grounds(worst),
         *_the_others(assessments),
@@ -161,7 +163,12 @@ def _analysed(example: Example, row: Assessment) -> Grid:
 
 
 def _equipment(context: Settings) -> Grid | Passage:
-    title, given = Message("The machine as described"), context.given()
+    title, given = (
+        Message("The equipment as described")
+        if not isinstance(context, BearingGeometry)
+        else Message("The machine as described"),
+        context.given(),
+    )
     if not given:
         return Passage(title, (Message("Nothing was stated of it."),))
     rows = tuple(

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 
-from engine.condition.limit import Levels
+from engine.condition.limit import Levels, levels_from
 from engine.workspace.store import Store
 
 
 def stored_limits(store: Store, task_name: str) -> dict[str, Levels]:
     """By the measurement's key."""
     stored = store.section(_section(task_name))
-    return {key: (watch, alert, danger) for key, (watch, alert, danger) in stored.items()}
+    return {key: levels_from(levels) for key, levels in stored.items()}
 
 
 def store_limits(

@@ -153,13 +153,17 @@ def _levels(limit: Limit | None) -> tuple[Level, ...]:
     """Their texts have no symbols, which would pass for readings."""
     return tuple(
         Level(y, state, Message("{state} level {level}", state=wording.TITLES[state], level=number_text(y)))
-        for state, y in zip(LEVEL_STATES, limit.levels if limit else (), strict=False)
+        for edges in ((limit.levels, limit.floors or ()) if limit else ())
+        for state, y in zip(LEVEL_STATES, edges, strict=False)
         if y is not None
     )
 
 
 def _levels_to_show(trend: Trend, key: str, limit: Limit | None, *, has_fan: bool) -> list[float]:
     """As far as the first that was never reached, since a distant one would flatten the trend. A fan needs them all."""
+    if limit and limit.floors:
+        sides = (limit.side_of(-np.inf), limit.side_of(np.inf))
+        return [level for side in sides for level in _levels_to_show(trend, key, side, has_fan=has_fan)]
     values, sign = trend.values_of(key), -1 if limit and limit.is_floor else 1
     levels = [level.y for level in _levels(limit)]
     reached = sum(bool((sign * values >= sign * level).any()) for level in levels)

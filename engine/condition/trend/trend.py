@@ -25,7 +25,7 @@ def leading_key(latest: Assessment, keys: Collection[str]) -> str | None:
     def nearness(key: str) -> tuple[int, float]:
         limit = latest.limits[key]
         first_level = next(level for level in limit.levels if level is not None)
-        share = values[key] / first_level if first_level > 0 and not limit.is_floor else 0
+        share = values[key] / first_level if first_level > 0 and not (limit.is_floor or limit.floors) else 0
         return limit.state_of(values[key]).severity(), share
 
     wanted = [

@@ -11,11 +11,14 @@ from engine.condition.condition import Condition
 from engine.condition.instrument import Observation, Reference, Span
 from engine.condition.limit import Limit, at_its_worst
 from engine.condition.measurement import Measurement, Quantity
+from engine.condition.usual import NOTHING_LEARNT, Usual
 from engine.core.threads import in_parallel
 from engine.data.examples import Example, Excerpt
 from engine.errors import InputError
 from engine.model.model import Model
 from engine.model.task import Task
+from engine.pipelines.model_findings import usual_of
+from engine.pipelines.recordings.channels import trained_sensors
 from engine.pipelines.recordings.sensors import open_sensors
 from engine.pipelines.recordings.spans import JudgedSpan, judge_span, limits_in_force, span_count, span_frames
 from engine.pipelines.recordings.trends import stated_time
@@ -39,12 +42,15 @@ class MeasuredChannels:
 def measure_channels(
     task: Task, model: Model | None, example: Example, given_limits: Sequence[Limit], progress: Progress
 ) -> MeasuredChannels:
-    """The `model` only says which channels it was trained on, since those are no tachometers."""
+    """The `model` says which channels it was trained on. They are no tachometers, and are held to its usual ranges."""
     sensors = open_sensors(task, model, example)
     rows, problems = [], {}
+    names = [signal.channel.name for signal in sensors.to_judge]
+    trained = trained_sensors(model, names) if model else set()
     for signal, step in progress.each(sensors.to_judge):
+        usual = usual_of(task, model if signal.channel.name in trained else None)
         try:
-            rows.append(assess_channel(task, example, signal, sensors.references, given_limits, step))
+            rows.append(assess_channel(task, example, signal, sensors.references, given_limits, step, usual))
         except InputError as error:
             problems[signal.channel.name] = error.about(example.path)
     if not any(row.measurements for row in rows) and problems:
@@ -60,6 +66,7 @@ def assess_channel(
     references: Sequence[Excerpt],
     given_limits: Sequence[Limit],
     progress: Progress,
+    usual: Usual = NOTHING_LEARNT,
 ) -> Assessment:
     """`signal` is the example's channel, and `references` are the recording's tachometers and the like."""
     limits = limits_in_force(task.instrument, signal.context, given_limits)
@@ -69,9 +76,10 @@ def assess_channel(
 
     def judge(frames: tuple[int, int]) -> JudgedSpan:
         span = _read_span(signal, references, *frames)
-        return judge_span(task.instrument, limits, span, frames[0] / signal.sample_rate_hz)
+        return judge_span(task.instrument, limits, span, frames[0] / signal.sample_rate_hz, usual)
 
-    tally = _Tally(limits)
+    shown_limits = {**usual.limits, **limits}
+    tally = _Tally(shown_limits)
     spans = in_parallel(judge, pairwise(edges)) if count > 1 else map(judge, pairwise(edges))
     for done, judged in enumerate(spans, 1):
         tally.add(judged)
@@ -84,7 +92,7 @@ def assess_channel(
         recorded_at=stated_time(example, signal.started_at),
         condition=tally.condition,
         measurements=tuple(tally.measurements()),
-        limits=limits,
+        limits=shown_limits,
         figures=worst.figures,
         proposals=worst.proposals,
         episodes=tuple(tally.episodes),
@@ -93,6 +101,7 @@ def assess_channel(
         span_s=(signal.start_s, signal.end_s) if example.stated_span_s else None,
         spectrum=worst.spectrum,
         speed_hz=worst.speed_hz,
+        account=worst.account,
     )
 
 

@@ -53,6 +53,7 @@ def holds_another_signal(task: Task, model: Model | None, channel: Candidate) ->
     return (
         _OTHER_NAME.fullmatch(match_key(channel.name)) is not None
         or match_key(channel.unit) in _OTHER_UNITS
+        or task.is_reference_name(match_key(channel.name))
         or task.is_reference_signal(channel.opening)
     )
 
@@ -79,9 +80,14 @@ def choose_channels(task: Task, model: Model, candidates: Sequence[Candidate]) -
     """
     names = [channel.name for channel in candidates]
     judged, _ = sort_channels(task, model, candidates)
-    trained = [position for position in judged if _was_trained_on(model, names[position])] or judged[:1]
-    trained_sensors = {_sensor_of(names[position]) for position in trained}
-    return {position: _sensor_of(names[position]) in trained_sensors for position in judged}
+    trained = trained_sensors(model, [names[position] for position in judged])
+    return {position: names[position] in trained for position in judged}
+
+
+def trained_sensors(model: Model, names: Sequence[str]) -> set[str]:
+    """Those of the judged channels' `names` that are the sensor of the model's training."""
+    sensors = set(map(_sensor_of, [name for name in names if _was_trained_on(model, name)] or names[:1]))
+    return {name for name in names if _sensor_of(name) in sensors}
 
 
 def is_named_in_training(model: Model, name: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from engine.condition.assessment import Assessment, Episode
+from engine.condition.condition import Condition
 from engine.condition.events import Event
 from engine.condition.limit import Limit
 from engine.core.files import Revision
@@ -17,6 +18,7 @@ from engine.pipelines.model_findings import (
     condition_by_model,
     finding_of_verdict,
     model_not_applied,
+    unwatched_by,
     with_model,
 )
 from engine.pipelines.pipeline import Assessed
@@ -49,6 +51,8 @@ def assess_recording(
         except InputError as error:
             revision.check()  # a file that has changed is no fault of the model's
             model_problem = error.reason
+            if model.usual:  # its ranges are of another kind of recording too
+                rows = list(measure_channels(task, None, example, limits, progress.silent()).rows)
             rows = [_without_model(row, model_problem) for row in rows]
         else:
             diagnosis = diagnosis_of(task, model, example, revision, judged, passed_over, measured)
@@ -106,6 +110,8 @@ def _with_verdicts(
         episodes += [Episode(*stretch, finding.key, finding.state) for stretch in stretches]
     return replace(
         row,
-        condition=with_model(row.condition, condition_by_model(model, findings)),
+        condition=with_model(
+            row.condition, Condition.joined([condition_by_model(model, findings), unwatched_by(task, model)])
+        ),
         episodes=tuple(sorted(episodes, key=lambda episode: episode.start_s)),
     )

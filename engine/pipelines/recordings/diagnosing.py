@@ -18,6 +18,7 @@ from engine.evaluation.verdicts import Verdicts
 from engine.messages import Message
 from engine.model.model import Model
 from engine.model.task import Task
+from engine.pipelines.model_findings import unwatched_by
 from engine.pipelines.pipeline import Failure, attempt_each, not_judged_text
 from engine.pipelines.recordings.assessing import MeasuredChannels, measure_channels
 from engine.pipelines.recordings.channel_judge import ChannelJudge, JudgedWindows, worst_of_each_window
@@ -136,6 +137,7 @@ def diagnosis_of(
             *worst.signal.notes,
             *_channel_notes(model, judged, worst, passed_over),
             *map(_finding_note, with_findings),
+            *unwatched_by(task, model).unchecked,
         ),
         rms=worst.rms,
         across_channels=_across_channels(judged) if len(judged) > 1 else None,

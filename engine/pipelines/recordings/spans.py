@@ -10,6 +10,7 @@ from engine.condition.finding import Finding
 from engine.condition.instrument import Instrument, Observation, Span
 from engine.condition.limit import Limit, Origin
 from engine.condition.state import State
+from engine.condition.usual import NOTHING_LEARNT, Usual
 from engine.core.settings import Settings
 from engine.evaluation.verdicts import NO_SIGNAL
 from engine.messages import Message
@@ -47,11 +48,20 @@ def span_count(frames: int, wanted_frames: int) -> int:
     return max(1, round(frames / wanted_frames))
 
 
-def judge_span(instrument: Instrument, limits: Mapping[str, Limit], span: Span, start_s: float) -> JudgedSpan:
-    """`span` may have lost its signal in places. That is a finding, and each unbroken part is still judged."""
+def judge_span(
+    instrument: Instrument,
+    limits: Mapping[str, Limit],
+    span: Span,
+    start_s: float,
+    usual: Usual = NOTHING_LEARNT,
+) -> JudgedSpan:
+    """`span` may have lost its signal in places. That is a finding, and each unbroken part is still judged.
+
+    A model's `usual` ranges hold beside the `limits`, so that neither hides the other.
+    """
     span_s = (start_s, start_s + len(span.samples) / span.sample_rate_hz)
     parts = _unbroken_parts(span)
-    judged = [_judge_part(instrument, limits, part, span_s) for part in parts]
+    judged = [_judge_part(instrument, limits, usual, part, span_s) for part in parts]
     if len(parts) == 1 and parts[0] is span:
         return judged[0]
     lost = Condition.of([replace(_lost_signal(is_total=not parts), span_s=span_s)])
@@ -61,15 +71,16 @@ def judge_span(instrument: Instrument, limits: Mapping[str, Limit], span: Span, 
 
 
 def _judge_part(
-    instrument: Instrument, limits: Mapping[str, Limit], part: Span, span_s: tuple[float, float]
+    instrument: Instrument, limits: Mapping[str, Limit], usual: Usual, part: Span, span_s: tuple[float, float]
 ) -> JudgedSpan:
     with np.errstate(all="ignore"):
         observation = instrument.observe(part, limits)
-    findings, compared_with = list(observation.findings), []
+    findings, compared_with = [*observation.findings], []
     for measurement in observation.measurements:
         if limit := limits.get(measurement.key):
             findings += filter(None, [limit.finding_in(measurement)])
             compared_with += [limit.title] if limit.origin is not Origin.RULE_OF_THUMB else []
+    findings += usual.departures(observation.measurements)
     placed = [
         replace(finding, span_s=span_s, figures=finding.figures or observation.figures)
         for finding in findings

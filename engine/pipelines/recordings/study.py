@@ -7,11 +7,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.condition.events import find_events
+from engine.condition.usual import UsualRange, usual_ranges
+from engine.core.threads import in_parallel
 from engine.evaluation.metrics import Evaluation
 from engine.evaluation.verdicts import Verdicts
 from engine.messages import Message, printable
 from engine.model.interfaces import Classifier, FrontEnd, Regressor, healthy_mask
 from engine.model.model import judge
+from engine.pipelines.recordings.assessing import measure_channels
 from engine.pipelines.recordings.dataset import Dataset
 from engine.pipelines.recordings.diagnosis import Diagnosis, overall_verdict
 from engine.pipelines.recordings.folds import Folds, plan_folds
@@ -41,6 +44,18 @@ class RecordingStudy:
             data.simulated,
             data.channel_names,
         )
+
+    def usual_ranges(self, progress: Progress) -> dict[str, UsualRange] | None:
+        data = self.dataset
+        if not (data.task.watched and data.task.watched.tolerances):
+            return None
+
+        def values_of(position: int) -> dict[str, float]:
+            example = data.examples[position].edited(channel=data.signals[position].channel.name)
+            return measure_channels(data.task, None, example, (), progress).rows[0].values
+
+        healthy = np.flatnonzero(healthy_mask(data.roles)[data.labels]).tolist()
+        return usual_ranges(data.task.watched.tolerances, list(filter(None, in_parallel(values_of, healthy))))
 
     def experiments(
         self, recipes: Sequence[Recipe], rng: np.random.Generator | None

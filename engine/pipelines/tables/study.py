@@ -41,6 +41,9 @@ class TableStudy:
             data.simulated,
         )
 
+    def usual_ranges(self, progress: Progress) -> None:
+        """A table has no instrument."""
+
     def experiments(
         self, recipes: Sequence[Recipe], rng: np.random.Generator | None
     ) -> list["TableExperiment"]:

@@ -13,7 +13,7 @@ import numpy as np
 from engine.condition.assessment import Assessment
 from engine.condition.finding import Finding
 from engine.condition.history import BaselineChoice
-from engine.condition.limit import Levels, Limit, Origin
+from engine.condition.limit import Limit, Origin, levels_from
 from engine.condition.measurement import Quantity
 from engine.condition.outlook import Fan, TimeLeft
 from engine.condition.state import State
@@ -111,7 +111,7 @@ def _point_from(record: Record, context: type[Settings], store: Store) -> Point:
         channel=optional_text_from(record["channel"]),
         options=ImportOptions.parse(record["options"]),
         context=restored(context, record["context"]),
-        limits={key: _levels_from(levels) for key, levels in record["limits"].items()},
+        limits={key: levels_from(levels) for key, levels in record["limits"].items()},
         baseline=BaselineChoice(int(record["baseline_count"]), span and (time_at(span[0]), time_at(span[1]))),
         model=optional_text_from(record["model"]),
         folder=record["folder"] and store.folder / record["folder"],
@@ -190,7 +190,7 @@ def basis_record(basis: Basis) -> Record:
         "limits": [
             {
                 "quantity": quantity_record(limit.quantity),
-                "levels": _levels_from(limit.levels),
+                "levels": levels_from(limit.written),
                 "origin": limit.origin.value,
                 "title": as_record(limit.title),
             }
@@ -205,9 +205,9 @@ def basis_record(basis: Basis) -> Record:
 
 def basis_from(record: Record, task_name: str) -> Basis:
     limits = [
-        Limit(
+        Limit.of(
             quantity_from(limit["quantity"]),
-            _levels_from(limit["levels"]),
+            levels_from(limit["levels"]),
             Origin(limit["origin"]),
             text_from(limit["title"]),
         )
@@ -254,11 +254,6 @@ def optional_text_from(record: Json) -> str | None:
 
 def _texts_from(records: Json) -> tuple[str, ...]:
     return tuple(map(text_from, records))
-
-
-def _levels_from(record: Json) -> Levels:
-    watch, alert, danger = (None if level is None else float(level) for level in record)
-    return watch, alert, danger
 
 
 def _pair_from(record: Json) -> tuple[float, float] | None:

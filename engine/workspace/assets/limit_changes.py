@@ -15,13 +15,14 @@ from engine.pipelines.recordings.spans import limits_in_force
 
 def under_limits(measured: Assessment, task: Task, given: Sequence[Limit]) -> Assessment:
     """The assessment as it would have been with the user's limits `given`."""
-    before = {key: limit.levels for key, limit in measured.limits.items() if limit.origin is Origin.USER}
+    before = {key: limit.written for key, limit in measured.limits.items() if limit.origin is Origin.USER}
     now = {limit.key: limit for limit in given}
-    changed = {key for key in {*before, *now} if key not in now or before.get(key) != now[key].levels}
+    changed = {key for key in {*before, *now} if key not in now or before.get(key) != now[key].written}
     if not changed:
         return measured
     if task.kind is TaskKind.RECORDINGS:
-        now = limits_in_force(task.instrument, measured.context, given)
+        learnt = {key: limit for key, limit in measured.limits.items() if limit.origin is Origin.BASELINE}
+        now = learnt | limits_in_force(task.instrument, measured.context, given)
     condition, values = measured.condition, measured.values
     kept = (_restated(finding, changed, now, values) for finding in condition.findings)
     passed = (

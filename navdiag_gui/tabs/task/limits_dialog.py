@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
-from engine.condition.limit import LEVEL_STATES, Levels, Limit
+from engine.condition.limit import LEVEL_STATES, Level, Levels, Limit, parse_level, typed_level
 from engine.condition.measurement import Quantity
 from engine.condition.wording import state_text
 from engine.core.formatting import with_unit
@@ -14,13 +14,13 @@ from navdiag_gui.theme import THEME
 from navdiag_gui.widgets.basics import button, column, label, scrolling
 from navdiag_gui.widgets.dialog import Dialog
 
-LEVEL_WIDTH = 84  # pixels
-SOURCE_WIDTH = 290
+LEVEL_WIDTH = 116  # pixels
+SOURCE_WIDTH = 260
 NO_LEVELS: Levels = (None, None, None)
 FOR_THE_TASK = Message(
     "Your limits hold for this tab's files, in reports and on live input. A new asset starts with them, and then keeps "
     "its own. "
-    "One or two levels may be left empty."
+    "One or two levels may be left empty. For both sides, type a range such as -12:-8."
 )
 
 
@@ -47,16 +47,16 @@ class LimitRow:
         watch, alert, danger = (self._number(field.text().strip()) for field in self.fields)
         return (watch, alert, danger) if self._is_given and (watch, alert, danger) != NO_LEVELS else None
 
-    def _number(self, text: str) -> float | None:
+    def _number(self, text: str) -> Level:
         try:
-            return float(text) if text else None
+            return parse_level(text)
         except ValueError:
             reason = Message("{quantity}: '{text}' is not a number.", quantity=self.quantity.title, text=text)
             raise InputError(reason) from None
 
     def _show(self, levels: Levels) -> None:
         for field, level in zip(self.fields, levels, strict=True):
-            field.setText("" if level is None else f"{level:.10g}")
+            field.setText(typed_level(level))
 
     def _mark_as_given(self) -> None:
         self._is_given = True
@@ -65,7 +65,7 @@ class LimitRow:
 
     def _reset(self) -> None:
         self._is_given = False
-        self._show(self._usual.levels if self._usual else NO_LEVELS)
+        self._show(self._usual.written if self._usual else NO_LEVELS)
         self.source.setText(self._usual.title if self._usual else Message("no limit"))
         self.reset_button.setEnabled(False)
 

@@ -1,0 +1,1 @@
+"""What a capture shows: the instrument, and the evidence for a verdict."""
