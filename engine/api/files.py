@@ -49,11 +49,16 @@ def info(
         }
         for channel, step in (progress or Progress()).each(opened.channels)
     ]
+    complex_channels = [
+        {"name": each.name, "parts": [part.name for part in each.parts], "centre_hz": each.centre_hz or None}
+        for each in opened.complex_channels
+    ]
     return {
         "kind": "recording",
         "sample_rate_hz": chosen.sample_rate_hz,
         "frames": chosen.frames,
         "channels": channels,
+        "complex_channels": complex_channels,
         "started_at": opened.started_at and opened.started_at.isoformat(" "),
         "stated_numbers": dict(opened.stated_numbers),
         **how_it_was_read,
@@ -70,6 +75,8 @@ def spectrum(
 ) -> Spectrum:
     """The Welch spectrum (Hann window, half overlap) of one channel, which is read in pages.
 
+    That of a complex channel is two-sided, about its centre frequency.
+
     Args:
         path: The recording.
         resolution_hz: The width of a bin. By default, 1 Hz at audio rates.
@@ -79,7 +86,9 @@ def spectrum(
     """
     if out:
         check_output(Path(out), OutputKind.SPECTRUM, [Path(path)])
-    signal = Example(Path(path), str(path), ImportOptions.parse(choices)).open()
+    signal = (
+        Example(Path(path), str(path), ImportOptions.parse(choices)).for_one_channel(joins_iq=True).open()
+    )
     try:
         view = ChannelView(signal.channel, signal.sample_rate_hz)
         result = view.spectrum(signal.start, signal.stop, resolution_hz, progress or Progress())

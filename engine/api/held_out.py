@@ -23,10 +23,11 @@ def assess_held_out(
         limits: As `user_limits` takes them.
         progress: Follows the work, and can cancel it.
     """
-    diagnosis = replace(
-        diagnosis, channel=diagnosis.example.open().channel.name
-    )  # the one that was trained on
+    trained_on = diagnosis.example.for_one_channel(joins_iq=model.is_complex).open().channel.name
+    diagnosis = replace(diagnosis, channel=trained_on)
     measured = assess_one(model.task, diagnosis.example, limits=limits, progress=progress)
+    if all(row.channel != trained_on for row in measured.rows):  # it is the I of a complex channel
+        diagnosis = replace(diagnosis, channel=str(measured.rows[0].channel))
     finding = finding_of_verdict(get_task(model.task), model, int(diagnosis.overall.codes[0]))
     by_model = condition_by_model(model, [] if model.is_healthy(diagnosis.prediction) else [finding])
     rows = tuple(

@@ -51,6 +51,7 @@ def explain(
         diagnosis = diagnose(pipeline.task, model, example, progress.portion(0, DIAGNOSING_SHARE))
     if diagnosis:
         example = diagnosis.reported_example
+    example = example.for_one_channel(joins_iq=model.is_complex if model else pipeline.task.takes_complex)
     return diagnosis, pipeline.explain(example, model, diagnosis, progress.portion(DIAGNOSING_SHARE, 1))
 
 

@@ -67,7 +67,7 @@ def monitor(
             Of a folder, judge the files that are waiting, and return.
         record: A folder to record the signal in, a minute to a file. The alarms' clips go there too.
         below: For a forecast, the rate under which an alarm is raised.
-        channels: How many channels a device or standard input has.
+        channels: How many channels a device or standard input has. With `iq="yes"` they are I and Q in turn.
         pcm: The samples on standard input: "s16le", "s32le" or "f32le".
         choices: How to read the source; see `engine.api`.
 
@@ -194,14 +194,18 @@ def _open_signal(
     rate_hz = example.options.sample_rate_hz
     if _is_file(source):
         signals = usable_signals(model, example)[0] if model else open_sensors(task, None, example).to_judge
-        return Replay(example, signals[0], fast=fast)
+        return Replay(example, signals[0] if example.options.channel is None else example.open(), fast=fast)
+    stream: SignalSource
     if source != STANDARD_INPUT:
-        return Device(source.removeprefix(DEVICE_PREFIX), rate_hz, channels)
-    if not rate_hz:
+        stream = Device(source.removeprefix(DEVICE_PREFIX), rate_hz, channels)
+    elif rate_hz:
+        stream = Pcm(sys.stdin.buffer, rate_hz, channels or (2 if example.options.iq == "yes" else 1), pcm)
+    else:
         raise InputError(
             Message("The sample rate is missing: raw samples state none. Give it."), option="--sample-rate HZ"
         )
-    return Pcm(sys.stdin.buffer, rate_hz, channels or 1, pcm)
+    stream.pair_up(example.options)
+    return stream
 
 
 def _open_log(task: Task, source: str, *, fast: bool, is_to_be_recorded: bool) -> "LogSource":
@@ -225,7 +229,7 @@ def _named_channel(stream: "SignalSource", source: str, example: Example) -> int
         return None
     # A number counts all of a file's channels, and the stream has only those on one clock.
     name = example.open().channel.name if _is_file(source) else example.options.channel
-    return channel_index(stream.channels, name, Path(source))
+    return channel_index(stream.names, name, Path(source), len(stream.channels))
 
 
 def _noting_unjudged_channels(

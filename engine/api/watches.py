@@ -76,14 +76,15 @@ def set_watch(
             which is a new watch's default.
         sample_rate_hz: Of a device, whose default is its own; or of files that state none.
         inputs: Those of a device to judge, counted from 1, or a text such as "1-4, 7". One that has no point gets
-            one. The default is the channels of the asset's points, or for a new asset all that the device has.
+            one, and "1+2" is one point whose I is input 1 and whose Q is input 2.
+            The default is the channels of the asset's points, or for a new asset all that the device has.
         tachometer: The input of a device that carries one; 0 for none.
         settings: Values or their text, by the name of a field of `WatchSettings`, such as `delay_s`.
         paused: Whether it is to rest. Pausing ends its alarms.
         simulated_state: What the simulator is to simulate, such as "outer".
         workspace: Its folder or its `Store`. The default is the user's own.
     """
-    from engine.watches import plans, setting_up
+    from engine.watches import device_inputs, plans, setting_up
 
     store = store_of(workspace)
     asset = get_asset(asset, workspace=store) if isinstance(asset, str) else asset
@@ -100,7 +101,7 @@ def set_watch(
     )
     if sample_rate_hz and plan.kind is not plans.SourceKind.DEVICE:
         asset = change_asset(asset, choices={"sample_rate_hz": sample_rate_hz}, workspace=store)
-    numbers = setting_up.inputs_from(inputs) if isinstance(inputs, str) else inputs
+    numbers = None if inputs is None else device_inputs.inputs_from(inputs)
     checked = setting_up.checked(store, plans.AssetWatch(asset, plan), earlier, numbers)
     is_as_stored = earlier and checked.asset == get_asset(asset, workspace=store)
     stored = checked.asset if is_as_stored else save_asset(checked.asset, workspace=store)

@@ -54,7 +54,7 @@ def spectrum(
         "Wrote {count:,} bin of {width_hz:.6g} Hz to {path}.",
         "Wrote {count:,} bins of {width_hz:.6g} Hz to {path}.",
         len(result.psd),
-        width_hz=result.frequency_hz[1],
+        width_hz=result.frequency_hz[1] - result.frequency_hz[0],
         path=out,
     )
     peak = Message("The peak is at {peak_hz:.6g} Hz.", peak_hz=result.frequency_hz[result.psd.argmax()])

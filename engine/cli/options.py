@@ -65,7 +65,7 @@ READING: OptionGroup = {
         option(
             Message(
                 "Override how a file is read: encoding, separator, decimal, header_row, date_order, sheet, "
-                "text_columns or number_columns."
+                "text_columns, number_columns, iq (yes or no) or centre_hz."
             ),
             metavar="KEY=VALUE",
         ),

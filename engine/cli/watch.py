@@ -52,7 +52,9 @@ def set_watch(
         ),
     ] = None,
     task: Annotated[str | None, option(Message("Make a new asset, of this task."), metavar="TASK")] = None,
-    inputs: Annotated[str | None, option(Message("Those of a device to judge."), metavar="1-4,7")] = None,
+    inputs: Annotated[
+        str | None, option(Message("Those of a device to judge; 1+2 is I and Q."), metavar="1-4,7")
+    ] = None,
     tachometer: Annotated[int | None, option(Message("Its input on the device."), min=0, metavar="N")] = None,
     model: ModelFile = None,
     limit: LimitTexts = None,

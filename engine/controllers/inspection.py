@@ -85,7 +85,8 @@ class Inspector:
         """
 
         def show(name: str | None) -> str:
-            excerpt = (example.edited(channel=name) if name else example).open()
+            named = example.edited(channel=name) if name else example
+            excerpt = named.for_one_channel(joins_iq=self.task.takes_complex).open()
             show_signal(ChannelView(excerpt.channel, excerpt.sample_rate_hz))
             return excerpt.channel.name
 

@@ -6,13 +6,16 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine.condition.alarm import Alarm
+from engine.data.quadrature import as_columns, pairs_of_columns
 from engine.errors import InputError
 from engine.live.equipment import Equipment
 from engine.live.ring import Ring
 from engine.messages import Message
 from engine.watches.client import Unreachable, WatchClient
-from engine.watches.following import SHOWN_S
+from engine.watches.following import shown_frames
 from engine.watches.own_process import BackgroundProcess
 from engine.watches.plans import AssetWatch, stored_watches
 from engine.watches.views import Board, PointDetail, WatchView
@@ -169,8 +172,10 @@ class WatchLink:
         if samples is None:
             return
         signal, rate_hz = focus.signal, samples.sample_rate_hz
+        columns = as_columns(samples.values)
         if samples.origin != focus.origin:
-            signal = (Ring(round(SHOWN_S * rate_hz), 1), rate_hz) if rate_hz else None
-        if signal:
-            signal[0].write(samples.values[:, None])
+            pairs = pairs_of_columns(np.iscomplexobj(samples.values), samples.centre_hz)
+            signal = (Ring(shown_frames(rate_hz), columns.shape[1], pairs), rate_hz) if rate_hz else None
+        if signal and len(columns):
+            signal[0].write(columns)
         focus.signal, focus.origin, focus.end_frame = signal, samples.origin, samples.end_frame

@@ -26,6 +26,7 @@ class Channel:
     is_complex: bool = False
     centre_hz: float = (
         0.0  # the frequency that 0 Hz of a complex channel stands for; 0.0 where none is stated
+    parts: tuple["Channel", ...] = ()  # the I and the Q of a recording's complex channel
     )
 
     @classmethod

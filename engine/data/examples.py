@@ -99,15 +99,32 @@ class Example:
         import_choices = {name: changes.pop(name) for name in ImportOptions.model_fields if name in changes}
         return replace(self, options=self.options.changed(**import_choices), **changes)
 
-    def each_channel(self) -> list["Example"]:
-        """This example if it names its channel, and else one like it for each channel of the recording."""
-        if self.options.channel is not None:
+    def each_channel(self, *, joins_iq: bool = False) -> list["Example"]:
+        """This example if it names its channel, and else one like it for each channel of the recording.
+
+        Unless it `joins_iq`, a complex channel gives two, its I and its Q, even if it is the one that is named.
+        """
+        if self.options.channel is not None and joins_iq:
             return [self]
-        channels = open_recording(self.path, self.options).channels
-        return [self.edited(channel=channel.name) for channel in channels]
+        recording = open_recording(self.path, self.options)
+        if self.options.channel is None:
+            channels = recording.whole_channels if joins_iq else recording.channels
+        else:
+            channels = recording.channel(self.options.channel).parts
+        return [self.edited(channel=channel.name) for channel in channels] or [self]
+
+    def for_one_channel(self, *, joins_iq: bool) -> "Example":
+        """The example whose `open` gives the named or first channel: whole if it `joins_iq`, and else real."""
+        if self.options.channel is None and not joins_iq:
+            return self
+        recording = open_recording(self.path, self.options)
+        opened, whole = recording.channel(self.options.channel), recording.whole_channel(self.options.channel)
+        if not whole.is_complex or opened.is_complex == joins_iq:
+            return self
+        return self.edited(channel=(whole if joins_iq else whole.parts[0]).name)
 
     def open(self) -> Excerpt:
-        """The span of the named channel, or else of the first. No samples are read yet from a paged file."""
+        """The span of the named channel, or else of the first real one. No samples are read yet if it is paged."""
         recording = open_recording(self.path, self.options)
         channel = recording.channel(self.options.channel)
         rate_hz = recording.rate_of(channel)

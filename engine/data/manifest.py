@@ -26,8 +26,8 @@ from engine.data.timestamps import epoch_seconds, past_midnight
 from engine.errors import InputError, reading_file
 from engine.messages import Message
 
-TEXT_COLUMNS = ("file", "label", "group", "channel", "asset")
-NUMBER_COLUMNS = ("sample_rate_hz", "start_s", "end_s")
+TEXT_COLUMNS = ("file", "label", "group", "channel", "iq", "asset")
+NUMBER_COLUMNS = ("sample_rate_hz", "centre_hz", "start_s", "end_s")
 HEADER_BYTES = 1 << 14  # a text file without the word "file" in these is not parsed, which saves time
 HEADER_ROWS = 50  # a manifest's header is among these
 SURVEYED_ROWS = 20  # the last of the head, which show whether a column holds names or numbers
@@ -65,9 +65,14 @@ def has_file_column(path: Path, options: ImportOptions) -> bool:
 
 
 def read_manifest(path: Path, options: ImportOptions, context: Settings) -> list[Example]:
-    """`options` say how to read the manifest; their rate and channel, like `context`, fill its blanks."""
+    """`options` say how to read the manifest; those on recordings, like `context`, fill its blanks."""
     log = Log(path, options, key="file")
-    defaults = ImportOptions(sample_rate_hz=options.sample_rate_hz, channel=options.channel)
+    defaults = ImportOptions(
+        sample_rate_hz=options.sample_rate_hz,
+        channel=options.channel,
+        iq=options.iq,
+        centre_hz=options.centre_hz,
+    )
     examples = []
     for number, row in zip(log.origins, _rows(log, type(context)), strict=True):
         try:

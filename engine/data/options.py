@@ -27,6 +27,19 @@ class ImportOptions(Settings):
     channel: str | None = setting(
         None, Message("Channel"), Message("A channel's name, or its number counted from 1.")
     )
+    iq: Literal["yes", "no"] | None = setting(
+        None,
+        Message("I/Q"),
+        Message("Whether the channels are I and Q in turn. By default, their names or the file tell."),
+    )
+    centre_hz: float | None = setting(
+        None,
+        Message("Centre frequency"),
+        Message("The frequency that 0 Hz of an I/Q signal stands for."),
+        unit="Hz",
+        low=0,
+        high=FASTEST_RATE_HZ,
+    )
     encoding: str | None = setting(
         None, Message("Encoding"), Message("Such as utf-8, utf-16, gbk, big5 or cp1252.")
     )

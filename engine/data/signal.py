@@ -57,6 +57,7 @@ class StoredChannel:
     scale: Scale | None = None  # None if the stored numbers are the values
     position: int = 0  # orders the channels of a file that has several signals
     reads_are_copies: bool = False  # nothing else holds what is read, so scaling it needs no second array
+    centre_hz: float = 0.0  # of a complex one, where the file states it
 
     @classmethod
     def in_memory(cls, name: str, samples: np.ndarray, unit: str = "") -> "StoredChannel":

@@ -43,7 +43,9 @@ def open_file(path: Path, options: ImportOptions, kind: Kind | None = None) -> "
     """Open a file as `kind`, or as whichever kind it looks like."""
     kind = kind or options.kind
     file_format = format_of(path)
-    if kind == "recording" or (kind is None and (file_format is not TEXT or options.sample_rate_hz)):
+    if kind == "recording" or (
+        kind is None and (file_format is not TEXT or options.sample_rate_hz or options.iq == "yes")
+    ):
         return open_recording(path, options)
     if file_format is not TEXT:
         raise InputError(Message("This is {kind}, and not a table.", kind=file_format.description), path)
@@ -92,6 +94,7 @@ def channel_rms(channel: Channel, progress: Progress) -> float | None:
 def _sum_of_squares(samples: np.ndarray) -> tuple[float, int]:
     """Of the finite samples, and how many those are."""
     with np.errstate(over="ignore"):
+        samples = np.abs(samples) if np.iscomplexobj(samples) else samples
         total = float(np.square(samples).sum())
         if 0 < total < np.inf:
             return total, len(samples)

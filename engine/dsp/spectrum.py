@@ -67,7 +67,7 @@ def _hop(length: int) -> int:
 
 
 def frequencies_hz(length: int, sample_rate_hz: float, *, is_complex: bool = False) -> np.ndarray:
-    """Those of the bins of `periodograms` and `welch` with frames of `length`. For I/Q they are offsets from its centre."""
+    """Of the bins that frames of `length` give. For a complex signal they are offsets from its centre."""
     bins = np.arange(length) - length // 2 if is_complex else np.arange(length // 2 + 1)
     return bins * (sample_rate_hz / length)
 

@@ -11,9 +11,17 @@ import numpy as np
 from engine.core.formatting import quantity
 from engine.data.channel import BLOCK_FRAMES, Channel
 from engine.dsp.pyramid import Pyramid, bucket_for, extremes
-from engine.dsp.spectrum import Spectrum, decibels, frames_of, periodograms, strongest_peaks, welch_of_blocks
+from engine.dsp.spectrum import (
+    Spectrum,
+    decibels,
+    frames_of,
+    frequencies_hz,
+    periodograms,
+    strongest_peaks,
+    welch_of_blocks,
+)
 from engine.errors import InputError
-from engine.figures.trace import Trace
+from engine.figures.trace import Trace, outlined
 from engine.figures.types import Axis, Chart, Grid, HeatMap, Marker, Series
 from engine.messages import Message
 from engine.progress import Progress
@@ -83,7 +91,7 @@ class ChannelView:
         """The extremes of the whole channel at every zoom. It reads every sample once."""
         bucket = bucket_for(self.channel.frames)
         blocks = self.channel.blocks(0, self.channel.frames, progress, max(bucket, BLOCK_FRAMES))
-        return Pyramid.build(filter(len, blocks), bucket)
+        return Pyramid.build(map(outlined, filter(len, blocks)), bucket)
 
     def sketch(self, columns: int, progress: Progress) -> Trace:
         """A first picture of a long recording, from a few samples at each of `columns` places."""
@@ -91,15 +99,17 @@ class ChannelView:
         pieces = [
             self.channel.read(start, start + SKETCH_SAMPLES) for start, _ in progress.each(starts.tolist())
         ]
-        ranges = [(np.fmin.reduce(piece), np.fmax.reduce(piece)) for piece in pieces if len(piece)]
+        ranges = [
+            (np.fmin.reduce(piece), np.fmax.reduce(piece)) for piece in map(outlined, pieces) if len(piece)
+        ]
         low, high = np.array(ranges).T
-        return Trace(starts[: len(low)] / self.sample_rate_hz, low, high)
+        return Trace(starts[: len(low)] / self.sample_rate_hz, low, high, self.channel.is_complex)
 
     def coarse_trace(self, pyramid: Pyramid, start_s: float, end_s: float, columns: int) -> CoarseTrace:
         """The outline for a plot that is `columns` pixels wide, without touching the file."""
         start, stop = self.span(start_s, end_s)
         middles, low, high = pyramid.outline(start, stop, columns)
-        trace = Trace(middles / self.sample_rate_hz, low, high)
+        trace = Trace(middles / self.sample_rate_hz, low, high, self.channel.is_complex)
         return CoarseTrace(trace, is_enough=stop - start >= columns * pyramid.bucket)
 
     def fine_trace(self, start_s: float, end_s: float, columns: int) -> Trace:
@@ -108,11 +118,12 @@ class ChannelView:
         per_column = (stop - start) // columns
         if per_column < FEWEST_OUTLINED:
             samples = self.channel.read(start, stop)
-            return Trace((start + np.arange(len(samples))) / self.sample_rate_hz, samples, samples)
+            return Trace.of_samples((start + np.arange(len(samples))) / self.sample_rate_hz, samples)
         start -= start % per_column  # so that the outline does not shimmer as the view pans
-        samples = self.channel.read(start, stop)
+        samples = outlined(self.channel.read(start, stop))
         low, high = extremes(samples, samples, per_column)
-        return Trace((start + (np.arange(len(low)) + 0.5) * per_column) / self.sample_rate_hz, low, high)
+        middles = start + (np.arange(len(low)) + 0.5) * per_column
+        return Trace(middles / self.sample_rate_hz, low, high, self.channel.is_complex)
 
     def spectrum(self, start: int, stop: int, resolution_hz: float | None, progress: Progress) -> Spectrum:
         """Welch's estimate with a Hann window at half overlap, in bins that are `resolution_hz` wide.
@@ -155,12 +166,14 @@ class ChannelView:
             power_of_two = 1 << (samples // SPECTROGRAM_SPAN_IN_FRAMES).bit_length()
             length = int(np.clip(power_of_two, *SPECTROGRAM_FRAMES))
         length = max(SHORTEST_FRAME, min(length, self.channel.frames))
-        bins = int(min(length / 2, top_hz * length / self.sample_rate_hz)) + 1
+        shown_hz = frequencies_hz(length, self.sample_rate_hz, is_complex=self.channel.is_complex)
+        shown_hz = shown_hz[shown_hz <= top_hz] + self.channel.centre_hz
+        bins = len(shown_hz)
         level_db = decibels(np.nan_to_num(self._column_densities(start, stop, length, bins, progress))).T
         return HeatMap(
             Message("Spectrogram"),
             Axis(TIME.name, TIME.unit, (start / self.sample_rate_hz, stop / self.sample_rate_hz)),
-            Axis(_FREQUENCY, "Hz", (0, (bins - 1) * self.sample_rate_hz / length)),
+            Axis(_FREQUENCY, "Hz", (float(shown_hz[0]), float(shown_hz[-1]))),
             Axis(_PSD, "dB", _colour_limits(level_db)),
             level_db,
         )
@@ -215,7 +228,9 @@ class ChannelView:
         densities = []
         batches = min(columns, 1 + columns * per_column // BLOCK_FRAMES)  # about a block in memory at a time
         for batch in np.array_split(firsts, batches):
-            pieces = np.zeros((len(batch), max(per_column, length)))
+            pieces = np.zeros(
+                (len(batch), max(per_column, length)), np.complex64 if self.channel.is_complex else float
+            )
             for piece, first in zip(pieces, batch, strict=True):
                 column = read_column(first)
                 piece[: len(column)] = column

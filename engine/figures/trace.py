@@ -5,10 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.core.formatting import number_text
 from engine.figures.types import Series
 from engine.messages import Message
 
 LARGEST_DRAWN = 1e30  # greater values, like blanks, are left out: they overflow a plot's arithmetic
+
+
+def outlined(samples: np.ndarray) -> np.ndarray:
+    """What an outline is drawn of: real samples themselves, and the magnitude of complex ones."""
+    return np.abs(samples) if np.iscomplexobj(samples) else samples
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +24,20 @@ class Trace:
     time_s: np.ndarray
     low: np.ndarray
     high: np.ndarray
+    is_magnitude: bool = False  # as the outline of a complex signal is
+    quadrature: "Trace | None" = None  # where these are the samples of I, those of Q
+
+    @classmethod
+    def of_samples(cls, time_s: np.ndarray, samples: np.ndarray) -> "Trace":
+        """Real or complex."""
+        if not np.iscomplexobj(samples):
+            return cls(time_s, samples, samples)
+        in_phase = samples.real
+        return cls(time_s, in_phase, in_phase, quadrature=cls.of_samples(time_s, samples.imag))
+
+    @property
+    def quantity_name(self) -> str:
+        return Message("Magnitude of I/Q") if self.is_magnitude else Message("Amplitude")
 
     @property
     def is_samples(self) -> bool:
@@ -27,7 +47,11 @@ class Trace:
     @cached_property
     def limits(self) -> tuple[float, float] | None:
         """The range of the finite values, widened if they are all equal."""
-        values = np.concatenate([self.low, self.high])
+        values = np.concatenate(
+            [self.low, self.high, self.quadrature.low if self.quadrature else self.low[:0]]
+        )
+        if self.is_magnitude:  # or a steady carrier's noise would fill the plot
+            values = np.append(values, 0)
         values = values[np.abs(values) < LARGEST_DRAWN]
         if not len(values):
             return None
@@ -36,11 +60,23 @@ class Trace:
 
     def series(self) -> tuple[Series, ...]:
         """For a chart: the samples, or the two edges of the outline."""
+        if self.quadrature:
+            return Series("I", self.time_s, self.low), Series("Q", self.time_s, self.quadrature.low)
         if self.is_samples:
             return (Series(Message("sample"), self.time_s, self.low),)
         return Series(Message("least"), self.time_s, self.low), Series(
             Message("greatest"), self.time_s, self.high
         )
+
+    def readout(self, column: int, time: str, unit: str) -> str:
+        """The values in one column, after its `time`."""
+        low, high = number_text(self.low[column]), number_text(self.high[column])
+        if self.quadrature:
+            quadrature = number_text(self.quadrature.low[column])
+            return Message("{time}: I {i}, Q {q} {unit}", time=time, i=low, q=quadrature, unit=unit)
+        if self.is_samples:
+            return f"{time}: {low} {unit}"
+        return Message("{time}: {low} to {high} {unit}", time=time, low=low, high=high, unit=unit)
 
     def segments(self) -> np.ndarray:
         """The straight lines that draw it, (lines, 4), each as x0, y0, x1, y1."""

@@ -36,7 +36,9 @@ class Archive:
 
     def __init__(self, source: SignalSource, on_disk: Callable[[str | None], None]) -> None:
         self._source, self._rate_hz, self._on_disk = source, source.sample_rate_hz, on_disk
-        self.ring = Ring(round((BEFORE_S + AFTER_S + SPARE_S) * self._rate_hz), len(source.channels))
+        self.ring = Ring(
+            round((BEFORE_S + AFTER_S + SPARE_S) * self._rate_hz), len(source.channels), source.pairs
+        )
         self._recorder: Recorder | None = None
         self._pending: deque[_PendingClip] = deque()
         self._disk = ThreadPoolExecutor(1, "navdiag-disk")
@@ -48,7 +50,7 @@ class Archive:
     def record_to(self, folder: Path | None) -> None:
         """Record into a new file in `folder` from now on. With None, stop recording."""
         earlier = self._recorder
-        self._recorder = Recorder(folder, self._rate_hz) if folder else None
+        self._recorder = Recorder(folder, self._rate_hz, self._source.pairs) if folder else None
         if earlier:
             self._disk.submit(earlier.close)
 

@@ -23,7 +23,7 @@ from engine.live.equipment import DISK, Equipment
 from engine.live.inference import Inference
 from engine.live.log_judge import LogJudge
 from engine.live.points_judge import PointsJudge
-from engine.live.readings import Judge, Reading
+from engine.live.readings import Judge, Reading, position_of_place
 from engine.live.signal_judge import SignalJudge
 from engine.live.sources import LogLines, LogSource, SignalBlock, SignalSource, Source
 from engine.live.updates import Excerpt, Sign, Update
@@ -169,7 +169,8 @@ class Monitor:
         if not (watch.clips and self.archive and moment.at and moment.position is not None):
             return alarm
         path, clip = self.archive.start_clip(watch.clips, moment.position, moment.at)
-        position = setup.channel if setup else clip.channels.index(update.place) if update.place else 0
+        assert isinstance(self.source, SignalSource)
+        position = setup.channel if setup else position_of_place(self.source, update.place)
         return replace(alarm, clip=path, mark=Mark(clip.name_in_file(position or 0), clip.duration_s))
 
     def _with_rows(self, alarm: Alarm, folder: Path, excerpt: Excerpt) -> Alarm:

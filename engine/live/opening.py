@@ -34,7 +34,9 @@ def open_source(
 ) -> OpenedSource:
     """`choice` is a file, which is read with `options`; a device's name; or the task's simulator."""
     if isinstance(choice, str):
-        return OpenedSource(Device(choice), context)
+        device = Device(choice)
+        device.pair_up(options)
+        return OpenedSource(device, context)
     if isinstance(choice, Path):
         if task.kind is not TaskKind.RECORDINGS:
             return OpenedSource(GrowingLog(choice), context)

@@ -42,6 +42,10 @@ def listen(channel: Channel, sample_rate_hz: float, start: int, stop: int) -> No
     """Start playing the frames `start` to `stop`, at one peak level whatever their own, and return at once."""
     import soxr
 
+    if channel.is_complex:
+        raise InputError(
+            Message("I/Q is no sound until it is demodulated. To hear it as it is, choose its I or its Q.")
+        )
     if not LOWEST_RATE_HZ <= sample_rate_hz <= HIGHEST_RATE_HZ:
         raise InputError(Message("This signal's sample rate is too far from that of sound to listen to it."))
     samples = np.nan_to_num(

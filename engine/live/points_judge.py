@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.data.quadrature import Pair, pairs_of_columns
 from engine.live.readings import Judged, Place
 from engine.live.signal_judge import SignalJudge
 from engine.live.sources import SignalBlock, SignalSource
@@ -15,13 +16,14 @@ SHORTEST_BLOCK_S = 0.05  # shorter ones are joined, since each costs every point
 
 
 class _Part(SignalSource):
-    """What one point sees of a source: its own channel first, and then any tachometer."""
+    """What one point sees of a source: its own channel, or its I and its Q, and then any tachometer."""
 
-    def __init__(self, whole: SignalSource, positions: Sequence[int], points: int) -> None:
+    def __init__(self, whole: SignalSource, positions: Sequence[int], pair: Pair | None, points: int) -> None:
         self.name, self.sample_rate_hz, self.can_wait = whole.name, whole.sample_rate_hz, whole.can_wait
         self.identity, self.shares_time_with = whole.identity, points - 1
         self.channels = tuple(whole.channels[position] for position in positions)
         self.units = {at: whole.units.get(position, "") for at, position in enumerate(positions)}
+        self.pairs = pairs_of_columns(True, pair.centre_hz, pair.name) if pair else ()
 
     def read(self) -> None:
         """It only describes. The whole source is the one that is read."""
@@ -43,13 +45,15 @@ class PointsJudge:
     ) -> None:
         """`setups` are by the point's name. A channel that is no point's may be a tachometer."""
         self._rate_hz = source.sample_rate_hz
-        spare = sorted(set(range(len(source.channels))) - {setup.channel for setup in setups.values()})
+        taken = {part for setup in setups.values() for part in source.parts_of(setup.channel or 0)}
+        spare = sorted(set(range(len(source.channels))) - taken)
         self._points = []
         count = turns.before + len(setups) + turns.after
         for turn, (name, setup) in enumerate(setups.items(), turns.before):
-            positions = [setup.channel or 0, *spare]
-            part = _Part(source, positions, count)
-            judge = SignalJudge(part, replace(setup, channel=0), setup.context, worker)
+            positions = [*source.parts_of(setup.channel or 0), *spare]
+            part = _Part(source, positions, source.pair_at(setup.channel or 0), count)
+            own = part.positions(joins_iq=True)[0]
+            judge = SignalJudge(part, replace(setup, channel=own), setup.context, worker)
             self._points.append(_Point(name, positions, judge, round(judge.hop_frames * turn / count)))
         self._gathered: list[SignalBlock] = []
         self._origin = self._end_frame = 0  # the frames at which the signal last began, and has arrived

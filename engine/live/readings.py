@@ -8,7 +8,7 @@ from engine.condition.assessment import Assessment
 from engine.condition.condition import Condition
 from engine.condition.instrument import Span
 from engine.condition.state import State
-from engine.live.sources import Bookmark
+from engine.live.sources import Bookmark, SignalSource
 from engine.live.updates import Moment, Update
 
 InputT = TypeVar("InputT", contravariant=True)
@@ -27,9 +27,14 @@ class Place:
         return self.point or self.device or self.channel
 
 
-def place_of_channel(names: Sequence[str], position: int) -> Place:
-    """`names` are those of all the source's channels."""
-    return Place(channel=names[position]) if len(names) > 1 else Place()
+def place_of_channel(source: SignalSource, position: int) -> Place:
+    """Empty for a source's only signal, be that real or complex."""
+    return Place() if source.positions(joins_iq=True) == [position] else Place(channel=source.names[position])
+
+
+def position_of_place(source: SignalSource, channel: str) -> int:
+    """The inverse of `place_of_channel`."""
+    return source.names.index(channel) if channel else source.positions(joins_iq=True)[0]
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import errno
 import os
 import struct
+from collections.abc import Sequence
 from datetime import datetime
 from io import FileIO
 from pathlib import Path
@@ -10,7 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from engine.core.files import replacing
-from engine.data.formats.wav_layout import exact_rate_chunk, whole_rate
+from engine.data.formats.wav_layout import exact_rate_chunk, pairs_chunk, whole_rate
+from engine.data.quadrature import Pair
 
 SEGMENT_S = 60
 LARGEST_SEGMENT_BYTES = 1 << 30  # well within what a WAV header can state
@@ -20,7 +22,7 @@ _IEEE_FLOAT = 3  # WAV's code for samples that are floats
 _LARGEST_FIELD = 2**32 - 1
 
 
-def wav_header(frames: int, channels: int, sample_rate_hz: float) -> bytes:
+def wav_header(frames: int, channels: int, sample_rate_hz: float, pairs: Sequence[Pair] = ()) -> bytes:
     """Of 32-bit floats. It is written by hand so that it can be kept true after every block."""
     frame_bytes, rate_hz = SAMPLE_BYTES * channels, min(whole_rate(sample_rate_hz), _LARGEST_FIELD)
     bytes_a_second = min(frame_bytes * rate_hz, _LARGEST_FIELD)
@@ -29,15 +31,17 @@ def wav_header(frames: int, channels: int, sample_rate_hz: float) -> bytes:
     )
     data_bytes = frames * frame_bytes
     chunks = b"WAVEfmt " + struct.pack("<I", len(layout)) + layout
-    chunks += exact_rate_chunk(sample_rate_hz) + b"data" + struct.pack("<I", data_bytes)
+    chunks += exact_rate_chunk(sample_rate_hz) + pairs_chunk(pairs, channels)
+    chunks += b"data" + struct.pack("<I", data_bytes)
     return b"RIFF" + struct.pack("<I", len(chunks) + data_bytes) + chunks
 
 
-def write_wav(path: Path, samples: np.ndarray, sample_rate_hz: float) -> None:
-    """`samples` are (frames, channels)."""
+def write_wav(path: Path, samples: np.ndarray, sample_rate_hz: float, pairs: Sequence[Pair] = ()) -> None:
+    """`samples` are (frames, channels), of which the `pairs` are I and Q."""
     frames, channels = samples.shape
     with replacing(path) as temporary:
-        temporary.write_bytes(wav_header(frames, channels, sample_rate_hz) + samples.astype("<f4").tobytes())
+        header = wav_header(frames, channels, sample_rate_hz, pairs)
+        temporary.write_bytes(header + samples.astype("<f4").tobytes())
 
 
 def stamped(folder: Path, suffix: str = "") -> Path:
@@ -48,8 +52,8 @@ def stamped(folder: Path, suffix: str = "") -> Path:
 class Recorder:
     """Segments of a minute. Each appears with its first block, and is a whole WAV file after every block."""
 
-    def __init__(self, folder: Path, sample_rate_hz: float) -> None:
-        self.folder, self._rate_hz = folder, sample_rate_hz
+    def __init__(self, folder: Path, sample_rate_hz: float, pairs: Sequence[Pair] = ()) -> None:
+        self.folder, self._rate_hz, self._pairs = folder, sample_rate_hz, pairs
         self._file: FileIO | None = None
         self._frames = self._synced_frames = 0
 
@@ -60,7 +64,7 @@ class Recorder:
         ):
             self.close()
         if self._file is None:
-            write_wav(path := stamped(self.folder), block, self._rate_hz)
+            write_wav(path := stamped(self.folder), block, self._rate_hz, self._pairs)
             self._file, self._frames, self._synced_frames = FileIO(path, "r+"), len(block), 0
             return
         data = block.astype("<f4").tobytes()
@@ -69,7 +73,7 @@ class Recorder:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         self._frames += len(block)
         self._file.seek(0)
-        self._file.write(wav_header(self._frames, block.shape[1], self._rate_hz))
+        self._file.write(wav_header(self._frames, block.shape[1], self._rate_hz, self._pairs))
         if self._frames - self._synced_frames > SYNC_EVERY_S * self._rate_hz:
             os.fsync(self._file.fileno())
             self._synced_frames = self._frames

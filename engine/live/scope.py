@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.dsp.pyramid import extremes
 from engine.dsp.spectrum import decibels, frames_of, periodograms
-from engine.figures.signals import Trace
+from engine.figures.trace import Trace, outlined
 from engine.live.ring import Ring
 
 SPAN_S = 2.0  # of the waveform
@@ -51,9 +51,10 @@ class Scope:
         end = self._ring.end
         column_frames = math.ceil(SPAN_S * self._rate_hz / columns)
         stop = end - end % column_frames
-        samples = self._ring.read(stop - column_frames * columns, stop, self.channel)
+        samples = outlined(self._ring.read(stop - column_frames * columns, stop, self.channel))
         low, high = extremes(samples, samples, column_frames) if len(samples) else (samples, samples)
-        return Trace((stop - end - column_frames * np.arange(len(low))[::-1]) / self._rate_hz, low, high)
+        time_s = (stop - end - column_frames * np.arange(len(low))[::-1]) / self._rate_hz
+        return Trace(time_s, low, high, is_magnitude=self._ring.pair_at(self.channel) is not None)
 
     def analyse(self) -> None:
         """Take the samples that have arrived since the last call into the spectra and the waterfall."""

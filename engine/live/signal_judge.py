@@ -101,12 +101,17 @@ class SignalJudge:
         model, windows = self._setup.model, self._windows
         if not (model and windows):
             return
+        seen_codes: dict[int, dict[int, bool]] = defaultdict(dict)  # by where the instrument measures them
         for position, judge in windows.judges.items():
-            place, announced = place_of_channel(self._source.channels, position), judge.new_alarms()
+            announced, codes = judge.new_alarms(), seen_codes[self._measured_at(position)]
             seen = {*announced, *windows.latest_codes.get(position, ())}
+            for code in [*announced, *judge.finder.standing_codes]:
+                codes[code] = code in seen or codes.get(code, False)
+        for position, codes in seen_codes.items():
+            place = place_of_channel(self._source, position)
             signs = tuple(
-                verdict_sign(self._task, model, code, place, is_seen=code in seen)
-                for code in dict.fromkeys([*announced, *judge.finder.standing_codes])
+                verdict_sign(self._task, model, code, place, is_seen=is_seen)
+                for code, is_seen in codes.items()
             )
             self._by_model[position] |= {sign.finding.key: sign.finding for sign in signs}
             assessment = (
@@ -114,13 +119,19 @@ class SignalJudge:
             )
             yield Update(Origin.MODEL, place.channel, self._moment(self._newest.end_frame), signs, assessment)
 
+    def _measured_at(self, position: int) -> int:
+        """A model of a real signal judges the I and the Q of what the instrument takes as one channel."""
+        source = self._source
+        measured = source.positions(self._setup.channel, joins_iq=self._task.takes_complex)
+        return next((at for at in measured if position in source.parts_of(at)), position)
+
     def _measured_updates(self, judged: Round) -> dict[int, Update]:
         """By the channel's position."""
         new_s = (judged.frames.stop - self._judged_frame) / self._source.sample_rate_hz
         hops, self._judged_frame = max(1, round(new_s / HOP_S)), judged.frames.stop
         updates = {}
         for position, row in judged.rows.items():
-            place, found = place_of_channel(self._source.channels, position), row.condition
+            place, found = place_of_channel(self._source, position), row.condition
             counted = found if self._instrument_counts else Condition.of([])
             standing = self._standing[position].hear(counted, hops, is_whole=judged.is_whole)
             signs = tuple(measured_sign(finding, place, is_seen=is_seen) for finding, is_seen in standing)

@@ -4,7 +4,7 @@ import os
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from types import MappingProxyType
 from typing import BinaryIO
@@ -13,7 +13,10 @@ import numpy as np
 
 from engine.core.settings import Settings
 from engine.data.examples import Example, Excerpt
+from engine.data.options import ImportOptions
+from engine.data.quadrature import PART_NAMES, Pair, as_columns, pair_at, pairs_in_turn, whole_positions
 from engine.data.recording import open_recording
+from engine.errors import InputError
 from engine.messages import Message
 from engine.pipelines.recordings.results import identity_columns
 from engine.pipelines.recordings.trends import stated_time
@@ -82,7 +85,8 @@ class BaseSource:
 
 class SignalSource(BaseSource, ABC):
     sample_rate_hz: float
-    channels: tuple[str, ...]  # their names
+    channels: tuple[str, ...]  # the names of the real ones, which are the columns of its blocks
+    pairs: tuple[Pair, ...] = ()  # its complex channels. Their positions follow those of the real ones.
     units: Mapping[int, str] = MappingProxyType({})  # by the channel's position, where they are known
     identity: Mapping[str, str | None] = MappingProxyType({"asset": None, "recorded_at": None})
     left_out: tuple[str, ...] = ()  # a recording's channels on another clock, which cannot share these blocks
@@ -96,6 +100,43 @@ class SignalSource(BaseSource, ABC):
     def is_read_at_once(self) -> bool:
         """Whether it is a file that nobody is listening to as it plays."""
         return self.can_wait and self.frames is not None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of all its channels, real and complex, by their positions."""
+        return (*self.channels, *(pair.name for pair in self.pairs))
+
+    def pair_at(self, position: int) -> Pair | None:
+        """None for a real channel."""
+        return pair_at(position, len(self.channels), self.pairs)
+
+    def parts_of(self, position: int) -> tuple[int, ...]:
+        """The positions of a complex channel's I and Q; and of a real channel, its own."""
+        pair = self.pair_at(position)
+        return pair.parts if pair else (position,)
+
+    def unit_of(self, position: int) -> str:
+        return self.units.get(self.parts_of(position)[0], "")
+
+    def centre_of(self, position: int) -> float:
+        """In hertz. It is 0.0 for a real channel."""
+        pair = self.pair_at(position)
+        return pair.centre_hz if pair else 0.0
+
+    def positions(self, named: int | None = None, *, joins_iq: bool) -> list[int]:
+        """Of the `named` channel, or else of all. Unless it `joins_iq`, a complex one gives its I and its Q."""
+        if named is not None:
+            return [named] if joins_iq else list(self.parts_of(named))
+        return list(dict.fromkeys(whole_positions(len(self.channels), self.pairs if joins_iq else ())))
+
+    def pair_up(self, options: ImportOptions) -> None:
+        """Take the channels for I and Q in turn, if the `options` say so. It is for sources that cannot tell."""
+        if options.iq != "yes":
+            return
+        if len(self.channels) < len(PART_NAMES):
+            raise InputError(Message("I/Q needs two channels, and this source has one."), self.name)
+        centre_hz = options.centre_hz or 0.0
+        self.pairs = tuple(replace(pair, centre_hz=centre_hz) for pair in pairs_in_turn(self.channels))
 
     def time_s(self, frame: int) -> float:
         return self.start_s + frame / self.sample_rate_hz
@@ -158,14 +199,28 @@ class Replay(_PacedSignal):
         self.sample_rate_hz, self.start_s, self.can_wait = signal.sample_rate_hz, signal.start_s, fast
         self._position, self._stop = signal.start, signal.stop
         self.frames = signal.stop - signal.start
-        all_channels = open_recording(example.path, example.options).channels
-        if signal.channel.name not in (channel.name for channel in all_channels):  # an axis, chosen by name
-            all_channels += (signal.channel,)
+        recording = open_recording(example.path, example.options)
+        all_channels, wholes = recording.channels, recording.complex_channels
+        if signal.channel.name not in (channel.name for channel in recording.offered_channels):
+            if signal.channel.is_complex:  # a pair of the user's making
+                wholes = (signal.channel,)
+            else:  # an axis, chosen by name
+                all_channels += (signal.channel,)
         clock = signal.channel.frames, signal.sample_rate_hz
         self._channels = [
             channel for channel in all_channels if (channel.frames, channel.sample_rate_hz) == clock
         ]
         self.channels = tuple(channel.name for channel in self._channels)
+        self.pairs = tuple(
+            Pair(
+                each.name,
+                self.channels.index(each.parts[0].name),
+                self.channels.index(each.parts[1].name),
+                each.centre_hz,
+            )
+            for each in wholes
+            if (each.frames, each.sample_rate_hz) == clock
+        )
         self.units = {position: channel.unit for position, channel in enumerate(self._channels)}
         self.left_out = tuple(channel.name for channel in all_channels if channel.name not in self.channels)
 
@@ -183,15 +238,17 @@ class Replay(_PacedSignal):
 
 
 class SimulatedSignal(_PacedSignal):
-    name, simulated, channels = SIMULATOR_NAME, True, numbered_channels(1)
+    name, simulated = SIMULATOR_NAME, True
     generator: Generator
 
     def __init__(self, generator: Generator) -> None:
         self.generator, self.sample_rate_hz = generator, generator.sample_rate_hz
+        self.channels = PART_NAMES if generator.is_complex else numbered_channels(1)
+        self.pairs = generator.pairs
 
     def read(self) -> np.ndarray | None:
         frames = self._due_frames()
-        return self.generator.read(frames)[:, None] if frames else None
+        return as_columns(self.generator.read(frames)) if frames else None
 
 
 class Pcm(SignalSource):

@@ -11,11 +11,17 @@ from engine.condition.assessment import Assessment
 from engine.condition.instrument import Observation, Reference, Span
 from engine.core.settings import Settings
 from engine.data.context import for_unit
+from engine.data.quadrature import samples_at
 from engine.errors import InputError
 from engine.live.readings import Reading, place_of_channel
 from engine.live.sources import SignalBlock, SignalSource
 from engine.live.watch import Setup
-from engine.pipelines.recordings.channels import Candidate, opening_frames, sort_channels
+from engine.pipelines.recordings.channels import (
+    Candidate,
+    holds_another_signal,
+    opening_frames,
+    sort_channels,
+)
 from engine.pipelines.recordings.results import TIME_DECIMALS
 from engine.pipelines.recordings.spans import judge_span, limits_in_force
 from engine.tasks.registry import get_task
@@ -52,14 +58,15 @@ class SpanJudge:
             self._sort_channels(blocks, opening)
         references = tuple(
             Reference(
-                source.channels[at], self._unit(at), source.sample_rate_hz, _samples(blocks, frames, at)
+                source.names[at], source.unit_of(at), source.sample_rate_hz, self._samples(blocks, frames, at)
             )
             for at in self._references
         )
         rows = {}
         for at in self._to_judge:
-            context = for_unit(self._context, self._unit(at))
-            span = Span(_samples(blocks, frames, at), source.sample_rate_hz, context, references)
+            context = for_unit(self._context, source.unit_of(at))
+            samples = self._samples(blocks, frames, at)
+            span = Span(samples, source.sample_rate_hz, context, references, source.centre_of(at))
             rows[at] = self._assess(at, span)
         # A channel that has always been flat is a spare input. If all have, none is: the signal is lost.
         self._with_signal |= {at for at, row in rows.items() if row.measurements}
@@ -70,12 +77,23 @@ class SpanJudge:
         return Round(frames, is_whole, rows, worst, replace(reading, span=span) if is_kept else reading)
 
     def _sort_channels(self, blocks: Sequence[SignalBlock], opening: range) -> None:
-        task, model, named = self._task, self._setup.model, self._setup.channel
+        task, source, named = self._task, self._source, self._setup.channel
+        offered = source.positions(joins_iq=task.takes_complex)
         candidates = [
-            Candidate(name, self._unit(at), _samples(blocks, opening, at))
-            for at, name in enumerate(self._source.channels)
+            Candidate(source.names[at], source.unit_of(at), self._samples(blocks, opening, at))
+            for at in offered
         ]
-        self._to_judge, self._references = sort_channels(task, model, candidates, named)
+        if named is None:
+            to_judge, references = sort_channels(task, self._setup.model, candidates)
+            self._to_judge = [offered[at] for at in to_judge]
+        else:
+            references = [
+                at
+                for at, each in enumerate(candidates)
+                if holds_another_signal(task, self._setup.model, each)
+            ]
+            self._to_judge = source.positions(named, joins_iq=task.takes_complex)
+        self._references = [offered[at] for at in references if offered[at] not in self._to_judge]
         self._opening_frames = len(opening)
 
     def _assess(self, position: int, span: Span) -> Assessment:
@@ -88,7 +106,7 @@ class SpanJudge:
         observed = judged.observation or Observation(())
         return Assessment(
             source.name,
-            source.channels[position],
+            source.names[position],
             source.identity["asset"],
             None,
             judged.condition,
@@ -102,7 +120,9 @@ class SpanJudge:
 
     def _reading(self, frames: range, rows: Mapping[int, Assessment], position: int) -> Reading:
         source, worst = self._source, rows[position]
-        others = (name for at, name in enumerate(source.channels) if at not in rows)
+        others = (
+            source.names[at] for at in source.positions(joins_iq=self._task.takes_complex) if at not in rows
+        )
         not_judged = (*others, *source.left_out) if self._setup.channel is None else ()
         values = {key: value for key, value in worst.values.items() if math.isfinite(value)}
         columns = {
@@ -119,14 +139,12 @@ class SpanJudge:
             "action": str(wording.action(worst.condition)),
             "not_checked": str(wording.unchecked_text(worst.condition)) or None,
         }
-        return Reading(columns, place_of_channel(source.channels, position), not_judged, worst)
+        return Reading(columns, place_of_channel(source, position), not_judged, worst)
 
-    def _unit(self, position: int) -> str:
-        return self._source.units.get(position, "")
-
-
-def _samples(blocks: Sequence[SignalBlock], frames: range, position: int) -> np.ndarray:
-    """Of one channel."""
-    offset = blocks[0].first_frame
-    samples = np.concatenate([block.samples[:, position] for block in blocks])
-    return samples[frames.start - offset : frames.stop - offset]
+    def _samples(self, blocks: Sequence[SignalBlock], frames: range, position: int) -> np.ndarray:
+        """Of one channel."""
+        offset = blocks[0].first_frame
+        samples = np.concatenate(
+            [samples_at(block.samples, position, self._source.pairs) for block in blocks]
+        )
+        return samples[frames.start - offset : frames.stop - offset]

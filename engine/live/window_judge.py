@@ -4,13 +4,14 @@ import numpy as np
 
 from engine.core.settings import Settings
 from engine.data.context import for_unit
+from engine.data.quadrature import samples_at
 from engine.data.writing import as_frame
 from engine.errors import InputError
 from engine.live.readings import Reading, place_of_channel
 from engine.live.sources import SignalBlock, SignalSource
 from engine.model.model import Model
 from engine.pipelines.recordings.channel_judge import ChannelJudge, JudgedWindows, worst_of_each_window
-from engine.pipelines.recordings.channels import Candidate, choose_channels
+from engine.pipelines.recordings.channels import NEEDS_COMPLEX, PAIRING_OPTION, Candidate, choose_channels
 from engine.pipelines.recordings.results import verdict_columns
 from engine.pipelines.recordings.stream import WindowStream
 from engine.tasks.registry import get_task
@@ -22,7 +23,11 @@ class WindowJudge:
     def __init__(self, model: Model, source: SignalSource, context: Settings, channel: int | None) -> None:
         self.skipped = 0  # windows
         self._model, self._source, self._context = model, source, context
-        self._offered = range(len(source.channels)) if channel is None else [channel]
+        self._offered = source.positions(channel, joins_iq=model.is_complex)
+        self._unsuited = [at for at in self._offered if model.is_complex and not source.pair_at(at)]
+        self._offered = [at for at in self._offered if at not in self._unsuited]
+        if not self._offered:
+            raise InputError(NEEDS_COMPLEX, source.name, option=PAIRING_OPTION)
         self._takes_all = channel is None
         self._task = get_task(model.task)
         self._states = self._task.states(model.roles)
@@ -38,9 +43,10 @@ class WindowJudge:
     @property
     def not_judged(self) -> list[str]:
         """The channels of which the verdicts say nothing, as things stand."""
-        names, judges = self._source.channels, self.judges
+        names, judges = self._source.names, self.judges
         other_signals = [names[position] for position in self._offered if judges and position not in judges]
         unrated = [judge.name for judge in judges.values() if not judge.is_rated]
+        other_signals += [names[position] for position in self._unsuited]
         return [*other_signals, *(self._source.left_out if self._takes_all else ()), *unrated]
 
     def push(self, block: SignalBlock) -> list[Reading]:
@@ -58,9 +64,12 @@ class WindowJudge:
             samples, self._opening = np.concatenate(self._opening), []
             self._next_frame = end_frame - len(samples)  # where the new streams start
             self._choose_channels(samples[: self._window_frames])
-        self._next_frame = end_frame
+        self._next_frame, pairs = end_frame, self._source.pairs
         heard = [
-            [judge.push(windows) for windows in self._streams[position].push(samples[:, position])]
+            [
+                judge.push(windows)
+                for windows in self._streams[position].push(samples_at(samples, position, pairs))
+            ]
             for position, judge in self.judges.items()
         ]
         if not heard[0]:
@@ -80,9 +89,9 @@ class WindowJudge:
                 judge.finder.interrupt()
 
     def _choose_channels(self, opening: np.ndarray) -> None:
-        names, units = self._source.channels, self._source.units
+        source, names = self._source, self._source.names
         candidates = [
-            Candidate(names[position], units.get(position, ""), opening[:, position])
+            Candidate(names[position], source.unit_of(position), samples_at(opening, position, source.pairs))
             for position in self._offered
         ]
         for place, is_trained_sensor in choose_channels(self._task, self._model, candidates).items():
@@ -100,7 +109,7 @@ class WindowJudge:
         self._streams = {position: self._fresh_stream(position) for position in self._streams}
 
     def _fresh_stream(self, position: int) -> WindowStream:
-        context = for_unit(self._context, self._source.units.get(position, ""))
+        context = for_unit(self._context, self._source.unit_of(position))
         rate_hz = self._source.sample_rate_hz
         start_s = self._source.time_s(self._next_frame)
         try:
@@ -119,6 +128,6 @@ class WindowJudge:
         readings = []
         for row, position in zip(rows, worst, strict=True):
             columns = {"file": self._source.name, **row, "channel": judges[position].name, **common}
-            place = place_of_channel(self._source.channels, positions[position])
+            place = place_of_channel(self._source, positions[position])
             readings.append(Reading(columns, place, not_judged))
         return readings

@@ -10,7 +10,8 @@ from engine.core.settings import Settings
 from engine.evaluation.estimates import Estimates
 
 HEALTHY = "normal"  # the role of a class that raises no alarm: a healthy machine, or background sound
-Extractor = Callable[[np.ndarray], np.ndarray]  # from windows (n, samples) to features (n, d)
+# From windows (n, samples) to features (n, d). The windows are complex64 if the model was trained on I/Q.
+Extractor = Callable[[np.ndarray], np.ndarray]
 
 
 def healthy_mask(roles: Sequence[str | None]) -> np.ndarray:

@@ -27,7 +27,7 @@ GREATEST_NOVELTY = 1e9  # far past any threshold, and yet finite, so that it can
 SHOWN_FINGERPRINT_DIGITS = 12  # enough to tell data sets apart by eye
 
 
-@part("model", 2)
+@part("model", 3)
 class Model:
     """`preprocessing` turns the input into features, and `predictor` answers from them. The rest describes them."""
 
@@ -48,6 +48,7 @@ class Model:
     simulated: bool  # whether any of the training data was
     revision: int = 0  # how often it has been changed since it was trained, as by an enrolment
     channels: tuple[str, ...] = ()  # the names of those that it was trained on; version 1 does not say
+    is_complex: bool = False  # whether they were. A model of a real signal takes I and Q one at a time.
 
     @property
     def front_end(self) -> FrontEnd:

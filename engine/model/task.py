@@ -57,6 +57,7 @@ class Task:
     simulation: Simulation
     context: type[Settings] = Settings  # what a user can say of the equipment, such as its speed
     instrument: Instrument = field(default_factory=LevelMeter)  # what tells a recording's condition
+    takes_complex: bool = False  # whether I/Q is one signal to it. Otherwise I and Q are two real channels.
     event_rule: EventRule = field(default_factory=EventRule)
     named_state: State = State.ALERT  # what a class that is not healthy stands for
     # Whether a window shows a timing reference, such as a tachometer, which is not judged.

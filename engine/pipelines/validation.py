@@ -48,6 +48,7 @@ class Provenance:
     digests: tuple[str, ...]
     simulated: bool
     channels: tuple[str, ...] = ()
+    is_complex: bool = False
 
 
 class Experiment(Protocol):
@@ -125,6 +126,7 @@ def train(study: Study, recipe: Recipe, seed: int, progress: Progress, *, valida
         digests=tuple(dict.fromkeys(data.digests)),
         simulated=data.simulated,
         channels=data.channels,
+        is_complex=data.is_complex,
     )
 
 

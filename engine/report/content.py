@@ -65,7 +65,8 @@ def diagnosis_report(model: Model, diagnosis: Diagnosis, progress: Progress) -> 
         *diagnosis.notes,
     )
     waveform = replace(
-        waveform_chart(example.open(), progress.silent()), stretches=tuple(diagnosis.stretches())
+        waveform_chart(example.for_one_channel(joins_iq=model.is_complex).open(), progress.silent()),
+        stretches=tuple(diagnosis.stretches()),
     )
     figures = (waveform, *evidence.figures[:EVIDENCE_FIGURES], details_grid(evidence))
     body = Section(verdict, paragraphs, figures, diagnosis.state)

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from engine.data.formats.wav_layout import pairs_chunk, with_chunk
+from engine.data.quadrature import Pair, as_columns, pairs_of_columns
 from engine.progress import Progress
 from engine.simulation.destination import TABLES, simulating_into
 
@@ -24,6 +26,8 @@ class Generator(ABC):
 
     sample_rate_hz: int
     states: tuple[str, ...]  # what it can simulate, such as each fault; the first is the usual one
+    is_complex = False  # whether `synthesise` gives I/Q
+    centre_hz = 0.0  # of I/Q
     # Samples are always synthesised so many at a time, so that the reads' sizes make no difference.
     chunk = 4096
 
@@ -38,6 +42,11 @@ class Generator(ABC):
         """The next `chunk` samples, at these times."""
 
     @property
+    def pairs(self) -> tuple[Pair, ...]:
+        """Among the columns that `as_columns` makes of its samples."""
+        return pairs_of_columns(self.is_complex, self.centre_hz)
+
+    @property
     def context(self) -> Mapping[str, object]:
         """Manifest columns that describe the simulated machine."""
         return {}
@@ -48,7 +57,9 @@ class Generator(ABC):
         for _ in range(math.ceil((frames - len(self._ready)) / self.chunk)):
             chunks.append(self.synthesise((self._made + np.arange(self.chunk)) / self.sample_rate_hz))
             self._made += self.chunk
-        block, self._ready = np.split(np.concatenate(chunks, dtype=np.float32), [frames])
+        block, self._ready = np.split(
+            np.concatenate(chunks, dtype=np.complex64 if self.is_complex else np.float32), [frames]
+        )
         return block
 
 
@@ -81,19 +92,24 @@ class Take:
         return f"{RECORDINGS}/{self.name}.wav"
 
 
-def write_takes(folder: Path, takes: Sequence[Take], progress: Progress) -> None:
-    """Write the recordings, and train.csv and test.csv that list them."""
+def _as_wav(take: Take) -> bytes:
+    """I/Q takes two channels, and the file says that they are one signal."""
     import soundfile
 
+    image, generator = io.BytesIO(), take.generator
+    samples = np.clip(as_columns(generator.read(take.frames)), -1, 1)
+    soundfile.write(image, samples, generator.sample_rate_hz, "PCM_24", format="WAV")
+    return with_chunk(image.getvalue(), pairs_chunk(generator.pairs, samples.shape[1]))
+
+
+def write_takes(folder: Path, takes: Sequence[Take], progress: Progress) -> None:
+    """Write the recordings, and train.csv and test.csv that list them."""
     from engine.data.writing import as_frame, write_csv
 
     with simulating_into(folder, [*TABLES, *(take.file for take in takes)]) as scratch:
         (scratch / RECORDINGS).mkdir()
         for take, _ in progress.each(takes):
-            image = io.BytesIO()
-            samples = np.clip(take.generator.read(take.frames), -1, 1)
-            soundfile.write(image, samples, take.generator.sample_rate_hz, "PCM_24", format="WAV")
-            (scratch / take.file).write_bytes(image.getvalue())
+            (scratch / take.file).write_bytes(_as_wav(take))
         for manifest in ("train", "test"):
             rows = [
                 {"file": take.file, "label": take.label, **take.generator.context}

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.condition.alarm import Mark
 from engine.condition.finding import Finding
+from engine.condition.instrument import Span
 from engine.data.examples import Example
 from engine.errors import InputError
 from engine.figures.types import Figure
@@ -71,15 +72,19 @@ def _of_recording(reading: Reading, example: Example) -> tuple[Figure, ...]:
 def _clip_of_recording(
     reading: Reading, example: Example, finding: Finding, folder: Path
 ) -> tuple[Path, Mark]:
-    signal, began_at = example.open(), reading.assessment.recorded_at
+    signal = example.for_one_channel(joins_iq=get_task(reading.asset.task).takes_complex).open()
+    channel, began_at = signal.channel, reading.assessment.recorded_at
     assert began_at
     rate_hz, moment_s = signal.sample_rate_hz, finding.span_s[0] if finding.span_s else signal.start_s
     start = max(signal.start, round((moment_s - AFTER_S) * rate_hz))
-    samples = signal.channel.read(start, min(signal.stop, round((moment_s + BEFORE_S) * rate_hz)))
+    samples = channel.read(start, min(signal.stop, round((moment_s + BEFORE_S) * rate_hz)))
+    span = Span(samples, rate_hz, signal.context, centre_hz=channel.centre_hz)
     started_at = began_at + timedelta(seconds=start / rate_hz)
-    clip = Clip(samples[:, None], rate_hz, (signal.channel.name,), (signal.channel.unit,), started_at)
+    clip = Clip.of_span(span, channel.name, channel.unit, started_at)
     clip.write(path := clip.path_in(folder, "_alarm"))
-    return path, Mark(clip.name_in_file(0), moment_s - start / rate_hz)
+    return path, Mark(
+        channel.name if channel.is_complex else clip.name_in_file(0), moment_s - start / rate_hz
+    )
 
 
 def _clip_of_table(reading: Reading, model: Model | None, folder: Path) -> tuple[Path, Mark]:

@@ -24,7 +24,7 @@ from engine.model.task import TaskKind
 from engine.progress import Cancelled, Progress
 from engine.tasks.registry import get_task
 from engine.watches import file_evidence
-from engine.watches.following import SHOWN_S, view_of
+from engine.watches.following import shown_frames, view_of
 from engine.watches.plans import AssetWatch
 from engine.watches.running import RunningWatch, Surroundings
 from engine.watches.views import PointDetail, Samples, WatchView, no_verdict
@@ -105,10 +105,10 @@ class FolderWatch(RunningWatch):
         with suppress(InputError):
             source = queries.reading(self._store, number).source
             assert isinstance(source, Example)
-            signal = source.open()
-            start = max(signal.start, signal.stop - round(SHOWN_S * signal.sample_rate_hz))
+            signal = source.for_one_channel(joins_iq=get_task(self.asset.task).takes_complex).open()
+            start = max(signal.start, signal.stop - shown_frames(signal.sample_rate_hz))
             values = signal.channel.read(start, signal.stop)
-            return Samples(str(number), signal.sample_rate_hz, len(values), values)
+            return Samples(str(number), signal.sample_rate_hz, len(values), values, signal.channel.centre_hz)
         return Samples(str(number), 0, 0, np.empty(0))
 
     def _begin(self) -> None:

@@ -27,6 +27,11 @@ from engine.watches.views import Course, PointDetail, PointView, Samples, no_ver
 
 KEPT_SPANS = 720  # of each point: half an hour or more
 SHOWN_S = 20.0  # of a signal, for a console that has just turned to it
+MOST_SHOWN_FRAMES = 1 << 23  # at a radio's rate, those seconds would be too much to send
+
+
+def shown_frames(sample_rate_hz: float) -> int:
+    return min(round(SHOWN_S * sample_rate_hz), MOST_SHOWN_FRAMES)
 
 
 class Follower:
@@ -129,8 +134,9 @@ class Follower:
         if archive is None or not isinstance(source, SignalSource):
             return None
         own_origin, end = f"{self._origin} {position}", archive.ring.end
-        start = max(since_frame if origin == own_origin else 0, end - round(SHOWN_S * source.sample_rate_hz))
-        return Samples(own_origin, source.sample_rate_hz, end, archive.ring.read(start, end, position))
+        start = max(since_frame if origin == own_origin else 0, end - shown_frames(source.sample_rate_hz))
+        values = archive.ring.read(start, end, position)
+        return Samples(own_origin, source.sample_rate_hz, end, values, source.centre_of(position))
 
 
 def standing_in(reading: Reading) -> Assessment:

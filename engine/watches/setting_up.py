@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from engine.data.formats.registry import GZIP_SUFFIX
 from engine.errors import InputError
@@ -9,9 +10,10 @@ from engine.live.audio.listing import find_device
 from engine.messages import Message
 from engine.model.task import Task, TaskKind
 from engine.tasks.registry import get_task
+from engine.watches.device_inputs import Inputs, channel_name, inputs_of
 from engine.watches.folder_watch import watched_folders
 from engine.watches.plans import AssetWatch, SourceKind, WatchPlan, stored_watches
-from engine.watches.signal_watch import input_of, simulator_of
+from engine.watches.signal_watch import simulator_of
 from engine.workspace.assets import register
 from engine.workspace.assets.asset import Asset, Point, new_key
 from engine.workspace.assets.belonging import folders_of
@@ -20,7 +22,6 @@ from engine.workspace.assets.measuring import WHOLE_TABLE
 from engine.workspace.runs import Runs
 from engine.workspace.store import Store
 
-MOST_INPUTS = 1024  # beyond any audio interface
 NOT_TEXT = (GZIP_SUFFIX, ".xlsx", ".xls", ".ods", ".parquet")
 SOURCE_OPTION = "--source device:NAME|FOLDER|LOG.csv"
 
@@ -32,7 +33,7 @@ def first_point(store: Store, task: Task, template: Point) -> Point:
 
 
 def checked(
-    store: Store, watch: AssetWatch, earlier: WatchPlan | None, inputs: Sequence[int] | None
+    store: Store, watch: AssetWatch, earlier: WatchPlan | None, inputs: Sequence[Inputs] | None
 ) -> AssetWatch:
     """The watch as it is to be stored. Raises `InputError` if it could not run.
 
@@ -100,7 +101,12 @@ def _on_a_folder(store: Store, watch: AssetWatch) -> AssetWatch:
 
 
 def _on_a_device(
-    store: Store, watch: AssetWatch, earlier: WatchPlan | None, inputs: Sequence[int] | None, *, is_new: bool
+    store: Store,
+    watch: AssetWatch,
+    earlier: WatchPlan | None,
+    inputs: Sequence[Inputs] | None,
+    *,
+    is_new: bool,
 ) -> AssetWatch:
     asset, plan = watch.asset, watch.plan
     others = [each for each in stored_watches(store) if each.asset.key != asset.key]
@@ -127,9 +133,14 @@ def _on_a_device(
             rate=clash.plan.sample_rate_hz,
         )
         raise InputError(reason)
-    every_input = [number for number in range(1, device.channels + 1) if number != plan.tachometer]
+    numbers = [number for number in range(1, device.channels + 1) if number != plan.tachometer]
+    every_input: list[Inputs] = [(number,) for number in numbers]
+    if asset.points[0].options.iq == "yes":
+        every_input = [*zip(numbers[::2], numbers[1::2], strict=False)] or every_input
     asset = _with_inputs(asset, inputs or (every_input if is_new else _inputs_of(asset)), is_new=is_new)
-    used = [*_inputs_of(asset), *filter(None, [plan.tachometer])]
+    if any(len(each) > 1 for each in _inputs_of(asset)) and not get_task(asset.task).takes_complex:
+        raise InputError(Message("The {task} task takes no I/Q. Give each input by itself.", task=asset.task))
+    used = [*chain.from_iterable(_inputs_of(asset)), *filter(None, [plan.tachometer])]
     if len(set(used)) < len(used) or not all(1 <= number <= device.channels for number in used):
         reason = Message(
             "Each point, and the tachometer, needs an input of its own. {device} has those from 1 to {last}.",
@@ -140,27 +151,18 @@ def _on_a_device(
     return AssetWatch(asset, replace(plan, device=device.name, sample_rate_hz=rate_hz))
 
 
-def _inputs_of(asset: Asset) -> list[int]:
-    return [input_of(point) for point in asset.points]
+def _inputs_of(asset: Asset) -> list[Inputs]:
+    return [inputs_of(point) for point in asset.points]
 
 
-def _with_inputs(asset: Asset, inputs: Sequence[int], *, is_new: bool) -> Asset:
+def _with_inputs(asset: Asset, inputs: Sequence[Inputs], *, is_new: bool) -> Asset:
     """A new point is like the first. Saving refuses to leave out a point that has a history."""
-    by_input = {} if is_new else {input_of(point): point for point in asset.points}
+    by_input = {} if is_new else {inputs_of(point): point for point in asset.points}
     return replace(
         asset,
         points=tuple(
-            by_input.get(number)
-            or replace(asset.points[0], name=str(number), channel=str(number), key=new_key())
-            for number in dict.fromkeys(inputs)
+            by_input.get(each)
+            or replace(asset.points[0], name=channel_name(each), channel=channel_name(each), key=new_key())
+            for each in dict.fromkeys(inputs)
         ),
     )
-
-
-def inputs_from(text: str) -> list[int]:
-    """The numbers in a text such as "1-4, 7"."""
-    try:
-        ranges = [[int(end) for end in piece.split("-", 1)] for piece in text.replace("–", "-").split(",")]
-        return [number for ends in ranges for number in range(ends[0], min(ends[-1], MOST_INPUTS) + 1)] or [0]
-    except ValueError:
-        raise InputError(Message("'{text}' is no list of inputs. Write it as 1-4, 7.", text=text)) from None

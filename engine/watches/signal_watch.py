@@ -18,15 +18,14 @@ from engine.condition.state import State
 from engine.errors import InputError
 from engine.live.alarms import measured_sign
 from engine.live.clips import Clip
-from engine.live.devices import Device
 from engine.live.monitor import Monitor
 from engine.live.readings import Place, Reading
 from engine.live.sources import SignalSource, SimulatedSignal
 from engine.live.updates import Moment, Origin, Update
 from engine.live.watch import Setup, Turns, Watch
-from engine.messages import Message
 from engine.simulation.generator import Generator
 from engine.tasks.registry import get_task
+from engine.watches.device_inputs import device_for
 from engine.watches.following import Follower, standing_in
 from engine.watches.plans import AssetWatch, SourceKind
 from engine.watches.running import RunningWatch, Surroundings
@@ -63,11 +62,16 @@ class SignalWatch(RunningWatch):
             for name in {each.model for each in asset.points}
         }
         self._points = {point.name: point for point in asset.points}
+        self._positions = dict(zip(self._points, source.positions(joins_iq=True), strict=False))
         setups = {
             point.name: Setup(
-                models[point.model], asset.task, self._limits_of(point), position, point.context
+                models[point.model],
+                asset.task,
+                self._limits_of(point),
+                self._positions[point.name],
+                point.context,
             )
-            for position, point in enumerate(asset.points)
+            for point in asset.points
         }
         wanted = Watch(
             task=asset.task,
@@ -120,7 +124,7 @@ class SignalWatch(RunningWatch):
         return self._follower.samples(self._position_of(point), origin, since_frame)
 
     def _position_of(self, point: str) -> int:
-        return list(self._points).index(point) if point in self._points else 0
+        return self._positions.get(point, next(iter(self._positions.values())))
 
     def _begin(self) -> None:
         self.annunciator.forget(lambda _, place: place not in self._points)
@@ -177,14 +181,9 @@ class SignalWatch(RunningWatch):
         span, due.span = due.span, None
         if span is None or not due.assessment.measurements:
             return
-        position = self._position_of(due.point.name)
-        clip = Clip(
-            np.column_stack([span.samples, *(each.samples for each in span.references)]),
-            span.sample_rate_hz,
-            (due.point.channel or "1", *(each.name for each in span.references)),
-            (self._source.units.get(position, ""), *(each.unit for each in span.references)),
-            due.moment.or_now - timedelta(seconds=len(span.samples) / span.sample_rate_hz),
-        )
+        started_at = due.moment.or_now - timedelta(seconds=len(span.samples) / span.sample_rate_hz)
+        unit = self._source.unit_of(self._position_of(due.point.name))
+        clip = Clip.of_span(span, due.point.channel, unit, started_at)
         with suppress(InputError):
             clip.write(path := clip.path_in(self._folder))
             due.file = path
@@ -216,8 +215,7 @@ def open_signal(watch: AssetWatch) -> SignalSource:
     asset, plan = watch.asset, watch.plan
     if plan.kind is SourceKind.SIMULATOR:
         return SimulatedSignal(simulator_of(asset.task))
-    inputs = [input_of(point) for point in asset.points]
-    return Device(plan.device, plan.sample_rate_hz, inputs=[*inputs, *filter(None, [plan.tachometer])])
+    return device_for(asset.points, plan)
 
 
 def turns_of(watch: AssetWatch, among: Sequence[AssetWatch]) -> Turns:
@@ -234,16 +232,3 @@ def simulator_of(task_name: str) -> Generator:
     assert isinstance(generator, Generator)
     generator.rng = np.random.default_rng(secrets.randbits(32))
     return generator
-
-
-def input_of(point: Point) -> int:
-    """The input of a sound device that the point's channel names."""
-    channel = point.channel or "1"
-    if not channel.isdecimal():
-        reason = Message(
-            "The point {name} reads the channel '{channel}'. On a device, that must be the number of an input.",
-            name=point.name,
-            channel=channel,
-        )
-        raise InputError(reason)
-    return int(channel)

@@ -69,7 +69,8 @@ class Samples:
     origin: str  # changes when the frames count from another start
     sample_rate_hz: float
     end_frame: int
-    values: np.ndarray
+    values: np.ndarray  # complex for I/Q
+    centre_hz: float = 0.0
 
 
 def no_verdict(title: str, evidence: str, action: str = "") -> Finding:

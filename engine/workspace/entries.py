@@ -44,7 +44,7 @@ class Entry:
         entry = cls(example)
         try:
             recording = open_recording(example.path, example.options)
-            entry = replace(entry, channels=tuple(channel.name for channel in recording.channels))
+            entry = replace(entry, channels=tuple(channel.name for channel in recording.offered_channels))
             channel = recording.channel(example.options.channel)
             entry = replace(entry, channel=channel.name, sample_rate_hz=channel.sample_rate_hz)
             example.open()

@@ -28,7 +28,7 @@ PREVIEW_COLUMNS = 200
 PREVIEW_LINE_LENGTH = 400  # characters
 # Opens a folder, a manifest or several files that are dropped on no task's tab.
 TASK_FOR_COLLECTIONS = "bearing"
-_RECORDING_CHOICES = ("sample_rate_hz", "channel")
+_RECORDING_CHOICES = ("sample_rate_hz", "channel", "iq", "centre_hz")
 _SHEET_CHOICES = ("kind", "decimal", "header_row", "date_order")
 
 
@@ -64,7 +64,7 @@ class Opened:
         rate_hz = channel.sample_rate_hz
         return facts(
             name,
-            Message.counted("{count:,} channel", "{count:,} channels", len(self.content.channels)),
+            Message.counted("{count:,} channel", "{count:,} channels", len(self.content.whole_channels)),
             Message.counted("{count:,} sample", "{count:,} samples", channel.frames),
             quantity(rate_hz, "Hz", digits=8) if rate_hz else "",
             quantity(channel.frames / rate_hz, "s", digits=5) if rate_hz else "",
@@ -110,8 +110,10 @@ def preview(path: Path, options: ImportOptions, kind: Kind | None) -> Preview:
             choices = tuple(name for name in result.choices if name not in _RECORDING_CHOICES)
             result = replace(result, rows=_first_rows(opened.table), choices=choices)
         elif recording := opened.recording:
-            channel = recording.channel(options.channel)
+            channel = recording.whole_channel(options.channel)
             understood = understood.changed(channel=channel.name, sample_rate_hz=channel.sample_rate_hz)
+            if channel.is_complex:
+                understood = understood.changed(iq="yes", centre_hz=channel.centre_hz or None)
             result = replace(result, rows=_first_samples(recording), understood=understood)
             recording.rate_of(channel)
     except InputError as error:

@@ -5,19 +5,28 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPolygonF
 
+from engine.data.quadrature import PART_NAMES
 from engine.figures.trace import Trace
-from navdiag_gui.theme import THEME
+from navdiag_gui.theme import THEME, translucent
 
 DOTTED_BELOW = 150  # with fewer samples than this in view, each gets a dot
 DOT_PIXELS = 5
 BOUNDS_MARGIN = 0.1  # as a share of the trace's height, so that the dots at its extremes are not clipped
+KEY_OFFSET = (-6, 4)  # pixels from the top right corner
+KEY_OPACITY = 0.85
+KEY_LINE_PIXELS = 2
+
+
+def trace_colour(*, is_quadrature: bool = False) -> str:
+    return THEME.colours.muted if is_quadrature else THEME.colours.accent
 
 
 class TraceItem(pg.GraphicsObject):
     """Draws an outline as one upright line for each pixel, which is far faster than a zigzag path."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_quadrature: bool = False) -> None:
         super().__init__()
+        self._is_quadrature = is_quadrature
         self.trace: Trace | None = None
         self._bounds = QRectF()
         self._lines = pg.Qt.internals.PrimitiveArray(pg.QtCore.QLineF, 4)
@@ -48,7 +57,38 @@ class TraceItem(pg.GraphicsObject):
         return self._bounds
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        painter.setPen(pg.mkPen(THEME.colours.accent))
+        colour = trace_colour(is_quadrature=self._is_quadrature)
+        painter.setPen(pg.mkPen(colour))
         painter.drawLines(*self._lines.drawargs())
-        painter.setPen(pg.mkPen(THEME.colours.accent, width=DOT_PIXELS))
+        painter.setPen(pg.mkPen(colour, width=DOT_PIXELS))
         painter.drawPoints(self._dots)
+
+
+class TraceLayers:
+    """A trace in a view. Where it shows samples of I and Q, Q has a colour of its own, and a key tells which."""
+
+    def __init__(self, view: pg.ViewBox) -> None:
+        self._first, self._quadrature = TraceItem(), TraceItem(is_quadrature=True)
+        self._key = pg.LegendItem(offset=KEY_OFFSET, colCount=len(PART_NAMES))
+        self._key.setParentItem(view)
+        self._key.hide()
+        for item in (self._quadrature, self._first):
+            view.addItem(item, ignoreBounds=True)
+
+    @property
+    def trace(self) -> Trace | None:
+        return self._first.trace
+
+    def set_trace(self, trace: Trace | None) -> None:
+        quadrature = trace.quadrature if trace else None
+        self._first.set_trace(trace)
+        self._quadrature.set_trace(quadrature)
+        self._key.setVisible(quadrature is not None)
+
+    def restyle(self) -> None:
+        self._key.clear()
+        self._key.setLabelTextColor(THEME.colours.text)
+        self._key.setBrush(translucent(THEME.colours.panel, KEY_OPACITY))
+        for name, is_quadrature in zip(PART_NAMES, (False, True), strict=True):
+            pen = pg.mkPen(trace_colour(is_quadrature=is_quadrature), width=KEY_LINE_PIXELS)
+            self._key.addItem(pg.PlotDataItem(pen=pen), name)

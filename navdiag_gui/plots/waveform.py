@@ -8,7 +8,6 @@ from pyqtgraph.GraphicsScene.mouseEvents import MouseDragEvent
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
-from engine.core.formatting import number_text
 from engine.dsp.pyramid import Pyramid
 from engine.errors import InputError
 from engine.figures.signals import TIME, ChannelView
@@ -20,7 +19,7 @@ from navdiag_gui.jobs import Lane, LatestLane
 from navdiag_gui.plots.axes import ALIGNED_AXIS_WIDTH, axis_text
 from navdiag_gui.plots.canvas import Canvas
 from navdiag_gui.plots.panel import Panel
-from navdiag_gui.plots.trace_item import TraceItem
+from navdiag_gui.plots.trace_item import TraceLayers
 from navdiag_gui.plots.verdict_strip import EpisodeStrip, NamedEpisode
 from navdiag_gui.theme import THEME, translucent
 
@@ -78,13 +77,13 @@ class Waveform(Panel):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.canvas.setFocusProxy(self)
         self._pyramid: Pyramid | None = None
-        self._trace = TraceItem()
+        self._trace = TraceLayers(self.view)
         self._strip = self.canvas.strip
         self.episode_strip = EpisodeStrip(self.view)
         self._region = pg.LinearRegionItem(swapMode="sort")
         self.mark = pg.LinearRegionItem(movable=False)  # where the evidence on show comes from
         self.playhead = pg.InfiniteLine()
-        for item in (self._trace, self.mark, self._region, self.playhead):
+        for item in (self.mark, self._region, self.playhead):
             self.view.addItem(item, ignoreBounds=True)
         self._region.hide()
         self.mark.hide()
@@ -125,7 +124,7 @@ class Waveform(Panel):
         self.readout.clear()
         if source is None:
             return
-        self.canvas.set_axes(TIME, _amplitude_axis(source))
+        self.canvas.set_axes(TIME, self._amplitude_axis())
         narrowest = min(source.duration_s, FEWEST_SAMPLES / source.sample_rate_hz)
         self.view.setLimits(xMin=0, xMax=source.duration_s, minXRange=narrowest)
         self._region.setBounds((0, source.duration_s))
@@ -173,7 +172,7 @@ class Waveform(Panel):
     def figure(self) -> Figure | None:
         if self.trace is None or self.source is None:
             return None
-        return Chart(WAVEFORM, TIME, _amplitude_axis(self.source), self.trace.series())
+        return Chart(WAVEFORM, TIME, self._amplitude_axis(), self.trace.series())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         start_s, end_s = self.visible_s
@@ -200,6 +199,7 @@ class Waveform(Panel):
 
     def _restyle(self) -> None:
         self.canvas.restyle()
+        self._trace.restyle()
         self.playhead.setPen(THEME.colours.text)
         self._region.setBrush(translucent(THEME.colours.text, 0.14))
         self._region.setHoverBrush(translucent(THEME.colours.text, 0.2))
@@ -243,7 +243,10 @@ class Waveform(Panel):
 
     def _draw(self, trace: Trace) -> None:
         if len(trace.time_s):
+            earlier_axis = self._amplitude_axis()
             self._trace.set_trace(trace)
+            if (axis := self._amplitude_axis()) != earlier_axis:
+                self.canvas.set_axes(TIME, axis)
             self._fit_height()
 
     def _fit_height(self) -> None:
@@ -265,22 +268,10 @@ class Waveform(Panel):
     def _show_position(self, time_s: float, _: float) -> None:
         if self.trace is None or self.source is None:
             return
-        nearest = np.abs(self.trace.time_s - time_s).argmin()
-        low, high = self.trace.low[nearest], self.trace.high[nearest]
-        time, unit = axis_text(TIME, self.trace.time_s[nearest]), self.source.channel.unit
-        if self.trace.is_samples:
-            self.readout.setText(f"{time}: {number_text(low)} {unit}")
-        else:
-            self.readout.setText(
-                Message(
-                    "{time}: {low} to {high} {unit}",
-                    time=time,
-                    low=number_text(low),
-                    high=number_text(high),
-                    unit=unit,
-                )
-            )
+        nearest = int(np.abs(self.trace.time_s - time_s).argmin())
+        time = axis_text(TIME, self.trace.time_s[nearest])
+        self.readout.setText(self.trace.readout(nearest, time, self.source.channel.unit))
 
-
-def _amplitude_axis(source: ChannelView) -> Axis:
-    return Axis(Message("Amplitude"), source.channel.unit)
+    def _amplitude_axis(self) -> Axis:
+        name = self.trace.quantity_name if self.trace else Message("Amplitude")
+        return Axis(name, self.source.channel.unit if self.source else "")

@@ -16,6 +16,8 @@ S = TypeVar("S", bound=Settings)
 CHOICE_NAMES: dict[object, Message] = {
     True: Message("yes"),
     False: Message("no"),
+    "yes": Message("yes"),
+    "no": Message("no"),
     "recording": Message("recording"),
     "table": Message("table"),
     "comma": Message("comma"),

@@ -38,7 +38,7 @@ LATER_VERSIONS = {
         "sdae-codes.v2-outline",
     ],
     "network": ["auto.v2", "auto.v5-wide", "auto.v6", "ssrae.v5"],
-    "sortie": ["auto.v2", "auto.v5-validated", "sparse-dnn.v2"],
+    "sortie": ["auto.v2", "auto.v3", "auto.v5-validated", "sparse-dnn.v2"],
     "transmitter": ["auto.v2-validated", "softmax.v2"],
     "vessel": ["auto.v3-enrolled", "cnn.v2", "dnn-kmeans++.v2"],
 }

@@ -37,6 +37,7 @@ from engine.messages import Message, sentences
 
 # Beside real signals, an array this short holds parameters, such as a geometry or a calibration.
 PARAMETER_SIZE = 32
+PAIRS_ENTRY = "navdiag_iq_pairs"  # where a clip says which of its channels are I and Q
 
 
 def from_arrays(path: Path, entries: Mapping[str, object], notes: Sequence[str] = ()) -> Contents:
@@ -80,6 +81,7 @@ def from_arrays(path: Path, entries: Mapping[str, object], notes: Sequence[str] 
         stated_numbers=stated_numbers(entries),
         left_out=tuple(left_out),
         left_out_notes=left_out_notes(file_axes),
+        stated_pairs=str(entries.get(PAIRS_ENTRY, "")),
     )
 
 

@@ -45,11 +45,15 @@ class RawSamples:
     blocks: Sequence[Block]  # in order, from frame 0
     frames: int
 
-    def as_signal(self, names: Sequence[str], clock: Clock) -> Signal:
+    def as_signal(self, names: Sequence[str], clock: Clock, centre_hz: float = 0.0) -> Signal:
         """With one of `names` for each channel. Whole numbers have full scale 1.0."""
         channels = tuple(
             StoredChannel(
-                name, partial(self._read_channel, index), scale=self.layout.scale, reads_are_copies=True
+                name,
+                partial(self._read_channel, index),
+                scale=self.layout.scale,
+                reads_are_copies=True,
+                centre_hz=centre_hz,
             )
             for index, name in enumerate(names)
         )

@@ -21,6 +21,7 @@ class Contents:
     left_out: tuple[Signal, ...] = ()  # taken for axes, and so no channels unless they are asked for by name
     # Those of `notes` that say so, by the name of the axis.
     left_out_notes: Mapping[str, str] = field(default_factory=dict)
+    stated_pairs: str = ""  # which channels are I and Q, as `pairs_as_text` writes it
 
 
 Reader: TypeAlias = Callable[[Path, ImportOptions], Contents]

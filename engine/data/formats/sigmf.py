@@ -18,6 +18,7 @@ from engine.core.files import SIGMF_METADATA, SIGMF_SAMPLES
 from engine.data import limits
 from engine.data.formats.raw_samples import Block, FrameLayout, RawSamples
 from engine.data.formats.reader import Contents
+from engine.data.formats.stated_numbers import single_number
 from engine.data.names import distinct_names
 from engine.data.options import ImportOptions
 from engine.data.signal import Clock, Signal, joined_by_clock
@@ -39,7 +40,13 @@ _Global = TypedDict(
 )
 _Segment = TypedDict(  # a capture or an annotation
     "_Segment",
-    {"core:sample_start": int, "core:sample_count": int, "core:header_bytes": int, "core:datetime": str},
+    {
+        "core:sample_start": int,
+        "core:sample_count": int,
+        "core:header_bytes": int,
+        "core:datetime": str,
+        "core:frequency": float,
+    },
     total=False,
 )
 _Metadata = TypedDict(
@@ -61,6 +68,12 @@ class _Dataset:
     @property
     def captures(self) -> list[_Segment]:
         return self.metadata.get("captures", [])
+
+    @property
+    def centres_hz(self) -> list[float]:
+        """The different ones that its captures state, in their order."""
+        stated = (single_number(capture.get("core:frequency")) for capture in self.captures)
+        return list(dict.fromkeys(centre_hz for centre_hz in stated if centre_hz is not None))
 
     def first_frame_of(self, segment: _Segment) -> int:
         """Where a recording is split over files, writers count from the first file's start or from this one's."""
@@ -86,7 +99,9 @@ def read(path: Path, options: ImportOptions) -> Contents:
         is_cut_off |= not is_whole
         count = samples.layout.channel_count
         channel_names = [f"{name} {index + 1}".strip() if count > 1 else name for index in range(count)]
-        signals.append(samples.as_signal(channel_names, _clock(dataset)))
+        signals.append(samples.as_signal(channel_names, _clock(dataset), *dataset.centres_hz[:1]))
+    if any(len(dataset.centres_hz) > 1 for dataset in datasets):
+        notes.append(Message("The captures have different centre frequencies. The first is used for all."))
     if (captures := max(len(dataset.captures) for dataset in datasets)) > 1:
         notes.append(
             Message(

@@ -57,6 +57,7 @@ class _Samples:
     frames: int
     note: Message | None = None
     clock: Clock | None = None  # where the file says more than its header's rate
+    stated_pairs: str = ""
 
 
 def read(path: Path, options: ImportOptions) -> Contents:
@@ -74,7 +75,7 @@ def read(path: Path, options: ImportOptions) -> Contents:
     )
     clock = samples.clock or Clock(header.samplerate)
     signal = Signal(channels, samples.frames, clock, read_all_stored=read_all)
-    return Contents((signal,), (samples.note,) if samples.note else ())
+    return Contents((signal,), (samples.note,) if samples.note else (), stated_pairs=samples.stated_pairs)
 
 
 def _opened(path: Path) -> Sound:
@@ -107,10 +108,12 @@ def _wav_samples(path: Path, header: Sound) -> _Samples:
     note = _note_on_wrong_size(path, layout)
     clock = Clock(layout.rate_hz(header.samplerate), layout.started_at)
     if note is None:
-        return _Samples(ExactPager(path, partial(open_by_name, path)), header.frames, None, clock)
+        return _Samples(
+            ExactPager(path, partial(open_by_name, path)), header.frames, None, clock, layout.stated_pairs
+        )
     open_sound = partial(_open_without_header, path, layout, header)
     with open_sound() as sound:
-        return _Samples(ExactPager(path, open_sound), sound.frames, note, clock)
+        return _Samples(ExactPager(path, open_sound), sound.frames, note, clock, layout.stated_pairs)
 
 
 def _flac_samples(path: Path, header: Sound) -> _Samples:

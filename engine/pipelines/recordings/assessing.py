@@ -28,6 +28,7 @@ class MeasuredChannels:
 
     rows: tuple[Assessment, ...]  # one for each channel that holds the task's kind of signal
     not_judged: Mapping[str, str]  # the other channels: why, by name
+    parts: Mapping[str, tuple[str, ...]]  # the names of the I and the Q of each complex channel, by its own
 
     @property
     def spare_inputs(self) -> list[str]:
@@ -50,7 +51,9 @@ def measure_channels(
     if not any(row.measurements for row in rows) and problems:
         raise next(iter(problems.values()))
     reasons = {name: error.reason for name, error in problems.items()}
-    return MeasuredChannels(tuple(rows), {**sensors.not_judged, **reasons})
+    channels = (signal.channel for signal in sensors.to_judge)
+    parts = {each.name: tuple(part.name for part in each.parts) for each in channels if each.parts}
+    return MeasuredChannels(tuple(rows), {**sensors.not_judged, **reasons}, parts)
 
 
 def assess_channel(
@@ -103,7 +106,7 @@ def _read_span(signal: Excerpt, references: Sequence[Excerpt], start: int, stop:
         return Reference(other.channel.name, other.channel.unit, other.sample_rate_hz, samples)
 
     samples, others = signal.channel.read(start, stop), tuple(map(same_time, references))
-    return Span(samples, signal.sample_rate_hz, signal.context, others)
+    return Span(samples, signal.sample_rate_hz, signal.context, others, signal.channel.centre_hz)
 
 
 class _Tally:

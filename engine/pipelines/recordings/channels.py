@@ -8,6 +8,8 @@ import numpy as np
 
 from engine.data.examples import Excerpt
 from engine.data.names import match_key
+from engine.data.quadrature import sensor_name
+from engine.messages import Message
 from engine.model.model import Model
 from engine.model.task import Task
 
@@ -21,8 +23,11 @@ _OTHER_NAME = re.compile(
     r"([ _]?(\d+|signal|pulses?|信号))?"
 )
 _OTHER_UNITS = ("rpm", "r/min", "°c", "degc", "°f", "nm")
-_IN_PHASE_OR_QUADRATURE = re.compile(
-    r"(?<![a-z])(i|q|re|im|real|imag|imaginary|in.?phase|quadrature)(?![a-z])"
+NEEDS_COMPLEX: str = Message("The model was trained on I/Q as one complex signal, and this channel is real.")
+PAIRING_OPTION = "--read iq=yes"
+JUDGES_PARTS: str = Message(
+    "The model was trained on a real signal, so it judges I and Q one at a time. "
+    "Train it on I/Q to have them judged together."
 )
 
 
@@ -47,8 +52,8 @@ class Candidate:
 
 
 def holds_another_signal(task: Task, model: Model | None, channel: Candidate) -> bool:
-    """Whether the channel is a tachometer or the like. One that was named for training never is."""
-    if model and is_named_in_training(model, channel.name):
+    """Whether the channel is a tachometer or the like. I/Q, or one that was named for training, never is."""
+    if np.iscomplexobj(channel.opening) or (model and is_named_in_training(model, channel.name)):
         return False
     return (
         _OTHER_NAME.fullmatch(match_key(channel.name)) is not None
@@ -95,4 +100,4 @@ def _was_trained_on(model: Model, name: str) -> bool:
 
 def _sensor_of(name: str) -> str:
     """A key that the I and the Q channel of one sensor share."""
-    return _IN_PHASE_OR_QUADRATURE.sub("i/q", match_key(name))
+    return sensor_name(match_key(name))

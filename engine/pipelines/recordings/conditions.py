@@ -21,6 +21,7 @@ from engine.pipelines.model_findings import (
 )
 from engine.pipelines.pipeline import Assessed
 from engine.pipelines.recordings.assessing import MeasuredChannels, measure_channels
+from engine.pipelines.recordings.channels import JUDGES_PARTS
 from engine.pipelines.recordings.diagnosing import (
     SPARE_INPUT,
     UNFAMILIAR_SENSOR,
@@ -53,7 +54,8 @@ def assess_recording(
         else:
             diagnosis = diagnosis_of(task, model, example, revision, judged, passed_over, measured)
             rated = {channel.judge.name: channel for channel in judged if channel.overall}
-            rows = [_with_verdicts(task, model, row, rated, passed_over) for row in rows]
+            parts = {} if model.is_complex else measured.parts
+            rows = [_with_verdicts(task, model, row, rated, passed_over, parts) for row in rows]
             rated_by_model = set(rated)
     spare = [name for name in measured.spare_inputs if name not in rated_by_model]
     return Assessed(
@@ -80,14 +82,24 @@ def _with_verdicts(
     row: Assessment,
     rated: Mapping[str, JudgedChannel],
     passed_over: Mapping[str, str],
+    parts: Mapping[str, Sequence[str]],
 ) -> Assessment:
-    """The name of each of the model's events on the row's channel becomes a finding."""
-    name = str(row.channel)
-    if name not in rated:
-        return _without_model(row, passed_over.get(name, UNFAMILIAR_SENSOR))
-    spans_s = rated[name].windows.spans_s
+    """`parts` names what the model has judged in place of each complex channel."""
+    if row.channel in parts:
+        row = replace(row, notes=(*row.notes, JUDGES_PARTS))
+    for name in parts.get(str(row.channel), [str(row.channel)]):
+        if name in rated:
+            row = _with_events(task, model, row, rated[name])
+        else:
+            row = _without_model(row, passed_over.get(name, UNFAMILIAR_SENSOR))
+    return row
+
+
+def _with_events(task: Task, model: Model, row: Assessment, judged: JudgedChannel) -> Assessment:
+    """The name of each of the model's events on the channel becomes a finding."""
+    spans_s = judged.windows.spans_s
     events_by_code: dict[int, list[Event]] = defaultdict(list)
-    for event in rated[name].judge.finder.events:
+    for event in judged.judge.finder.events:
         events_by_code[event.code].append(event)
     findings, episodes = [], list(row.episodes)
     for code, events in events_by_code.items():
@@ -107,5 +119,5 @@ def _with_verdicts(
     return replace(
         row,
         condition=with_model(row.condition, condition_by_model(model, findings)),
-        episodes=tuple(sorted(episodes, key=lambda episode: episode.start_s)),
+        episodes=tuple(sorted(dict.fromkeys(episodes), key=lambda episode: episode.start_s)),
     )

@@ -38,6 +38,7 @@ class Dataset:
         self.skipped = len(examples) - len(self.examples)  # for having no label to learn
         if not self.examples:
             _refuse_unlabelled(examples)
+        self.examples = _of_one_kind(task, self.examples)
         self.classes, self.roles = ordered_classes(
             task,
             list({str(example.label) for example in self.examples}),
@@ -105,6 +106,11 @@ class Dataset:
         return tuple(dict.fromkeys(signal.channel.name for signal in self.signals))
 
     @property
+    def is_complex(self) -> bool:
+        """Either all the signals are, or none is."""
+        return self.signals[0].channel.is_complex
+
+    @property
     def group_counts(self) -> tuple[int, ...]:
         """How many groups each class has."""
         return tuple(len(np.unique(self.groups[self.labels == code])) for code in range(len(self.classes)))
@@ -157,6 +163,19 @@ def learnable(examples: Sequence[Example]) -> list[Example]:
     ]
 
 
+def _of_one_kind(task: Task, examples: Sequence[Example]) -> list[Example]:
+    """All complex, if the task and every example allow that. Otherwise all real, with I standing for I/Q."""
+    wholes = []
+    for example in examples if task.takes_complex else ():
+        whole = example.for_one_channel(joins_iq=True)
+        if not whole.open().channel.is_complex:
+            break
+        wholes.append(whole)
+    if len(wholes) == len(examples):
+        return wholes
+    return [example.for_one_channel(joins_iq=False) for example in examples]
+
+
 def _refuse_unlabelled(examples: Sequence[Example]) -> None:
     for example in examples[:1]:
         example.open()  # a file that cannot be read is the first thing to mend
@@ -171,7 +190,7 @@ def _refuse_unlabelled(examples: Sequence[Example]) -> None:
 
 def _outline(signal: Excerpt) -> Excerpt:
     """The signal's rate and extent alone, so that thousands of files are not held open."""
-    return replace(signal, channel=replace(signal.channel, read=lambda start, stop: np.empty(0)))
+    return replace(signal, channel=replace(signal.channel, read=lambda start, stop: np.empty(0), parts=()))
 
 
 def _group_numbers(examples: Sequence[Example], digests: Sequence[str]) -> np.ndarray:

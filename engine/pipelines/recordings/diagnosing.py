@@ -21,7 +21,14 @@ from engine.model.task import Task
 from engine.pipelines.pipeline import Failure, attempt_each, not_judged_text
 from engine.pipelines.recordings.assessing import MeasuredChannels, measure_channels
 from engine.pipelines.recordings.channel_judge import ChannelJudge, JudgedWindows, worst_of_each_window
-from engine.pipelines.recordings.channels import Candidate, choose_channels, is_named_in_training
+from engine.pipelines.recordings.channels import (
+    JUDGES_PARTS,
+    NEEDS_COMPLEX,
+    PAIRING_OPTION,
+    Candidate,
+    choose_channels,
+    is_named_in_training,
+)
 from engine.pipelines.recordings.diagnosis import Diagnosis, MeasuredFindings, WorstWindows, overall_verdict
 from engine.pipelines.recordings.sensors import ANOTHER_KIND_OF_SIGNAL
 from engine.pipelines.recordings.stream import open_stream
@@ -134,6 +141,7 @@ def diagnosis_of(
         task.states(model.roles),
         (
             *worst.signal.notes,
+            *([JUDGES_PARTS] if measured and measured.parts and not model.is_complex else []),
             *_channel_notes(model, judged, worst, passed_over),
             *map(_finding_note, with_findings),
         ),
@@ -152,9 +160,11 @@ def usable_signals(model: Model, example: Example) -> tuple[list[Excerpt], dict[
     A problem is raised if it is that of a channel that the model was trained on, or if all have one.
     """
     usable, problems = [], {}
-    for channel in example.each_channel():
+    for channel in example.each_channel(joins_iq=model.is_complex):
         try:
             signal = channel.open()
+            if model.is_complex and not signal.channel.is_complex:
+                raise InputError(NEEDS_COMPLEX, example.path, option=PAIRING_OPTION)
             open_stream(model.front_end, channel, signal)
             usable.append(signal)
         except InputError as error:

@@ -35,6 +35,6 @@ def waveform_chart(signal: Excerpt, progress: Progress, columns: int = 1200) -> 
     return Chart(
         Message("Waveform"),
         Axis(Message("Time"), "s"),
-        Axis(Message("Amplitude"), signal.channel.unit, (low, high + HEADROOM * (high - low))),
-        (outline,),
+        Axis(trace.quantity_name, signal.channel.unit, (low, high + HEADROOM * (high - low))),
+        trace.series() if trace.quadrature else (outline,),
     )

@@ -96,4 +96,5 @@ class RecordingPipeline(Pipeline[Example, Diagnosis]):
         return evaluate_diagnoses(model, predictions.diagnoses)
 
     def research(self, model: Model, sources: Sequence[Example], progress: Progress) -> tuple[Figure, ...]:
-        return self.research_figures(model, sources, progress)
+        as_trained = [example.for_one_channel(joins_iq=model.is_complex) for example in sources]
+        return self.research_figures(model, as_trained, progress)

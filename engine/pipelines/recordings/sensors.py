@@ -29,12 +29,13 @@ def open_sensors(task: Task, model: Model | None, example: Example) -> Sensors:
 
     A channel that cannot be opened is left out, and its problem is raised only if all have one.
     """
-    if example.options.channel is not None:
+    channels = example.each_channel(joins_iq=task.takes_complex)
+    if example.options.channel is not None and len(channels) == 1:
         named = _open_measurable(example)
         to_judge, references = _sorted(task, model, [named, *_open_beside(example, named)], named=0)
         return Sensors(to_judge, references, {})
     signals, problems = [], {}
-    for channel in example.each_channel():
+    for channel in channels:
         try:
             signals.append(_open_measurable(channel))
         except InputError as error:
@@ -70,9 +71,9 @@ def _open_measurable(example: Example) -> Excerpt:
 
 
 def _open_beside(example: Example, named: Excerpt) -> list[Excerpt]:
-    others = []
+    others, own_names = [], [each.name for each in (named.channel, *named.channel.parts)]
     for channel in example.edited(channel=None).each_channel():
-        if channel.options.channel != named.channel.name:
+        if channel.options.channel not in own_names:
             with suppress(InputError):  # the user did not ask for this channel
                 others.append(_open_measurable(channel))
     return others

@@ -13,6 +13,7 @@ from engine.condition.state import State
 from engine.core.settings import Settings
 from engine.evaluation.verdicts import NO_SIGNAL
 from engine.messages import Message
+from engine.pipelines.recordings.dead_parts import dead_part_findings, has_signal_in_a_part
 from engine.pipelines.recordings.diagnosis import runs
 from engine.pipelines.recordings.stream import SEGMENTS, has_signal
 
@@ -65,7 +66,7 @@ def _judge_part(
 ) -> JudgedSpan:
     with np.errstate(all="ignore"):
         observation = instrument.observe(part, limits)
-    findings, compared_with = list(observation.findings), []
+    findings, compared_with = [*dead_part_findings(part.samples), *observation.findings], []
     for measurement in observation.measurements:
         if limit := limits.get(measurement.key):
             findings += filter(None, [limit.finding_in(measurement)])
@@ -93,7 +94,8 @@ def _unbroken_parts(span: Span) -> list[Span]:
         )
     pieces = max(1, frames // max(round(PIECE_S * span.sample_rate_hz), SHORTEST_PIECE_FRAMES))
     length = frames // pieces
-    with_signal = has_signal(span.samples[: pieces * length].reshape(pieces, length))
+    cut = span.samples[: pieces * length].reshape(pieces, length)
+    with_signal = has_signal_in_a_part(cut) if np.iscomplexobj(cut) else has_signal(cut)
     if with_signal.all() and not is_blank.any():
         return [span]
 

@@ -104,13 +104,20 @@ class WindowStream:
             if not self._keeps_offset:
                 windows -= windows.mean(1, keepdims=True)
             with np.errstate(all="ignore"):
-                features = self._extract(windows.astype(np.float32, copy=False))
+                features = self._extract(
+                    windows.astype(np.complex64 if np.iscomplexobj(windows) else np.float32, copy=False)
+                )
         spans_s = self._start_s + np.stack([starts, starts + self.length], axis=1) / self._rate_hz
         return Windows(spans_s, with_signal, features)
 
 
 def has_signal(windows: np.ndarray) -> np.ndarray:
-    """A mask over windows (n, samples): false if one is not finite, is flat for half its length, or is only dither."""
+    """A mask over windows (n, samples): false if one is not finite, is flat for half its length, or is only dither.
+
+    A complex window needs a signal in both I and Q.
+    """
+    if np.iscomplexobj(windows):
+        return has_signal(windows.real) & has_signal(windows.imag)
     cuts = np.arange(SEGMENTS) * windows.shape[1] // SEGMENTS
     lows, highs = np.minimum.reduceat(windows, cuts, axis=1), np.maximum.reduceat(windows, cuts, axis=1)
     with np.errstate(invalid="ignore", over="ignore"):

@@ -40,6 +40,7 @@ class RecordingStudy:
             tuple(data.digests),
             data.simulated,
             data.channel_names,
+            data.is_complex,
         )
 
     def experiments(

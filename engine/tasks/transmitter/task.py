@@ -23,6 +23,7 @@ TASK = Task(
         Role(HEALTHY, Message("Healthy"), healthy("clean, linear, sine, pure sine, undistorted, 无失真")),
     ),
     simulation=Simulation(simulate, Conditions, smallest_size=3, generator=TransmitterSimulator),
+    takes_complex=True,
     event_rule=EventRule(silence_weight=5),  # a lost carrier is the fault, however brief
 )
 PIPELINE = RecordingPipeline(TASK, explain, research)

@@ -29,20 +29,31 @@ def unread(task: Task, example: Example, points: Sequence[Point]) -> list[str]:
     """The channels in use that none of the points reads. Of an example that names a channel, only that one counts."""
     recording = open_recording(example.path, example.options)
     read = names_in(recording, (point.channel for point in points))
-    if len(read) == len(recording.channels):
+    if read.issuperset(channel.name for channel in recording.channels):
         return []
     varies = survey(task, example)
     if any(point.channel is None for point in points):
         read.add(next(iter(varies)))
-    return [name for name in varies if varies[name] and name not in read]
+    # Where points read the I or the Q of a complex channel, that channel is taken as these two.
+    in_parts = {
+        whole.name: [part.name for part in whole.parts]
+        for whole in recording.complex_channels
+        if any(part.name in read for part in whole.parts)
+    }
+    in_use = [part for name in varies if varies[name] for part in in_parts.get(name, [name])]
+    return [name for name in in_use if name not in read]
 
 
 def names_in(recording: Recording, channels: Iterable[str | None]) -> set[str]:
-    """What the recording calls those of the channels that it has. A channel may be given by its number."""
+    """What the recording calls those of the channels that it has. A channel may be given by its number.
+
+    A complex one brings the names of its I and its Q.
+    """
     names = set()
     for channel in filter(None, channels):
         with suppress(InputError):
-            names.add(recording.channel(channel).name)
+            found = recording.channel(channel)
+            names.update(each.name for each in (found, *found.parts))
     return names
 
 

@@ -83,7 +83,7 @@ class Controls(QWidget):
     ) -> None:
         """Only the controls that mean something for this source, which is None when stopped."""
         self._show_task(task, model)
-        channels = source.channels if isinstance(source, SignalSource) else ()
+        channels = source.names if isinstance(source, SignalSource) else ()
         self._start.setText(str(Message("Stop") if source else Message("Start")))
         self.state.clear()
         if source and source.generator:

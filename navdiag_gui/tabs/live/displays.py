@@ -10,7 +10,7 @@ from engine.figures.types import Axis, Chart, Figure, HeatMap, Series
 from engine.live.scope import SPAN_S, WATERFALL_S, Scope
 from engine.messages import Message
 from navdiag_gui.plots.figure_view import FigureView
-from navdiag_gui.plots.waveform import TraceItem
+from navdiag_gui.plots.trace_item import TraceItem
 from navdiag_gui.theme import THEME
 from navdiag_gui.widgets.basics import chooser
 

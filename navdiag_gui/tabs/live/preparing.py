@@ -25,7 +25,7 @@ def prepared_monitor(choice: Path | str | BuiltIn, wanted: Watch) -> Monitor:
     task, store = get_task(wanted.task_name), default_store()
     options = import_choices(choice) if isinstance(choice, Path) else ImportOptions()
     opened = open_source(choice, task, options, wanted.context)
-    channels = opened.source.channels if isinstance(opened.source, SignalSource) else ()
+    channels = opened.source.names if isinstance(opened.source, SignalSource) else ()
     known = {quantity.key for quantity in task.instrument.quantities} if channels else set()
     stored = stored_limits(store, task.name) if known else {}
     watch = replace(

@@ -10,8 +10,8 @@ from engine.controllers.watch_form import SourceEntries, usual_inputs, usual_rat
 from engine.live.devices import InputDevice
 from engine.messages import Message
 from engine.model.task import Task, TaskKind
+from engine.watches.device_inputs import MOST_INPUTS
 from engine.watches.plans import AssetWatch, SourceKind
-from engine.watches.setting_up import MOST_INPUTS
 from engine.workspace.assets.asset import Asset
 from navdiag_gui.widgets import file_dialogs
 from navdiag_gui.widgets.basics import button, chooser, holding, label, row
@@ -41,7 +41,13 @@ class SourceFields(QWidget):
         )
         self.device.setSizeAdjustPolicy(self.device.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.path, self.inputs = QLineEdit(str((plan.path if plan else path) or "")), QLineEdit()
-        self.inputs.setToolTip(str(Message("Such as 1-4, 7. Each input is a point of the asset.")))
+        self.inputs.setToolTip(
+            str(
+                Message(
+                    "Such as 1-4, 7. Each input is a point of the asset. For I and Q as one point, write 1+2."
+                )
+            )
+        )
         self.tachometer = QSpinBox(maximum=MOST_INPUTS)
         self.tachometer.setSpecialValueText(str(Message("none")))
         self.tachometer.setValue(plan.tachometer or 0 if plan else 0)

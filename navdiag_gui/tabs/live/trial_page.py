@@ -15,7 +15,7 @@ from engine.core.settings import Settings
 from engine.errors import InputError
 from engine.live.monitor import Monitor
 from engine.live.opening import BuiltIn
-from engine.live.readings import Reading
+from engine.live.readings import Reading, place_of_channel
 from engine.live.scope import Scope
 from engine.live.sources import SignalSource
 from engine.live.watch import USUAL_TASK, Watch
@@ -168,7 +168,10 @@ class TrialPage(QWidget):
         self._rows_card.setVisible(not is_signal)
         self._follower = follower = Follower(monitor)
         monitor.watch.on_condition = lambda reading: follower.hear(reading.place.device, standing_in(reading))
-        self._show_channel(monitor, monitor.watch.channel or 0)
+        if isinstance(source := monitor.source, SignalSource):
+            self._show_channel(
+                monitor, source.positions(monitor.watch.channel, joins_iq=self.task.takes_complex)[0]
+            )
         monitor.start()
         self._timer.start()
 
@@ -177,7 +180,7 @@ class TrialPage(QWidget):
         source = monitor.source
         if isinstance(source, SignalSource) and monitor.archive:
             scope = Scope(monitor.archive.ring, source.sample_rate_hz, position)
-            name = source.channels[position] if len(source.channels) > 1 else ""
+            name = place_of_channel(source, position).channel
             self.instruments.displays.show_scope(scope, source.sample_rate_hz, name)
 
     def _follow_trouble(self, monitor: Monitor, source: SignalSource, scope: Scope) -> None:
@@ -185,7 +188,7 @@ class TrialPage(QWidget):
         readings = filter(None, (monitor.latest, monitor.condition))
         in_trouble = [reading for reading in readings if _is_in_trouble(reading, monitor.watch.model)]
         if in_trouble and not self.controls.freeze.isChecked():
-            position = source.channels.index(in_trouble[0].columns["channel"])
+            position = source.names.index(in_trouble[0].columns["channel"])
             if position != scope.channel:
                 self._show_channel(monitor, position)
 

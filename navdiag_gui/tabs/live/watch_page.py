@@ -112,7 +112,9 @@ class WatchPage(QWidget):
         displays = self.instruments.displays
         if signal is not self._signal:
             self._signal = signal
-            displays.show_scope(signal and Scope(*signal, 0), signal[1] if signal else None)
+            displays.show_scope(
+                signal and Scope(*signal, signal[0].last_position), signal[1] if signal else None
+            )
         displays.advance(self.freeze.isChecked())
 
     def _begin(self, watch: AssetWatch) -> None:

@@ -109,12 +109,13 @@ class RecordingView(QWidget):
 
     def show_recording(self, recording: Recording, channel: str | None) -> None:
         """Starting on the channel of this name or number, or with None on the first."""
-        self._recording = recording
+        self._recording, chosen = recording, recording.whole_channel(channel)
+        self._channels = tuple(dict.fromkeys([*recording.offered_channels, chosen]))
         self.alarm_mark.show(None)
         self.channels.blockSignals(True)
         self.channels.clear()
-        self.channels.addItems([str(listed.name) for listed in recording.channels])
-        self.channels.setCurrentIndex(recording.channels.index(recording.channel(channel)))
+        self.channels.addItems([str(listed.name) for listed in self._channels])
+        self.channels.setCurrentIndex(self._channels.index(chosen))
         self.channels.blockSignals(False)
         self._show_channel(keep_span=False)
         self.waveform.setFocus()
@@ -163,7 +164,7 @@ class RecordingView(QWidget):
         self.waveform.view.selecting = False
         for view in (self.spectrogram, self.spectrum, self.peaks):
             view.show_figure(None)
-        channel = self._recording.channels[self.channels.currentIndex()]
+        channel = self._channels[self.channels.currentIndex()]
         try:
             source = ChannelView(channel, self._recording.rate_of(channel))
         except InputError as error:
