@@ -12,8 +12,15 @@ from engine.core.threads import CORES, in_parallel
 from engine.dsp.fourier import fft, power, rfft
 from engine.messages import Message
 
-Taper = Literal["hann", "hamming"]
-_TAPER_MEANS = {"hann": 0.5, "hamming": 0.54}  # the one number in which the two differ
+Taper = Literal["hann", "hamming", "blackman-harris", "flat-top", "rectangular"]
+# Each window is a sum of cosines, with these weights. They are those of `scipy.signal.get_window`.
+_TAPER_COSINES = {
+    "hann": (0.5, -0.5),
+    "hamming": (0.54, 0.54 - 1),
+    "blackman-harris": (0.35875, -0.48829, 0.14128, -0.01168),
+    "flat-top": (0.21557895, -0.41663158, 0.277263158, -0.083578947, 0.006947368),
+    "rectangular": (1.0,),
+}
 WORTH_THREADS = 1 << 21  # samples, above which threads outweigh their overhead
 CACHE_SAMPLES = 1 << 18  # frames are transformed in batches that fit the processor's cache
 LEAST_BATCH_FRAMES = 8  # however long they are, because several transform faster than one at a time
@@ -33,6 +40,7 @@ class Spectrum:
     frequency_hz: np.ndarray
     psd: np.ndarray  # in unit²/Hz: one-sided, or two-sided for a complex signal
     notes: tuple[str, ...] = ()  # messages, such as on frames that were left out
+    greatest_psd: np.ndarray | None = None  # of any one frame, if that was asked for
 
     @property
     def level_db(self) -> np.ndarray:
@@ -51,8 +59,10 @@ def decibels(powers: np.ndarray) -> np.ndarray:
 @lru_cache(maxsize=16)
 def taper(length: int, kind: Taper = "hann") -> np.ndarray:
     """The periodic window, scaled to a mean square of one."""
-    mean = _TAPER_MEANS[kind]
-    window = mean - (1 - mean) * np.cos(2 * np.pi * np.arange(length) / length)
+    phase = 2 * np.pi * np.arange(length) / length
+    window = np.zeros(length)
+    for order, weight in enumerate(_TAPER_COSINES[kind]):
+        window += weight * np.cos(order * phase)
     return (window / np.sqrt(np.mean(window**2))).astype(np.float32)
 
 
@@ -115,7 +125,13 @@ def welch(
 
 
 def welch_of_blocks(
-    blocks: Iterable[np.ndarray], sample_rate_hz: float, length: int, *, is_complex: bool = False
+    blocks: Iterable[np.ndarray],
+    sample_rate_hz: float,
+    length: int,
+    *,
+    is_complex: bool = False,
+    kind: Taper = "hann",
+    holds_peaks: bool = False,
 ) -> Spectrum:
     """Welch's estimate of a signal that comes in consecutive `blocks`, from frames of `length`.
 
@@ -125,35 +141,44 @@ def welch_of_blocks(
     bins, batch_size = len(frequency_hz), max(LEAST_BATCH_FRAMES, CACHE_SAMPLES // length)
 
     def summed(frames: np.ndarray) -> _DensitySum:
-        density, used = np.zeros(bins), 0
+        density, greatest, used = np.zeros(bins), np.zeros(bins), 0
         for start in range(0, len(frames), batch_size):
-            densities = periodograms(frames[start : start + batch_size], sample_rate_hz)
+            densities = periodograms(frames[start : start + batch_size], sample_rate_hz, kind)
             finite = np.isfinite(densities[:, 0])
-            density += (densities if finite.all() else densities[finite]).sum(0)
-            used += int(finite.sum())
-        return _DensitySum(density, used, len(frames))
+            densities = densities if finite.all() else densities[finite]
+            density += densities.sum(0)
+            used += len(densities)
+            if holds_peaks:
+                greatest = np.maximum(greatest, densities.max(0, initial=0))
+        return _DensitySum(density, greatest, used, len(frames))
 
-    total = sum(in_parallel(summed, _frames_across(blocks, length)), _DensitySum(np.zeros(bins), 0, 0))
+    nothing = _DensitySum(np.zeros(bins), np.zeros(bins), 0, 0)
+    total = sum(in_parallel(summed, _frames_across(blocks, length)), nothing)
     psd = total.density / total.used_frames if total.used_frames else np.full(bins, np.nan)
+    greatest_psd = total.greatest if holds_peaks else None
     if total.used_frames == total.frames:
-        return Spectrum(frequency_hz, psd)
+        return Spectrum(frequency_hz, psd, (), greatest_psd)
     note = Message(
         "{skipped:,} of {frames:,} frames hold blank or infinite samples and are left out.",
         skipped=total.frames - total.used_frames,
         frames=total.frames,
     )
-    return Spectrum(frequency_hz, psd, (note,))
+    return Spectrum(frequency_hz, psd, (note,), greatest_psd)
 
 
 @dataclass(frozen=True, eq=False)
 class _DensitySum:
     density: np.ndarray  # summed over the frames that are used
+    greatest: np.ndarray
     used_frames: int
     frames: int
 
     def __add__(self, other: "_DensitySum") -> "_DensitySum":
         return _DensitySum(
-            self.density + other.density, self.used_frames + other.used_frames, self.frames + other.frames
+            self.density + other.density,
+            np.maximum(self.greatest, other.greatest),
+            self.used_frames + other.used_frames,
+            self.frames + other.frames,
         )
 
 
