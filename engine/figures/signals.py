@@ -3,7 +3,7 @@
 `start` and `stop` count samples, with `stop` just past the end; `start_s` and `end_s` are in seconds.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,15 @@ import numpy as np
 from engine.core.formatting import quantity
 from engine.data.channel import BLOCK_FRAMES, Channel
 from engine.dsp.pyramid import Pyramid, bucket_for, extremes
-from engine.dsp.spectrum import Spectrum, decibels, frames_of, periodograms, strongest_peaks, welch_of_blocks
+from engine.dsp.spectrum import (
+    Spectrum,
+    Taper,
+    decibels,
+    frames_of,
+    periodograms,
+    strongest_peaks,
+    welch_of_blocks,
+)
 from engine.errors import InputError
 from engine.figures.trace import Trace
 from engine.figures.types import Axis, Chart, Grid, HeatMap, Marker, Series
@@ -114,20 +122,36 @@ class ChannelView:
         low, high = extremes(samples, samples, per_column)
         return Trace((start + (np.arange(len(low)) + 0.5) * per_column) / self.sample_rate_hz, low, high)
 
-    def spectrum(self, start: int, stop: int, resolution_hz: float | None, progress: Progress) -> Spectrum:
-        """Welch's estimate with a Hann window at half overlap, in bins that are `resolution_hz` wide.
+    def spectrum(
+        self,
+        start: int,
+        stop: int,
+        resolution_hz: float | None,
+        progress: Progress,
+        window: Taper = "hann",
+        *,
+        holds_peaks: bool = False,
+    ) -> Spectrum:
+        """Welch's estimate at half overlap, in bins that are `resolution_hz` wide.
 
         With None, bins are 1 Hz wide at audio rates, and wider where that leaves under seven frames.
+        That of a complex channel is two-sided, about its centre frequency.
         """
-        length = self._frame_length(stop - start, resolution_hz)
-        spectrum = welch_of_blocks(self.channel.blocks(start, stop, progress), self.sample_rate_hz, length)
+        spectrum = welch_of_blocks(
+            self.channel.blocks(start, stop, progress),
+            self.sample_rate_hz,
+            self.frame_length(stop - start, resolution_hz),
+            is_complex=self.channel.is_complex,
+            kind=window,
+            holds_peaks=holds_peaks,
+        )
         if np.isnan(spectrum.psd[0]):
             raise InputError(
                 Message(
                     "Every stretch of this signal holds blank or infinite samples, so it has no spectrum."
                 )
             )
-        return spectrum
+        return replace(spectrum, frequency_hz=spectrum.frequency_hz + self.channel.centre_hz)
 
     def spectrum_figures(
         self, start: int, stop: int, resolution_hz: float | None, title: str, progress: Progress
@@ -165,7 +189,7 @@ class ChannelView:
             level_db,
         )
 
-    def _frame_length(self, samples: int, resolution_hz: float | None) -> int:
+    def frame_length(self, samples: int, resolution_hz: float | None) -> int:
         """For a spectrum of so many samples. Raises `InputError` if they cannot give this resolution."""
         if resolution_hz is None:
             slowest_hz, fastest_hz = AUDIO_RATES_HZ
