@@ -48,6 +48,7 @@ def info_summary(contents: Mapping[str, Any]) -> Summary:
             ),
         )
     lines: list[str] = [headline]
+    lines += map(_complex_channel_text, contents.get("complex_channels", ()))
     if choices := [f"{key}={value}" for key, value in contents["read_as"].items()]:
         lines.append(Message("Read as: {choices}", choices=choices))
     if started_at := contents.get("started_at"):
@@ -55,6 +56,18 @@ def info_summary(contents: Mapping[str, Any]) -> Summary:
     if numbers := [f"{name}={value:g}" for name, value in contents.get("stated_numbers", {}).items()]:
         lines.append(Message("It also states: {numbers}", numbers=numbers[:MOST_LISTED_NUMBERS]))
     return [*lines, grid]
+
+
+def _complex_channel_text(channel: Mapping[str, Any]) -> str:
+    in_phase, quadrature = channel["parts"]
+    text = Message(
+        "Channels {i} and {q} are one complex signal, {name}.", i=in_phase, q=quadrature, name=channel["name"]
+    )
+    if not channel["centre_hz"]:
+        return text
+    return sentences(
+        text, Message("Its centre frequency is {centre_hz:,.12g} Hz.", centre_hz=channel["centre_hz"])
+    )
 
 
 def _recording_headline(frames: int, rate_hz: float | None) -> Message:

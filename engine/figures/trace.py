@@ -50,12 +50,11 @@ class Trace:
         values = np.concatenate(
             [self.low, self.high, self.quadrature.low if self.quadrature else self.low[:0]]
         )
-        if self.is_magnitude:  # or a steady carrier's noise would fill the plot
-            values = np.append(values, 0)
         values = values[np.abs(values) < LARGEST_DRAWN]
         if not len(values):
             return None
-        low, high = float(values.min()), float(values.max())
+        # A magnitude is shown from zero, or a steady carrier's noise would fill the plot.
+        low, high = 0.0 if self.is_magnitude else float(values.min()), float(values.max())
         return (low, high) if low < high else (low - 1, high + 1)
 
     def series(self) -> tuple[Series, ...]:

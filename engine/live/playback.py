@@ -44,7 +44,7 @@ def listen(channel: Channel, sample_rate_hz: float, start: int, stop: int) -> No
 
     if channel.is_complex:
         raise InputError(
-            Message("I/Q is no sound until it is demodulated. To hear it as it is, choose its I or its Q.")
+            Message("I/Q is not sound. To hear a part of it, choose its I or its Q as the channel.")
         )
     if not LOWEST_RATE_HZ <= sample_rate_hz <= HIGHEST_RATE_HZ:
         raise InputError(Message("This signal's sample rate is too far from that of sound to listen to it."))

@@ -81,14 +81,15 @@ class Displays:
         time = Axis(Message("Before now"), "s", (-SPAN_S, 0))
         history = Axis(Message("Before now"), "s", (-WATERFALL_S, 0))
         title = Message("Waveform of channel {name}", name=channel_name) if channel_name else WAVEFORM
-        self.waveform.show_figure(Chart(title, time, Axis(Message("Amplitude"), limits=(-1, 1)), ()))
+        amplitude = scope.trace(FEWEST_COLUMNS).quantity_name if scope else Message("Amplitude")
+        self.waveform.show_figure(Chart(title, time, Axis(amplitude, limits=(-1, 1)), ()))
         self.spectrum.show_figure(Chart(SPECTRUM, frequency, level, ()))
         self.waterfall.show_figure(Chart(WATERFALL, frequency, history, ()))
         if scope:
             self.waveform.current = lambda: Chart(
                 WAVEFORM,
                 time,
-                Axis(Message("Amplitude")),
+                Axis(amplitude),
                 self._trace.trace.series() if self._trace.trace else (),
             )
             self.spectrum.current = lambda: Chart(
@@ -122,7 +123,8 @@ class Displays:
         amplitude = max(map(abs, trace.limits))
         if not SMALLEST_AMPLITUDE_SHARE * self._top_amplitude < amplitude <= self._top_amplitude:
             self._top_amplitude = AMPLITUDE_HEADROOM * amplitude
-            self.waveform.canvas.view.setYRange(-self._top_amplitude, self._top_amplitude, padding=0)
+            bottom = 0 if trace.is_magnitude else -self._top_amplitude
+            self.waveform.canvas.view.setYRange(bottom, self._top_amplitude, padding=0)
 
     def _draw_spectrum(self, scope: Scope) -> None:
         if not scope.mean.any():
