@@ -35,7 +35,7 @@ class Generator(ABC):
         self.state = state
         self.rng = np.random.default_rng(seed)
         self._made = 0  # samples so far
-        self._ready = np.empty(0, np.float32)  # made, and not yet read
+        self._ready: np.ndarray = np.empty(0, np.float32)  # made, and not yet read
 
     @abstractmethod
     def synthesise(self, time_s: np.ndarray) -> np.ndarray:

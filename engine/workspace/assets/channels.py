@@ -49,7 +49,7 @@ def names_in(recording: Recording, channels: Iterable[str | None]) -> set[str]:
 
     A complex one brings the names of its I and its Q.
     """
-    names = set()
+    names: set[str] = set()
     for channel in filter(None, channels):
         with suppress(InputError):
             found = recording.channel(channel)
