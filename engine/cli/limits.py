@@ -11,7 +11,8 @@ LimitTexts = Annotated[
     list[str] | None,
     option(
         Message(
-            "Your levels on a measurement. One or two may be left empty, and each may be a range LOW:HIGH. May be repeated."
+            "Your levels on a measurement. One or two may be left empty, and each may be a range LOW:HIGH. "
+            "May be repeated."
         ),
         metavar="KEY=WATCH,ALERT,DANGER",
     ),

@@ -24,9 +24,8 @@ class Channel:
     sample_rate_hz: float | None
     read: Callable[[int, int], np.ndarray]
     is_complex: bool = False
-    centre_hz: float = (
-        0.0  # the frequency that 0 Hz of a complex channel stands for; 0.0 where none is stated
-    )
+    centre_hz: float = 0.0  # what 0 Hz of a complex channel stands for; 0.0 where none is stated
+    parts: tuple["Channel", ...] = ()  # the I and the Q of a recording's complex channel
 
     @classmethod
     def of(

@@ -49,6 +49,7 @@ class Model:
     simulated: bool  # whether any of the training data was
     revision: int = 0  # how often it has been changed since it was trained, as by an enrolment
     channels: tuple[str, ...] = ()  # the names of those that it was trained on; version 1 does not say
+    is_complex: bool = False  # whether they were. A model of a real signal takes I and Q one at a time.
     # The usual range of each measurement that the task's instrument has a tolerance for, in the healthy training
     # data, by key. Before version 3 there are none.
     usual: dict[str, UsualRange] | None = None

@@ -49,6 +49,7 @@ class Provenance:
     digests: tuple[str, ...]
     simulated: bool
     channels: tuple[str, ...] = ()
+    is_complex: bool = False
 
 
 class Experiment(Protocol):
@@ -129,6 +130,7 @@ def train(study: Study, recipe: Recipe, seed: int, progress: Progress, *, valida
         digests=tuple(dict.fromkeys(data.digests)),
         simulated=data.simulated,
         channels=data.channels,
+        is_complex=data.is_complex,
         usual=study.usual_ranges(progress.silent()),
     )
 

@@ -30,8 +30,8 @@ class Service:
         """Keep a new model, and put it in service."""
         self._seen = self._runs.add(model, cast("Sequence[Example | TableSource]", trained_on))
 
-    def serve(self, name: str) -> None:
-        """Put a model that the workspace already has in service."""
+    def serve(self, name: str | None) -> None:
+        """Put a model that the workspace already has in service, or with None none."""
         self._runs.serve(name)
         self._seen = name
 

@@ -16,6 +16,8 @@ S = TypeVar("S", bound=Settings)
 CHOICE_NAMES: dict[object, Message] = {
     True: Message("yes"),
     False: Message("no"),
+    "yes": Message("yes"),
+    "no": Message("no"),
     "recording": Message("recording"),
     "table": Message("table"),
     "comma": Message("comma"),
@@ -34,6 +36,9 @@ CHOICE_NAMES: dict[object, Message] = {
     "manhattan": Message("manhattan"),
     "decibels": Message("decibels"),
     "linear": Message("linear"),
+    "real": Message("a real tone"),
+    "iq_tone": Message("I/Q, a tone"),
+    "iq_qpsk": Message("I/Q, QPSK"),
     "large": Message("large (group 1)"),
     "medium": Message("medium (group 2)"),
     "rigid": Message("rigid"),

@@ -22,7 +22,14 @@ from engine.pipelines.model_findings import unwatched_by
 from engine.pipelines.pipeline import Failure, attempt_each, not_judged_text
 from engine.pipelines.recordings.assessing import MeasuredChannels, measure_channels
 from engine.pipelines.recordings.channel_judge import ChannelJudge, JudgedWindows, worst_of_each_window
-from engine.pipelines.recordings.channels import Candidate, choose_channels, is_named_in_training
+from engine.pipelines.recordings.channels import (
+    JUDGES_PARTS,
+    NEEDS_COMPLEX,
+    PAIRING_OPTION,
+    Candidate,
+    choose_channels,
+    is_named_in_training,
+)
 from engine.pipelines.recordings.diagnosis import Diagnosis, MeasuredFindings, WorstWindows, overall_verdict
 from engine.pipelines.recordings.sensors import ANOTHER_KIND_OF_SIGNAL
 from engine.pipelines.recordings.stream import open_stream
@@ -124,6 +131,7 @@ def diagnosis_of(
             if row.condition.findings and row.channel not in measured.spare_inputs
         ]
     worst, overall = _worst_channel(judged, model.healthy, with_findings)
+    judges_parts = bool(measured and measured.parts and not model.is_complex)
     unfamiliar = [channel.judge.name for channel in judged if channel.overall is None]
     return Diagnosis(
         example,
@@ -135,9 +143,10 @@ def diagnosis_of(
         task.states(model.roles),
         (
             *worst.signal.notes,
+            *([JUDGES_PARTS] if judges_parts else []),
             *_channel_notes(model, judged, worst, passed_over),
             *map(_finding_note, with_findings),
-            *unwatched_by(task, model).unchecked,
+            *unwatched_by(task, model, judges_parts=judges_parts).unchecked,
         ),
         rms=worst.rms,
         across_channels=_across_channels(judged) if len(judged) > 1 else None,
@@ -154,9 +163,11 @@ def usable_signals(model: Model, example: Example) -> tuple[list[Excerpt], dict[
     A problem is raised if it is that of a channel that the model was trained on, or if all have one.
     """
     usable, problems = [], {}
-    for channel in example.each_channel():
+    for channel in example.each_channel(joins_iq=model.is_complex):
         try:
             signal = channel.open()
+            if model.is_complex and not signal.channel.is_complex:
+                raise InputError(NEEDS_COMPLEX, example.path, option=PAIRING_OPTION)
             open_stream(model.front_end, channel, signal)
             usable.append(signal)
         except InputError as error:

@@ -37,12 +37,12 @@ def open_sensors(task: Task, model: Model | None, example: Example) -> Sensors:
     not_judged = dict(sensors.not_judged)
     if others:
         not_judged |= {each.channel.name: A_REFERENCE for each in sensors.to_judge if each not in others}
-    reference = _open_reference(example, name) if others else None
+    reference = _open_reference(example, name, others[0].channel.is_complex) if others else None
     references = (*filter(None, [reference]), *sensors.references)
     return Sensors(others or sensors.to_judge, references, not_judged)
 
 
-def _open_reference(example: Example, name: str) -> Excerpt | None:
+def _open_reference(example: Example, name: str, is_complex: bool) -> Excerpt | None:
     """The recording's channel of this name, or else the file. That is sought in its folder, and in those above."""
     in_files = (
         replace(example, path=folder / name)
@@ -51,7 +51,7 @@ def _open_reference(example: Example, name: str) -> Excerpt | None:
     )
     for source in (example.edited(channel=name), *islice(in_files, 1)):
         with suppress(InputError):  # the instrument says that it is missing
-            signal = source.open()
+            signal = source.for_one_channel(joins_iq=is_complex).open()
             return replace(signal, channel=replace(signal.channel, name=name))
     return None
 
@@ -61,12 +61,13 @@ def _open_channels(task: Task, model: Model | None, example: Example) -> Sensors
 
     A channel that cannot be opened is left out, and its problem is raised only if all have one.
     """
-    if example.options.channel is not None:
+    channels = example.each_channel(joins_iq=task.takes_complex)
+    if example.options.channel is not None and len(channels) == 1:
         named = _open_measurable(example)
         to_judge, references = _sorted(task, model, [named, *_open_beside(example, named)], named=0)
         return Sensors(to_judge, references, {})
     signals, problems = [], {}
-    for channel in example.each_channel():
+    for channel in channels:
         try:
             signals.append(_open_measurable(channel))
         except InputError as error:
@@ -105,9 +106,9 @@ def _open_measurable(example: Example) -> Excerpt:
 
 
 def _open_beside(example: Example, named: Excerpt) -> list[Excerpt]:
-    others = []
-    for channel in example.edited(channel=None).each_channel():
-        if channel.options.channel != named.channel.name:
+    others, own_names = [], [each.name for each in (named.channel, *named.channel.parts)]
+    for channel in example.edited(channel=None).each_channel(joins_iq=named.channel.is_complex):
+        if channel.options.channel not in own_names:
             with suppress(InputError):  # the user did not ask for this channel
                 others.append(_open_measurable(channel))
     return others

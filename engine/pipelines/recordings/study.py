@@ -20,7 +20,7 @@ from engine.pipelines.recordings.diagnosis import Diagnosis, overall_verdict
 from engine.pipelines.recordings.folds import Folds, plan_folds
 from engine.pipelines.recordings.method import recording_method
 from engine.pipelines.recordings.scoring import score_levels
-from engine.pipelines.recordings.stream import Windows
+from engine.pipelines.recordings.stream import Windows, crops_of
 from engine.pipelines.validation import Fitted, Provenance, Recipe
 from engine.progress import Progress
 
@@ -43,6 +43,7 @@ class RecordingStudy:
             tuple(data.digests),
             data.simulated,
             data.channel_names,
+            data.is_complex,
         )
 
     def usual_ranges(self, progress: Progress) -> dict[str, UsualRange] | None:
@@ -113,10 +114,16 @@ class RecordingExperiment:
         return len(labels) == len(self._dataset.classes)
 
     def fit(self, held_out: int | None, rng: np.random.Generator, progress: Progress) -> Fitted:
-        if held_out is None:
-            examples = self._dataset.training_set(self._example_windows, range(len(self._example_windows)))
-        else:
-            examples = self._dataset.training_set(*self._outside(held_out))
+        windows, sources = self._example_windows, list(range(len(self._example_windows)))
+        learnt = self._dataset.examples
+        if held_out is not None:
+            windows, sources = self._outside(held_out)
+            learnt = [piece.example for piece in self._split.pieces if piece.fold != held_out]
+        if self._method.learns_from_crops:
+            crops = [crops_of(self._front_end, example, rng, progress.silent()) for example in learnt]
+            # Crops may all miss a brief signal, and then the even windows serve.
+            windows = [new if len(new.features) else even for new, even in zip(crops, windows, strict=True)]
+        examples = self._dataset.training_set(windows, sources)
         return Fitted(self._front_end, self._method.fit(examples, self.recipe.settings, rng, progress))
 
     def test(self, fitted: Fitted, fold: int, progress: Progress) -> None:

@@ -17,10 +17,12 @@ from engine.learners.ranges import Ranges
 from engine.messages import Message
 from engine.model.interfaces import TrainingSet
 from engine.pipelines.recordings.method import RecordingMethod
+from engine.pipelines.recordings.stream import has_signal
 from engine.progress import Progress
 from engine.tasks.transmitter.features.columns import LEAST_CHANGE, Group, column, columns
 from engine.tasks.transmitter.features.distortion import DistortionFeatures
 from engine.tasks.transmitter.features.windows import SHORTEST
+from engine.tasks.transmitter.measurements.tones import measure
 
 # A signal is tonal with more than this share of its power in two tones.
 TONAL_SHARE = 0.6
@@ -33,6 +35,11 @@ STEADY_PLACE_FACTOR = 1.3
 # Each split of a tree chooses among this share of the columns.
 SPLIT_SHARE = 0.5
 
+# The usual window shows a flat top down to about this SNR. For each 3 dB less, it must be twice as long.
+USUAL_WINDOW, ENOUGH_SNR_DB = 2048, 8.0
+LONGEST_WINDOW = 1 << 16
+SURVEYED_CAPTURES = 9
+
 _ALWAYS_CHECKED = (Group.BENDING, Group.SHAPE, Group.FLOOR, Group.TONE_SHARE)
 _OF_TONES = (Group.HARMONICS, Group.SPURS, Group.SKIRT, Group.SPUR_PLACE)
 _OF_MODULATION = (Group.SPECTRUM,)
@@ -42,13 +49,15 @@ _PLACES = columns(Group.SPUR_PLACE)
 
 
 class AutoSettings(Settings):
-    window: int = setting(
-        2048,
+    window: int | None = setting(
+        None,
         Message("Window"),
-        Message("Longer shows fainter distortion. The shortest capture limits it."),
+        Message(
+            "Longer shows fainter distortion. By default 2,048, or more in noise. The shortest capture limits it."
+        ),
         unit=Message("samples"),
         low=SHORTEST,
-        high=1 << 16,
+        high=LONGEST_WINDOW,
     )
     trees: int = setting(100, Message("Trees"), Message("The size of the forest."), low=1, high=2000)
 
@@ -110,7 +119,19 @@ def _checked_columns(rows: np.ndarray, ranges: Ranges) -> np.ndarray:
 
 
 def _front_end(settings: AutoSettings, signals: Sequence[Excerpt]) -> DistortionFeatures:
-    return DistortionFeatures.for_signals(signals, settings.window)
+    return DistortionFeatures.for_signals(signals, settings.window or _window_for(signals))
+
+
+def _window_for(signals: Sequence[Excerpt]) -> int:
+    """One that is long enough for the noise on these captures' tones."""
+    snrs_db = []
+    for signal in signals[:: 1 + len(signals) // SURVEYED_CAPTURES]:
+        opening = signal.channel.read(signal.start, min(signal.stop, signal.start + USUAL_WINDOW))
+        if len(opening) >= SHORTEST and has_signal(opening[None])[0]:
+            measured = measure(opening, signal.sample_rate_hz)
+            snrs_db.append(measured.snr_db if measured.is_steady else ENOUGH_SNR_DB)
+    lack_db = ENOUGH_SNR_DB - float(np.median(snrs_db or [ENOUGH_SNR_DB]))
+    return min(USUAL_WINDOW * 2 ** max(0, round(lack_db / 3)), LONGEST_WINDOW)
 
 
 def _holds_on_any_sensor(features: np.ndarray, verdicts: Verdicts) -> np.ndarray:

@@ -28,6 +28,7 @@ TASK = Task(
         Role(HEALTHY, Message("Healthy"), healthy("clean, linear, sine, pure sine, undistorted, 无失真")),
     ),
     simulation=Simulation(simulate, Conditions, smallest_size=3, generator=TransmitterSimulator),
+    takes_complex=True,
     context=Radio,
     instrument=RadioTestSet(),
     is_reference_name=lambda name: bool(DRIVE_NAME.fullmatch(name)),

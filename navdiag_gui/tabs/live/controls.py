@@ -13,6 +13,7 @@ from engine.model.task import Task, TaskKind
 from engine.tasks.registry import TITLES, get_task
 from navdiag_gui.widgets import file_dialogs
 from navdiag_gui.widgets.basics import STRETCH, button, chooser, label, row
+from navdiag_gui.widgets.machine_dialog import dialog_button_text, dialog_button_tip
 
 WIDEST_SOURCE = 220  # pixels, so that a long name does not push the buttons out of the window
 HIGHEST_LIMIT = 1e9
@@ -83,7 +84,7 @@ class Controls(QWidget):
     ) -> None:
         """Only the controls that mean something for this source, which is None when stopped."""
         self._show_task(task, model)
-        channels = source.channels if isinstance(source, SignalSource) else ()
+        channels = source.names if isinstance(source, SignalSource) else ()
         self._start.setText(str(Message("Stop") if source else Message("Start")))
         self.state.clear()
         if source and source.generator:
@@ -92,6 +93,8 @@ class Controls(QWidget):
             self._list_channels(channels, channel)
         self.state.setVisible(self.state.count() > 0)
         self.channel.setVisible(len(channels) > 1)
+        self._machine.setText(dialog_button_text(task.context))
+        self._machine.setToolTip(dialog_button_tip(task.context))
         self._machine.setVisible(bool(task.context.model_fields))
         self.limit.setVisible(task.kind is TaskKind.FORECAST)
         self.record.setEnabled(source is None or isinstance(source, SignalSource))

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 from engine.controllers.watch_form import Offers, WatchEntries, offers_for, save
 from engine.errors import InputError
 from engine.messages import Message
-from engine.model.task import TaskKind
 from engine.tasks.registry import TITLES, get_task
 from engine.watches.plans import AssetWatch, SourceKind, WatchSettings
 from engine.workspace.assets.asset import Asset
@@ -141,6 +140,8 @@ class WatchDialog(Dialog):
     def _show_what_applies(self) -> None:
         """An asset that is there already has its machine and its model, point by point."""
         task, is_new, kind = get_task(self.task.currentData()), self._known_asset is None, self.source.kind
+        if task.context.model_fields and not self.machine.shows(task.context):
+            self.machine.show_machine(task.context())
         self.machine.setVisible(
             is_new and bool(task.context.model_fields) and kind is not SourceKind.SIMULATOR
         )
@@ -154,7 +155,7 @@ class WatchDialog(Dialog):
         is_signal = kind in (SourceKind.DEVICE, SourceKind.SIMULATOR)
         self.settings.set_shown("record", is_signal)
         self.settings.set_shown("reading_every_min", kind is not SourceKind.FOLDER)
-        self.settings.set_shown("alarm_when_stopped", task.kind is TaskKind.RECORDINGS and task.has_baseline)
+        self.settings.set_shown("alarm_when_stopped", task.has_shaft)
         self.fit_around(self._area)
 
     def _ask_model(self) -> None:

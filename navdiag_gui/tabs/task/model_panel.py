@@ -100,10 +100,10 @@ class ModelPanel(Card):
     def _settings_of(self, method: Method) -> Mapping[str, object]:
         return self.forms[method.name].value().given()
 
-    def _show_model(self, model: Model) -> None:
-        self.state.setText(str(model.description))
-        self._roles_row.setVisible(bool(model.classes))
-        if model.classes:
+    def _show_model(self, model: Model | None) -> None:
+        self.state.setText(str(model.description if model else Message("No model is in service.")))
+        self._roles_row.setVisible(bool(model and model.classes))
+        if model and model.classes:
             sentence = describe_roles(self._task, model.classes, model.roles)
             self.roles.setText(str(sentence) if model.healthy.any() else f"⚠ {sentence}")
 

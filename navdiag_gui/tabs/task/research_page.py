@@ -16,4 +16,6 @@ class ResearchPage(LazyPage):
         else:
             invitation = Message("This task has no method that shows its inside.")
         super().__init__(signals, Message("Inside the method"), invitation)
-        controller.model_changed.connect(lambda _: self.show_later(controller.research().work))
+        controller.model_changed.connect(
+            lambda model: self.show_later(controller.research().work if model else lambda _: ())
+        )

@@ -55,7 +55,7 @@ _OF_OTHER_SIGNALS = (
 def explain(
     example: Example, model: Model | None, diagnosis: Diagnosis | None, progress: Progress, *, task: Task
 ) -> Evidence:
-    """The evidence in a capture, with the same values as `assess` gives. `diagnosis` is the model's, if there is one."""
+    """The evidence in a capture, with the same values as `assess` gives. `diagnosis` is any model's."""
     signal = example.open()
     if signal.stop - signal.start < SHORTEST:
         return Evidence(

@@ -36,7 +36,7 @@ from navdiag_gui.tabs.task.recordings.findings_view import FindingsView
 from navdiag_gui.tabs.task.recordings.panel import RecordingPanel
 from navdiag_gui.tabs.task.signals import TaskSignals
 from navdiag_gui.widgets.basics import button, chooser, column, split
-from navdiag_gui.widgets.machine_dialog import CATALOGUE
+from navdiag_gui.widgets.machine_dialog import CATALOGUE, dialog_button_text
 
 WINDOWS_AROUND = 2  # shown on each side of a window that was picked from the confusion matrix
 MEASUREMENTS_WIDTH = 370  # pixels in which a value and three levels can be read beside a short name
@@ -61,7 +61,7 @@ class SignalPage(QWidget):
         self.evidence, self.measurements = EvidenceView(), EvidenceView()
         self.measurements.setMinimumWidth(MEASUREMENTS_WIDTH)
         self.measurements.table.cuts_names_first = True
-        machine = button(Message("Machine…"), signals.machine_wanted.emit)
+        machine = button(dialog_button_text(controller.task.context), signals.machine_wanted.emit)
         self.findings = FindingsView(machine, button(Message("Limits…"), signals.limits_wanted.emit))
         machine.setVisible(bool(controller.task.context.model_fields))
         plots = split((self.waveform, 2), (self.evidence, 3), vertical=True, name="signal")
