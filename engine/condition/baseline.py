@@ -11,7 +11,7 @@ from engine.condition.instrument import Watched
 from engine.condition.limit import ACTIONS, Limit, Origin, amount
 from engine.condition.measurement import BandLevels, Quantity
 from engine.condition.state import State
-from engine.condition.usual import Tolerance, Usual, usual_ranges
+from engine.condition.usual import Tolerance, Usual, UsualRange, usual_ranges
 from engine.messages import Message
 
 TITLE: str = Message("the baseline")
@@ -72,7 +72,7 @@ class Baseline:
         spectra = [bands for row in healthy if (bands := _bands_db(row.spectrum)) is not None]
         # Where no level is watched, neither is the spectrum: a tone may move from band to band within its range.
         bands_db = np.array(_centre_and_spread(np.array(spectra))) if spectra and usual else None
-        ranges = {}
+        ranges: dict[str, UsualRange] = {}
         for tolerance in watched.tolerances:
             ranges |= usual_ranges([tolerance], _without_strays(tolerance, values))
         return cls(watched, usual, limits, most, bands_db, Usual.of(watched.tolerances, ranges, TITLE))

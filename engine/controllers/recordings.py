@@ -91,7 +91,7 @@ class RecordingController(RecordingLists):
                 Message("Took {values} for {name}.", values=proposal.title, name=example.name)
             )
 
-    def _use(self, model: Model, trained_on: Sequence[Example] = ()) -> None:
+    def _use(self, model: Model | None, trained_on: Sequence[Example] = ()) -> None:
         self._just_added = ()
         super()._use(model, learnable(trained_on))
 

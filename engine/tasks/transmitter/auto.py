@@ -34,9 +34,12 @@ SECOND_TONE_SHARE = 0.5
 STEADY_PLACE_FACTOR = 1.3
 # Each split of a tree chooses among this share of the columns.
 SPLIT_SHARE = 0.5
+# With fewer rows than this of some class, a column must pass an analysis of variance by this ratio.
+MANY_ROWS, LEAST_F_RATIO = 20, 8.0
 
 # The usual window shows a flat top down to about this SNR. For each 3 dB less, it must be twice as long.
 USUAL_WINDOW, ENOUGH_SNR_DB = 2048, 8.0
+MODULATED_IQ_SNR_DB = 5.0  # its own symbols hide an image or leakage, as noise would
 LONGEST_WINDOW = 1 << 16
 SURVEYED_CAPTURES = 9
 
@@ -96,11 +99,21 @@ def _fit(examples: TrainingSet, settings: AutoSettings, rng: np.random.Generator
         groups -= set(_OF_MODULATION)
     elif not any(are_tonal):
         groups -= set(_OF_TONES)
-    learnt = columns(*groups)
+    learnt = _telling(columns(*groups), by_class)
     weights = 1 / np.bincount(labels)[labels]  # so that each class weighs the same
     plan = weighted_classes(features[:, learnt], labels, weights, rng, column_share=SPLIT_SHARE)
     forest = grow_forest(plan, settings.trees, rng, progress).forest
     return Auto(learnt, forest, ranges, checked)
+
+
+def _telling(candidates: np.ndarray, by_class: Sequence[np.ndarray]) -> np.ndarray:
+    """The columns in which the classes differ by more than chance. Given few rows, trees would split on any noise."""
+    if len(by_class) < 2 or not 1 < min(map(len, by_class)) < MANY_ROWS:
+        return candidates
+    between = np.var([rows.mean(0) for rows in by_class], axis=0, ddof=1) * np.mean(list(map(len, by_class)))
+    within = np.mean([rows.var(0, ddof=1) for rows in by_class], axis=0)
+    telling = candidates[(between > LEAST_F_RATIO * within)[candidates]]
+    return telling if len(telling) else candidates
 
 
 def _is_tonal(rows: np.ndarray) -> bool:
@@ -129,7 +142,10 @@ def _window_for(signals: Sequence[Excerpt]) -> int:
         opening = signal.channel.read(signal.start, min(signal.stop, signal.start + USUAL_WINDOW))
         if len(opening) >= SHORTEST and has_signal(opening[None])[0]:
             measured = measure(opening, signal.sample_rate_hz)
-            snrs_db.append(measured.snr_db if measured.is_steady else ENOUGH_SNR_DB)
+            if measured.is_steady:
+                snrs_db.append(measured.snr_db)
+            elif measured.is_complex:
+                snrs_db.append(MODULATED_IQ_SNR_DB)
     lack_db = ENOUGH_SNR_DB - float(np.median(snrs_db or [ENOUGH_SNR_DB]))
     return min(USUAL_WINDOW * 2 ** max(0, round(lack_db / 3)), LONGEST_WINDOW)
 

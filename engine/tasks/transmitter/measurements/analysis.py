@@ -39,6 +39,7 @@ DRIVE_NAME = re.compile(r"(pa[ _]?)?(drive|input|in|ref|reference|激励|输入)
 PIECES, PULSED_SHARE = 32, 0.75
 # A tone whose SFDR is below this has sidebands or spurs that count towards its 99% bandwidth.
 WIDENED_BELOW_DB = 20.0
+TUNED_WITHIN = 0.1  # of a channel's width
 NEAR_THE_CENTRE_BINS = 16  # these show the density against which leakage must stand out
 
 
@@ -99,7 +100,8 @@ class Analysis:
         """I/Q that is tuned to its channel has that at its centre. Otherwise it lies about the signal."""
         if (width_hz := self.radio.channel_bandwidth_hz) is None:
             return Band(self.offset_hz, self.occupied.width_hz) if self.kind is Kind.TONES else self.occupied
-        return Band(0 if self.is_complex and self.survey.is_tuned_to(width_hz) else self.offset_hz, width_hz)
+        is_tuned = self.survey.is_tuned_to(width_hz) or abs(self.offset_hz) < TUNED_WITHIN * width_hz
+        return Band(0 if self.is_complex and is_tuned else self.offset_hz, width_hz)
 
     @cached_property
     def mask_test(self) -> MaskTest | None:
