@@ -1,5 +1,6 @@
 """Starting, drawing and staying responsive. It needs a display."""
 
+import json
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import import_module
@@ -26,6 +27,7 @@ a = QApplication([]); {}; w.show(); a.processEvents(); os._exit(0)
 OURS = "from navdiag_gui.app import open_window, prepare; prepare(a); w = open_window()"
 EMPTY = "import pyqtgraph; w = pyqtgraph.PlotWidget()"
 TICK_MS, CHOOSING_S = 5, 2
+IQ_BYTES, IQ_BLOCK, IQ_RATE_HZ = 1 << 30, 1 << 20, 10e6
 
 
 def ticks_until(finished: Callable[[], object], every: int = 1) -> np.ndarray:
@@ -85,15 +87,40 @@ def jobs(window: MainWindow, folder: Path, rng: np.random.Generator) -> Iterator
     )
 
 
-def drawing(window: MainWindow, path: Path) -> Iterator[Lap]:
+def first_picture_s(window: MainWindow, path: Path) -> float:
+    """From choosing a file on the Signals tab until its waveform shows."""
     tab: Any = window.show_tab("signals")
     chosen = perf_counter() + CHOOSING_S  # a user takes at least this long to pick a file
     ticks_until(lambda: perf_counter() > chosen)
     window.open_paths([path])
-    yield Lap(
-        "First picture of an hour",
-        ticks_until(lambda: tab.opened and tab.recording_view.waveform.trace).sum(),
-    )
+    return ticks_until(lambda: tab.opened and tab.opened.path == path and tab.recording_view.waveform.trace).sum()
+
+
+def iq_file(folder: Path, rng: np.random.Generator) -> Path:
+    """A gigabyte of SigMF: a carrier in noise."""
+    carrier = np.exp(2j * np.pi * np.arange(IQ_BLOCK) / 16).astype(np.complex64)
+    with (folder / "gigabyte.sigmf-data").open("wb") as file:
+        for _ in range(IQ_BYTES // carrier.nbytes):
+            (carrier + 0.1 * rng.standard_normal(2 * IQ_BLOCK, np.float32).view(np.complex64)).tofile(file)
+    about = {"core:datatype": "cf32_le", "core:sample_rate": IQ_RATE_HZ}
+    captures = [{"core:sample_start": 0, "core:frequency": 433.92e6}]
+    (path := folder / "gigabyte.sigmf-meta").write_text(json.dumps({"global": about, "captures": captures}))
+    return path
+
+
+def drawing_iq(window: MainWindow, path: Path) -> Iterator[Lap]:
+    yield Lap("First picture of 1 GB of I/Q", first_picture_s(window, path))
+    tab: Any = window.show_tab("signals")
+    ticks_until(lambda: not window.busy)
+    for width_s in (10, 0.01, 0.0001):
+        own_s = frame_s(tab.recording_view.waveform.show_span, width_s, 60)
+        yield Lap(f"A frame of panning 1 GB of I/Q, {width_s:g} s in view", own_s)
+    ticks_until(lambda: not window.busy)
+
+
+def drawing(window: MainWindow, path: Path) -> Iterator[Lap]:
+    yield Lap("First picture of an hour", first_picture_s(window, path))
+    tab: Any = window.show_tab("signals")
     waveform = tab.recording_view.waveform
     ticks_until(lambda: not window.busy)
     ours = {width_s: frame_s(waveform.show_span, width_s, 60) for width_s in (3000, 30, 0.03)}
@@ -119,5 +146,6 @@ def laps(folder: Path, rng: np.random.Generator) -> Iterator[Lap]:
     window = open_window()
     window.resize(1366, 740)
     yield from drawing(window, noise_file(folder, 60, rng))
+    yield from drawing_iq(window, iq_file(folder, rng))
     yield from jobs(window, folder, rng)
     window.close()
