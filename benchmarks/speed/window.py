@@ -93,7 +93,9 @@ def first_picture_s(window: MainWindow, path: Path) -> float:
     chosen = perf_counter() + CHOOSING_S  # a user takes at least this long to pick a file
     ticks_until(lambda: perf_counter() > chosen)
     window.open_paths([path])
-    return ticks_until(lambda: tab.opened and tab.opened.path == path and tab.recording_view.waveform.trace).sum()
+    return ticks_until(
+        lambda: tab.opened and tab.opened.path == path and tab.recording_view.waveform.trace
+    ).sum()
 
 
 def iq_file(folder: Path, rng: np.random.Generator) -> Path:

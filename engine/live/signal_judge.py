@@ -20,7 +20,7 @@ from engine.live.sources import SignalBlock, SignalSource
 from engine.live.span_judge import Round
 from engine.live.span_plan import HOP_S
 from engine.live.standing import StandingFindings
-from engine.live.updates import Moment, Origin, Update
+from engine.live.updates import Moment, Origin, Sign, Update
 from engine.live.watch import Setup
 from engine.live.window_judge import WindowJudge
 from engine.pipelines.model_findings import condition_by_model, with_model
@@ -101,18 +101,17 @@ class SignalJudge:
         model, windows = self._setup.model, self._windows
         if not (model and windows):
             return
-        seen_codes: dict[int, dict[int, bool]] = defaultdict(dict)  # by where the instrument measures them
+        # By the position at which the instrument measures them, and then by the verdict's code.
+        all_signs: dict[int, dict[int, Sign]] = {}
         for position, judge in windows.judges.items():
-            announced, codes = judge.new_alarms(), seen_codes[self._measured_at(position)]
+            place, announced = place_of_channel(self._source, position), judge.new_alarms()
+            by_code = all_signs.setdefault(self._measured_at(position), {})
             seen = {*announced, *windows.latest_codes.get(position, ())}
             for code in [*announced, *judge.finder.standing_codes]:
-                codes[code] = code in seen or codes.get(code, False)
-        for position, codes in seen_codes.items():
-            place = place_of_channel(self._source, position)
-            signs = tuple(
-                verdict_sign(self._task, model, code, place, is_seen=is_seen)
-                for code, is_seen in codes.items()
-            )
+                if code not in by_code or (code in seen and not by_code[code].is_seen):
+                    by_code[code] = verdict_sign(self._task, model, code, place, is_seen=code in seen)
+        for position, by_code in all_signs.items():
+            place, signs = place_of_channel(self._source, position), tuple(by_code.values())
             self._by_model[position] |= {sign.finding.key: sign.finding for sign in signs}
             assessment = (
                 self._spans[-1].assessment if self._spans and self._spans[-1].place == place else None

@@ -35,6 +35,11 @@ class Entry:
     def lacks_rate(self) -> bool:
         return bool(self.channel) and self.sample_rate_hz is None
 
+    def first_channel(self, *, joins_iq: bool) -> str:
+        """The named or first one. A complex channel stands before its I and its Q among the `channels`."""
+        takes_whole = joins_iq and self.channel and self.example.options.channel is None
+        return self.channels[0] if takes_whole else self.channel
+
     def labelled(self, label: str | None) -> "Entry":
         return replace(self, example=replace(self.example, label=label))
 

@@ -21,6 +21,7 @@ from engine.data.formats.text_header import (
     Title,
     axis_unit,
     column_rates,
+    empty_iq_parts,
     header_rate,
     horizontal_unit,
     notes_on_empty_channels,
@@ -55,6 +56,9 @@ def read(path: Path, options: ImportOptions) -> Contents:
         lacks_time_unit = mentions_time(title.name) and not (title.unit or unit_in_name(title.name))
         columns.append(Column(replace(title, unit=time_unit) if lacks_time_unit else title, values, rate_hz))
     groups = grouped_by_axis(columns)
+    # Left out, a dead Q would let its I pass for a whole, healthy signal.
+    for title in empty_iq_parts(sheet, block) if groups else ():
+        groups[-1].channels.append(Column(title, np.full(body.frame.height, np.nan)))
     stated = Clock(header_rate(sheet, block), header_start(sheet, block, options))
     signals, notes = _signals(groups, stated)
     if has_segments and not any(group.is_timed for group in groups):

@@ -8,6 +8,7 @@ from engine.data.axis_names import mentions_time
 from engine.data.cell_units import is_unit
 from engine.data.columns import split_unit
 from engine.data.formats.text_block import Block
+from engine.data.quadrature import pairs_named
 from engine.data.sheet import Sheet, cell_at
 from engine.data.time_units import seconds_per
 from engine.data.timebase import stated_rate
@@ -97,7 +98,7 @@ def titles(sheet: Sheet, block: Block) -> list[Title]:
     """A title for each of the block's columns: from the nearest rows of words above it, else from the remarks."""
     remarks = remark_rows(sheet, block)
     listed_names, listed_units = _listed(remarks, _NAME_KEY, block), _listed(remarks, _UNIT_KEY, block)
-    written = _written_titles(_rows_of_words(sheet, block), listed_units)
+    written = _written_titles(_rows_of_words(sheet, block) or _iq_names(sheet, block), listed_units)
     names_repeat = len({title.name for title in written}) < len(written)
     chosen = []
     for title, listed_name, listed_unit in zip(written, listed_names, listed_units, strict=True):
@@ -123,6 +124,18 @@ def notes_on_empty_channels(sheet: Sheet, block: Block) -> tuple[str, ...]:
     )
 
 
+def empty_iq_parts(sheet: Sheet, block: Block) -> list[Title]:
+    """Of columns that hold no samples, although they are named as the I or the Q of a column that does."""
+    above = [row for row in sheet.head[: block.first_row] if any(row)]
+    written = [Title.parse(cell) for cell in (above[-1] if above else [])]
+    return [
+        written[part]
+        for pair in pairs_named([title.name for title in written])
+        for part, other in (pair.parts, pair.parts[::-1])
+        if part not in block.columns and other in block.columns
+    ]
+
+
 def remark_rows(sheet: Sheet, block: Block) -> list[list[str]]:
     """The rows above the block, and the cells to the left of it."""
     first = block.first_row
@@ -142,6 +155,13 @@ def _rows_of_words(sheet: Sheet, block: Block) -> list[list[str]]:
             break
         rows.append(words)
     return rows
+
+
+def _iq_names(sheet: Sheet, block: Block) -> list[list[str]]:
+    """A row that names I and Q is the names, even if a spoilt first sample stands between it and the block."""
+    above = [row for row in sheet.head[: block.first_row] if any(row)]
+    rows = ([cell_at(row, index) for index in block.columns] for row in above[-TITLE_ROWS:])
+    return [words for words in rows if pairs_named(words)][:1]
 
 
 def _written_titles(rows: list[list[str]], listed_units: list[str]) -> list[Title]:

@@ -127,6 +127,21 @@ def test_a_current_and_a_flow_are_no_pair_and_a_user_can_part_any(tmp_path):
     assert not open_recording(stereo(tmp_path)[0], ImportOptions()).complex_channels
 
 
+@pytest.mark.parametrize(("header", "row"), [("I,Q", "{},"), ("I,Q", ",{}"), ("t,I,Q", "{0}e-9,0.{0},")])
+def test_an_empty_column_stays_a_part_so_that_it_is_missed(tmp_path, header, row):
+    numbers = range(300) if "t" in header else IQ.real[:300]
+    (path := tmp_path / "a.csv").write_text("\n".join([header, *map(row.format, numbers)]))
+    (assessed,) = (
+        api.assess("transmitter", path, sample_rate_hz=RATE_HZ).table().select("channel", "state").rows()
+    )
+    assert assessed == ("I/Q", "no_signal")
+
+
+def test_a_spoilt_first_sample_does_not_hide_the_names(tmp_path):
+    np.savetxt(path := tmp_path / "a.csv", COLUMNS, delimiter=",", header="I,Q\n#DIV/0!,0.3", comments="")
+    assert [channel.name for channel in open_recording(path, ImportOptions()).whole_channels] == ["I/Q"]
+
+
 def test_one_channel_is_refused_as_iq(tmp_path):
     soundfile.write(path := tmp_path / "mono.wav", IQ.real, RATE_HZ)
     with pytest.raises(InputError, match="needs two channels"):

@@ -78,7 +78,9 @@ def test_a_dead_part_is_never_good_even_beside_a_healthy_channel(tmp_path, model
     dead[: FRAMES // 4 if kind == "flat for a while" else FRAMES] = 0
     dead += np.random.default_rng(0).normal(0, 0.01, FRAMES) if kind == "noise" else 0
     path = saved(tmp_path / "two.npz", a=healthy, b=broken)
-    first, second = api.assess_one("transmitter", api.examples("transmitter", path)[0], limits=LOOSE_LIMIT).rows
+    first, second = api.assess_one(
+        "transmitter", api.examples("transmitter", path)[0], limits=LOOSE_LIMIT
+    ).rows
     assert (first.state, second.state is State.GOOD) == (State.GOOD, False)
     assert f"{part} is dead" in [finding.title for finding in second.condition.findings]
     assert all(api.predict(model, path).table()["state"].item() != "good" for model in models.values())
@@ -98,7 +100,10 @@ def test_a_real_model_judges_i_and_q_and_says_so(captures, models):
         assessed = api.assess_one("transmitter", example.edited(channel=channel), models[False])
         (row,) = assessed.rows
         assert (row.channel, JUDGES_PARTS in row.notes) == ("I/Q", True)
-        assert ("the model" in row.condition.compared_with, assessed.diagnosis.channel in ("1", "2")) == (True, True)
+        assert ("the model" in row.condition.compared_with, assessed.diagnosis.channel in ("1", "2")) == (
+            True,
+            True,
+        )
     assert JUDGES_PARTS in api.predict(models[False], example.path).diagnoses[0].notes
 
 
@@ -120,7 +125,10 @@ def test_a_mixture_of_real_and_complex_files_trains_on_i(captures, tmp_path):
 def test_other_tasks_take_i_and_q_as_two_channels(captures, task):
     example = api.examples(task, captures / "recordings/test-normal-0.wav")[0]
     for channel in (None, "I/Q"):
-        assert [row.channel for row in api.assess_one(task, example.edited(channel=channel)).rows] == ["1", "2"]
+        assert [row.channel for row in api.assess_one(task, example.edited(channel=channel)).rows] == [
+            "1",
+            "2",
+        ]
 
 
 @pytest.mark.parametrize("is_complex", [True, False])

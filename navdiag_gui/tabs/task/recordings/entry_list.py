@@ -73,9 +73,12 @@ class EntryList(GridView):
 
     edited = Signal(list, str, str)  # rows, a field and its new text
 
-    def __init__(self, state_of: Callable[[Example], State | None], *, judges_all_channels: bool) -> None:
+    def __init__(
+        self, state_of: Callable[[Example], State | None], *, judges_all_channels: bool, joins_iq: bool
+    ) -> None:
         """With no channel named, diagnosis judges them all, and training takes the first."""
         self._entries, self._judges_all_channels = _Entries(), judges_all_channels
+        self._joins_iq = joins_iq
         super().__init__(self._entries)
         self._state_of = state_of
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -159,5 +162,5 @@ class EntryList(GridView):
             self._state_of(example),
             example.label or "",
             rate,
-            str(ALL_CHANNELS) if is_on_all else entry.channel,
+            str(ALL_CHANNELS) if is_on_all else entry.first_channel(joins_iq=self._joins_iq),
         )

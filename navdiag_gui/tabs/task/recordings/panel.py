@@ -39,7 +39,11 @@ class RecordingPanel(Card):
         super().__init__()
         self._controller, self._signals = controller, signals
         self.lists = {
-            purpose: EntryList(controller.conditions.state_of, judges_all_channels=purpose == "diagnose")
+            purpose: EntryList(
+                controller.conditions.state_of,
+                judges_all_channels=purpose == "diagnose",
+                joins_iq=controller.task.takes_complex,
+            )
             for purpose in PURPOSES
         }
         self._has_new_entries = False  # so that the selection is not one that the user made
