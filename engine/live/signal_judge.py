@@ -45,6 +45,8 @@ class SignalJudge:
         self._waiting: deque[Reading] = deque()  # the model's
         self._spans: deque[Reading] = deque()  # the instrument's, as far back as a window may need them
         self._newest = SignalBlock(np.empty((0, 0)), 0)
+        # Those at a file's end wait for the model's last word, so that its verdict names the alarm.
+        self._last_rounds: list[Round] = []
         self._judged_frame = 0  # the end of the newest span
 
     @property
@@ -66,7 +68,10 @@ class SignalJudge:
         """Judge the next block."""
         self._newest, windows = block, self._windows.push(block) if self._windows else []
         self._waiting += windows
-        return self._judged(self._rounds.push(block), has_windows=bool(windows))
+        rounds = self._rounds.push(block)
+        if self._windows and self._source.is_read_at_once and block.end_frame == self._source.frames:
+            self._last_rounds, rounds = rounds, []
+        return self._judged(rounds, has_windows=bool(windows))
 
     def pass_over(self, block: SignalBlock) -> Judged:
         """The instrument needs every sample, and takes none of this thread's time."""
@@ -80,7 +85,7 @@ class SignalJudge:
         """The watch is over: because its source has ended, or because it was stopped."""
         if self._windows:
             self._windows.finish(source_has_ended=source_has_ended)
-        rounds = self._rounds.finish(source_has_ended=source_has_ended)
+        rounds = self._last_rounds + self._rounds.finish(source_has_ended=source_has_ended)
         return self._judged(rounds, has_windows=True, is_last=True)
 
     def _judged(self, rounds: list[Round], *, has_windows: bool = False, is_last: bool = False) -> Judged:

@@ -24,8 +24,10 @@ from engine.tasks.transmitter.features.distortion import DistortionFeatures
 from engine.tasks.transmitter.features.windows import SHORTEST
 from engine.tasks.transmitter.measurements.tones import measure
 
-# A signal is tonal with more than this share of its power in two tones.
-TONAL_SHARE = 0.6
+# A window shows a carrier with more than this share of its power in two tones.
+CARRIER_SHARE = 0.6
+# A class is tonal if its windows usually have this share, which a tone still has at an SNR of −2 dB.
+TONAL_SHARE = 0.35
 # A spur less than this factor above the next one is only the noise's highest peak.
 DISTINCT_SPUR_FACTOR = 1.5
 # A spur with more than this share of the fundamental's amplitude is a second test tone.
@@ -34,9 +36,6 @@ SECOND_TONE_SHARE = 0.5
 STEADY_PLACE_FACTOR = 1.3
 # Each split of a tree chooses among this share of the columns.
 SPLIT_SHARE = 0.5
-# With fewer rows than this of some class, a column must pass an analysis of variance by this ratio.
-MANY_ROWS, LEAST_F_RATIO = 20, 8.0
-
 # The usual window shows a flat top down to about this SNR. For each 3 dB less, it must be twice as long.
 USUAL_WINDOW, ENOUGH_SNR_DB = 2048, 8.0
 MODULATED_IQ_SNR_DB = 5.0  # its own symbols hide an image or leakage, as noise would
@@ -99,21 +98,11 @@ def _fit(examples: TrainingSet, settings: AutoSettings, rng: np.random.Generator
         groups -= set(_OF_MODULATION)
     elif not any(are_tonal):
         groups -= set(_OF_TONES)
-    learnt = _telling(columns(*groups), by_class)
+    learnt = columns(*groups)
     weights = 1 / np.bincount(labels)[labels]  # so that each class weighs the same
     plan = weighted_classes(features[:, learnt], labels, weights, rng, column_share=SPLIT_SHARE)
     forest = grow_forest(plan, settings.trees, rng, progress).forest
     return Auto(learnt, forest, ranges, checked)
-
-
-def _telling(candidates: np.ndarray, by_class: Sequence[np.ndarray]) -> np.ndarray:
-    """The columns in which the classes differ by more than chance. Given few rows, trees would split on any noise."""
-    if len(by_class) < 2 or not 1 < min(map(len, by_class)) < MANY_ROWS:
-        return candidates
-    between = np.var([rows.mean(0) for rows in by_class], axis=0, ddof=1) * np.mean(list(map(len, by_class)))
-    within = np.mean([rows.var(0, ddof=1) for rows in by_class], axis=0)
-    telling = candidates[(between > LEAST_F_RATIO * within)[candidates]]
-    return telling if len(telling) else candidates
 
 
 def _is_tonal(rows: np.ndarray) -> bool:
@@ -155,7 +144,7 @@ def _holds_on_any_sensor(features: np.ndarray, verdicts: Verdicts) -> np.ndarray
 
     Gain, phase and frequency are ignored, so a carrier that is unfamiliar on any input is a distorted one.
     """
-    return ~verdicts.is_unknown | (features[:, column(Group.TONE_SHARE)] > TONAL_SHARE)
+    return ~verdicts.is_unknown | (features[:, column(Group.TONE_SHARE)] > CARRIER_SHARE)
 
 
 METHOD = RecordingMethod(
