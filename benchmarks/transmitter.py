@@ -10,7 +10,7 @@ from benchmarks.reporting import print_table, real_data
 from engine import api
 from engine.tasks.registry import get_task
 
-RUNS = 10
+RUNS, NOISY_RUNS = 10, 4
 PAPER = {"drift": 0, "gain_spread": 1, "snr_db": 20, "mixer_faults": False}
 DRIFTING = {"drift": 0.1, "gain_spread": 3, "snr_db": 10}
 
@@ -46,10 +46,30 @@ def untaught(folder: Path) -> Iterator[list[str]]:
         ]
 
 
+def in_noise(folder: Path) -> Iterator[list[str]]:
+    """With all five states, drifting. A verdict of `unknown` counts as wrong."""
+    for signal in ("real", "iq_tone", "iq_qpsk"):
+        cells = []
+        for snr_db, level in ((10, -1), (0, 0)):
+            scores = []
+            for run in range(NOISY_RUNS):
+                data = folder / f"{signal}-{snr_db}-{run}"
+                api.simulate("transmitter", data, 200 + run, settings={"signal": signal, "snr_db": snr_db})
+                model = api.train("transmitter", data / "train.csv", validate=False)
+                scores.append(100 * api.evaluate(model, data / "test.csv").levels[level].accuracy)
+            cells.append(f"{np.mean(scores):.1f} ({min(scores):.0f}–{max(scores):.0f})")
+        yield [signal, *cells]
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         print_table(
-            "auto, % of windows", ("Left out", "Taught, named", "Untaught, unknown"), untaught(Path(folder))
+            "auto, % of windows",
+            ("Left out", "Taught, named", "Untaught, unknown"),
+            untaught(Path(folder) / "untaught"),
+        )
+        print_table(
+            "auto, in %", ("Signal", "Windows at 10 dB", "Captures at 0 dB"), in_noise(Path(folder) / "noisy")
         )
         data = real_data("transmitter")
         scores = api.evaluate(api.train("transmitter", data / "train.csv"), data / "test.csv").levels[-1]

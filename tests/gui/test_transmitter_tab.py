@@ -1,3 +1,9 @@
+import numpy as np
+import soundfile
+
+from engine import api
+
+
 def test_the_example_is_measured_named_and_compared_over_seeds(user):
     tab = user.window.show_tab("transmitter")
     user.press("Load example")
@@ -24,3 +30,15 @@ def test_real_oscilloscope_exports_are_measured_without_a_model(user, shared):
         ("rigol-DS1052E.csv", "Pulses that repeat at 2.000"),
     ):
         assert words in user.drop("transmitter", shared / "formats/scope" / name).banner.reason.text()
+
+
+def test_a_model_that_does_not_suit_blanks_nothing_and_can_be_unloaded(user, trained, tmp_path):
+    api.save_model(trained("transmitter"), tmp_path / "model.h5")
+    soundfile.write(tmp_path / "slow.wav", np.sin(0.3 * np.arange(4000)), 8000, "FLOAT")
+    user.drop("transmitter", tmp_path / "model.h5")
+    tab = user.drop("transmitter", tmp_path / "slow.wav")
+    page = tab.page("signal")
+    assert (page.evidence.figures[0].title, "thd_db" in page.inspection.row.values) == ("Spectrum", True)
+    user.turn_to("Model")
+    user.press("Unload model")
+    assert (tab.controller.model, page.inspection.row.condition.unchecked) == (None, ())
