@@ -109,9 +109,7 @@ class Canvas(pg.PlotWidget):
 
     def add_marker(self, marker: Marker, level: int = 0) -> None:
         """On a calendar, its text is written `level` lines below the top. Elsewhere it finds a free line."""
-        colour = THEME.of_class(marker.label) if marker.label else QColor(THEME.colours.muted)
-        if marker.state:
-            colour = THEME.of_state(marker.state)
+        colour = marker_colour(marker)
         if marker.minor:
             line_pen = pen(translucent(colour, MINOR_MARKER_OPACITY), style=Qt.PenStyle.DotLine)
         else:
@@ -211,6 +209,12 @@ class Canvas(pg.PlotWidget):
         point = self.view.mapSceneToView(position)
         is_logarithmic = self._axes is not None and self._axes[1].is_logarithmic
         return point.x(), 10 ** point.y() if is_logarithmic else point.y()
+
+
+def marker_colour(marker: Marker) -> QColor:
+    if marker.state:
+        return THEME.of_state(marker.state)
+    return THEME.of_class(marker.label) if marker.label else QColor(THEME.colours.muted)
 
 
 def _colour_levels(figure: HeatMap) -> tuple[float, float]:

@@ -53,6 +53,16 @@ class FigureView(Panel):
         """Whether the user has moved the view since it was last at home."""
         return self._canvas is not None and self._canvas.is_zoomed
 
+    def add_page(self, page: QWidget) -> None:
+        """Something else that can stand where the figure does. See `show_page`."""
+        self._stack.addWidget(page)
+
+    def show_page(self, page: QWidget) -> None:
+        """Until the next figure is shown."""
+        self._figure, self._drawn = None, True
+        self.readout.clear()
+        self._stack.setCurrentWidget(page)
+
     def figure(self) -> Figure | None:
         return self._figure
 
@@ -99,7 +109,8 @@ class FigureView(Panel):
             self._stack.setCurrentWidget(self.table)
 
     def _redraw(self) -> None:
-        self.show_figure(self._figure, keep_view=True)
+        if self._figure:
+            self.show_figure(self._figure, keep_view=True)
 
     def _show_position(self, x: float, y: float) -> None:
         """In the readout: a heat map's value there, the nearest point of a lone curve, or just the position."""

@@ -43,11 +43,26 @@ class Panel(Card):
         """What is on show, as data."""
         raise NotImplementedError
 
-    def save_image(self, path: Path) -> None:
-        """The panel as it looks, without its Export button, as a PNG file."""
+    def drop_frame(self) -> None:
+        """For a panel inside another, whose title and Export button serve for both."""
+        self.setObjectName("")
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self.title.hide()
+        self.header.removeWidget(self._export)
         self._export.hide()
-        picture = self.grab()
-        self._export.show()
+
+    @contextmanager
+    def without_controls(self) -> Iterator[None]:
+        """Within the block, the panel looks as it should in a picture."""
+        was_hidden = self._export.isHidden()
+        self._export.hide()
+        yield
+        self._export.setHidden(was_hidden)
+
+    def save_image(self, path: Path) -> None:
+        """The panel as it looks, without its buttons, as a PNG file."""
+        with self.without_controls():
+            picture = self.grab()
         with replacing(path) as temporary:
             if not picture.save(str(temporary), "PNG"):
                 raise InputError(Message("The image could not be written. Any earlier file is intact."), path)

@@ -8,6 +8,9 @@ from pyqtgraph.GraphicsScene.mouseEvents import MouseDragEvent
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
+from engine.dsp.bands import Band
+from engine.figures.analyser.measuring import filtered
+from navdiag_gui.widgets.basics import ElidedLabel
 from engine.dsp.pyramid import Pyramid
 from engine.errors import InputError
 from engine.figures.signals import TIME, ChannelView
@@ -67,7 +70,10 @@ class Waveform(Panel):
 
     def __init__(self, title: str = WAVEFORM) -> None:
         super().__init__(title)
-        self.source: ChannelView | None = None
+        self.source: ChannelView | None = None  # as it is drawn, so filtered if it is
+        self._unfiltered: ChannelView | None = None
+        self._filter_name = ElidedLabel(style="heading")
+        self.header.insertWidget(1, self._filter_name)
         self.view = TimeView(enableMenu=False)
         self.canvas = Canvas(self.view)
         self.canvas.plot_item.getAxis("left").setWidth(ALIGNED_AXIS_WIDTH)
@@ -116,7 +122,8 @@ class Waveform(Panel):
         """Show all of `source`, or `span_s` of it. None empties the plot."""
         self._overview.cancel()
         self._detail.cancel()
-        self.source, self._pyramid = source, None
+        self.source, self._unfiltered, self._pyramid = source, source, None
+        self._filter_name.hide()
         self._trace.set_trace(None)
         self._region.hide()
         self.show_verdicts(())
@@ -137,6 +144,19 @@ class Waveform(Panel):
             return source.pyramid(progress)
 
         self._overview.run(build_pyramid, self._set_pyramid)
+        self._refresh()
+
+    def show_band(self, band: Band | None, name: str | None) -> None:
+        """Draw only this band of the signal, or with None all of it. All else stays as it is."""
+        if self._unfiltered is None:
+            return
+        self.source = filtered(self._unfiltered, band) if band else self._unfiltered
+        self._filter_name.setText(Message("filtered: {band}", band=name) if name else "")
+        self._filter_name.setVisible(band is not None)
+        self._pyramid = None
+        self._trace.set_trace(None)
+        self._detail.cancel()
+        self._overview.run(self.source.pyramid, self._set_pyramid)
         self._refresh()
 
     def show_span(self, start_s: float, end_s: float) -> None:

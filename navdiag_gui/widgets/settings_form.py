@@ -36,6 +36,21 @@ CHOICE_NAMES: dict[object, Message] = {
     "manhattan": Message("manhattan"),
     "decibels": Message("decibels"),
     "linear": Message("linear"),
+    "logarithmic": Message("logarithmic"),
+    "recorded": Message("as recorded"),
+    "µPa": Message("µPa (dB re 1 µPa)"),
+    "density": Message("density (PSD)"),
+    "rms": Message("RMS"),
+    "peak": Message("peak"),
+    "orders": Message("orders"),
+    "hann": Message("Hann"),
+    "hamming": Message("Hamming"),
+    "blackman-harris": Message("Blackman-Harris"),
+    "flat-top": Message("flat top"),
+    "rectangular": Message("rectangular"),
+    "mean": Message("mean"),
+    "peak-hold": Message("mean and peak hold"),
+    "none": Message("none"),
     "large": Message("large (group 1)"),
     "medium": Message("medium (group 2)"),
     "rigid": Message("rigid"),
@@ -74,7 +89,7 @@ class SettingsForm(QWidget, Generic[S]):
             if isinstance(field, QLineEdit):
                 field.setPlaceholderText(_value_text(values[name]))
             elif field.itemData(0) is None:
-                text = _choice_name(values[name])
+                text = choice_name(values[name])
                 field.setItemText(0, str(self._hint_text(text) if text else self.unchosen))
 
     def set_shown(self, name: str, shown: bool) -> None:
@@ -125,12 +140,12 @@ class SettingsForm(QWidget, Generic[S]):
         if declaration.default is None:
             box.addItem(str(self.unchosen), None)
         for choice in declaration.choices:
-            box.addItem(str(_choice_name(choice)), choice)
+            box.addItem(str(choice_name(choice)), choice)
         box.activated.connect(self.edited)
         return box
 
 
-def _choice_name(choice: object) -> str:
+def choice_name(choice: object) -> str:
     if isinstance(choice, bool | str) and choice in CHOICE_NAMES:
         return CHOICE_NAMES[choice]
     return _value_text(choice)
