@@ -80,6 +80,12 @@ def help_text() -> str:
             line("Home", Message("Show all")),
             *lines(SELECT_REGION),
             "",
+            str(Message("On a spectrum")),
+            line(Message("← and →"), Message("Next peak; with Shift, next bin; with Ctrl, pan")),
+            line("C", Message("Next kind of cursor; ↑ takes the other cursor, and Backspace clears them")),
+            line("B", Message("Pick a band (or Shift and drag), or drop it")),
+            line("F, E, L", Message("Filter, envelope or listen to the band")),
+            "",
             str(Message("Double-click a plot to reset its zoom.")),
         ]
     )

@@ -63,7 +63,7 @@ from engine.api.assets import (
 from engine.api.condition_summaries import assessments_notes, assessments_summary
 from engine.api.disk import delete_clips, disk_summary, disk_usage, old_clips, set_disk_budget
 from engine.api.enrolling import enrol, enrol_in_file, enrolled_names, with_threshold
-from engine.api.files import associate, info, simulate, spectrum
+from engine.api.files import associate, info, simulate
 from engine.api.held_out import assess_held_out
 from engine.api.inspecting import Inspection, explain, inspect
 from engine.api.installation import audio_inputs, exercise
@@ -83,6 +83,7 @@ from engine.api.reporting import Export, export_predictions, report, report_eval
 from engine.api.research import research_figures
 from engine.api.ship import remove_ship, ship_assets, simulate_ship
 from engine.api.sources import Data, examples
+from engine.api.spectra import spectrum
 from engine.api.summaries import (
     Summary,
     comparison_summary,

@@ -1,19 +1,15 @@
 """What needs no model: looking into a file, and simulating data."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from engine.api.sources import examples
-from engine.data.examples import Example
 from engine.data.options import ImportOptions
 from engine.data.outputs import OutputKind, check_output
 from engine.data.recording import Recording
 from engine.data.summary import Kind, channel_rms, open_file, summarise_column
-from engine.dsp.spectrum import Spectrum
-from engine.errors import InputError
-from engine.figures.signals import ChannelView
 from engine.progress import Progress
 from engine.tasks.registry import get_task
 
@@ -63,42 +59,6 @@ def info(
         "stated_numbers": dict(opened.stated_numbers),
         **how_it_was_read,
     }
-
-
-def spectrum(
-    path: str | Path,
-    resolution_hz: float | None = None,
-    *,
-    out: str | Path | None = None,
-    progress: Progress | None = None,
-    **choices: Any,
-) -> Spectrum:
-    """The Welch spectrum (Hann window, half overlap) of one channel, which is read in pages.
-
-    That of a complex channel is two-sided, about its centre frequency.
-
-    Args:
-        path: The recording.
-        resolution_hz: The width of a bin. By default, 1 Hz at audio rates.
-        out: A .csv or .xlsx file that gets the columns `frequency_hz` and `psd`.
-        progress: Follows the work, and can cancel it.
-        choices: Fields of `ImportOptions`, such as `channel`.
-    """
-    if out:
-        check_output(Path(out), OutputKind.SPECTRUM, [Path(path)])
-    signal = (
-        Example(Path(path), str(path), ImportOptions.parse(choices)).for_one_channel(joins_iq=True).open()
-    )
-    try:
-        view = ChannelView(signal.channel, signal.sample_rate_hz)
-        result = view.spectrum(signal.start, signal.stop, resolution_hz, progress or Progress())
-    except InputError as error:
-        raise error.about(path) from None
-    if out:
-        from engine.data.writing import as_frame, write_table
-
-        write_table(as_frame({"frequency_hz": result.frequency_hz, "psd": result.psd}), Path(out))
-    return replace(result, notes=(*signal.notes, *result.notes))
 
 
 def associate(

@@ -26,7 +26,10 @@ BAD_INPUT = 2  # the exit status
 # In the order of `--help`, with what it says of each.
 COMMANDS = (
     (files.info, Message("Show what a recording or a table holds.")),
-    (files.spectrum, Message("Write a recording's Welch spectrum (Hann window, half overlap).")),
+    (
+        files.spectrum,
+        Message("Write a recording's Welch spectrum, by default with a Hann window at half overlap."),
+    ),
     (files.simulate, Message("Write simulated data, as FOLDER/train.csv and FOLDER/test.csv.")),
     (assess, Message("Tell the condition of recordings or tables: states, findings and measurements.")),
     (models.train, Message("Validate a method on labelled data, and save a model trained on all of it.")),

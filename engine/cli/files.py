@@ -13,6 +13,10 @@ from engine.messages import Message, sentences
 from engine.tasks.registry import TITLES
 
 LARGEST_SIMULATION = 10**7  # rows; more would not fit in memory
+SPECTRUM_HELP = Message(
+    "One of unit, scaling, level, frequency_unit, window, averaging and integrate_from_hz; or of the signal's rpm, "
+    "units_per_g, units_per_mm_s, units_per_volt, load_ohms, units_per_pascal and hydrophone_db."
+)
 File = Annotated[Path, Argument(metavar="FILE")]
 
 
@@ -44,11 +48,14 @@ def spectrum(
     resolution: Annotated[
         float | None, option(Message("The bin width. Default: 1 Hz at audio rates."), metavar="HZ")
     ] = None,
+    settings: Annotated[list[str] | None, option(SPECTRUM_HELP, "--set", metavar="KEY=VALUE")] = None,
 ) -> None:
     from engine import api
 
     with progress_bar(Message("Spectrum")) as progress:
-        result = api.spectrum(file, resolution, out=out, progress=progress, **choices)
+        result = api.spectrum(
+            file, resolution, settings=pairs(settings), out=out, progress=progress, **choices
+        )
     tell_notes(result.notes)
     written = Message.counted(
         "Wrote {count:,} bin of {width_hz:.6g} Hz to {path}.",
@@ -58,7 +65,8 @@ def spectrum(
         path=out,
     )
     peak = Message("The peak is at {peak_hz:.6g} Hz.", peak_hz=result.frequency_hz[result.psd.argmax()])
-    say(sentences(written, peak))
+    level = Message("The level is {title}.", title=result.level_title)
+    say(sentences(written, peak, level if settings else ""))
 
 
 @with_choices({"read": options.READING["read"], "ignore": options.COLUMNS["ignore"]})

@@ -6,6 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.condition.assessment import Assessment
 from engine.core.settings import Settings
 from engine.data.channel import Channel
 from engine.data.examples import Example
@@ -46,11 +47,11 @@ class Subject:
 def subject_of(recording: Recording, channel: Channel, context: Settings | None = None) -> Subject:
     """All of one channel, with the others on offer. Raises `InputError` if its rate is not known."""
     name = printable(recording.path.name)
-    if len(recording.channels) > 1:
+    if len(recording.whole_channels) > 1 or channel not in recording.whole_channels:
         name = Message("{name}, {channel}", name=name, channel=channel.name)
     others = []
-    for other in recording.channels:
-        if other.name != channel.name:
+    for other in recording.offered_channels:
+        if other.name != channel.name and other.is_complex == channel.is_complex:
             title = Message("channel {name}", name=other.name)
             # A sensor's scale was given for the channel on show, and need not hold for one in another unit.
             opener = partial(
@@ -61,11 +62,16 @@ def subject_of(recording: Recording, channel: Channel, context: Settings | None 
     return Subject(_source(name, recording, channel, context), key, tuple(others))
 
 
-def example_subject(example: Example, channel: str | None, *more: Overlay) -> Subject:
-    """Of this channel, or else of the example's own. It opens the file."""
+def assessed_subject(example: Example, row: Assessment, baseline: Overlay | None = None) -> Subject:
+    """The channel that the row is of, at the speed that was measured in it. It opens the file."""
     recording = open_recording(example.path, example.options)
-    subject = subject_of(recording, recording.channel(channel or example.options.channel), example.context)
-    return replace(subject, others=(*more, *subject.others))
+    subject = subject_of(
+        recording, recording.channel(example.options.channel or row.channel), example.context
+    )
+    source = subject.source
+    if rpm := row.values.get("rpm"):
+        source = replace(source, calibration=source.calibration.changed(rpm=rpm))
+    return replace(subject, source=source, others=(baseline, *subject.others) if baseline else subject.others)
 
 
 def file_overlay(path: Path, like: Channel) -> Overlay:
@@ -75,10 +81,10 @@ def file_overlay(path: Path, like: Channel) -> Overlay:
     def opened() -> Source:
         options = import_choices(path)
         recording = open_recording(path, options)
-        has_namesake = any(channel.name == like.name for channel in recording.channels)
-        return subject_of(
-            recording, recording.channel(like.name if has_namesake else options.channel)
-        ).source
+        has_namesake = any(channel.name == like.name for channel in recording.offered_channels)
+        name = like.name if has_namesake else options.channel
+        channel = recording.whole_channel(name) if like.is_complex else recording.channel(name)
+        return subject_of(recording, channel).source
 
     return Overlay(f"file {path.absolute()}", printable(path.name), opened)
 
@@ -98,7 +104,7 @@ def baseline_overlay(store: "Store", asset: "Asset", point: str) -> Overlay:
             example, taken_at = reading.source, reading.assessment.recorded_at
             if reading.is_available and isinstance(example, Example) and taken_at:
                 excerpt, name = example.open(), Message("baseline, {time}", time=minute_text(taken_at))
-                source = example_subject(example, None).source
+                source = assessed_subject(example, reading.assessment).source
                 return replace(source, name=name, start=excerpt.start, stop=excerpt.stop)
         raise InputError(Message("None of the baseline's recordings is at hand."))
 

@@ -21,6 +21,7 @@ LONGEST_ROW_BYTES = 1 << 20  # so that a binary file is not read whole in search
 HDF5_SIGNATURE = b"\x89HDF"
 MODEL_FORMAT = b"navdiag-model"
 PDF_CREATOR = "NavDiag"
+_SCALED_SPECTRUM_COLUMNS = frozenset({"frequency_cpm", "order", "level", "held_level"})
 _VERDICT_COLUMNS = {"prediction", "best_match", "confidence", "novelty"}
 _ESTIMATE_COLUMNS = {"row", "prediction", "lower", "upper"}
 _ASSESSMENT_COLUMNS = ["file", "channel", "asset", "recorded_at", "state", "findings"]
@@ -123,7 +124,7 @@ def kind_of_table(rows: Sequence[Sequence[object]]) -> OutputKind | None:
         return OutputKind.LABELLED_PREDICTIONS if has_labels else OutputKind.PREDICTIONS
     if _MANIFEST_COLUMNS.issubset(names):
         return OutputKind.MANIFEST
-    if names == ["frequency_hz", "psd"]:
+    if names[:2] == ["frequency_hz", "psd"] and _SCALED_SPECTRUM_COLUMNS.issuperset(names[2:]):
         return OutputKind.SPECTRUM
     if len(names) == 3 and names[0] == "Series":
         return OutputKind.CHART

@@ -23,7 +23,7 @@ from engine.dsp.spectrum import (
 )
 from engine.errors import InputError
 from engine.figures.trace import Trace, outlined
-from engine.figures.types import Axis, Chart, Grid, HeatMap, Marker, Series
+from engine.figures.types import SPECTRUM, Axis, Chart, HeatMap, Marker, Series
 from engine.messages import Message
 from engine.progress import Progress
 
@@ -36,7 +36,6 @@ AUDIO_RATES_HZ = (1000, 200_000)  # at these rates, a spectrum's bins are 1 Hz w
 OTHER_RATES_FRAME = 1 << 15  # the default frame at the rest
 FRAMES_END_TO_END = 4  # a default frame fits so often into its span: seven averages, at half overlap
 SHORT_SPAN_FRAME = 256  # but it is not cut below this just to have averages
-PEAKS = 6  # listed beside the spectrum
 
 SPECTROGRAM_FRAMES = (32, 1024)  # the shortest and the longest default frame
 SPECTROGRAM_SPAN_IN_FRAMES = 32  # between those, a frame is the power of two above this fraction of the span
@@ -56,11 +55,6 @@ _PSD = Message("PSD")
 class CoarseTrace(NamedTuple):
     trace: Trace
     is_enough: bool  # whether it is as fine as the columns can show
-
-
-class SpectrumFigures(NamedTuple):
-    chart: Chart
-    peaks: Grid
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,19 +151,12 @@ class ChannelView:
             )
         return replace(spectrum, frequency_hz=spectrum.frequency_hz + self.channel.centre_hz)
 
-    def spectrum_figures(
-        self, start: int, stop: int, resolution_hz: float | None, title: str, progress: Progress
-    ) -> SpectrumFigures:
-        """The `spectrum` with its highest peak marked, and a table of its peaks."""
+    def spectrum_chart(self, start: int, stop: int, resolution_hz: float | None, progress: Progress) -> Chart:
+        """The `spectrum` with its highest peak marked, for a report."""
         spectrum = self.spectrum(start, stop, resolution_hz, progress)
-        peaks = strongest_peaks(spectrum, PEAKS)
         series = Series("", spectrum.frequency_hz[1:], spectrum.level_db[1:])
-        markers = tuple(Marker(hertz, quantity(hertz, "Hz")) for hertz, _ in peaks[:1])
-        rows = tuple((quantity(hertz, "Hz"), round(level, 1)) for hertz, level in peaks)
-        return SpectrumFigures(
-            Chart(title, Axis(_FREQUENCY, "Hz"), self.level_axis, (series,), markers),
-            Grid(Message("Peaks"), (_FREQUENCY, Message("PSD (dB)")), rows),
-        )
+        markers = tuple(Marker(hertz, quantity(hertz, "Hz")) for hertz, _ in strongest_peaks(spectrum, 1))
+        return Chart(SPECTRUM, Axis(_FREQUENCY, "Hz"), self.level_axis, (series,), markers)
 
     def spectrogram(
         self, start: int, stop: int, progress: Progress, length: int | None = None, top_hz: float = np.inf

@@ -28,6 +28,7 @@ SeriesStyle = Literal[
 ]
 LegendPlace = Literal["top right", "top left", "bottom right", "bottom left", "beside"]
 MEASUREMENTS = Message("Measurements")
+SPECTRUM = Message("Spectrum")  # in the window, the spectrum view stands for a task's chart of this title
 
 
 @dataclass(frozen=True)

@@ -129,8 +129,7 @@ class Monitor:
         if watch.points:
             judge = PointsJudge(source, watch.points, watch.turns, self._instrument_thread)
         else:
-            stated = source.stated_context
-            context = stated.changed(**watch.context.given()) if stated.given() else watch.context
+            context = source.context_with(watch.context)
             judge = SignalJudge(
                 source, watch, context if context.given() else task.context(), self._instrument_thread
             )

@@ -115,6 +115,10 @@ class SignalSource(BaseSource, ABC):
         pair = self.pair_at(position)
         return pair.parts if pair else (position,)
 
+    def context_with(self, given: Settings) -> Settings:
+        """What the source says of the equipment, overruled by what is `given`."""
+        return self.stated_context.changed(**given.given()) if self.stated_context.given() else given
+
     def unit_of(self, position: int) -> str:
         return self.units.get(self.parts_of(position)[0], "")
 

@@ -9,10 +9,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 
 from engine.dsp.bands import Band
-from engine.figures.analyser.measuring import filtered
-from navdiag_gui.widgets.basics import ElidedLabel
 from engine.dsp.pyramid import Pyramid
 from engine.errors import InputError
+from engine.figures.analyser.measuring import filtered
 from engine.figures.signals import TIME, ChannelView
 from engine.figures.trace import Trace
 from engine.figures.types import Axis, Chart, Figure, Stretch
@@ -25,6 +24,7 @@ from navdiag_gui.plots.panel import Panel
 from navdiag_gui.plots.trace_item import TraceLayers
 from navdiag_gui.plots.verdict_strip import EpisodeStrip, NamedEpisode
 from navdiag_gui.theme import THEME, translucent
+from navdiag_gui.widgets.basics import ElidedLabel
 
 WAVEFORM = Message("Waveform")
 SKETCH_ABOVE = 1 << 25  # samples; the pyramid of a shorter recording is ready at once

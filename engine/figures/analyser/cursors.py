@@ -121,7 +121,7 @@ class Cursors:
         if not marks:
             return _FIRST_STEPS.get(self.kind, "")
         first, others = marks[0].point, {mark.name: mark.point for mark in marks[1:]}
-        texts = [_reading(scene, first)]
+        texts: list[str] = [_reading(scene, first)]
         if len(self.handles_hz) < self.handles_wanted:
             texts.append(_SECOND_STEPS[self.kind])
         elif self.kind == "delta":

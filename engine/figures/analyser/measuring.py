@@ -6,6 +6,7 @@ from engine.dsp.bands import Band, band_passed, enveloped
 from engine.dsp.spectrum import Spectrum, Taper
 from engine.figures.analyser.settings import Calibration, SpectrumSettings
 from engine.figures.signals import SHORTEST_FRAME, ChannelView
+from engine.messages import Message
 from engine.progress import Progress
 
 LONGEST_SINGLE_FRAME = 1 << 20  # samples in a spectrum with no averaging and no chosen resolution
@@ -48,6 +49,15 @@ class Measured:
         frequency_hz = self.spectrum.frequency_hz
         return float(frequency_hz[-1] - frequency_hz[0]) / (len(frequency_hz) - 1)
 
+    @property
+    def held(self) -> "Measured | None":
+        """The highest of all frames as a spectrum of its own, if peaks were held."""
+        if (greatest := self.spectrum.greatest_psd) is None:
+            return None
+        return replace(
+            self, name=Message("peak hold"), spectrum=Spectrum(self.spectrum.frequency_hz, greatest)
+        )
+
 
 def measure(source: Source, settings: SpectrumSettings, progress: Progress) -> Measured:
     """Raises `InputError` if the source is too short for the resolution, or holds only blanks."""
@@ -69,7 +79,7 @@ def measure_envelope(source: Source, band: Band, settings: SpectrumSettings, pro
     """The spectrum of the band's amplitude. It ends at the band's width, since no faster beat fits in the band."""
     view, channel = source.view, source.view.channel
     read = enveloped(channel.read, channel.frames, view.sample_rate_hz, _as_sampled(band, view))
-    envelope = replace(view, channel=replace(channel, read=read, is_complex=False, centre_hz=0.0))
+    envelope = replace(view, channel=replace(channel, read=read, is_complex=False, centre_hz=0.0, parts=()))
     measured = measure(replace(source, view=envelope), settings, progress)
     whole = measured.spectrum
     kept = slice(max(FEWEST_ENVELOPE_BINS, int(band.width_hz / measured.bin_hz) + 1))
@@ -82,7 +92,7 @@ def filtered(view: ChannelView, band: Band) -> ChannelView:
     """The same channel with only this band left in it. Nothing is computed until it is read."""
     channel = view.channel
     read = band_passed(channel.read, channel.frames, view.sample_rate_hz, _as_sampled(band, view))
-    return replace(view, channel=replace(channel, read=read))
+    return replace(view, channel=replace(channel, read=read, parts=()))
 
 
 def _as_sampled(band: Band, view: ChannelView) -> Band:

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from engine.dsp.bands import Band
-from engine.figures.analyser.curve import Point
 from engine.figures.analyser.cursors import Mark
+from engine.figures.analyser.curve import Point
 from engine.figures.analyser.scene import Scene
 from engine.figures.types import Chart, Grid, Marker, Series
 from engine.messages import Message, facts
@@ -42,6 +42,12 @@ def band_readout(scene: Scene, band: Band) -> str:
             for name, curve in zip(names, scene.curves, strict=True)
         )
     )
+
+
+def bin_width_hz(spectrum: Chart) -> float | None:
+    """Of a task's own chart."""
+    frequency_hz = spectrum.series[0].x if spectrum.series else np.empty(0)
+    return float(frequency_hz[1] - frequency_hz[0]) if len(frequency_hz) > 1 else None
 
 
 def chart_in_view(

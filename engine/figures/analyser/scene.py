@@ -109,8 +109,7 @@ def compose(main: Measured, overlays: Sequence[Measured], settings: SpectrumSett
         x = FrequencyScale.of(settings.changed(frequency_unit=None, frequency_axis=axis), main)
     y = LevelScale.of(settings, unit, main.unit)
     curves = [Curve.of(main, y, settings.integrate_from_hz)]
-    if (greatest := main.spectrum.greatest_psd) is not None:
-        held = replace(main, name=Message("peak hold"), spectrum=replace(main.spectrum, psd=greatest))
+    if held := main.held:
         curves.append(Curve.of(held, y, settings.integrate_from_hz))
     for overlay in overlays:
         try:

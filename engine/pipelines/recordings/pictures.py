@@ -18,9 +18,7 @@ HEADROOM = 0.15  # of a waveform's range, left free above it for the verdicts
 def spectrum_chart(signal: Excerpt, progress: Progress, resolution_hz: float | None = None) -> Chart:
     """The Welch spectrum, with bins `resolution_hz` wide or of the usual width."""
     view = ChannelView(signal.channel, signal.sample_rate_hz)
-    return view.spectrum_figures(
-        signal.start, signal.stop, resolution_hz, Message("Spectrum"), progress.silent()
-    )[0]
+    return view.spectrum_chart(signal.start, signal.stop, resolution_hz, progress.silent())
 
 
 def waveform_chart(signal: Excerpt, progress: Progress, columns: int = 1200) -> Chart:

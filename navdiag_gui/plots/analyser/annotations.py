@@ -79,7 +79,7 @@ class Annotations(pg.GraphicsObject):
                 painter.drawText(area, Qt.AlignmentFlag.AlignCenter, note.text)
 
     def _paint_lines(self, painter: QPainter, note: Note, box: Box | None) -> None:
-        if note.position is None:
+        if note.position is None or not np.isfinite(note.position):
             return
         x, faint = float(self._x(note.position)), translucent(note.colour, LINE_OPACITY)
         if note.line:

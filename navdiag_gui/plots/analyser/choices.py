@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 from engine.core.settings import Settings
 from engine.errors import InputError
 from engine.figures.analyser.settings import Calibration, SpectrumSettings
+from engine.figures.analyser.units import MOTIONS
 from engine.messages import Message
 from navdiag_gui.preferences import recall, remember
 from navdiag_gui.widgets.basics import STRETCH, column, label, row
@@ -17,6 +18,7 @@ from navdiag_gui.widgets.settings_form import SettingsForm
 
 S = TypeVar("S", bound=Settings)
 FIELD_WIDTH = 110  # pixels
+SCALE_FOR_UNIT = dict.fromkeys(MOTIONS, "units_per_g") | {"dBm": "units_per_volt", "µPa": "hydrophone_db"}
 
 
 class Choices(QObject):
@@ -81,10 +83,15 @@ class ChoicesPopup(QFrame):
         # Above the button if there is room, so that the spectrum stays in sight.
         room, corner = anchor.screen().availableGeometry(), anchor.mapToGlobal(QPoint(anchor.width(), 0))
         above = corner.y() - self.height()
-        top = above if above >= room.top() else min(corner.y() + anchor.height(), room.bottom() - self.height())
+        top = (
+            above if above >= room.top() else min(corner.y() + anchor.height(), room.bottom() - self.height())
+        )
         self.move(max(room.left(), corner.x() - self.width()), top)
         self.show()
-        (self.scales if need else self.settings).focus_first_field()
+        if need:
+            self.scales.fields[SCALE_FOR_UNIT.get(self._choices.settings.unit, "rpm")].setFocus()
+        else:
+            self.settings.fields["resolution_hz"].setFocus()
 
     def _apply(self) -> None:
         try:

@@ -2,15 +2,28 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu, QToolButton
 
 from navdiag_gui.widgets.basics import tooltip
 
 
+TOOL_PADDING = 14  # pixels; Qt's own would not let six fit above a small plot
+
+
+class _Tool(QToolButton):
+    def sizeHint(self) -> QSize:
+        width = self.fontMetrics().horizontalAdvance(self.text()) + TOOL_PADDING
+        return QSize(width, super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+
 def tool(text: str, tip: str) -> QToolButton:
-    widget = QToolButton()
+    widget = _Tool()
+    widget.setObjectName("tight")
     widget.setText(str(text))
     widget.setToolTip(tooltip(tip))
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keys with the plot

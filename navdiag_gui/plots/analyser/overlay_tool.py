@@ -9,6 +9,7 @@ from engine.controllers.analyser_sources import Overlay, Subject, file_overlay
 from engine.errors import ChoiceNeeded
 from engine.messages import Message
 from navdiag_gui.plots.analyser.menus import add_entry, menu_tool
+from navdiag_gui.plots.analyser.choices import Choices
 from navdiag_gui.widgets import file_dialogs
 
 
@@ -17,9 +18,9 @@ class OverlayTool(QObject):
 
     changed = Signal()
 
-    def __init__(self, owner: QWidget) -> None:
+    def __init__(self, owner: QWidget, choices: Choices) -> None:
         super().__init__(owner)
-        self._owner = owner
+        self._owner, self._choices = owner, choices
         self._subject: Subject | None = None
         self._files: dict[str, Overlay] = {}
         self._chosen_keys: set[str] = set()
@@ -50,9 +51,14 @@ class OverlayTool(QObject):
         add_entry(menu, Message("Another file…"), self._ask_files, is_enabled=self._subject is not None)
         menu.addSeparator()
         for overlay in self._offered:
-            add_entry(menu, overlay.title, partial(self._toggle, overlay), is_on=overlay.key in self._chosen_keys)
+            add_entry(
+                menu, overlay.title, partial(self._toggle, overlay), is_on=overlay.key in self._chosen_keys
+            )
+        is_held = self._choices.settings.averaging == "peak-hold"
+        hold = partial(self._choices.change, averaging="mean" if is_held else "peak-hold")
+        add_entry(menu, Message("Peak hold"), hold, is_on=is_held)
         menu.addSeparator()
-        add_entry(menu, Message("Remove all"), self._remove_all, is_enabled=bool(self.chosen))
+        add_entry(menu, Message("Remove all"), self._remove_all, is_enabled=is_held or bool(self.chosen))
 
     def _ask_files(self) -> None:
         assert self._subject
@@ -69,4 +75,6 @@ class OverlayTool(QObject):
 
     def _remove_all(self) -> None:
         self._files, self._chosen_keys = {}, set()
+        if self._choices.settings.averaging == "peak-hold":
+            self._choices.change(averaging="mean")
         self.changed.emit()

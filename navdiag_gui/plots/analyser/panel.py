@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from time import monotonic
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 
 from engine.controllers.analyser import Request, Result, SpectrumMeter
@@ -13,10 +13,10 @@ from engine.controllers.analyser_sources import Subject
 from engine.dsp.bands import Band
 from engine.errors import InputError
 from engine.figures.analyser.measuring import Measured, Source
-from engine.figures.analyser.readings import band_name, band_readout, chart_in_view
+from engine.figures.analyser.readings import band_name, band_readout, bin_width_hz, chart_in_view
 from engine.figures.analyser.scene import Scene
 from engine.figures.analyser.settings import Calibration
-from engine.figures.types import Chart
+from engine.figures.types import SPECTRUM, Chart
 from engine.messages import Message, facts, sentences
 from engine.progress import Progress
 from navdiag_gui.jobs import LatestLane
@@ -30,7 +30,7 @@ from navdiag_gui.plots.analyser.tools import Tools
 from navdiag_gui.plots.panel import Panel
 from navdiag_gui.widgets.basics import column, holding, label, row
 
-SPECTRUM = Message("Spectrum")
+SETTLE_MS = 120  # a spectrum waits so long for its waveform's view to stop moving
 LIVE_TEXT_EVERY_S = 0.4  # slow enough to read
 
 
@@ -40,16 +40,20 @@ class Analyser(Panel):
     `place` names where it stands, for its settings to be remembered. It measures nothing while it is hidden.
     """
 
-    filter_changed = Signal(object, object)  # the `Band` for the waveform to be filtered to, and its name; or None
+    filter_changed = Signal(
+        object, object
+    )  # the `Band` for the waveform to be filtered to, and its name; or None
     failed = Signal(InputError)
 
     def __init__(self, place: str, *, is_live: bool = False) -> None:
         super().__init__(SPECTRUM)
-        self.choices, self.canvas = Choices(self, place), SpectrumPlot()
-        self.canvas.is_moving = is_live
+        self.choices, self.canvas = Choices(self, place), SpectrumPlot(is_moving=is_live)
         self.gestures = Gestures(self.canvas)
         self.peaks = PeakList(place, self.canvas, self.gestures)
-        self.band_tool, self.overlay_tool = BandTool(self.canvas, self.gestures, self._source), OverlayTool(self)
+        self.band_tool, self.overlay_tool = (
+            BandTool(self.canvas, self.gestures, self._source),
+            OverlayTool(self, self.choices),
+        )
         self.tools = Tools(self.choices, self.canvas, self.gestures, self.peaks.add_menu_entry)
         self.tools.add_button(self.band_tool.button)
         self.tools.add_button(self.overlay_tool.button)
@@ -64,6 +68,7 @@ class Analyser(Panel):
 
         self._subject: Subject | None = None
         self._span_s: tuple[float, float] | None = None
+        self._span_title: str = SPECTRUM
         self._running: Measured | None = None
         self._result: Result | None = None
         self._wanted_bin_hz: float | None = None
@@ -73,7 +78,7 @@ class Analyser(Panel):
         self._show_texts()
 
     def _link(self) -> None:
-        self._lane.failed.connect(self._show_problem)
+        self._lane.failed.connect(self.show_problem)
         self.band_tool.lane.failed.connect(self.failed)
         self.band_tool.filter_changed.connect(self._tell_of_filter)
         self.choices.changed.connect(self._measure_anew)
@@ -89,7 +94,13 @@ class Analyser(Panel):
 
     def show_subject(self, subject: Subject | None) -> None:
         """Start anew, with the cursors, the band and the zoom dropped. None empties the view."""
-        self._subject, self._span_s, self._running, self._result, self._problem = subject, None, None, None, ""
+        self._subject, self._span_s, self._running, self._result, self._problem = (
+            subject,
+            None,
+            None,
+            None,
+            "",
+        )
         self._lane.cancel()
         self.choices.turn_to(subject.key if subject else "")
         self.overlay_tool.turn_to(subject)
@@ -100,9 +111,10 @@ class Analyser(Panel):
 
     def show_span(self, span_s: tuple[float, float], title: str = SPECTRUM, *, waits: bool = False) -> None:
         """With `waits`, a spectrum that is on its way is shown first, as it must be while the span keeps moving."""
-        self._span_s = span_s
-        self.title.setText(title)
-        self._measure() if waits else self._measure_anew()
+        self._span_s, self._span_title = span_s, title
+        if not waits:
+            self._lane.cancel()
+        self._measure()
 
     def show_running(self, measured: Measured) -> None:
         """The latest spectrum of a live subject."""
@@ -113,18 +125,21 @@ class Analyser(Panel):
         elif before is None or before.bin_hz != measured.bin_hz:
             self._measure_anew()
         elif self._result and not self._result.main.is_envelope:
-            self.canvas.drawn.disconnect(self._show_texts)
-            self.canvas.show_scene(self._result.scene(measured))
-            self.canvas.drawn.connect(self._show_texts)
+            with QSignalBlocker(self.canvas):  # so that the texts do not follow every picture
+                self.canvas.show_scene(self._result.scene(measured))
             if monotonic() >= self._text_due_s:
                 self._show_texts()
+
+    def show_problem(self, error: InputError) -> None:
+        self._result, self._problem = None, error.message
+        self.canvas.show_scene(None)
 
     def stand_for(self, chart: Chart | None) -> None:
         """Take on a task's own spectrum: its markers, its range, and its resolution if that is finer."""
         self.canvas.markers = chart.markers if chart else ()
+        self.canvas.spans = chart.spans if chart else ()
         self.canvas.home = Band(*chart.x.limits) if chart and chart.x.limits else None
-        frequency_hz = chart.series[0].x if chart else ()
-        self._wanted_bin_hz = float(frequency_hz[1] - frequency_hz[0]) if len(frequency_hz) > 1 else None
+        self._wanted_bin_hz = bin_width_hz(chart) if chart else None
         if not self.canvas.is_zoomed:
             self.canvas.go_home()
         self._measure_anew()
@@ -156,7 +171,11 @@ class Analyser(Panel):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         band = self.band_tool
-        of_band = {Qt.Key.Key_F: band.toggle_filter, Qt.Key.Key_E: band.toggle_envelope, Qt.Key.Key_L: band.listen}
+        of_band = {
+            Qt.Key.Key_F: band.toggle_filter,
+            Qt.Key.Key_E: band.toggle_envelope,
+            Qt.Key.Key_L: band.listen,
+        }
         if action := of_band.get(Qt.Key(event.key())):
             action()
         elif not self.gestures.press(event):
@@ -186,10 +205,13 @@ class Analyser(Panel):
             return result, result.scene()
 
         self._text_due_s = monotonic() + LIVE_TEXT_EVERY_S
-        self._lane.request(work, self._land)
+        self._lane.request(work, partial(self._land, self._span_title))
+        if self.canvas.shown is None and not self._problem:
+            self._show_texts()
 
-    def _land(self, outcome: tuple[Result, Scene]) -> None:
+    def _land(self, title: str, outcome: tuple[Result, Scene]) -> None:
         (self._result, scene), self._problem = outcome, ""
+        self.title.setText(title)
         self.canvas.show_scene(scene)
         self.overlay_tool.note_opened(self._result.unopened)
         if self.popup_is_open:
@@ -204,10 +226,6 @@ class Analyser(Panel):
         scene = self.canvas.shown
         return sentences(*scene.notes) if scene and scene.lacks_scale else ""
 
-    def _show_problem(self, error: InputError) -> None:
-        self._result, self._problem = None, error.message
-        self.canvas.show_scene(None)
-
     def _show_texts(self) -> None:
         plot, scene, text = self.canvas, self.canvas.shown, self._problem
         if scene:
@@ -217,6 +235,8 @@ class Analyser(Panel):
                 plot.cursors.readout(scene),
                 sentences(*scene.notes, Message("Type it under More.") if scene.lacks_scale else ""),
             )
+        elif not text and self._lane.busy:
+            text = Message("Measuring…")
         self.reading.setText(text)
         self.reading.setVisible(bool(text))
         self.peaks.refresh()

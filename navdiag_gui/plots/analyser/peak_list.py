@@ -10,8 +10,8 @@ from navdiag_gui.plots.analyser.plot import SpectrumPlot
 from navdiag_gui.plots.figure_view import FigureView
 from navdiag_gui.preferences import recall, remember
 
-WIDTH = 230  # pixels
-SHOWN_ABOVE = 760  # the width of a view that has room for the list, unless the user says otherwise
+WIDTH = 270  # pixels
+SHOWN_ABOVE = 900  # the width of a view that has room for the list, unless the user says otherwise
 
 
 class PeakList(FigureView):

@@ -7,13 +7,16 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseDragEvent
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
+import html
+from engine.figures.analyser.units import FREQUENCY
+from engine.messages import Message
 
 from engine.dsp.bands import Band
 from engine.figures.analyser.cursors import Cursors, Mark
 from engine.figures.analyser.curve import Point
 from engine.figures.analyser.scene import Scene
-from engine.figures.types import Axis, Marker
+from engine.figures.types import Axis, Marker, Span
 from navdiag_gui.plots.analyser.annotations import Annotations, Note
 from navdiag_gui.plots.canvas import GRID_OPACITY, Canvas, marker_colour
 from navdiag_gui.plots.series import pen
@@ -25,6 +28,7 @@ LABELLED_PEAKS = 5
 FEWEST_BINS = 8  # in view, at the closest zoom
 FEWEST_COLUMNS = 100  # for a plot that has not been laid out yet
 OVERLAY_SLOTS = (3, 0, 7, 6, 9, 5)  # in the palette: those that differ most from the main curve's colour
+AXIS_LINES = 2.2  # of text, for the frequencies and their title
 BAND_OPACITY = 0.12
 LABEL_ROOM = 9  # pixels above the highest peak, beside the rows of text
 MOST_HEADROOM = 0.45  # of the plot's height
@@ -47,7 +51,9 @@ class FrequencyView(pg.ViewBox):
     def mouseDragEvent(self, event: MouseDragEvent, axis: int | None = None) -> None:
         start = self.mapToView(event.buttonDownPos()).x()
         if event.isStart():
-            self._is_taken = self.takes_drag(start, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
+            self._is_taken = self.takes_drag(
+                start, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+            )
         if self._is_taken:
             event.accept()
             self.dragged.emit(start, self.mapToView(event.pos()).x(), event.isFinish())
@@ -60,14 +66,16 @@ class SpectrumPlot(Canvas):
 
     drawn = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_moving: bool) -> None:
+        """One that `is_moving` is of a live signal. It has no grid, which is slow to paint."""
         super().__init__(FrequencyView())
         self.shown: Scene | None = None
         self.cursors = Cursors()
         self.band: Band | None = None
         self.markers: Sequence[Marker] = ()  # a finding's, in hertz
+        self.spans: Sequence[Span] = ()  # likewise, such as a transmitter's neighbouring channels
         self.home: Band | None = None  # what is in view before any zoom; with None, everything
-        self.is_moving = False
+        self.is_moving = is_moving
         self.peaks: list[Point] = []  # in view, the highest first
         self.marks: list[Mark] = []
         self.annotations = Annotations(self.view)
@@ -79,9 +87,11 @@ class SpectrumPlot(Canvas):
         self._labelled: tuple[Axis, Axis] | None = None
         self._levels_range: tuple[float, float] | None = None
         self._is_setting_up = False
-        self.plot_item.showGrid(True, True, GRID_OPACITY)
+        self.plot_item.showGrid(not is_moving, not is_moving, GRID_OPACITY)
         self.view.sigXRangeChanged.connect(self._refit)
         self.view.sigResized.connect(self._refit)
+        self.plot_item.getAxis("bottom").setHeight(round(AXIS_LINES * self.annotations.line_height))
+        self._label_axes()
         THEME.changed.connect(self._follow_theme)
         self._follow_theme()
 
@@ -103,12 +113,17 @@ class SpectrumPlot(Canvas):
         self.shown = scene
         if scene and self._labelled != (scene.x.axis, scene.y.axis):  # an axis is slow to lay out again
             self._labelled, self._levels_range = (scene.x.axis, scene.y.axis), None
-            self.set_axes(*self._labelled)
+            self._label_axes()
         if scene and not (before and (before.x, before.extent) == (scene.x, scene.extent)):
             if before and before.is_envelope != scene.is_envelope:
                 zoom, self.cursors = None, Cursors(self.cursors.kind)
             self._set_up(scene, zoom)
         self.redraw()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event and event.size().height() != event.oldSize().height():
+            self._label_axes()
 
     def go_home(self) -> None:
         self.is_zoomed = False
@@ -153,6 +168,14 @@ class SpectrumPlot(Canvas):
             self.go_home()
         self._is_setting_up = False
 
+    def _label_axes(self) -> None:
+        """A level's title that is longer than the plot is high goes on two lines."""
+        x, y = self._labelled or (Axis(FREQUENCY, "Hz"), Axis(Message("Level")))
+        self.set_axes(x, y)
+        left = self.plot_item.getAxis("left")
+        if y.unit and left.label.boundingRect().width() > self.view.height():
+            left.setLabel(f"<center>{html.escape(str(y.name))}<br>{html.escape(str(y.unit))}</center>")
+
     def _show_band(self, band: Band) -> None:
         assert self.shown
         self.view.setXRange(*self.shown.x.positions(np.clip(band, *self.shown.extent)), padding=0)
@@ -174,7 +197,11 @@ class SpectrumPlot(Canvas):
 
     def _notes(self, scene: Scene, view: Band) -> list[Note]:
         """In the order of their claim to room."""
-        text_colour, muted, position = QColor(THEME.colours.text), QColor(THEME.colours.muted), scene.x.position
+        text_colour, muted, position = (
+            QColor(THEME.colours.text),
+            QColor(THEME.colours.muted),
+            scene.x.position,
+        )
         notes = [
             Note(f"━ {shortened(curve.name)}", _curve_colour(index))
             for index, curve in reversed(list(enumerate(scene.curves)))
@@ -186,12 +213,25 @@ class SpectrumPlot(Canvas):
                 text = scene.frequency_text(point.frequency_hz) if name in ("A", "B", "0", "×1") else name
                 level = point.level if isfinite(point.level) else None
                 notes.append(
-                    Note(text, text_colour, position(point.frequency_hz), level, style if is_handle else None, True)
+                    Note(
+                        text,
+                        text_colour,
+                        position(point.frequency_hz),
+                        level,
+                        style if is_handle else None,
+                        True,
+                    )
                 )
         for marker in () if scene.is_envelope else self.markers:
             if view.low_hz <= marker.x <= view.high_hz:
                 style = Qt.PenStyle.DotLine if marker.minor else Qt.PenStyle.DashLine
                 notes.append(Note(str(marker.text), marker_colour(marker), position(marker.x), line=style))
+        for span in () if scene.is_envelope else self.spans:
+            if view.low_hz <= (middle_hz := (span.start + span.end) / 2) <= view.high_hz:
+                notes.append(Note(str(span.text), muted, position(middle_hz)))
+            notes += [
+                Note("", muted, position(hertz), line=Qt.PenStyle.DotLine) for hertz in (span.start, span.end)
+            ]
         marked_hz = {mark.point.frequency_hz for mark in self.marks}
         for peak in scene.standing_out(self.peaks[:LABELLED_PEAKS], view):
             if peak.frequency_hz not in marked_hz:

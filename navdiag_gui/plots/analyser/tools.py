@@ -20,7 +20,11 @@ AT_HAND = ("unit", "scaling", "frequency_unit")  # the settings in the Units men
 
 class Tools(QWidget):
     def __init__(
-        self, choices: Choices, plot: SpectrumPlot, gestures: Gestures, more_cursor_entries: Callable[[QMenu], None]
+        self,
+        choices: Choices,
+        plot: SpectrumPlot,
+        gestures: Gestures,
+        more_cursor_entries: Callable[[QMenu], None],
     ) -> None:
         super().__init__()
         self._choices, self._plot, self._gestures = choices, plot, gestures

@@ -23,6 +23,7 @@ from engine.messages import Message
 from engine.model.model import Model
 from engine.model.task import TaskKind
 from engine.pipelines.tables.conditions import PREDICTION
+from engine.tasks.calibration import stated_calibration
 from engine.tasks.registry import get_task
 from engine.watches.following import Follower, standing_in
 from engine.workspace.disk_budget import RECORDINGS
@@ -179,9 +180,12 @@ class TrialPage(QWidget):
         """Point the plots at one channel. A log has none."""
         source = monitor.source
         if isinstance(source, SignalSource) and monitor.archive:
-            scope = Scope(monitor.archive.ring, source.sample_rate_hz, position)
+            unit, context = source.unit_of(position), source.context_with(monitor.watch.context)
+            scope = Scope(
+                monitor.archive.ring, source.sample_rate_hz, position, unit, stated_calibration(unit, context)
+            )
             name = place_of_channel(source, position).channel
-            self.instruments.displays.show_scope(scope, source.sample_rate_hz, name)
+            self.instruments.displays.show_scope(scope, name)
 
     def _follow_trouble(self, monitor: Monitor, source: SignalSource, scope: Scope) -> None:
         """The plots move to a channel that is in trouble."""

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from engine import api
 from engine.api.trends import trend_of
 from engine.condition.trend.trend import Trend
+from engine.controllers.analyser_sources import baseline_overlay
 from engine.controllers.answer import Answer
 from engine.controllers.watch_link import Focus, Seen, WatchLink
 from engine.controllers.watch_tiles import answer_of, point_choices, worst_point
@@ -16,6 +17,7 @@ from engine.live.ring import Ring
 from engine.live.scope import Scope
 from engine.messages import Message
 from engine.model.task import TaskKind
+from engine.tasks.calibration import stated_calibration
 from engine.tasks.registry import get_task
 from engine.watches.plans import AssetWatch, SourceKind
 from engine.watches.views import PointDetail
@@ -112,10 +114,21 @@ class WatchPage(QWidget):
         displays = self.instruments.displays
         if signal is not self._signal:
             self._signal = signal
-            displays.show_scope(
-                signal and Scope(*signal, signal[0].last_position), signal[1] if signal else None
-            )
+            self._show_signal(signal)
         displays.advance(self.freeze.isChecked())
+
+    def _show_signal(self, signal: tuple[Ring, float] | None) -> None:
+        """With the scale, the speed and the baseline of its point."""
+        displays, name = self.instruments.displays, self._shown_point
+        if not (signal and self.watch and name):
+            displays.show_scope(None)
+            return
+        (ring, rate_hz), asset = signal, self.watch.asset
+        context = next((point.context for point in asset.points if point.name == name), None)
+        scope = Scope(ring, rate_hz, ring.last_position, calibration=stated_calibration("", context))
+        displays.show_scope(
+            scope, "", f"{asset.key} {name}", baseline_overlay(self._link().store, asset, name)
+        )
 
     def _begin(self, watch: AssetWatch) -> None:
         task = get_task(watch.asset.task)

@@ -5,14 +5,14 @@ from time import monotonic
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.core.formatting import quantity
+from engine.controllers.analyser_sources import subject_of
 from engine.data.recording import Recording
 from engine.errors import InputError
-from engine.figures.signals import TIME, ChannelView, SpectrumFigures
+from engine.figures.signals import TIME, ChannelView
 from engine.figures.types import HeatMap
 from engine.messages import Message
-from engine.progress import Progress
 from navdiag_gui.jobs import LatestLane
+from navdiag_gui.plots.analyser.panel import SETTLE_MS, Analyser
 from navdiag_gui.plots.axes import ALIGNED_AXIS_WIDTH, axis_text
 from navdiag_gui.plots.canvas import COLOUR_BAR_MARGIN
 from navdiag_gui.plots.figure_view import FigureView
@@ -21,16 +21,11 @@ from navdiag_gui.tabs.signals.alarm_mark import AlarmMark
 from navdiag_gui.theme import THEME
 from navdiag_gui.widgets.basics import button, chooser, column, label, row, shortcut, split
 
-SETTLE_MS = 120  # spectra wait until the view has stopped moving
 PLAY_TICK_MS = 16  # sixty pictures a second
 PLAY_WIDTH_S = 2.0  # the widest view while playing
 PLAY_WIDTH_SHARE = 0.25  # nor is it wider than this share of the recording, or nothing would move
 SHORTEST_PLAY_S = 4.0  # a briefer recording plays in slow motion
 PLAYED_OUT = 0.999  # with the playhead past this share of the recording, Play starts again
-RESOLUTIONS_HZ = (0.01, 0.1, 0.5, 1, 2, 5, 10, 50, 100, 1e3, 1e4, 1e5, 1e6, 1e7)
-# A resolution is offered if its frame has a number of samples between these.
-SHORTEST_OFFERED_FRAME = 16
-LONGEST_OFFERED_FRAME = 1 << 20
 TITLE_DIGITS = 5  # of the times in the spectrum's title
 
 _PLAY = Message("▶ Play")
@@ -49,11 +44,10 @@ class RecordingView(QWidget):
         self.waveform = Waveform()
         self.alarm_mark = AlarmMark(self.waveform.view)
         self.spectrogram = FigureView(Message("Spectrogram"))
-        self.spectrum = FigureView(Message("Spectrum"))
-        self.peaks = FigureView(Message("Peaks"))
+        self.spectrum = Analyser("signals")
+        self.peaks = self.spectrum.peaks
         self.channels = chooser(Message("Channel"))
         self.channels.setMaximumWidth(260)
-        self.resolution = chooser(Message("Resolution"))
         self.play_button = button(_PLAY, self.toggle_play, Message("Play or pause (Space)"), primary=True)
         select_tip = Message("Show the spectrum of a part (R, or Shift and drag)")
         self.select_button = button(_SELECT_REGION, self._toggle_region, select_tip)
@@ -62,20 +56,20 @@ class RecordingView(QWidget):
         self.tools = row(
             self.play_button, self.select_button, button(Message("Show all"), self._show_all, zoom_tip)
         )
-        for title, box in ((Message("Channel"), self.channels), (Message("Resolution"), self.resolution)):
-            self.tools.addSpacing(8)
-            self.tools.addWidget(label(title))
-            self.tools.addWidget(box)
+        self.tools.addSpacing(8)
+        self.tools.addWidget(label(Message("Channel")))
+        self.tools.addWidget(self.channels)
         self.tools.addStretch(1)
-        below = split((self.spectrum, 4), (self.peaks, 1), name="signals-peaks")
-        plots = split((self.waveform, 3), (self.spectrogram, 3), (below, 4), vertical=True, name="signals")
+        plots = split(
+            (self.waveform, 3), (self.spectrogram, 3), (self.spectrum, 6), vertical=True, name="signals"
+        )
         self.setLayout(column(self.tools, plots, grow=plots))
-        self._spectra, self._images = LatestLane(self), LatestLane(self)
+        self._images = LatestLane(self)
+        self._source: ChannelView | None = None  # the waveform may show only a band of it
         self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._player = QTimer(self, interval=PLAY_TICK_MS)
         self._position_s = 0.0  # of the playhead
         self._last_tick_s = 0.0  # by the clock
-        self._fresh_spectrum = True  # a channel's first spectrum is shown whole; later ones keep the zoom
         self._link()
 
     def _link(self) -> None:
@@ -90,13 +84,12 @@ class RecordingView(QWidget):
         self.waveform.region_changed.connect(self._region_moved)
         self.waveform.canvas.clicked.connect(lambda time_s, _: self._seek(time_s))
         self.channels.currentIndexChanged.connect(lambda: self._show_channel(keep_span=True))
-        self.resolution.activated.connect(self._recompute)
+        self.spectrum.filter_changed.connect(self.waveform.show_band)
         self._settle.timeout.connect(self._recompute)
         THEME.changed.connect(self.alarm_mark.draw)
         self._player.timeout.connect(self._advance)
-        for source in (self.waveform, self._images):
+        for source in (self.waveform, self.spectrum, self._images):
             source.failed.connect(self.failed)
-        self._spectra.failed.connect(self._show_no_spectrum)
         # Elsewhere, Space presses the button that has the focus.
         shortcut(self.waveform, Message("Play"), "Space", self.toggle_play).setShortcutContext(
             Qt.ShortcutContext.WidgetShortcut
@@ -158,33 +151,26 @@ class RecordingView(QWidget):
     def _show_channel(self, *, keep_span: bool) -> None:
         assert self._recording
         self.pause()
-        self._position_s, self._fresh_spectrum = 0.0, True
+        self._position_s, self._source = 0.0, None
         self.waveform.playhead.hide()
         self.select_button.setChecked(False)
         self.waveform.view.selecting = False
-        for view in (self.spectrogram, self.spectrum, self.peaks):
-            view.show_figure(None)
+        self.spectrogram.show_figure(None)
+        self.spectrum.show_subject(None)
         channel = self._channels[self.channels.currentIndex()]
         try:
-            source = ChannelView(channel, self._recording.rate_of(channel))
+            subject = subject_of(self._recording, channel)
         except InputError as error:
             self.waveform.show_channel(None)
             self._recompute()
             self.failed.emit(error)
             return
-        self._offer_resolutions(source)
+        self._source = source = subject.source.view
+        self.spectrum.show_subject(subject)
         self.waveform.show_channel(
             source, self.waveform.visible_s if keep_span and self.waveform.source else None
         )
         self._recompute(later=channel.frames > SKETCH_ABOVE)  # the waveform comes first
-
-    def _offer_resolutions(self, source: ChannelView) -> None:
-        self.resolution.clear()
-        self.resolution.addItem(str(Message("automatic")), None)
-        longest = min(source.channel.frames, LONGEST_OFFERED_FRAME)
-        for hertz in RESOLUTIONS_HZ:
-            if SHORTEST_OFFERED_FRAME <= source.sample_rate_hz / hertz <= longest:
-                self.resolution.addItem(quantity(hertz, "Hz"), hertz)
 
     def _show_all(self) -> None:
         if self.waveform.source:
@@ -208,7 +194,6 @@ class RecordingView(QWidget):
     def _recompute(self, *, later: bool = False) -> None:
         """Drop the figures that are being computed, and ask for new ones: now, or after `SETTLE_MS`."""
         self._settle.stop()
-        self._spectra.cancel()
         self._images.cancel()
         if later:
             self._settle.start()
@@ -216,7 +201,7 @@ class RecordingView(QWidget):
             self._request_figures()
 
     def _request_figures(self) -> None:
-        source = self.waveform.source
+        source = self._source
         if source is None:
             return
         visible_s = self.waveform.visible_s
@@ -227,12 +212,7 @@ class RecordingView(QWidget):
             title = Message("Spectrum of the region, {start} to {end}", start=start, end=end)
         else:
             title = Message("Spectrum of the view, {start} to {end}", start=start, end=end)
-        resolution_hz = self.resolution.currentData()
-
-        def measure(progress: Progress) -> SpectrumFigures:
-            return source.spectrum_figures(*source.span(*span_s), resolution_hz, title, progress)
-
-        self._spectra.request(measure, self._show_spectrum)
+        self.spectrum.show_span(span_s, title, waits=self.playing)
         self._images.request(
             lambda progress: source.spectrogram(*source.span(*visible_s), progress), self._show_image
         )
@@ -242,16 +222,6 @@ class RecordingView(QWidget):
         start_s, end_s = self.waveform.visible_s
         half_s = (end_s - start_s) / 2
         return max(0, self._position_s - half_s), max(self._position_s, half_s)
-
-    def _show_spectrum(self, figures: SpectrumFigures) -> None:
-        self.spectrum.show_figure(figures.chart, keep_view=not self._fresh_spectrum)
-        self.peaks.show_figure(figures.peaks)
-        self._fresh_spectrum = False
-
-    def _show_no_spectrum(self, error: InputError) -> None:
-        self.spectrum.show_figure(None)
-        self.peaks.show_figure(None)
-        self.spectrum.title.setText(error.message)
 
     def _show_image(self, image: HeatMap) -> None:
         self.spectrogram.show_figure(image)

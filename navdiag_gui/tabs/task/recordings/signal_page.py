@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.condition.instrument import Proposal
 from engine.condition.wording import state_text
+from engine.controllers.analyser_sources import baseline_overlay
 from engine.controllers.answer import Answer, condition_answer
 from engine.controllers.inspection import Inspection
 from engine.controllers.job import Job, JobKind
@@ -34,6 +35,7 @@ from navdiag_gui.tabs.task.label_bar import LabelBar
 from navdiag_gui.tabs.task.recordings.evidence_view import EvidenceView
 from navdiag_gui.tabs.task.recordings.findings_view import FindingsView
 from navdiag_gui.tabs.task.recordings.panel import RecordingPanel
+from navdiag_gui.tabs.task.recordings.spectrum_evidence import SpectrumEvidence
 from navdiag_gui.tabs.task.signals import TaskSignals
 from navdiag_gui.widgets.basics import button, chooser, column, split
 from navdiag_gui.widgets.machine_dialog import CATALOGUE
@@ -58,7 +60,10 @@ class SignalPage(QWidget):
         self.channel = chooser(Message("Channel"))
         self.waveform.header.insertWidget(self.waveform.header.count() - 1, self.channel)
         self.channel.hide()
-        self.evidence, self.measurements = EvidenceView(), EvidenceView()
+        self.evidence, self.measurements = (
+            SpectrumEvidence(controller.task.name, self.waveform),
+            EvidenceView(),
+        )
         self.measurements.setMinimumWidth(MEASUREMENTS_WIDTH)
         self.measurements.table.cuts_names_first = True
         machine = button(Message("Machine…"), signals.machine_wanted.emit)
@@ -81,6 +86,7 @@ class SignalPage(QWidget):
         CATALOGUE.changed.connect(self._use_new_catalogue)
         self._lane.failed.connect(self._show_unreadable)
         self.waveform.failed.connect(self._show_unreadable)
+        self.evidence.analyser.failed.connect(lambda error: signals.notice.emit(error.message, None))
         panel.selected.connect(self._inspect)
         signals.asset_left.connect(self._leave_reading)
         controller.changed.connect(self._offer_labels)
@@ -152,8 +158,8 @@ class SignalPage(QWidget):
         self.waveform.show_channel(None)
         self.findings.show_assessment(None)
         self.channel.hide()
-        for view in (self.evidence, self.measurements):
-            view.show_figures(())
+        self.evidence.clear()
+        self.measurements.show_figures(())
 
     def _inspect(
         self, example: Example | None, span_s: tuple[float, float] | None = None, channel: str | None = None
@@ -194,6 +200,9 @@ class SignalPage(QWidget):
         self.findings.show_assessment(inspection.row, inspection.assessed.notes)
         self.measurements.show_figures(inspection.tables)
         self.waveform.show_verdicts(inspection.diagnosis.stretches() if inspection.diagnosis else ())
+        reading, store = self.reading, self._controller.store
+        baseline = baseline_overlay(store, reading.asset, reading.point.name) if reading else None
+        self.evidence.show_recording(inspection.assessed.source, inspection.row, baseline)
         self._show_finding()
         self.channel.clear()
         for row in rows:
