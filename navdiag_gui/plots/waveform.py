@@ -24,7 +24,6 @@ from navdiag_gui.plots.panel import Panel
 from navdiag_gui.plots.trace_item import TraceLayers
 from navdiag_gui.plots.verdict_strip import EpisodeStrip, NamedEpisode
 from navdiag_gui.theme import THEME, translucent
-from navdiag_gui.widgets.basics import ElidedLabel
 
 WAVEFORM = Message("Waveform")
 SKETCH_ABOVE = 1 << 25  # samples; the pyramid of a shorter recording is ready at once
@@ -72,8 +71,7 @@ class Waveform(Panel):
         super().__init__(title)
         self.source: ChannelView | None = None  # as it is drawn, so filtered if it is
         self._unfiltered: ChannelView | None = None
-        self._filter_name = ElidedLabel(style="heading")
-        self.header.insertWidget(1, self._filter_name)
+        self._plain_title = title
         self.view = TimeView(enableMenu=False)
         self.canvas = Canvas(self.view)
         self.canvas.plot_item.getAxis("left").setWidth(ALIGNED_AXIS_WIDTH)
@@ -123,7 +121,7 @@ class Waveform(Panel):
         self._overview.cancel()
         self._detail.cancel()
         self.source, self._unfiltered, self._pyramid = source, source, None
-        self._filter_name.hide()
+        self.title.setText(self._plain_title)
         self._trace.set_trace(None)
         self._region.hide()
         self.show_verdicts(())
@@ -151,8 +149,7 @@ class Waveform(Panel):
         if self._unfiltered is None:
             return
         self.source = filtered(self._unfiltered, band) if band else self._unfiltered
-        self._filter_name.setText(Message("filtered: {band}", band=name) if name else "")
-        self._filter_name.setVisible(band is not None)
+        self.title.setText(Message("Filtered: {band}", band=name) if band else self._plain_title)
         self._pyramid = None
         self._trace.set_trace(None)
         self._detail.cancel()

@@ -48,9 +48,8 @@ class Curve:
 
         # Peaks are placed before integration, whose slope would pull them down in frequency.
         tops = np.flatnonzero((psd[1:-1] > psd[:-2]) & (psd[1:-1] >= psd[2:]) & np.isfinite(gain[1:-1])) + 1
-        offsets = np.interp(
-            _lean(*(np.sqrt(psd[tops + side]) for side in (-1, 0, 1))), shape.leans, shape.offsets
-        )
+        leans = _lean(measured.window, *(np.sqrt(psd[tops + side]) for side in (-1, 0, 1)))
+        offsets = np.interp(leans, shape.leans, shape.offsets)
         peak_hz, peak_powers = frequency_hz[tops] + offsets * measured.bin_hz, powers[tops]
         if scale.scaling != "density" and len(tops):
             losses = np.interp(offsets, shape.offsets, shape.responses) ** 2
@@ -119,19 +118,26 @@ class _WindowShape(NamedTuple):
 @lru_cache
 def _window_shape(window: Taper) -> _WindowShape:
     weights = taper(MODEL_FRAME, window).astype(float)
-    offsets = np.linspace(-FURTHEST_OFFSET_BINS, FURTHEST_OFFSET_BINS, 71)
+    upwards = np.linspace(1e-6, FURTHEST_OFFSET_BINS, 36)  # the lean jumps at zero
+    offsets = np.concatenate([-upwards[::-1], upwards])
 
     def response(distances: np.ndarray) -> np.ndarray:
         turns = np.outer(distances, np.arange(MODEL_FRAME) / MODEL_FRAME)
         return np.abs((np.exp(2j * np.pi * turns) * weights).sum(1)) / weights.sum()
 
     below, top, above = (response(offsets - side) for side in (-1, 0, 1))
-    return _WindowShape(float(weights.mean() ** -2), offsets, top, _lean(below, top, above))
+    return _WindowShape(float(weights.mean() ** -2), offsets, top, _lean(window, below, top, above))
 
 
-def _lean(below: np.ndarray, top: np.ndarray, above: np.ndarray) -> np.ndarray:
-    """How far the amplitudes of three bins lean to the upper one. It rises with a tone's offset."""
-    return (above - below) / (below + top + above)
+def _lean(window: Taper, below: np.ndarray, top: np.ndarray, above: np.ndarray) -> np.ndarray:
+    """How far the amplitudes of three bins lean to the upper one. It rises with a tone's offset.
+
+    The lower neighbour is the first to be spoilt by noise or another line, so it only gives the side.
+    Under a flat top the two highest bins are alike at any offset, and there all three are needed.
+    """
+    if window == "flat-top":
+        return (above - below) / (below + top + above)
+    return np.where(above > below, above, -below) / top
 
 
 def _gain_between_bins(gain: np.ndarray, bins: np.ndarray, offsets: np.ndarray) -> np.ndarray:

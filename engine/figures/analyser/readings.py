@@ -35,11 +35,11 @@ def band_readout(scene: Scene, band: Band) -> str:
     """The level of all that lies in the band, on the main curve and on each overlay."""
     if scene.is_envelope:
         return Message("Envelope of {band}", band=band_name(scene, band))
-    names = [band_name(scene, band), *(curve.name for curve in scene.curves[1:])]
+    names = [band_name(scene, band), *(curve.name for curve in scene.overlays)]
     return facts(
         *(
             Message("{name}: {level}", name=name, level=scene.y.total_text(curve.power_in(band)))
-            for name, curve in zip(names, scene.curves, strict=True)
+            for name, curve in zip(names, (scene.main, *scene.overlays), strict=True)
         )
     )
 

@@ -33,10 +33,15 @@ class Scene:
     is_envelope: bool = False
     notes: tuple[str, ...] = ()  # such as why a unit that was asked for is not the one on show
     lacks_scale: bool = False  # whether typing one would give what was asked for
+    holds_peaks: bool = False  # then the second curve is of those
 
     @property
     def main(self) -> Curve:
         return self.curves[0]
+
+    @property
+    def overlays(self) -> tuple[Curve, ...]:
+        return self.curves[2 if self.holds_peaks else 1 :]
 
     @property
     def extent(self) -> Band:
@@ -120,7 +125,7 @@ def compose(main: Measured, overlays: Sequence[Measured], settings: SpectrumSett
         own_rpm, main_rpm = overlay.calibration.rpm, main.calibration.rpm
         is_in_orders = settings.frequency_unit == "orders"
         curves.append(_sped_up(curve, main_rpm / own_rpm) if is_in_orders and own_rpm and main_rpm else curve)
-    return Scene(tuple(curves), x, y, main.centre_hz, main.is_envelope, tuple(notes), lacks_scale)
+    return Scene(tuple(curves), x, y, main.centre_hz, main.is_envelope, tuple(notes), lacks_scale, bool(held))
 
 
 def left_out(name: str, error: InputError) -> Message:

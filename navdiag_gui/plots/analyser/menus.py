@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QMenu, QToolButton
 
 from navdiag_gui.widgets.basics import tooltip
 
-
 TOOL_PADDING = 14  # pixels; Qt's own would not let six fit above a small plot
 
 

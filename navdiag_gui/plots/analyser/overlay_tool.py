@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 from engine.controllers.analyser_sources import Overlay, Subject, file_overlay
 from engine.errors import ChoiceNeeded
 from engine.messages import Message
-from navdiag_gui.plots.analyser.menus import add_entry, menu_tool
 from navdiag_gui.plots.analyser.choices import Choices
+from navdiag_gui.plots.analyser.menus import add_entry, menu_tool
 from navdiag_gui.widgets import file_dialogs
 
 

@@ -1,5 +1,6 @@
 """Draws a scene at any zoom, with its cursors, markers and band."""
 
+import html
 from collections.abc import Sequence
 from math import isfinite
 
@@ -8,15 +9,14 @@ import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseDragEvent
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QResizeEvent
-import html
-from engine.figures.analyser.units import FREQUENCY
-from engine.messages import Message
 
 from engine.dsp.bands import Band
 from engine.figures.analyser.cursors import Cursors, Mark
 from engine.figures.analyser.curve import Point
 from engine.figures.analyser.scene import Scene
+from engine.figures.analyser.units import FREQUENCY
 from engine.figures.types import Axis, Marker, Span
+from engine.messages import Message
 from navdiag_gui.plots.analyser.annotations import Annotations, Note
 from navdiag_gui.plots.canvas import GRID_OPACITY, Canvas, marker_colour
 from navdiag_gui.plots.series import pen
@@ -111,13 +111,16 @@ class SpectrumPlot(Canvas):
         """The user's zoom stays, in hertz, for as long as it shows some of the spectrum."""
         before, zoom = self.shown, self.visible if self.shown and self.is_zoomed else None
         self.shown = scene
-        if scene and self._labelled != (scene.x.axis, scene.y.axis):  # an axis is slow to lay out again
-            self._labelled, self._levels_range = (scene.x.axis, scene.y.axis), None
-            self._label_axes()
+        has_new_axes = scene is not None and self._labelled != (scene.x.axis, scene.y.axis)
+        if has_new_axes:  # a range in hertz would overflow as powers of ten
+            self.plot_item.getAxis("bottom").logMode = False
         if scene and not (before and (before.x, before.extent) == (scene.x, scene.extent)):
             if before and before.is_envelope != scene.is_envelope:
                 zoom, self.cursors = None, Cursors(self.cursors.kind)
             self._set_up(scene, zoom)
+        if scene and has_new_axes:  # an axis is slow to lay out again
+            self._labelled, self._levels_range = (scene.x.axis, scene.y.axis), None
+            self._label_axes()
         self.redraw()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:

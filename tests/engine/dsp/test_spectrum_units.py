@@ -53,7 +53,9 @@ def noise_bandwidth_hz(window):
 
 
 def source_of(samples, scales=SCALES, unit="", centre_hz=0.0):
-    return Source.whole("signal", ChannelView(Channel.of("1", samples, RATE_HZ, unit, centre_hz), RATE_HZ), scales)
+    return Source.whole(
+        "signal", ChannelView(Channel.of("1", samples, RATE_HZ, unit, centre_hz), RATE_HZ), scales
+    )
 
 
 @cache
@@ -119,8 +121,12 @@ def test_the_flat_tops_own_bins_read_a_tone():
 @pytest.mark.parametrize(("unit", "text"), [("Hz", "402 Hz"), ("CPM", "24,102 CPM"), ("orders", "16.1×")])
 def test_frequencies_in_each_unit_on_both_axes(unit, text):
     value = {"Hz": TONE_HZ, "CPM": 60 * TONE_HZ, "orders": TONE_HZ / 25}[unit]
-    linear, logarithmic = (scene_of(TONE, frequency_unit=unit, frequency_axis=axis) for axis in ("linear", "logarithmic"))
-    assert (linear.x.position(TONE_HZ), 10 ** logarithmic.x.position(TONE_HZ)) == pytest.approx((value, value))
+    linear, logarithmic = (
+        scene_of(TONE, frequency_unit=unit, frequency_axis=axis) for axis in ("linear", "logarithmic")
+    )
+    assert (linear.x.position(TONE_HZ), 10 ** logarithmic.x.position(TONE_HZ)) == pytest.approx(
+        (value, value)
+    )
     assert linear.x.text(TONE_HZ, 40) == text
 
 
@@ -139,10 +145,14 @@ def test_a_complex_tone_lies_on_its_own_side_of_the_centre():
 )  # fmt: skip
 def test_a_files_own_unit_is_scale_enough(file_unit, unit, per_sample):
     scene = scene_of(TONE, stated_calibration(file_unit), unit=unit)
-    assert scene.peaks(Band(300, 500), 1)[0].power == pytest.approx((AMPLITUDE * per_sample) ** 2 / 2, rel=0.002)
+    assert scene.peaks(Band(300, 500), 1)[0].power == pytest.approx(
+        (AMPLITUDE * per_sample) ** 2 / 2, rel=0.002
+    )
 
 
-@pytest.mark.parametrize("wanted", [{"unit": "µm"}, {"unit": "dBm"}, {"unit": "µPa"}, {"frequency_unit": "orders"}])
+@pytest.mark.parametrize(
+    "wanted", [{"unit": "µm"}, {"unit": "dBm"}, {"unit": "µPa"}, {"frequency_unit": "orders"}]
+)
 def test_no_scale_is_ever_assumed(wanted):
     scene = scene_of(TONE, Calibration(), **wanted)
     assert (scene.y.unit, scene.x.axis.unit, scene.lacks_scale) == ("recorded", "Hz", True)
@@ -153,7 +163,10 @@ def test_an_overlay_gets_the_same_unit_and_bins_or_is_left_out():
     def overlay(samples, unit):
         return Overlay(unit, unit, lambda: source_of(samples, stated_calibration(unit), unit))
 
-    main, others = source_of(TONE, stated_calibration("g"), "g"), (overlay(9.80665 * TONE[:9000], "m/s2"), overlay(TONE, "V"))
+    main, others = (
+        source_of(TONE, stated_calibration("g"), "g"),
+        (overlay(9.80665 * TONE[:9000], "m/s2"), overlay(TONE, "V")),
+    )
     for unit in ("recorded", "mm/s"):
         request = Request(main, SpectrumSettings(unit=unit, scaling="rms"), overlays=others)
         scene = SpectrumMeter().answer(request, Progress()).scene()
@@ -196,14 +209,19 @@ def test_labels_touch_neither_each_other_nor_the_curve():
     boxes = [box for box in place(wanted, tops, 12) if box]
     assert 15 < len(boxes) < 60
     for first, second in itertools.combinations(boxes, 2):
-        assert abs(first.top - second.top) >= 12 or (first.left + first.width < second.left) or (
-            second.left + second.width < first.left
+        assert (
+            abs(first.top - second.top) >= 12
+            or (first.left + first.width < second.left)
+            or (second.left + second.width < first.left)
         )
     assert all(box.top + 12 < tops[int(box.left) : int(box.left + box.width) + 1].min() for box in boxes)
 
 
 def test_a_live_spectrum_and_its_filtered_trace_agree_with_the_signal():
-    ring, settings = Ring(20 * RATE_HZ, 1), SpectrumSettings(scaling="peak", level="linear", averaging="peak-hold")
+    ring, settings = (
+        Ring(20 * RATE_HZ, 1),
+        SpectrumSettings(scaling="peak", level="linear", averaging="peak-hold"),
+    )
     scope, spectra = Scope(ring, RATE_HZ, 0), []
     scope.filter_to(Band(300, 500))
     for block in np.split((TONE + np.sin(2 * np.pi * 900 * TIME_S))[: 4 * RATE_HZ, None], 64):
