@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton
 
 from navdiag_gui.widgets.basics import tooltip
 
@@ -17,12 +17,13 @@ class _Tool(QToolButton):
         return QSize(width, super().sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
-        return self.sizeHint()
+        return self.sizeHint() - QSize(TOOL_PADDING // 2, 0)
 
 
 def tool(text: str, tip: str) -> QToolButton:
     widget = _Tool()
     widget.setObjectName("tight")
+    widget.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
     widget.setText(str(text))
     widget.setToolTip(tooltip(tip))
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keys with the plot

@@ -27,6 +27,7 @@ from navdiag_gui.plots.analyser.overlay_tool import OverlayTool
 from navdiag_gui.plots.analyser.peak_list import PeakList
 from navdiag_gui.plots.analyser.plot import SpectrumPlot
 from navdiag_gui.plots.analyser.tools import Tools
+from navdiag_gui.plots.figure_view import ARROWS
 from navdiag_gui.plots.panel import Panel
 from navdiag_gui.widgets.basics import column, holding, label, row
 
@@ -176,7 +177,9 @@ class Analyser(Panel):
             Qt.Key.Key_E: band.toggle_envelope,
             Qt.Key.Key_L: band.listen,
         }
-        if action := of_band.get(Qt.Key(event.key())):
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier and event.key() not in ARROWS:
+            super().keyPressEvent(event)
+        elif action := of_band.get(Qt.Key(event.key())):
             action()
         elif not self.gestures.press(event):
             super().keyPressEvent(event)

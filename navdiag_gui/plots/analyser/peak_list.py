@@ -23,6 +23,7 @@ class PeakList(FigureView):
         self._wish = recall(self._key)  # "shown", "hidden", or None to go by the room
         self._listed_hz: list[float] = []
         self.setFixedWidth(WIDTH)
+        self.hide()  # until the room is known
         self.table.clicked.connect(lambda index: self._place_cursor(index.row()))
         self.table.row_opened.connect(self._place_cursor)
 
