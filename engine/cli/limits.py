@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
+from engine.api import Level, parse_level
 from engine.cli.options import option, pairs
-from engine.condition.limit import Level, parse_level
 from engine.errors import InputError
 from engine.messages import Message
 

@@ -222,7 +222,11 @@ def levels_from(stored: Sequence[Level | Sequence[float]]) -> Levels:
 
 
 def parse_level(text: str) -> Level:
-    """A number, a range LOW:HIGH or MIDDLE±TOLERANCE, or nothing. Raises `ValueError`."""
+    """A number, a range LOW:HIGH or MIDDLE±TOLERANCE, or nothing. Raises `ValueError`.
+
+    Args:
+        text: One level of a limit, as a user types it.
+    """
     text = text.strip().replace("−", "-")
     if ":" in text:
         low, high = map(float, text.split(":"))

@@ -7,7 +7,7 @@ import numpy as np
 from engine.condition.state import State
 from engine.data.examples import Example
 from engine.dsp.spectrum import decibels
-from engine.figures.types import Axis, Chart, Figure, HeatMap, Marker, Series, Span, class_scatter
+from engine.figures.types import SPECTRUM, Axis, Chart, Figure, HeatMap, Marker, Series, Span, class_scatter
 from engine.learners.geometry import principal_components
 from engine.learners.neural_net import NeuralNet
 from engine.messages import Message
@@ -66,7 +66,7 @@ def spectrum_chart(analysis: Analysis) -> Chart:
                 middle_hz = centre_hz + band.middle_hz
                 spans.append(Span(middle_hz - band.width_hz / 2, middle_hz + band.width_hz / 2, text))
     return Chart(
-        Message("Spectrum"),
+        SPECTRUM,
         Axis(Message("Frequency"), "Hz", limits_hz),
         Axis(Message("Density"), "dB/Hz"),
         (Series("", centre_hz + spectrum.frequency_hz, level_db),),
