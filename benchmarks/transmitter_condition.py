@@ -20,6 +20,7 @@ from engine.tasks.registry import get_task
 from engine.tasks.transmitter.simulator import CAPTURE_SAMPLES, Conditions, IqSimulator, TransmitterSimulator
 
 LEARNT, FRESH, CHANGED, RUNS = 12, 100, 10, 2
+FIRST_SEED = 10  # the rules were made with lower ones
 CHANGES = ("6 dB down", "moved by 10%", "clipped")
 RATE_HZ = TransmitterSimulator.sample_rate_hz
 QPSK_OFFSET_HZ = 6000
@@ -72,7 +73,7 @@ def against_a_baseline(past: tuple[Assessment, ...], row: Assessment) -> Assessm
 def learnt_ranges(folder: Path) -> Iterator[list[str]]:
     for signal in ("real", "iq_tone", "iq_qpsk"):
         states: dict[str, dict[str, list[bool]]] = {"a model": {}, "a baseline": {}}
-        for run in range(RUNS):
+        for run in range(FIRST_SEED, FIRST_SEED + RUNS):
             good = [capture(folder, signal, [run, 0, number]) for number in range(LEARNT)]
             model, past = api.train("transmitter", good, validate=False), api.assess("transmitter", good).rows
             for kind, change in enumerate(("", *CHANGES), 1):

@@ -177,17 +177,17 @@ def pass_or_fail_grid(assessment: Assessment) -> Grid:
                 Message("> {level}", level=allowed) if limit.is_floor else Message("< {level}", level=allowed)
             )
         if value is None:
-            lines.append((State.UNRATED, (quantity.title, Message("Not measured"), None, allowed, None)))
+            lines.append((State.UNRATED, (quantity.title, Message("Not measured"), None, None, allowed)))
             continue
         state = limit.state_of(value)
         result = Message("Pass") if state is State.GOOD else Message("Fail")
         result = Message("{symbol} {state}", symbol=SYMBOLS[state], state=result)
         margin = amount(limit.margin_of(value), quantity.unit)
-        lines.append((state, (quantity.title, result, amount(value, quantity.unit), allowed, margin)))
+        lines.append((state, (quantity.title, result, margin, amount(value, quantity.unit), allowed)))
     lines.sort(key=lambda line: -line[0].severity())
     return Grid(
         Message("Pass or fail"),
-        (Message("Measurement"), Message("Result"), Message("Value"), Message("Limit"), Message("Margin")),
+        (Message("Measurement"), Message("Result"), Message("Margin"), Message("Value"), Message("Limit")),
         tuple(cells for _, cells in lines),
         row_states=tuple(state for state, _ in lines),
     )

@@ -12,6 +12,8 @@ from engine.messages import Message, sentences
 from engine.model.model import Model
 from engine.model.task import Task
 
+TRAINING_DATA: str = Message("the training data")  # the title of the limits that a model has learnt
+
 
 def finding_of_verdict(task: Task, model: Model, code: int, extent: str = "") -> Finding:
     """What an event with this verdict code stands for. It gives no confidence, which would read as assurance.
@@ -54,7 +56,7 @@ def usual_of(task: Task, model: Model | None, *, is_complex: bool) -> Usual:
     """
     if not (model and model.usual and task.watched and model.is_complex == is_complex):
         return NOTHING_LEARNT
-    return Usual.of(task.watched.tolerances, model.usual, Message("the training data"))
+    return Usual.of(task.watched.tolerances, model.usual, TRAINING_DATA)
 
 
 def unwatched_by(task: Task, model: Model, *, judges_parts: bool) -> Condition:

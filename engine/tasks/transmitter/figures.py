@@ -96,7 +96,7 @@ def mask_chart(analysis: Analysis, test: MaskTest) -> Chart:
     frequency_hz, applies = centre_hz + test.frequency_hz, np.isfinite(test.allowed_db)
     margin = Message("margin {margin_db:.1f} dB", margin_db=test.margin_db)
     return Chart(
-        Message("Spectrum mask"),
+        Message("Mask"),
         Axis(Message("Frequency"), "Hz"),
         Axis(Message("Against the top"), "dB"),
         (

@@ -10,6 +10,7 @@ from engine.condition.limit import Limit, Origin
 from engine.condition.state import State
 from engine.messages import Message
 from engine.model.task import Task, TaskKind
+from engine.pipelines.model_findings import TRAINING_DATA
 from engine.pipelines.recordings.spans import limits_in_force
 
 
@@ -50,8 +51,14 @@ def under_limits(measured: Assessment, task: Task, given: Sequence[Limit]) -> As
 def _restated(
     finding: Finding, changed: set[str], limits: Mapping[str, Limit], values: Mapping[str, float]
 ) -> Finding | None:
-    """None for a finding that only an earlier limit made. A model's class may bear a column's name, and stays."""
-    if finding.key in changed and not finding.names_cause:
+    """None for a finding that only an earlier limit made. A model's class may bear a column's name, and stays.
+
+    So does a departure from a model's usual range.
+    """
+    is_learnt = (
+        isinstance(finding.evidence, Message) and finding.evidence.values.get("limit") == TRAINING_DATA
+    )
+    if finding.key in changed and not (finding.names_cause or is_learnt):
         return None
     if finding.explains is None or finding.explains not in changed:
         return finding

@@ -14,8 +14,8 @@ from navdiag_gui.theme import THEME
 from navdiag_gui.widgets.basics import button, column, label, scrolling
 from navdiag_gui.widgets.dialog import Dialog
 
-LEVEL_WIDTH = 116  # pixels
-SOURCE_WIDTH = 260
+LEVEL_WIDTH = 150  # pixels
+SOURCE_WIDTH = 190
 NO_LEVELS: Levels = (None, None, None)
 FOR_THE_TASK = Message(
     "Your limits hold for this tab's files, in reports and on live input. A new asset starts with them, and then keeps "

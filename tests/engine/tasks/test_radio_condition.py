@@ -15,6 +15,7 @@ from engine.data.examples import Example
 from engine.data.options import ImportOptions
 from engine.tasks.registry import get_task
 from engine.tasks.transmitter.simulator import CAPTURE_SAMPLES, TransmitterSimulator
+from engine.workspace.assets.limit_changes import under_limits
 
 RATE_HZ = 48_000
 TIME_S = np.arange(4096) / RATE_HZ
@@ -63,6 +64,9 @@ def test_99_of_100_fresh_good_captures_are_good(tmp_path):
     examples = [capture(tmp_path, seed) for seed in range(112)]
     model = api.train("transmitter", examples[:12], settings={"trees": 5}, validate=False)
     assert api.assess("transmitter", examples[12:], model).tally["good"] >= 99
+    judge = HistoryJudge(get_task("transmitter").watched, BaselineChoice())
+    rows = api.assess("transmitter", examples).rows
+    assert sum(judge.judge(dated(row, day)).state == "good" for day, row in enumerate(rows)) >= 99
 
 
 @pytest.fixture(scope="module")
@@ -107,6 +111,8 @@ def test_a_users_ceiling_does_not_hide_the_learnt_floor(example_model, tmp_path)
         "transmitter", tmp_path / "a.wav", example_model, limits={"power_db": (0, None, None)}
     ).worst
     assert row.condition.keys == ("power_db",)
+    later = api.user_limits("transmitter", {"power_db": (5, None, None)})
+    assert under_limits(row, get_task("transmitter"), later).condition.keys == ("power_db",)
 
 
 def test_a_released_model_says_what_it_does_not_check():

@@ -168,3 +168,17 @@ def test_the_constellation_of_qpsk_has_four_points_even_off_tune():
     symbols = symbols_in(samples[3:] * tone(0.0013, np.arange(8189)))[5:-5]
     assert np.abs(symbols.real) == pytest.approx(np.abs(symbols.real).mean(), rel=0.15)
     assert symbols_in(shaped((0, 1e5, 0))) is None
+
+
+def test_a_carrier_at_the_centre_is_not_taken_for_leakage():
+    measured = values(1 + 0.01 * tone(0.1) + noise(1e-4), centre_hz=1e8)
+    assert (measured["frequency_hz"], measured["sinad_db"], "carrier_leak_db" in measured) == (
+        1e8,
+        db(40),
+        False,
+    )
+
+
+def test_one_ringing_pulse_of_a_real_oscilloscope_is_no_tone(shared):
+    (example,) = api.examples("transmitter", shared / "formats/scope/rigol-DS1052E.csv")
+    assert observe(example.open().channel.read(250, 500)).account.summary.startswith("A pulse")

@@ -41,8 +41,8 @@ TOLERANCES = (
     ),
     Tolerance(q.ACPR_LOWER, 3.0),
     Tolerance(q.ACPR_UPPER, 3.0),
-    Tolerance(q.IMAGE, 6.0),
-    Tolerance(q.CARRIER_LEAK, 6.0),
+    Tolerance(q.IMAGE, 8.0),
+    Tolerance(q.CARRIER_LEAK, 8.0),  # these two swing by several dB with the symbols that are sent
     Tolerance(q.RAIL_BALANCE, 0.5),
     Tolerance(q.REPETITION, lambda values: 0.01 * values[q.REPETITION.key], marks_the_kind=True),
     Tolerance(q.GAIN, 1.0),

@@ -39,6 +39,9 @@ DRIVE_NAME = re.compile(r"(pa[ _]?)?(drive|input|in|ref|reference|激励|输入)
 PIECES, PULSED_SHARE = 32, 0.75
 # A tone whose SFDR is below this has sidebands or spurs that count towards its 99% bandwidth.
 WIDENED_BELOW_DB = 20.0
+MOST_LEAKAGE = (
+    100  # times a tone's power. Beyond that, the centre holds the carrier, and the tone is its spur.
+)
 TUNED_WITHIN = 0.1  # of a channel's width
 NEAR_THE_CENTRE_BINS = 16  # these show the density against which leakage must stand out
 
@@ -66,7 +69,9 @@ class Analysis:
         self.scale = float(np.abs(centred).max())
         centred /= self.scale
         self._centred = centred.astype(np.complex64 if self.is_complex else np.float32, copy=False)
-        self._variance = float(power(self._centred).mean())
+        self._mean_over_the_rest = abs(self.mean / self.scale) ** 2 / float(
+            power(self._centred).mean()
+        )  # in power
         self._signal = self._centred + self.mean / self.scale if self.is_complex else self._centred
         self.survey = Survey.of(self._signal, span.sample_rate_hz)
         last_start = max(0, len(centred) - FITTED_SAMPLES)
@@ -78,10 +83,11 @@ class Analysis:
     @cached_property
     def kind(self) -> Kind:
         is_pulsed = self._is_pulsed()
-        if self.lines.is_steady and not is_pulsed:
-            return Kind.TONES
-        if self.is_complex and abs(self.mean / self.scale) ** 2 > self._variance:
+        has_tones = self.lines.is_steady and not is_pulsed
+        if self.is_complex and self._mean_over_the_rest > (MOST_LEAKAGE if has_tones else 1):
             return Kind.CARRIER
+        if has_tones:
+            return Kind.TONES
         return Kind.PULSES if is_pulsed or self.lines.repetition_hz else Kind.MODULATED
 
     @cached_property
@@ -164,7 +170,7 @@ class Analysis:
 
     def _of_tones(self) -> Iterator[Measurement]:
         if self.kind is Kind.CARRIER:
-            yield q.SINAD.of(10 * np.log10(abs(self.mean / self.scale) ** 2 / self._variance))
+            yield q.SINAD.of(10 * np.log10(self._mean_over_the_rest))
         if self.kind is not Kind.TONES:
             return
         lines = self.lines
@@ -203,7 +209,7 @@ class Analysis:
         spectrum, samples = self.survey.spectrum, len(self._centred)
         near = np.argsort(np.abs(spectrum.frequency_hz))[:NEAR_THE_CENTRE_BINS]
         leak_by_chance = float(np.median(spectrum.psd[near]) / spectrum.psd.mean()) / samples
-        yield _ratio(q.CARRIER_LEAK, abs(self.mean / self.scale) ** 2 / self._variance, leak_by_chance)
+        yield _ratio(q.CARRIER_LEAK, self._mean_over_the_rest, leak_by_chance)
         if (image := image_of_modulation(self._centred)) is not None:
             yield _ratio(q.IMAGE, image, image_by_chance(spectrum, samples))
 

@@ -21,11 +21,11 @@ ACPR_UPPER = Quantity("acpr_upper_db", Message("ACPR, upper"), "dB")
 IMAGE = Quantity("image_db", Message("Image"), "dB")
 CARRIER_LEAK = Quantity("carrier_leak_db", Message("Carrier leakage"), "dB")
 RAIL_BALANCE = Quantity("rail_balance_db", Message("Peak of Q against I"), "dB", worse_when=None)
-MASK_MARGIN = Quantity("mask_margin_db", Message("Margin to the mask"), "dB", worse_when="low")
+MASK_MARGIN = Quantity("mask_margin_db", Message("Mask margin"), "dB", worse_when="low")
 REPETITION = Quantity("repetition_hz", Message("Repetition rate"), "Hz", worse_when=None)
 GAIN = Quantity("gain_db", Message("Small-signal gain"), "dB", worse_when=None)
-COMPRESSION = Quantity("compression_db", Message("Compression (AM/AM)"), "dB")
-PHASE_SHIFT = Quantity("am_pm_deg", Message("Phase shift (AM/PM)"), "°", worse_when=None)
+COMPRESSION = Quantity("compression_db", Message("Gain compression"), "dB")
+PHASE_SHIFT = Quantity("am_pm_deg", Message("AM/PM phase shift"), "°", worse_when=None)
 
 QUANTITIES = (
     *(POWER, FREQUENCY, FROM_CENTRE, THD, SINAD, SNR, SFDR, IM3, IM2, PAPR),

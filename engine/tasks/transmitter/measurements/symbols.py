@@ -18,13 +18,14 @@ SYMMETRY = 4  # a square constellation looks the same after a quarter of a turn
 
 def symbols_in(samples: np.ndarray) -> np.ndarray | None:
     """None where no symbol clock shows, as in OFDM, FM or noise."""
-    samples = samples[:MOST_SAMPLES] / np.abs(samples[:MOST_SAMPLES]).max()
+    peak = np.abs(samples).max()
+    samples = samples[:MOST_SAMPLES] / peak
     if len(samples) < FEWEST_SAMPLES or (times := _symbol_times(power(samples))) is None:
         return None
     length = len(samples)
     padded = np.insert(fft(samples), (length + 1) // 2, np.zeros((FINENESS - 1) * length))
     fine = ifft(padded) * FINENESS**0.5
-    return _held_still(np.interp(times * FINENESS, np.arange(len(fine)), fine))
+    return peak * _held_still(np.interp(times * FINENESS, np.arange(len(fine)), fine))
 
 
 def _symbol_times(envelope: np.ndarray) -> np.ndarray | None:

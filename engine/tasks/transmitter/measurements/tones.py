@@ -45,6 +45,7 @@ TWO_IQ_TONE_LINES = (*TWO_TONE_LINES[:4], *IMAGES[1:], *TWO_TONE_LINES[4:], *_MI
 MIRRORED_TONE_DB = -3  # a weaker tone that mirrors the first is its image
 MANY_CYCLES = 32  # with so many, products are too far from the tones to pull their frequencies
 NEARLY_PURE_DB = 10  # of SNR
+FLOOR_OVER_NOISE = 5  # noise alone gives a line this strong once in 400 fits
 CLEAR_OF_NOISE = 20  # times the noise in one line. The highest of 65,536 bins of noise reaches about 14.
 SECOND_TONE_DB = -10  # a weaker tone is a spur
 SECOND_TONE_BINS = 3  # a nearer one is the first tone's own drift
@@ -112,17 +113,17 @@ class Measurements:
         is_harmonic = [
             np.count_nonzero(line.orders) == 1 and abs(sum(line.orders)) > 1 for line in self.lines
         ]
-        return self._against_tones_db(self.powers[is_harmonic].sum())
+        return self._product_db(self.powers[is_harmonic].sum(), lines=2)
 
     @property
     def image_db(self) -> float | None:
         """Of I/Q: the mirror of the tones against them. None if it falls on another line."""
         powers = self.powers[[line in IMAGES for line in self.lines]]
-        return self._against_tones_db(powers.sum()) if len(powers) and powers.all() else None
+        return self._product_db(powers.sum()) if len(powers) and powers.all() else None
 
     @property
     def carrier_leak_db(self) -> float:
-        return self._against_tones_db(self.leak_power)
+        return self._product_db(self.leak_power)
 
     @property
     def is_nearly_pure(self) -> bool:
@@ -150,10 +151,14 @@ class Measurements:
 
     def intermodulation_db(self, products: tuple[Line, ...]) -> float:
         """The strongest of `products`, such as `THIRD_ORDER`, against the mean of the two tones."""
-        return self._against_tones_db(2 * self._powers_of(products).max())
+        return self._product_db(2 * self._powers_of(products).max(), lines=2)
 
     def _powers_of(self, lines: tuple[Line, ...]) -> np.ndarray:
         return self.powers[[self.lines.index(line) for line in lines]]
+
+    def _product_db(self, power: float, lines: int = 1) -> float:
+        """A product that the noise hides reads as the floor of so many `lines`, which is steady, and not at random."""
+        return self._against_tones_db(max(power, lines * FLOOR_OVER_NOISE * self.noise_in_line))
 
     def _against_tones_db(self, power: float) -> float:
         return float(decibels(np.maximum(power / self.powers[: self.tones].sum(), LEAST_RATIO)))
