@@ -27,6 +27,9 @@ class Band(NamedTuple):
     def width_hz(self) -> float:
         return self.high_hz - self.low_hz
 
+    def overlaps(self, other: "Band") -> bool:
+        return self.low_hz < other.high_hz and other.low_hz < self.high_hz
+
 
 def filter_reach(sample_rate_hz: float, band: Band) -> int:
     """How many samples before and after it each filtered sample depends on."""

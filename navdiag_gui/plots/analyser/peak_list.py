@@ -11,6 +11,7 @@ from navdiag_gui.plots.figure_view import FigureView
 from navdiag_gui.preferences import recall, remember
 
 WIDTH = 270  # pixels
+RADIO_WIDTH = 320  # frequencies about a carrier have many digits
 SHOWN_ABOVE = 900  # the width of a view that has room for the list, unless the user says otherwise
 
 
@@ -38,6 +39,7 @@ class PeakList(FigureView):
         grid = peaks_grid(plot.shown, plot.peaks, plot.marks) if plot.shown else None
         self._listed_hz = [peak.frequency_hz for peak in plot.peaks]
         if grid != self.figure():
+            self.setFixedWidth(RADIO_WIDTH if plot.shown and plot.shown.centre_hz else WIDTH)
             self.show_figure(grid)
 
     def _toggle(self) -> None:

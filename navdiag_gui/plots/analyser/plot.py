@@ -131,7 +131,8 @@ class SpectrumPlot(Canvas):
     def go_home(self) -> None:
         self.is_zoomed = False
         if scene := self.shown:
-            self._show_band(self.home if self.home and not scene.is_envelope else scene.extent)
+            home = None if scene.is_envelope else self.home
+            self._show_band(home if home and home.overlaps(scene.extent) else scene.extent)
 
     def zoom_to(self, band: Band) -> None:
         self.is_zoomed = True
@@ -165,7 +166,7 @@ class SpectrumPlot(Canvas):
         last_bins_hz = max(scene.extent.low_hz, scene.extent.high_hz - FEWEST_BINS * scene.main.bin_hz)
         self._is_setting_up, self._levels_range = True, None
         self.view.setLimits(xMin=low, xMax=high, minXRange=high - scene.x.position(last_bins_hz))
-        if zoom and zoom.low_hz < scene.extent.high_hz and zoom.high_hz > scene.extent.low_hz:
+        if zoom and zoom.overlaps(scene.extent):
             self.zoom_to(zoom)
         else:
             self.go_home()

@@ -61,7 +61,7 @@ class RecordingView(QWidget):
         self.tools.addWidget(self.channels)
         self.tools.addStretch(1)
         plots = split(
-            (self.waveform, 3), (self.spectrogram, 3), (self.spectrum, 6), vertical=True, name="signals"
+            (self.waveform, 3), (self.spectrogram, 3), (self.spectrum, 5), vertical=True, name="signals"
         )
         self.setLayout(column(self.tools, plots, grow=plots))
         self._images = LatestLane(self)
