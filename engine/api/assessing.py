@@ -7,7 +7,7 @@ from typing import Any
 from engine.api.reporting import check_export, refuse_replaced
 from engine.api.sources import Data, examples, input_paths
 from engine.condition.history import USUAL_BASELINE_COUNT, BaselineChoice
-from engine.condition.limit import Limit
+from engine.condition.limit import Level, Limit
 from engine.data.outputs import OutputKind
 from engine.errors import InputError
 from engine.messages import Message
@@ -21,7 +21,7 @@ from engine.report import check_destination
 from engine.tasks.registry import get_pipeline
 from engine.workspace.store import Store
 
-Limits = Mapping[str, Sequence[float | None]]  # the watch, alert and danger levels, by the measurement's key
+Limits = Mapping[str, Sequence[Level]]  # the watch, alert and danger levels, by the measurement's key
 MEASURING_SHARE = 0.9  # of the progress bar; judging the histories is the rest
 ASSESSING_SHARE = 0.8  # of the progress bar, where a report follows
 
@@ -32,7 +32,7 @@ def user_limits(task: str, limits: Limits | None) -> tuple[Limit, ...]:
     Args:
         task: The task's name, such as "bearing".
         limits: The watch, alert and danger levels, by the key of a measurement or the name of a table's column.
-            One or two of the three may be None.
+            One or two of the three may be None. For a two-sided limit, each is a pair (lowest, highest).
     """
     pipeline = get_pipeline(task)
     return tuple(pipeline.user_limit(key, levels) for key, levels in (limits or {}).items())

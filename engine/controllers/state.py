@@ -46,7 +46,7 @@ class TaskState(ABC, Generic[SourceT, DiagnosisT]):
         self._saved = SavedLists(self.store, task)
 
         self.changed: Event[[]] = Event()  # the data, the model or the results
-        self.model_changed: Event[[Model]] = Event()  # after `changed`
+        self.model_changed: Event[[Model | None]] = Event()  # after `changed`
         self.limits_changed: Event[[]] = Event()  # likewise
         self.relabelled: Event[[str]] = Event()  # by the user; with a sentence on what was done
         self.noticed: Event[[str]] = Event()  # something that the user should be told
@@ -178,12 +178,18 @@ class TaskState(ABC, Generic[SourceT, DiagnosisT]):
         self.changed.emit()
         self.limits_changed.emit()
 
-    def _use(self, model: Model, trained_on: Sequence[SourceT] = ()) -> None:
+    def _use(self, model: Model | None, trained_on: Sequence[SourceT] = ()) -> None:
         """Put a model in service here. The results of the one before it no longer hold."""
         self.model, self.trained_on, self.results = model, tuple(trained_on), None
         self._forget_conditions()
         self.changed.emit()
         self.model_changed.emit(model)
+
+    def unload_model(self) -> None:
+        """Go on with no model. It stays in the workspace's list."""
+        self._use(None)
+        service = self._service
+        self._update_workspace(lambda: service.serve(None))
 
     def _adopt(self, model: Model, trained_on: Sequence[SourceT] = ()) -> None:
         """Put a new model in service, and add it to the workspace's list."""

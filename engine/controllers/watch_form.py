@@ -55,9 +55,7 @@ def offers_for() -> Offers:
     store, watched = default_store(), {watch.asset.key for watch in api.watches()}
     unwatched = tuple(asset for asset in api.assets() if asset.key not in watched)
     tasks = [get_task(name) for name in TITLES]
-    with_a_model = tuple(
-        task.name for task in tasks if not task.has_baseline and Runs(store, task).in_service
-    )
+    with_a_model = tuple(task.name for task in tasks if not task.has_shaft and Runs(store, task).in_service)
     try:
         return Offers(unwatched, with_a_model, input_devices())
     except InputError as error:

@@ -5,6 +5,7 @@ from typing import cast
 
 import numpy as np
 
+from engine.condition.usual import UsualRange
 from engine.core.formatting import number_text
 from engine.core.parts import part
 from engine.evaluation.metrics import Evaluation
@@ -49,6 +50,9 @@ class Model:
     revision: int = 0  # how often it has been changed since it was trained, as by an enrolment
     channels: tuple[str, ...] = ()  # the names of those that it was trained on; version 1 does not say
     is_complex: bool = False  # whether they were. A model of a real signal takes I and Q one at a time.
+    # The usual range of each measurement that the task's instrument has a tolerance for, in the healthy training
+    # data, by key. Before version 3 there are none.
+    usual: dict[str, UsualRange] | None = None
 
     @property
     def front_end(self) -> FrontEnd:

@@ -6,6 +6,7 @@ from engine.condition.condition import Condition
 from engine.condition.finding import Finding
 from engine.condition.levels import CREST_FACTOR, KURTOSIS
 from engine.condition.state import State
+from engine.condition.usual import NOTHING_LEARNT, Usual
 from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN, silent_code, unknown_code
 from engine.messages import Message, sentences
 from engine.model.model import Model
@@ -44,6 +45,38 @@ def _title_of(label: str, state: State) -> str:
     if state is State.WATCH:
         return Message("Recognised '{label}'", label=label)
     return Message("Fault '{label}'", label=label)
+
+
+def usual_of(task: Task, model: Model | None, *, is_complex: bool) -> Usual:
+    """The ranges that the model has learnt beside its classifier, which ignores such things as level.
+
+    `is_complex` is said of the signal. The ranges of a real one do not hold for I/Q.
+    """
+    if not (model and model.usual and task.watched and model.is_complex == is_complex):
+        return NOTHING_LEARNT
+    return Usual.of(task.watched.tolerances, model.usual, Message("the training data"))
+
+
+def unwatched_by(task: Task, model: Model, *, judges_parts: bool) -> Condition:
+    """What the model cannot check for want of usual ranges. It `judges_parts` if it takes I and Q one at a time."""
+    if not (task.watched and task.watched.tolerances):
+        return Condition.of([])
+    remarks = []
+    if model.usual is None:
+        remarks.append(
+            Message(
+                "This model is from an earlier release, and does not check power, frequency or offset. "
+                "Train it again, or set limits on them."
+            )
+        )
+    elif judges_parts:
+        remarks.append(
+            Message(
+                "This model knows a real signal, and does not check the power or frequency of I/Q. "
+                "Train it on I/Q, or name one channel."
+            )
+        )
+    return Condition.of([], unchecked=remarks)
 
 
 def condition_by_model(model: Model, findings: list[Finding]) -> Condition:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Generic, Literal, Protocol, TypeVar
 
 from engine.condition.assessment import Assessment
-from engine.condition.limit import Limit
+from engine.condition.limit import Level, Limit
 from engine.core.files import Revision
 from engine.core.threads import in_parallel
 from engine.data.options import ImportOptions
@@ -137,7 +137,7 @@ class Pipeline(Protocol[SourceT, DiagnosisT]):
         """The sources in `data`, read with `options`. `label` is for what has none; `choices` are the task's own."""
 
     @abstractmethod
-    def user_limit(self, key: str, levels: Sequence[float | None]) -> Limit:
+    def user_limit(self, key: str, levels: Sequence[Level]) -> Limit:
         """The user's watch, alert and danger levels on one measurement, checked."""
 
     @abstractmethod

@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from engine.condition.usual import UsualRange
 from engine.core.settings import Settings
 from engine.errors import InputError
 from engine.evaluation.metrics import Evaluation
@@ -91,6 +92,9 @@ class Study(Protocol):
     @property
     def provenance(self) -> Provenance: ...
 
+    def usual_ranges(self, progress: Progress) -> dict[str, UsualRange] | None:
+        """Of the healthy data's measurements, where the task watches any beside its classifier."""
+
     def experiments(self, recipes: Sequence[Recipe], rng: np.random.Generator | None) -> Sequence[Experiment]:
         """One for each recipe, all on the same folds. Without `rng` there are no folds."""
 
@@ -127,6 +131,7 @@ def train(study: Study, recipe: Recipe, seed: int, progress: Progress, *, valida
         simulated=data.simulated,
         channels=data.channels,
         is_complex=data.is_complex,
+        usual=study.usual_ranges(progress.silent()),
     )
 
 

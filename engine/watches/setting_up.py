@@ -29,7 +29,7 @@ SOURCE_OPTION = "--source device:NAME|FOLDER|LOG.csv"
 def first_point(store: Store, task: Task, template: Point) -> Point:
     """Of an asset that has no files yet. Its further channels or devices get their points from this one."""
     name = template.options.channel or "1" if task.kind is TaskKind.RECORDINGS else WHOLE_TABLE
-    return replace(template, name=name, model=None if task.has_baseline else Runs(store, task).in_service)
+    return replace(template, name=name, model=None if task.has_shaft else Runs(store, task).in_service)
 
 
 def checked(

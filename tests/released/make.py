@@ -39,7 +39,7 @@ LATER_VERSIONS = {
     ],
     "network": ["auto.v2", "auto.v5-wide", "auto.v6", "ssrae.v5"],
     "sortie": ["auto.v2", "auto.v3", "auto.v5-validated", "sparse-dnn.v2"],
-    "transmitter": ["auto.v2-validated", "softmax.v2"],
+    "transmitter": ["auto.v2-validated", "auto.v3", "auto.v3-iq", "softmax.v2"],
     "vessel": ["auto.v3-enrolled", "cnn.v2", "dnn-kmeans++.v2"],
 }
 GEOMETRY = ["rpm", "bpfo", "bpfi", "bsf", "ftf"]
@@ -73,6 +73,10 @@ def trained(task, fixture, data):
     elif variant == "wide":
         write_wide_log(source)
         pl.read_csv(source).gather_every(16).write_csv(HERE / task / f"{fixture}.input.csv")
+    elif variant == "iq":
+        api.simulate(task, data / fixture, size=3, settings={"signal": "iq_tone"})
+        source = data / fixture / "train.csv"
+        shutil.copy(min((data / fixture).rglob("test-*")), HERE / task / f"{fixture}.input.wav")
     else:
         source = data / "train.csv"
     settings = get_task(task).method(name).settings.model_fields

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from engine.condition.assessment import Assessment, Episode
+from engine.condition.condition import Condition
 from engine.condition.events import Event
 from engine.condition.limit import Limit
 from engine.core.files import Revision
@@ -17,6 +18,7 @@ from engine.pipelines.model_findings import (
     condition_by_model,
     finding_of_verdict,
     model_not_applied,
+    unwatched_by,
     with_model,
 )
 from engine.pipelines.pipeline import Assessed
@@ -50,6 +52,8 @@ def assess_recording(
         except InputError as error:
             revision.check()  # a file that has changed is no fault of the model's
             model_problem = error.reason
+            if model.usual:  # its ranges are of another kind of recording too
+                rows = list(measure_channels(task, None, example, limits, progress.silent()).rows)
             rows = [_without_model(row, model_problem) for row in rows]
         else:
             diagnosis = diagnosis_of(task, model, example, revision, judged, passed_over, measured)
@@ -85,6 +89,8 @@ def _with_verdicts(
     parts: Mapping[str, Sequence[str]],
 ) -> Assessment:
     """`parts` names what the model has judged in place of each complex channel."""
+    unwatched = unwatched_by(task, model, judges_parts=row.channel in parts)
+    row = replace(row, condition=Condition.joined([row.condition, unwatched]))
     if row.channel in parts:
         row = replace(row, notes=(*row.notes, JUDGES_PARTS))
     for name in parts.get(str(row.channel), [str(row.channel)]):

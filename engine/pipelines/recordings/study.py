@@ -7,17 +7,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.condition.events import find_events
+from engine.condition.usual import UsualRange, usual_ranges
+from engine.core.threads import in_parallel
 from engine.evaluation.metrics import Evaluation
 from engine.evaluation.verdicts import Verdicts
 from engine.messages import Message, printable
 from engine.model.interfaces import Classifier, FrontEnd, Regressor, healthy_mask
 from engine.model.model import judge
+from engine.pipelines.recordings.assessing import measure_channels
 from engine.pipelines.recordings.dataset import Dataset
 from engine.pipelines.recordings.diagnosis import Diagnosis, overall_verdict
 from engine.pipelines.recordings.folds import Folds, plan_folds
 from engine.pipelines.recordings.method import recording_method
 from engine.pipelines.recordings.scoring import score_levels
-from engine.pipelines.recordings.stream import Windows
+from engine.pipelines.recordings.stream import Windows, crops_of
 from engine.pipelines.validation import Fitted, Provenance, Recipe
 from engine.progress import Progress
 
@@ -42,6 +45,18 @@ class RecordingStudy:
             data.channel_names,
             data.is_complex,
         )
+
+    def usual_ranges(self, progress: Progress) -> dict[str, UsualRange] | None:
+        data = self.dataset
+        if not (data.task.watched and data.task.watched.tolerances):
+            return None
+
+        def values_of(position: int) -> dict[str, float]:
+            example = data.examples[position].edited(channel=data.signals[position].channel.name)
+            return measure_channels(data.task, None, example, (), progress).rows[0].values
+
+        healthy = np.flatnonzero(healthy_mask(data.roles)[data.labels]).tolist()
+        return usual_ranges(data.task.watched.tolerances, list(filter(None, in_parallel(values_of, healthy))))
 
     def experiments(
         self, recipes: Sequence[Recipe], rng: np.random.Generator | None
@@ -99,10 +114,16 @@ class RecordingExperiment:
         return len(labels) == len(self._dataset.classes)
 
     def fit(self, held_out: int | None, rng: np.random.Generator, progress: Progress) -> Fitted:
-        if held_out is None:
-            examples = self._dataset.training_set(self._example_windows, range(len(self._example_windows)))
-        else:
-            examples = self._dataset.training_set(*self._outside(held_out))
+        windows, sources = self._example_windows, list(range(len(self._example_windows)))
+        learnt = self._dataset.examples
+        if held_out is not None:
+            windows, sources = self._outside(held_out)
+            learnt = [piece.example for piece in self._split.pieces if piece.fold != held_out]
+        if self._method.learns_from_crops:
+            crops = [crops_of(self._front_end, example, rng, progress.silent()) for example in learnt]
+            # Crops may all miss a brief signal, and then the even windows serve.
+            windows = [new if len(new.features) else even for new, even in zip(crops, windows, strict=True)]
+        examples = self._dataset.training_set(windows, sources)
         return Fitted(self._front_end, self._method.fit(examples, self.recipe.settings, rng, progress))
 
     def test(self, fitted: Fitted, fold: int, progress: Progress) -> None:

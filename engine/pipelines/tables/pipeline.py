@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from engine.condition.limit import Limit
+from engine.condition.limit import Level, Limit
 from engine.data.options import ImportOptions
 from engine.errors import InputError
 from engine.evaluation.metrics import Evaluation
@@ -54,7 +54,7 @@ class TablePipeline(Pipeline[TableSource, TableDiagnosis]):
             for entry in data
         ]
 
-    def user_limit(self, key: str, levels: Sequence[float | None]) -> Limit:
+    def user_limit(self, key: str, levels: Sequence[Level]) -> Limit:
         """Whether there is a column of this name is known only once a table is open."""
         return column_limit(self.task, key, levels)
 

@@ -17,13 +17,17 @@ from engine.learners.ranges import Ranges
 from engine.messages import Message
 from engine.model.interfaces import TrainingSet
 from engine.pipelines.recordings.method import RecordingMethod
+from engine.pipelines.recordings.stream import has_signal
 from engine.progress import Progress
 from engine.tasks.transmitter.features.columns import LEAST_CHANGE, Group, column, columns
 from engine.tasks.transmitter.features.distortion import DistortionFeatures
 from engine.tasks.transmitter.features.windows import SHORTEST
+from engine.tasks.transmitter.measurements.tones import measure
 
-# A signal is tonal with more than this share of its power in two tones.
-TONAL_SHARE = 0.6
+# A window shows a carrier with more than this share of its power in two tones.
+CARRIER_SHARE = 0.6
+# A class is tonal if its windows usually have this share, which a tone still has at an SNR of −2 dB.
+TONAL_SHARE = 0.35
 # A spur less than this factor above the next one is only the noise's highest peak.
 DISTINCT_SPUR_FACTOR = 1.5
 # A spur with more than this share of the fundamental's amplitude is a second test tone.
@@ -32,6 +36,11 @@ SECOND_TONE_SHARE = 0.5
 STEADY_PLACE_FACTOR = 1.3
 # Each split of a tree chooses among this share of the columns.
 SPLIT_SHARE = 0.5
+# The usual window shows a flat top down to about this SNR. For each 3 dB less, it must be twice as long.
+USUAL_WINDOW, ENOUGH_SNR_DB = 2048, 8.0
+MODULATED_IQ_SNR_DB = 5.0  # its own symbols hide an image or leakage, as noise would
+LONGEST_WINDOW = 1 << 16
+SURVEYED_CAPTURES = 9
 
 _ALWAYS_CHECKED = (Group.BENDING, Group.SHAPE, Group.FLOOR, Group.TONE_SHARE)
 _OF_TONES = (Group.HARMONICS, Group.SPURS, Group.SKIRT, Group.SPUR_PLACE)
@@ -42,13 +51,15 @@ _PLACES = columns(Group.SPUR_PLACE)
 
 
 class AutoSettings(Settings):
-    window: int = setting(
-        2048,
+    window: int | None = setting(
+        None,
         Message("Window"),
-        Message("Longer shows fainter distortion. The shortest capture limits it."),
+        Message(
+            "Longer shows fainter distortion. By default 2,048, or more in noise. The shortest capture limits it."
+        ),
         unit=Message("samples"),
         low=SHORTEST,
-        high=1 << 16,
+        high=LONGEST_WINDOW,
     )
     trees: int = setting(100, Message("Trees"), Message("The size of the forest."), low=1, high=2000)
 
@@ -110,7 +121,22 @@ def _checked_columns(rows: np.ndarray, ranges: Ranges) -> np.ndarray:
 
 
 def _front_end(settings: AutoSettings, signals: Sequence[Excerpt]) -> DistortionFeatures:
-    return DistortionFeatures.for_signals(signals, settings.window)
+    return DistortionFeatures.for_signals(signals, settings.window or _window_for(signals))
+
+
+def _window_for(signals: Sequence[Excerpt]) -> int:
+    """One that is long enough for the noise on these captures' tones."""
+    snrs_db = []
+    for signal in signals[:: 1 + len(signals) // SURVEYED_CAPTURES]:
+        opening = signal.channel.read(signal.start, min(signal.stop, signal.start + USUAL_WINDOW))
+        if len(opening) >= SHORTEST and has_signal(opening[None])[0]:
+            measured = measure(opening, signal.sample_rate_hz)
+            if measured.is_steady:
+                snrs_db.append(measured.snr_db)
+            elif measured.is_complex:
+                snrs_db.append(MODULATED_IQ_SNR_DB)
+    lack_db = ENOUGH_SNR_DB - float(np.median(snrs_db or [ENOUGH_SNR_DB]))
+    return min(USUAL_WINDOW * 2 ** max(0, round(lack_db / 3)), LONGEST_WINDOW)
 
 
 def _holds_on_any_sensor(features: np.ndarray, verdicts: Verdicts) -> np.ndarray:
@@ -118,7 +144,7 @@ def _holds_on_any_sensor(features: np.ndarray, verdicts: Verdicts) -> np.ndarray
 
     Gain, phase and frequency are ignored, so a carrier that is unfamiliar on any input is a distorted one.
     """
-    return ~verdicts.is_unknown | (features[:, column(Group.TONE_SHARE)] > TONAL_SHARE)
+    return ~verdicts.is_unknown | (features[:, column(Group.TONE_SHARE)] > CARRIER_SHARE)
 
 
 METHOD = RecordingMethod(

@@ -13,6 +13,7 @@ from engine.model.task import Task, TaskKind
 from engine.tasks.registry import TITLES, get_task
 from navdiag_gui.widgets import file_dialogs
 from navdiag_gui.widgets.basics import STRETCH, button, chooser, label, row
+from navdiag_gui.widgets.machine_dialog import dialog_button_text, dialog_button_tip
 
 WIDEST_SOURCE = 220  # pixels, so that a long name does not push the buttons out of the window
 HIGHEST_LIMIT = 1e9
@@ -92,6 +93,8 @@ class Controls(QWidget):
             self._list_channels(channels, channel)
         self.state.setVisible(self.state.count() > 0)
         self.channel.setVisible(len(channels) > 1)
+        self._machine.setText(dialog_button_text(task.context))
+        self._machine.setToolTip(dialog_button_tip(task.context))
         self._machine.setVisible(bool(task.context.model_fields))
         self.limit.setVisible(task.kind is TaskKind.FORECAST)
         self.record.setEnabled(source is None or isinstance(source, SignalSource))

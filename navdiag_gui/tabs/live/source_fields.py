@@ -135,7 +135,7 @@ class SourceFields(QWidget):
 
     def _show_rows(self) -> None:
         assert self._shown_for
-        form, kind, has_shaft = self._form, self.kind, self._shown_for[0].has_baseline
+        form, kind, has_shaft = self._form, self.kind, self._shown_for[0].has_shaft
         for field in (self._device_row, self.rate, self.inputs):
             form.setRowVisible(field, kind is SourceKind.DEVICE)
         form.setRowVisible(self._hint, kind is SourceKind.DEVICE and bool(self._hint.text()))

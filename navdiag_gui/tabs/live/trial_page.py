@@ -279,7 +279,11 @@ class TrialPage(QWidget):
         source = self.monitor.source if self.monitor else None
         stated = source.stated_context if isinstance(source, SignalSource) else Settings()
         MachineDialog(
-            self, Message("The machine"), self.context, apply, stated if stated.given() else None
+            self,
+            Message("The machine") if self.task.has_shaft else Message("The transmitter"),
+            self.context,
+            apply,
+            stated if stated.given() else None,
         ).open()
 
 

@@ -8,10 +8,10 @@ from engine.core.settings import Settings
 from engine.errors import InputError
 from engine.messages import Message, clauses
 from navdiag_gui.widgets.basics import button, column, label, row
-from navdiag_gui.widgets.machine_dialog import NUMBER, SPEED, MachineDialog
+from navdiag_gui.widgets.machine_dialog import NUMBER, RADIO, SPEED, MachineDialog
 from navdiag_gui.widgets.settings_form import SettingsForm
 
-AT_HAND = (SPEED, NUMBER)
+AT_HAND = (SPEED, NUMBER, *RADIO)
 
 
 class MachineFields(QWidget):
@@ -21,10 +21,10 @@ class MachineFields(QWidget):
     def __init__(self, machine: Settings) -> None:
         super().__init__()
         self._rest = label(style="muted", wrap=True)
-        more = button(
+        self._more = button(
             Message("Machine…"), self._ask, Message("The bearing's geometry, the sensor's scale and more")
         )
-        self._column = column(row(self._rest, more, grow=self._rest))
+        self._column = column(row(self._rest, self._more, grow=self._rest))
         self.setLayout(self._column)
         self.form: SettingsForm[Settings] | None = None
         self.show_machine(machine)
@@ -34,6 +34,8 @@ class MachineFields(QWidget):
             self.form.hide()
             self.form.deleteLater()
         others = [each for each in machine.declarations() if each.name not in AT_HAND]
+        self._more.setVisible(bool(others))
+        self._kind = type(machine)
         self.form = SettingsForm(machine, [each.name for each in others])
         self._column.insertWidget(0, self.form)
         self.shown.emit()
@@ -48,6 +50,9 @@ class MachineFields(QWidget):
             if values
             else Message("Give what you know. It can be added later.")
         )
+
+    def shows(self, kind: type[Settings]) -> bool:
+        return self._kind is kind
 
     def value(self) -> Settings:
         """Raises `InputError` if an entry is not allowed."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from engine.messages import Message
+from engine.model.task import TaskKind
 from navdiag_gui import keys
 from navdiag_gui.tabs.task.commands import TaskCommands
 from navdiag_gui.tabs.task.layout import Layout
@@ -38,6 +39,7 @@ class TaskButtons:
         )
         add("open", Message("Open…"), commands.ask_model, Message("Open a model file"))
         add("save", Message("Save…"), commands.save_model, Message("Save the model as a file"))
+        add("unload", Message("Unload model"), commands.unload_model, Message("Go on with no model"))
         add("train", Message("Train"), commands.train, Message("Validate this method, then train a model"))
         add("diagnose", wording_for(task).run, commands.diagnose, wording_for(task).run_tip)
         add("live", Message("Go live"), go_live, Message("Watch a live source"))
@@ -64,6 +66,8 @@ class TaskButtons:
         on_selection = [key for key, command in self._more.items() if command.takes_selection]
         on_model = [key for key in self._more if key not in on_selection]
         layout.model_panel.add_buttons(*(self[key] for key in ("compare", *on_model)))
+        if task.kind is TaskKind.RECORDINGS:  # these can be judged with no model
+            layout.model_panel.add_buttons(self["unload"])
         self.on_selection = [self[key] for key in ("baseline", *on_selection)]
         if layout.normal_sources is None:
             self["baseline"].hide()
@@ -80,7 +84,8 @@ class TaskButtons:
         controller = self._controller
         has_model = controller.model is not None
         possible = {
-            "models": is_idle and has_model,
+            "models": is_idle,
+            "unload": is_idle and has_model,
             "open": is_idle,
             "save": has_model,
             "train": is_idle and controller.can_train,

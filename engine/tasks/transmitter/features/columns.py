@@ -22,6 +22,7 @@ class Group(Enum):
     """Each group of neighbouring columns, in their stored order. Amplitudes are shares of the fundamental's."""
 
     # Each harmonic's in-phase amplitude, and then each one's quadrature amplitude.
+    # For I/Q: the amplitudes of the leakage, the image and ten harmonics.
     HARMONICS = _Columns(2 * (len(ORDERS) - 1), 0.004)
     # The amplitudes of the two strongest other tones.
     SPURS = _Columns(2, 0.006)
@@ -31,7 +32,7 @@ class Group(Enum):
     SPUR_PLACE = _Columns(4, 0.004)
     # How far each power of the wanted signal shows outside its band.
     BENDING = _Columns(len(BENDING_EXPONENTS), 0.006)
-    # The skewness, the kurtosis, and the logarithm of the kurtosis of what the tone leaves.
+    # The skewness (for I/Q the impropriety), the kurtosis, and the logarithm of the kurtosis of what the tone leaves.
     SHAPE = _Columns(3, 0.15)
     # Quantiles of the spectrum, in dB below the total.
     FLOOR = _Columns(len(FLOOR_QUANTILES), 3.0)

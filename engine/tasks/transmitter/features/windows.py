@@ -53,6 +53,10 @@ class SampledWindows:
         """Windows of the right duration at `sample_rate_hz`, as (windows, samples) at this front end's rate."""
         if abs(sample_rate_hz / self.rate_hz - 1) < SAME_RATE_SHARE and windows.shape[1] == self.samples:
             return windows
+        if np.iscomplexobj(windows):
+            return self.resampled(windows.real, sample_rate_hz) + 1j * self.resampled(
+                windows.imag, sample_rate_hz
+            )
         import soxr
 
         # Each end is continued by its point reflection, which keeps the filter from ringing there.
@@ -64,11 +68,15 @@ class SampledWindows:
 
 @part("transmitter.samples", by_value=True)
 class RawSamples(SampledWindows):
-    """The paper's `FrontEnd`, whose features are the samples themselves."""
+    """The paper's `FrontEnd`, whose features are the samples themselves: of I/Q, those of I and then those of Q."""
 
     @property
     def keeps_offset(self) -> bool:
         return False
 
     def extractor(self, sample_rate_hz: float, context: Settings) -> Extractor:
-        return lambda windows: self.resampled(windows, sample_rate_hz)
+        def extract(windows: np.ndarray) -> np.ndarray:
+            rows = self.resampled(windows, sample_rate_hz)
+            return np.hstack([rows.real, rows.imag]) if np.iscomplexobj(rows) else rows
+
+        return extract
