@@ -69,7 +69,7 @@ def assessed_subject(example: Example, row: Assessment, baseline: Overlay | None
         recording, recording.channel(example.options.channel or row.channel), example.context
     )
     source = subject.source
-    if rpm := row.values.get("rpm"):
+    if (rpm := row.values.get("rpm", 0)) > 0:
         source = replace(source, calibration=source.calibration.changed(rpm=rpm))
     return replace(subject, source=source, others=(baseline, *subject.others) if baseline else subject.others)
 

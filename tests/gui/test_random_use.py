@@ -39,6 +39,7 @@ def act(user, qtbot, rng):
     ]
     widget = rng.choice(controls or [root])
     if menu := getattr(widget, "menu", bool)():
+        menu.aboutToShow.emit()  # some are filled as they open
         rng.choice(menu.actions()).trigger()
     elif isinstance(widget, QComboBox):
         qtbot.keyClick(widget, rng.choice([Qt.Key.Key_Down, Qt.Key.Key_Up]))
