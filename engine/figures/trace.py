@@ -37,7 +37,7 @@ class Trace:
 
     @property
     def quantity_name(self) -> str:
-        return Message("Magnitude of I/Q") if self.is_magnitude else Message("Amplitude")
+        return Message("Magnitude") if self.is_magnitude else Message("Amplitude")
 
     @property
     def is_samples(self) -> bool:

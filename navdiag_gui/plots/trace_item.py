@@ -4,17 +4,15 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPolygonF
+from PySide6.QtWidgets import QLabel
 
 from engine.data.quadrature import PART_NAMES
 from engine.figures.trace import Trace
-from navdiag_gui.theme import THEME, translucent
+from navdiag_gui.theme import THEME
 
 DOTTED_BELOW = 150  # with fewer samples than this in view, each gets a dot
 DOT_PIXELS = 5
 BOUNDS_MARGIN = 0.1  # as a share of the trace's height, so that the dots at its extremes are not clipped
-KEY_OFFSET = (-6, 4)  # pixels from the top right corner
-KEY_OPACITY = 0.85
-KEY_LINE_PIXELS = 2
 
 
 def trace_colour(*, is_quadrature: bool = False) -> str:
@@ -69,9 +67,7 @@ class TraceLayers:
 
     def __init__(self, view: pg.ViewBox) -> None:
         self._first, self._quadrature = TraceItem(), TraceItem(is_quadrature=True)
-        self._key = pg.LegendItem(offset=KEY_OFFSET, colCount=len(PART_NAMES))
-        self._key.setParentItem(view)
-        self._key.hide()
+        self.key = QLabel()  # for the panel's header, where it hides no sample
         for item in (self._quadrature, self._first):
             view.addItem(item, ignoreBounds=True)
 
@@ -83,12 +79,9 @@ class TraceLayers:
         quadrature = trace.quadrature if trace else None
         self._first.set_trace(trace)
         self._quadrature.set_trace(quadrature)
-        self._key.setVisible(quadrature is not None)
+        self.restyle()
 
     def restyle(self) -> None:
-        self._key.clear()
-        self._key.setLabelTextColor(THEME.colours.text)
-        self._key.setBrush(translucent(THEME.colours.panel, KEY_OPACITY))
-        for name, is_quadrature in zip(PART_NAMES, (False, True), strict=True):
-            pen = pg.mkPen(trace_colour(is_quadrature=is_quadrature), width=KEY_LINE_PIXELS)
-            self._key.addItem(pg.PlotDataItem(pen=pen), name)
+        colours = zip(PART_NAMES, (trace_colour(), trace_colour(is_quadrature=True)), strict=True)
+        entries = [f'<b style="color: {colour}">━ {name}</b>' for name, colour in colours]
+        self.key.setText("&emsp;".join(entries) if self._quadrature.trace else "")

@@ -78,6 +78,7 @@ class Waveform(Panel):
         self.canvas.setFocusProxy(self)
         self._pyramid: Pyramid | None = None
         self._trace = TraceLayers(self.view)
+        self.header.insertWidget(1, self._trace.key)
         self._strip = self.canvas.strip
         self.episode_strip = EpisodeStrip(self.view)
         self._region = pg.LinearRegionItem(swapMode="sort")
