@@ -59,7 +59,10 @@ class TraceItem(pg.GraphicsObject):
         painter.setPen(pg.mkPen(colour))
         painter.drawLines(*self._lines.drawargs())
         painter.setPen(pg.mkPen(colour, width=DOT_PIXELS))
-        painter.drawPoints(self._dots)
+        # In pixels: Qt draws a point as a short line, which a close zoom would stretch across the plot.
+        dots = painter.transform().map(self._dots)
+        painter.resetTransform()
+        painter.drawPoints(dots)
 
 
 class TraceLayers:

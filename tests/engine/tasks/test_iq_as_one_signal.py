@@ -23,7 +23,7 @@ LOOSE_LIMIT = {"papr_db": (None, None, 100)}  # so that a capture with nothing w
 
 
 class Carrier(Generator):
-    """2 kHz off its centre. Its two states differ in the side alone, so that neither I nor Q can tell them apart."""
+    """2 kHz off its centre. Its image has the same frequency in I alone, or in Q alone."""
 
     sample_rate_hz, states, is_complex, centre_hz = RATE_HZ, ("normal", "image"), True, CENTRE_HZ
 
@@ -64,9 +64,9 @@ def test_simulated_iq_opens_as_one_channel_and_trains_a_complex_model(captures, 
     assert whole.read(0, FRAMES) == pytest.approx(Carrier("image", [0, 4]).read(FRAMES), abs=1e-6)
     api.save_model(models[True], tmp_path / "model.h5")
     model = api.load_model(tmp_path / "model.h5")
-    table = api.predict(model, captures / "test.csv").table()
+    table = api.predict(model, captures / "test.csv").table("recording")
     assert (model.is_complex, models[False].is_complex, set(table["channel"])) == (True, False, {"I/Q"})
-    assert table["best_match"].to_list() == table["label"].to_list()
+    assert table["prediction"].to_list() == ["normal", "normal", "image", "image"]
 
 
 @pytest.mark.parametrize("kind", ["flat", "noise", "flat for a while"])
@@ -83,7 +83,8 @@ def test_a_dead_part_is_never_good_even_beside_a_healthy_channel(tmp_path, model
     ).rows
     assert (first.state, second.state is State.GOOD) == (State.GOOD, False)
     assert f"{part} is dead" in [finding.title for finding in second.condition.findings]
-    assert all(api.predict(model, path).table()["state"].item() != "good" for model in models.values())
+    for model in models.values():
+        assert api.predict(model, path).table("recording")["state"].item() != "good"
 
 
 def test_bursts_and_a_carrier_near_the_centre_have_no_dead_part():
