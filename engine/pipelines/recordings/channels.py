@@ -23,8 +23,11 @@ _OTHER_NAME = re.compile(
     r"([ _]?(\d+|signal|pulses?|信号))?"
 )
 _OTHER_UNITS = ("rpm", "r/min", "°c", "degc", "°f", "nm")
-NEEDS_COMPLEX: str = Message("The model was trained on I/Q as one complex signal, and this channel is real.")
-PAIRING_OPTION = "--read iq=yes"
+NEEDS_COMPLEX: str = Message(
+    "The model was trained on I/Q as one complex signal, and this channel is real. "
+    "Do not choose I or Q alone; and if two channels are I and Q, say so in the import options."
+)
+PAIRING_OPTION = "--channel I/Q | --read iq=yes"
 JUDGES_PARTS: str = Message(
     "The model was trained on a real signal, so it judges I and Q one at a time. "
     "Train it on I/Q to have them judged together."
