@@ -34,9 +34,7 @@ def open_source(
 ) -> OpenedSource:
     """`choice` is a file, which is read with `options`; a device's name; or the task's simulator."""
     if isinstance(choice, str):
-        device = Device(choice)
-        device.pair_up(options)
-        return OpenedSource(device, context)
+        return OpenedSource(Device(choice), context)
     if isinstance(choice, Path):
         if task.kind is not TaskKind.RECORDINGS:
             return OpenedSource(GrowingLog(choice), context)

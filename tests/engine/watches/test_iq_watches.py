@@ -1,4 +1,4 @@
-"""Two inputs of a sound device as one complex point."""
+"""Two inputs of a sound device, or the files in a folder, as one complex point."""
 
 import numpy as np
 import pytest
@@ -32,6 +32,22 @@ def test_a_pair_of_inputs_is_one_point_in_the_console_the_clip_and_the_history(s
     reading = api.reading(number)
     (again,) = api.assess_one("transmitter", reading.source).rows
     assert (again.channel, again.values) == ("3+4", pytest.approx(reading.assessment.values, rel=1e-4))
+
+
+def test_a_file_that_arrives_with_a_dead_q_alarms_and_its_clip_is_iq(tmp_path, watching, until):
+    (folder := tmp_path / "captures").mkdir()
+    asset = api.set_watch(api.new_asset("Beacon", "transmitter"), folder, settings={"delay_s": 0}).asset
+    samples = np.cos(np.arange(RATE_HZ)).astype(np.complex64)
+    with watching() as watches:
+        np.savez(folder / "capture.npz", rx=samples, fs=RATE_HZ, fc=CENTRE_HZ)
+        (logged,) = until(api.alarms)
+        (point,) = api.get_asset("Beacon").points
+        shown = watches.running(asset.key).samples(point.name, "", 0)
+    assert ("Q is dead" in logged.alarm.text, np.array_equal(shown.values, samples)) == (True, True)
+    clip = open_clip(logged.alarm).opened
+    in_clip = clip.recording.channel(clip.options.channel)
+    assert (in_clip.name, in_clip.centre_hz) == ("rx I/Q", CENTRE_HZ)
+    assert np.array_equal(in_clip.read(0, RATE_HZ), samples)
 
 
 def test_a_machine_takes_no_pair(sound_system):
