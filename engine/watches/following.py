@@ -39,7 +39,7 @@ class Follower:
 
     def __init__(self, monitor: Monitor) -> None:
         self._monitor, self._task = monitor, get_task(monitor.watch.task_name)
-        self._origin, self._lock = secrets.token_hex(4), threading.Lock()
+        self._origin, self._lock = secrets.token_hex(4), threading.RLock()
         # All are by the place's name. The count is of its changes.
         self._latest: dict[str, Assessment] = {}
         self._counts: dict[str, int] = defaultdict(int)
@@ -84,6 +84,8 @@ class Follower:
             self._recent[place].append(
                 (position_of(assessment.recorded_at), assessment.state, assessment.values)
             )
+            if self.trouble:  # it was still being judged when the source was lost
+                self.forget_the_latest()
 
     def forget_the_latest(self) -> None:
         """After an interruption, calm verdicts and numbers would pass for current ones. A fault is not mended by it."""
@@ -107,7 +109,8 @@ class Follower:
                 self._lines[position] = lines
 
     def point_view(self, place: str, name: str) -> PointView:
-        return view_of(name, self._latest.get(place))
+        with self._lock:
+            return view_of(name, self._latest.get(place))
 
     def detail(self, place: str, position: int, known_revision: str) -> PointDetail | None:
         """`position` is that of the place's channel, on a signal."""
