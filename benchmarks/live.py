@@ -139,7 +139,8 @@ def measure(
                 *map(round, memory_mb),
             ]
         )
-    print(*(logged.alarm.text for logged in api.alarms()), sep="\n")
+    for logged in api.alarms():
+        print(logged.alarm.asset, *logged.alarm.points, logged.alarm.text)
     return rows
 
 

@@ -8,11 +8,12 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
+from engine import api
 from navdiag_gui.app import prepare
 from navdiag_gui.main_window import MainWindow
 from navdiag_gui.tabs.task.tab import TaskTab
 
-WATERFALL_FILLS_MS = 21_000
+TREND_FILLS_MS = 45_000
 
 
 def wait(milliseconds: int) -> None:
@@ -27,6 +28,16 @@ def settle(window: MainWindow) -> None:
     while idle_tenths < 6:
         wait(100)
         idle_tenths = 0 if window.busy else idle_tenths + 1
+
+
+def watch_simulators(window: MainWindow) -> None:
+    for name, task, state in [
+        ("Sea pump 1", "bearing", "outer"),
+        ("Sea pump 2", "bearing", None),
+        ("Towed array", "vessel", None),
+    ]:
+        api.set_watch(api.new_asset(name, task), "simulator", simulated_state=state)
+    window.show_tab("live")
 
 
 def main() -> None:
@@ -44,11 +55,13 @@ def main() -> None:
             tab = window.current_tab
             assert isinstance(tab, TaskTab)
             tab.show_page(tab.page("trend"))
+        elif name == "live":
+            watch_simulators(window)
         else:
             window.show_tab(name).load_example()
         settle(window)
         if name == "live":
-            wait(WATERFALL_FILLS_MS)
+            wait(TREND_FILLS_MS)
         window.grab().save(str(Path(__file__).parent / "images" / f"{name}.png"))
     window.close()
 

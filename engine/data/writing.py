@@ -22,7 +22,7 @@ def as_frame(columns: Mapping[str, Iterable[object]]) -> pl.DataFrame:
     """Columns of arrays, series or lists, by their names, with NaN as a blank."""
     # By position, because polars takes some names for patterns.
     by_position = {str(index): _as_series(values) for index, values in enumerate(columns.values())}
-    frame = pl.DataFrame(by_position).fill_nan(None)
+    frame = pl.DataFrame(by_position)
     frame.columns = list(columns)
     return frame
 
@@ -30,7 +30,8 @@ def as_frame(columns: Mapping[str, Iterable[object]]) -> pl.DataFrame:
 def _as_series(values: Iterable[object]) -> pl.Series:
     if isinstance(values, np.ndarray) and values.dtype == object:
         values = values.tolist()  # polars finds the type of a list, but not of such an array
-    return pl.Series("", values, strict=False)
+    series = pl.Series("", values, strict=False)
+    return pl.Series("", series.to_numpy(), nan_to_null=True) if series.dtype.is_float() else series
 
 
 def _guarded(text: pl.Series) -> pl.Series:

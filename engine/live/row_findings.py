@@ -15,9 +15,10 @@ from engine.evaluation.estimates import Estimates
 from engine.evaluation.verdicts import Verdicts
 from engine.live.alarms import measured_sign, verdict_sign
 from engine.live.readings import Judged, Place, Reading
+from engine.live.silent_devices import SilentDevices
 from engine.live.updates import Excerpt, Moment, Origin, Sign, Update
 from engine.live.watch import Watch
-from engine.model.task import Task
+from engine.model.task import Task, TaskKind
 from engine.pipelines.model_findings import condition_by_model, with_model
 from engine.pipelines.tables.answers import Answers, event_rule_of
 from engine.pipelines.tables.conditions import held_against_limits, measured_columns, without_incidents
@@ -39,6 +40,7 @@ class RowFindings:
         # Both are by device.
         self._finders: dict[str, EventFinder] = defaultdict(lambda: EventFinder(self._rule, classes))
         self._last_rows: dict[str, Row] = {}
+        self._silence, self._are_silent = SilentDevices(), set[str]()
 
     def follow(
         self,
@@ -63,7 +65,10 @@ class RowFindings:
         for at in sorted(range(len(rows)), key=lambda at: rows[at].moment.time_s):
             row, measured = rows[at], None
             signs: tuple[Sign, ...] = ()
+            if row.device in self._watch.left_out:
+                continue
             self._last_rows[row.device] = row
+            self._silence.came(row.device, row.moment.time_s)
             if columns:
                 cells = {quantity: values[at : at + 1] for quantity, values in columns.items()}
                 measured = held_against_limits(self._blank(row), cells)
@@ -81,7 +86,25 @@ class RowFindings:
                 signs = updates[-1].signs
             latest[row.device] = measured, signs
         conditions = [self._condition(self._last_rows[device], *found) for device, found in latest.items()]
-        return Judged(readings, updates, conditions)
+        judged = Judged(readings, updates, conditions)
+        follows_devices = (
+            self._watch.asset and self._task.kind is TaskKind.LOG
+        )  # a base need not fly every day
+        return Judged.joined([judged, self._silences(rows[-1].moment)]) if follows_devices else judged
+
+    def _silences(self, now: Moment) -> Judged:
+        """A device that has just fallen silent gets a condition, since no row of its own will bring one."""
+        judged = Judged()
+        for device, row in self._last_rows.items():
+            finding = self._silence.finding_on(device, now.time_s)
+            signs = (measured_sign(finding, Place(device=device)),) if finding else ()
+            judged.updates.append(Update(Origin.PACE, device, now, signs, None, row.excerpt))
+            if finding and device not in self._are_silent:
+                row = replace(row, moment=now)
+                silent = replace(self._blank(row), condition=Condition.of([finding]))
+                judged.conditions.append(self._condition(row, silent, ()))
+            self._are_silent = self._are_silent | {device} if finding else self._are_silent - {device}
+        return judged
 
     def at_the_end(self) -> list[Update]:
         for finder in self._finders.values():

@@ -15,6 +15,7 @@ class Origin(StrEnum):
     INSTRUMENT = "instrument"
     MODEL = "model"
     HISTORY = "history"
+    PACE = "pace"  # of a device's rows
     EQUIPMENT = "equipment"  # the watch on the source itself, and on the disk
 
 

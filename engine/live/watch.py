@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -53,6 +53,7 @@ class Watch(Setup):
     asset_key: str | None = None
     # An asset's points have setups of their own: by name on a signal, and by device in a log, where only limits differ.
     points: Mapping[str, Setup] = field(default_factory=dict)
+    left_out: Collection[str] = ()  # a log's devices that are none of the asset's points
     turns: Turns = Turns()
     options: ImportOptions = field(default_factory=ImportOptions)  # how to read a log
     clips: Path | None = None  # the folder for the seconds or the rows around each alarm

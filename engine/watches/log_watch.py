@@ -17,6 +17,7 @@ from engine.watches.running import RunningWatch, Surroundings
 from engine.watches.schedule import ReadingSchedule
 from engine.watches.views import PointDetail, WatchView
 from engine.workspace.assets import kept_models, live_readings, recording
+from engine.workspace.assets.asset import Asset, Point
 from engine.workspace.assets.measuring import WHOLE_TABLE
 
 REST_PER_WORK = 10  # adding to the history reads the whole file, so it then rests so many times as long
@@ -27,7 +28,7 @@ class LogWatch(RunningWatch):
 
     def __init__(self, watch: AssetWatch, surroundings: Surroundings) -> None:
         super().__init__(watch, surroundings)
-        asset, path, first = watch.asset, watch.plan.path, watch.asset.points[0]
+        asset, path, first = watch.asset, watch.plan.path, leading_point(watch.asset)
         assert path
         self._path = path
         bookmark = self._stored_bookmark() or end_of(path)
@@ -42,6 +43,7 @@ class LogWatch(RunningWatch):
             asset=watch.title,
             asset_key=asset.key,
             points={point.channel or "": Setup(limits=self._limits_of(point)) for point in asset.points},
+            left_out=[device for device in asset.removed_devices if device],
             options=first.options,
             clips=surroundings.clips,
             on_condition=self._hear,
@@ -83,10 +85,10 @@ class LogWatch(RunningWatch):
     def _names(self) -> dict[str, str]:
         """Of the points, by the devices that the log has shown and the user has not removed."""
         named = {point.channel or "": point.name for point in self.asset.points}
-        devices = (device for device in self._follower.places if device not in self.asset.removed_devices)
-        return {device: named.get(device) or device or WHOLE_TABLE for device in devices}
+        return {device: named.get(device) or device or WHOLE_TABLE for device in self._follower.places}
 
     def _begin(self) -> None:
+        self.annunciator.forget(lambda _, place: place in self.monitor.watch.left_out)
         self.monitor.start()
 
     def _hear(self, reading: Reading) -> None:
@@ -129,3 +131,8 @@ class LogWatch(RunningWatch):
             self._source.forget(files)
             self._readings_added += done.added
             self._problems = tuple(failure.error.message for failure in done.failures[:1])
+
+
+def leading_point(asset: Asset) -> Point:
+    """The one whose model and reading options serve the whole log: the first that has a model, or else the first."""
+    return next((point for point in asset.points if point.model), asset.points[0])

@@ -11,8 +11,7 @@ from engine.condition.finding import Finding
 from engine.condition.measurement import Measurement
 from engine.condition.state import State
 from engine.figures.types import Figure
-
-NO_VERDICT = "no_verdict"  # the key of the finding that a watch is not judging anything just now
+from engine.workspace.assets.views import NO_VERDICT
 
 
 @dataclass(frozen=True)

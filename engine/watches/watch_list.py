@@ -17,7 +17,7 @@ from engine.live.equipment import DISK, Equipment
 from engine.live.sources import SignalSource
 from engine.messages import Message
 from engine.watches.folder_watch import FolderWatch, watched_folders
-from engine.watches.log_watch import LogWatch
+from engine.watches.log_watch import LogWatch, leading_point
 from engine.watches.outbox import Outbox
 from engine.watches.plans import AssetWatch, SourceKind, WatchSettings, stored_watches
 from engine.watches.running import RunningWatch, Surroundings
@@ -257,7 +257,17 @@ def _what_needs_a_start(watch: AssetWatch) -> object:
     asset, plan = watch.asset, replace(watch.plan, settings=WatchSettings(), simulated_state=None)
     if plan.kind is SourceKind.FOLDER:
         return asset.name, plan, watched_folders(watch)
-    if plan.kind is SourceKind.LOG and (first := next(iter(asset.points), None)):
+    if plan.kind is SourceKind.LOG and asset.points:
+        first = leading_point(asset)
         own_limits = {point.channel: point.limits for point in asset.points if point.limits != first.limits}
-        return asset.name, plan, first.model, first.options, first.context, first.limits, own_limits
+        return (
+            asset.name,
+            plan,
+            first.model,
+            first.options,
+            first.context,
+            first.limits,
+            own_limits,
+            asset.removed_devices,
+        )
     return asset.name, plan, asset.points, [point.key for point in asset.points]

@@ -18,6 +18,7 @@ from time import time
 from engine.errors import InputError
 from engine.messages import Message
 from engine.workspace.alarms.log import clip_references
+from engine.workspace.schema import BUDGET_SINCE
 from engine.workspace.store import Store
 
 RECORDINGS, CLIPS = "recordings", "clips"  # folders of the workspace
@@ -177,10 +178,12 @@ def usage_text(usage: Usage) -> Message:
 def _survey(store: Store, budget_bytes: int | None, references: Collection[str]) -> _Survey:
     """`references` are the clips that the log names. An earlier release put some among the recordings."""
     recordings, clips, others = [], [], []
+    since_s = _budget_since_s(store)
     for folder in (RECORDINGS, CLIPS):
         for file in _files_under(os.fspath(store.folder / folder), folder):
             if folder == RECORDINGS and _RECORDING.fullmatch(file.name) and file.reference not in references:
-                recordings.append(file)
+                is_from_before = file.modified_s < since_s and file.reference == f"{folder}/{file.name}"
+                (others if is_from_before else recordings).append(file)
             elif file.reference in references or _is_named_as_clip(file, folder):
                 clips.append(file)
             else:
@@ -188,6 +191,14 @@ def _survey(store: Store, budget_bytes: int | None, references: Collection[str])
     free_bytes, reserve_bytes = _free_and_reserve(store)
     found = Usage(budget_bytes, _size(recordings), _size(clips), _size(others), free_bytes)
     return _Survey(found, reserve_bytes, recordings, clips)
+
+
+def _budget_since_s(store: Store) -> float:
+    """Recordings from before it are the user's own. If it cannot be read, any of them may be."""
+    try:
+        return store.get(*BUDGET_SINCE, 0.0)
+    except InputError:
+        return math.inf
 
 
 def _is_named_as_clip(file: KeptFile, folder: str) -> bool:

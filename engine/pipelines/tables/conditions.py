@@ -66,6 +66,7 @@ class JudgedTable:
             raise InputError(Message("The table has no rows."), source.path)
         diagnosis = TableDiagnosis.of(task, model, source, progress) if model else None
         if diagnosis:
+            table, revision = diagnosis.table, diagnosis.revision  # a live log may have grown meanwhile
             asset = table.find(source.choices.asset or diagnosis.encoder.choices["asset"])
             timeline = diagnosis.rows.timeline
         else:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.condition.alarm import Alarm
 from engine.condition.assessment import Assessment
 from engine.condition.condition import Condition
 from engine.condition.measurement import Quantity
@@ -21,6 +22,7 @@ from engine.workspace.assets import (
     judging,
     known_files,
     notes,
+    outages,
     overdue,
     readings,
     register,
@@ -42,14 +44,17 @@ def overview(store: Store) -> tuple[AssetSummary, ...]:
     with looking(store) as database:
         assets = register.listed(database)
         noted = notes.notes_by_asset(database, assets)
-        summaries = [_asset_summary(database, asset, noted[asset.key]) for asset in assets]
+        lost = outages.active_outages(database)
+        summaries = [_asset_summary(database, asset, noted[asset.key], lost) for asset in assets]
     return tuple(sorted(summaries, key=lambda summary: summary.rank, reverse=True))
 
 
 def summary(store: Store, asset: Asset | str) -> AssetSummary:
     with looking(store) as database:
         stored = register.require(database, asset)
-        return _asset_summary(database, stored, notes.notes_of(database, stored))
+        return _asset_summary(
+            database, stored, notes.notes_of(database, stored), outages.active_outages(database)
+        )
 
 
 def history(store: Store, asset: Asset | str, point_name: str | None) -> History:
@@ -110,11 +115,12 @@ def outdated_count(store: Store, asset: Asset) -> int:
     return by_settings + sum(not is_counted for _, _, is_counted in corrections.corrected(store, asset))
 
 
-def _asset_summary(database: Database, asset: Asset, noted: Sequence[Note]) -> AssetSummary:
-    now = datetime.now()
-    points = [
-        overdue.as_of(now, asset, _point_summary(database, asset, point, noted)) for point in asset.points
-    ]
+def _asset_summary(
+    database: Database, asset: Asset, noted: Sequence[Note], lost: Sequence[Alarm] = ()
+) -> AssetSummary:
+    """`lost` are the active outages."""
+    now, stored = datetime.now(), (_point_summary(database, asset, point, noted) for point in asset.points)
+    points = [outages.in_view_of(lost, asset, overdue.as_of(now, asset, point)) for point in stored]
     return AssetSummary(asset, tuple(sorted(points, key=lambda each: each.rank, reverse=True)), tuple(noted))
 
 

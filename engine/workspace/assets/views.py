@@ -17,6 +17,7 @@ from engine.pipelines.pipeline import Failure, Source
 from engine.workspace.assets.asset import Asset, Point
 
 OVERDUE = "overdue"  # the key of the finding that a point's readings have stopped
+NO_VERDICT = "no_verdict"  # and of the finding that its watch is not judging it just now
 
 
 @dataclass(frozen=True, eq=False)

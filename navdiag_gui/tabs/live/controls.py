@@ -74,6 +74,11 @@ class Controls(QWidget):
             if self.source.findData(name) < 0:
                 self.source.insertItem(self.source.count() - 1, name, name)
 
+    def show_source(self, choice: Path | str | BuiltIn) -> None:
+        self.source.setCurrentIndex(
+            [self.source.itemData(at) for at in range(self.source.count())].index(choice)
+        )
+
     def choose_file(self, path: Path) -> None:
         self.source.insertItem(place := self.source.count() - 1, path.name, path)
         self.source.setCurrentIndex(place)

@@ -57,6 +57,7 @@ class TrialPage(QWidget):
         self.context = self.task.context()
         self._arrived: deque[Reading] = deque(maxlen=KEPT_READINGS)  # filled by the monitor's thread
         self._follower: Follower | None = None
+        self._chosen_source: Path | str | BuiltIn = BuiltIn.SIMULATOR
         self._ticks, self._revision = 0, ""
         self.controls, self.readout, self.meters, self.rows = Controls(), Readout(), Meters(), GridView()
         self._levels = Card(column(label(Message("Level"), "heading"), self.meters, margin=8))
@@ -126,7 +127,7 @@ class TrialPage(QWidget):
         self._tab.lane.run(example_model, self.attach, Message("Training on the simulated bearings"))
 
     def start(self) -> None:
-        choice = self.controls.source.currentData()
+        choice = self._chosen_source = self.controls.source.currentData()
         wanted = Watch(
             self.model,
             self.task.name,
@@ -233,10 +234,10 @@ class TrialPage(QWidget):
 
     def _source_chosen(self) -> None:
         if self.controls.source.currentData() is not None:
+            self._chosen_source = self.controls.source.currentData()
             self._restart()
             return
-        self.stop()
-        self.controls.source.setCurrentIndex(0)
+        self.controls.show_source(self._chosen_source)
         self._tab.lane.run(device_names_afresh, self._list_devices, Message("Looking for devices"))
 
     def _list_devices(self, names: list[str]) -> None:

@@ -78,6 +78,7 @@ def test_a_damaged_file_and_a_vanished_folder_are_never_good(logger, watching, u
         logger.folder.rename(away := logger.folder.with_name("away"))
         until(lambda: len(api.alarms()) == 2)
         assert watches.board().watches[0].trouble.state is State.NO_SIGNAL
+        assert api.overview()[0].state is State.NO_SIGNAL
         away.rename(logger.folder)
     with watching() as watches:
         logger.drop("normal")

@@ -69,6 +69,20 @@ def test_a_log_with_no_model_and_no_limit_is_unrated(tmp_path, watching, until):
     assert [(point.name, point.state) for point in points] == [("r1", State.UNRATED), ("r2", State.UNRATED)]
 
 
+def test_a_device_that_falls_silent_is_not_left_good_until_its_point_is_removed(log, watching, until):
+    with watching() as watches:
+        append(log, "".join(rows(minute, 10) + rows(minute, 10, device="r2") for minute in range(5, 9)))
+        until(lambda: has_heard(watches, 8) and len(api.get_asset("Core").points) == 2)
+        append(log, rows(9, *[10] * 6))
+        (logged,) = until(api.alarms)
+        assert (logged.alarm.points, watches.board().watches[0].points[1].state) == (("r2",), State.NO_SIGNAL)
+        assert {each.point.name: each.state for each in api.asset_summary("Core").points}[
+            "r2"
+        ] is State.NO_SIGNAL
+        api.remove_asset("Core", "r2", confirm=True)
+        until(lambda: not api.alarms()[0].is_active)
+
+
 def test_a_models_incident_alarms_and_shows_its_counters(trained, tmp_path, watching, until):
     simulator, path = LogSimulator("normal", 3), tmp_path / "ship.csv"
     simulator.read(30).write_csv(path)

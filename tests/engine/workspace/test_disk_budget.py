@@ -1,4 +1,6 @@
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -78,6 +80,16 @@ def test_a_full_disk_gets_back_room_for_the_database(disk):
     disk_budget.enforce(store)
     assert [file.exists() for file in files] == [False, False, True, True]
     log.save(store, [pump_alarm()])
+
+
+def test_what_an_earlier_release_recorded_is_never_deleted(tmp_path):
+    store = Store(shutil.copytree(Path(__file__).parents[2] / "released" / "workspace-1", tmp_path / "old"))
+    earlier = [kept_file(store.folder / "recordings", days) for days in (9, 8)]
+    disk_budget.set_budget(store, 1)
+    assert (disk_budget.enforce(store).other_bytes, [path.exists() for path in earlier]) == (
+        2000,
+        [True, True],
+    )
 
 
 def test_a_budget_that_cannot_be_read_is_not_guessed(store, monkeypatch):
