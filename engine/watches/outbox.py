@@ -20,6 +20,7 @@ class Outbox:
         self._store, self._on_failure = store, on_failure
         self._alarms: dict[str, Alarm] = {}  # by key
         self._bookmarks: dict[str, Json] = {}  # by the asset's key
+        self._bookmarked: set[str] = set()  # the keys of the assets that have posted one
         self._lock, self._saving = threading.Lock(), threading.Lock()
         self._wanted, self._closing = threading.Event(), threading.Event()
         self.is_failing = False
@@ -32,11 +33,13 @@ class Outbox:
             return tuple(self._alarms.values())
 
     def post(self, alarms: Sequence[Alarm], bookmarks: Mapping[str, Json] | None = None) -> None:
-        """Any thread may call this."""
+        """Any thread may call this. A watch's first bookmark cannot wait: without it, what came since is the past."""
         with self._lock:
+            are_first = set(bookmarks or ()) - self._bookmarked
+            self._bookmarked |= are_first
             self._alarms |= {alarm.key: alarm for alarm in alarms}
             self._bookmarks |= bookmarks or {}
-        if alarms:
+        if alarms or are_first:
             self._wanted.set()
 
     def bookmark(self, asset_key: str) -> Json:
