@@ -177,7 +177,9 @@ def usage_text(usage: Usage) -> Message:
 
 def _survey(store: Store, budget_bytes: int | None, references: Collection[str]) -> _Survey:
     """`references` are the clips that the log names. An earlier release put some among the recordings."""
-    recordings, clips, others = [], [], []
+    recordings: list[KeptFile] = []
+    clips: list[KeptFile] = []
+    others: list[KeptFile] = []
     since_s = _budget_since_s(store)
     for folder in (RECORDINGS, CLIPS):
         for file in _files_under(os.fspath(store.folder / folder), folder):
