@@ -85,6 +85,8 @@ class SignalWatch(RunningWatch):
         # Both are by the point's name. What its history adds is its baseline, and what has departed from that.
         self._schedules: dict[str, ReadingSchedule] = defaultdict(ReadingSchedule)
         self._by_history: dict[str, Assessment] = {}
+        # The last of each point is repeated with every span, or an alarm could clear only with the next reading.
+        self._history_updates: dict[str, Update] = {}
         self._due: deque[_Due] = deque(maxlen=MOST_UNSAVED)
         self._folder, self._may_record_at = self._store.folder / RECORDINGS / asset.key, 0.0
 
@@ -136,6 +138,8 @@ class SignalWatch(RunningWatch):
             shown = replace(measured, condition=condition, limits={**past.limits, **measured.limits})
         self._follower.hear(name, shown)
         self._surroundings.on_condition(name, shown)
+        if reading.moment and (update := self._history_updates.get(name)):
+            self.annunciator.hear(replace(update, moment=reading.moment))
         if reading.span and reading.moment:
             self._offer(_Due(self._points[name], measured.without_figures(), reading.moment, reading.span))
 
@@ -208,7 +212,9 @@ class SignalWatch(RunningWatch):
         )
         self._by_history[due.point.name] = replace(judged, condition=condition)
         signs = tuple(measured_sign(finding, Place()) for finding in added)
-        self.annunciator.hear(Update(Origin.HISTORY, due.point.name, due.moment, signs, judged))
+        self.annunciator.hear(update := Update(Origin.HISTORY, due.point.name, due.moment, signs, judged))
+        unseen = tuple(replace(sign, is_seen=False) for sign in signs)
+        self._history_updates[due.point.name] = replace(update, signs=unseen)
 
 
 def open_signal(watch: AssetWatch) -> SignalSource:
