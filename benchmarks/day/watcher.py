@@ -11,9 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.day.process import HASTE
 from benchmarks.day.ship import RATE_HZ, Pump
 from benchmarks.day.story import PUMP, Story, story_of
-from engine.live import capture
+from engine.live import arrivals, capture
 from engine.live.sources import SignalSource, SourceLost
 from engine.watches import running, watch_list
 from engine.workspace.store import Store
@@ -63,6 +64,8 @@ def main() -> None:
     workspace, began, seed, step_s = sys.argv[1:]
     # These are slept, so the hastened clock does not shorten them.
     capture.RETRY_S, running.CHORES_EVERY_S, watch_list.STEP_S = 0.1, 0.05, 0.1
+    # A logger's pace is learnt from its files' times, which are not hastened. So neither is this.
+    arrivals.LEAST_STALL_S *= HASTE
     if not (first_line := sys.stdin.readline()):
         return
     source = Interface(story_of(int(seed), int(step_s)), datetime.fromisoformat(began), int(first_line))
