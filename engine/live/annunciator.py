@@ -17,6 +17,7 @@ from engine.messages import Message, sentences
 
 TOGETHER_S = 60.0  # what begins at several places within this time is taken to have one cause
 RESUMED_GRACE_S = 60.0  # after a restart, a finding has so long to show that it still stands
+FAINT_PATIENCE = 5  # a faint finding must be gone so many times as long as another
 STOPPED = "stopped"  # the key of the finding that a machine stands still
 DAY_S = 86_400
 
@@ -65,6 +66,14 @@ class _Course:
     )  # when it last did; None if it is from before a restart, and nothing was heard since
     sign: Sign | None = None  # the latest; None until it has stood since a restart
     alarm_key: str | None = None  # None during the delay
+    times_listed: int = 0
+    times_seen: int = 0  # of those. For the rest it only lingered.
+
+    @property
+    def is_faint(self) -> bool:
+        """A fault at the edge of what can be measured comes and goes, and has no limit to give it hysteresis."""
+        names_cause = self.sign is not None and self.sign.finding.names_cause
+        return names_cause and 2 * self.times_seen < self.times_listed
 
 
 @dataclass
@@ -132,6 +141,8 @@ class Annunciator:
             return
         course = courses.setdefault(key, _Course(now_s, now_s))
         course.stood_s, course.sign = now_s, sign
+        course.times_listed += 1
+        course.times_seen += sign.is_seen
         is_due = course.alarm_key or abs(now_s - course.began_s) >= self.rules.delay_s
         if sign.is_seen and is_due:
             trouble = Trouble(update.place, key, update.origin.value, sign.finding.names_cause)
@@ -194,6 +205,8 @@ class Annunciator:
             wait_s = (
                 self.rules.clear_after_s if course.sign else max(self.rules.clear_after_s, RESUMED_GRACE_S)
             )
+            if update.origin is Origin.INSTRUMENT and course.is_faint:
+                wait_s *= FAINT_PATIENCE
             is_unsettled = (
                 course.stood_s is None or now_s < course.stood_s
             )  # a source's clock may be set back

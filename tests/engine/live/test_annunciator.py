@@ -160,3 +160,14 @@ def test_an_interface_that_feeds_two_assets_alarms_once_and_apart_from_another()
         ("USB 18", "Pump 1, Pump 2"),
         ("Hydrophone", "Bow"),
     ]
+
+
+def test_a_faint_fault_that_comes_and_goes_is_one_alarm():
+    panel = Panel(clear_after_s=120)
+    for glimpse_s in (0, 240):
+        panel.hear(glimpse_s, OUTER)
+        for later_s in range(1, 8):
+            panel.hear(glimpse_s + later_s, OUTER, is_seen=False)
+        panel.hear(glimpse_s + 200)
+    assert (len(panel.alarms), panel.active) == (1, ["outer"])
+    assert panel.hear(900).active == []
