@@ -119,6 +119,23 @@ def test_growth_against_the_baseline_alarms_with_no_limit(rig, watching, until):
     assert (logged.alarm.points, logged.alarm.troubles[0].origin) == (("3",), "history")
 
 
+def test_a_baselines_alarm_clears_before_the_next_reading(rig, watching, until):
+    asset = api.change_asset(api.get_asset("Fire pump"), baseline=api.BaselineChoice(4))
+    unscaled = [replace(point, context=point.context.changed(units_per_g=None)) for point in asset.points]
+    api.set_watch(replace(asset, points=tuple(unscaled)), settings={"reading_every_min": 0.1})
+    with watching(signal_of=lambda _: rig) as watches:
+        rig.play(60, "normal", "normal")
+        until(lambda: rig.has_been_judged(watches) and api.asset_summary("Fire pump").state is State.GOOD)
+        rig.play(45, "normal", "normal", gains=(4, 1))
+        until(api.alarms)
+    api.set_watch("Fire pump", settings={"reading_every_min": 60})
+    with watching(signal_of=lambda _: rig) as watches:
+        rig.play(15, "normal", "normal")
+        until(lambda: rig.has_been_judged(watches) and watches.board().watches[0].readings >= 2)
+        rig.play(80, "normal", "normal")
+        until(lambda: not api.alarms()[0].is_active)
+
+
 def test_an_unplugged_source_is_never_good_anywhere(rig, watching, until, monkeypatch):
     monkeypatch.setattr(capture, "RETRY_S", 0.05)
     with watching(signal_of=lambda _: rig) as watches:
