@@ -17,6 +17,7 @@ from engine.messages import Message, sentences
 
 TOGETHER_S = 60.0  # what begins at several places within this time is taken to have one cause
 RESUMED_GRACE_S = 60.0  # after a restart, a finding has so long to show that it still stands
+FAINT_PATIENCE = 5  # a faint finding must be gone so many times as long as another
 STOPPED = "stopped"  # the key of the finding that a machine stands still
 DAY_S = 86_400
 
@@ -65,6 +66,14 @@ class _Course:
     )  # when it last did; None if it is from before a restart, and nothing was heard since
     sign: Sign | None = None  # the latest; None until it has stood since a restart
     alarm_key: str | None = None  # None during the delay
+    times_listed: int = 0
+    times_seen: int = 0  # of those. For the rest it only lingered.
+
+    @property
+    def is_faint(self) -> bool:
+        """A fault at the edge of what can be measured comes and goes, and has no limit to give it hysteresis."""
+        names_cause = self.sign is not None and self.sign.finding.names_cause
+        return names_cause and 2 * self.times_seen < self.times_listed
 
 
 @dataclass
@@ -73,6 +82,7 @@ class _Active:
     raised_s: float | None  # None if that was before a restart
     worst: Sign | None = None
     named: Sign | None = None  # the weightiest that names a cause
+    lacks_its_clip: bool = False  # the process died before it was written, so the fault gets another
 
 
 @dataclass
@@ -105,7 +115,8 @@ class Annunciator:
         """Take up alarms that were active before a restart, so that a fault which goes on is no news."""
         with self._lock:
             for alarm in alarms:
-                self._active[alarm.key] = _Active(alarm, None)
+                lacks_its_clip = alarm.clip is not None and not alarm.clip.exists()
+                self._active[alarm.key] = _Active(alarm, None, lacks_its_clip=lacks_its_clip)
                 for trouble in alarm.troubles:
                     courses = self._courses.setdefault((trouble.origin, trouble.place), {})
                     courses[trouble.key] = _Course(0.0, None, alarm_key=alarm.key)
@@ -130,6 +141,8 @@ class Annunciator:
             return
         course = courses.setdefault(key, _Course(now_s, now_s))
         course.stood_s, course.sign = now_s, sign
+        course.times_listed += 1
+        course.times_seen += sign.is_seen
         is_due = course.alarm_key or abs(now_s - course.began_s) >= self.rules.delay_s
         if sign.is_seen and is_due:
             trouble = Trouble(update.place, key, update.origin.value, sign.finding.names_cause)
@@ -143,6 +156,9 @@ class Annunciator:
         if active is None:
             alarm = replace(self.begin(update, sign), state=sign.finding.state, source_time=update.moment.at)
             active = self._active[alarm.key] = _Active(alarm, update.moment.time_s)
+        elif active.lacks_its_clip:
+            anew = self.begin(update, sign)
+            active.alarm, active.lacks_its_clip = replace(active.alarm, clip=anew.clip, mark=anew.mark), False
         active.alarm = replace(
             _reworded(active, sign, update.assessment),
             troubles=tuple(dict.fromkeys([*active.alarm.troubles, trouble])),
@@ -189,6 +205,8 @@ class Annunciator:
             wait_s = (
                 self.rules.clear_after_s if course.sign else max(self.rules.clear_after_s, RESUMED_GRACE_S)
             )
+            if update.origin is Origin.INSTRUMENT and course.is_faint:
+                wait_s *= FAINT_PATIENCE
             is_unsettled = (
                 course.stood_s is None or now_s < course.stood_s
             )  # a source's clock may be set back
