@@ -40,6 +40,8 @@ def assessments_summary(assessments: Assessments) -> Summary:
         summary += [wording.tally_text(assessments.tally), assessments.grid(rows[:MOST_LISTED_ROWS])]
     elif rows[0].measurements:
         summary.append(wording.measurements_grid(rows[0]))
+        if assessments.task.has_pass_or_fail and wording.tested_limits(rows[0]):
+            summary.append(wording.pass_or_fail_grid(rows[0]))
     if unlisted := len(rows[MOST_LISTED_ROWS:]):
         summary.append(
             Message.counted("{count:,} more is no worse.", "{count:,} more are no worse.", unlisted)

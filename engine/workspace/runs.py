@@ -77,8 +77,8 @@ class Runs:
         self.serve(name)
         return name
 
-    def serve(self, name: str) -> None:
-        """Put this model in service."""
+    def serve(self, name: str | None) -> None:
+        """Put this model in service, or with None none."""
         self.store.put(_IN_SERVICE, {self.task.name: name})
 
     def model(self, name: str) -> Model:

@@ -10,14 +10,25 @@ from engine.controllers import machines
 from engine.controllers.machines import Profiles
 from engine.core.settings import Declaration, Settings
 from engine.errors import InputError
-from engine.messages import Message
+from engine.messages import Message, sentences
 from navdiag_gui.jobs import LatestLane, SavingLane
 from navdiag_gui.widgets import file_dialogs
-from navdiag_gui.widgets.basics import STRETCH, button, chooser, column, label, row, scrolling, tooltip
+from navdiag_gui.widgets.basics import (
+    STRETCH,
+    button,
+    chooser,
+    column,
+    holding,
+    label,
+    row,
+    scrolling,
+    tooltip,
+)
 from navdiag_gui.widgets.dialog import Dialog
 from navdiag_gui.widgets.settings_form import SettingsForm
 
 SPEED, NUMBER = "rpm", "designation"
+RADIO = ("channel_bandwidth_hz", "mask", "drive")
 # In reading order, two to a row. The Tab key takes the same order.
 GROUPS = {
     Message("Speed"): (SPEED, "pulses_per_turn"),
@@ -27,11 +38,27 @@ GROUPS = {
     Message("Sensor scale"): ("unit", "mv_per_g", "units_per_g"),
     Message("Size and support, for ISO 20816"): ("machine_group", "support"),
     Message("Gear"): ("teeth", "mesh_order"),
+    Message("Transmitter"): RADIO,
 }
 OTHER = Message("Other")
 GROUPS_IN_A_ROW = 2
 GROUP_WIDTH = 380  # pixels
 DESCRIPTION_LINES = 4
+
+
+def is_machine(context: type[Settings]) -> bool:
+    """Otherwise it is a transmitter's."""
+    return SPEED in context.model_fields
+
+
+def dialog_button_text(context: type[Settings]) -> str:
+    return Message("Machine…") if is_machine(context) else Message("Radio…")
+
+
+def dialog_button_tip(context: type[Settings]) -> str:
+    if is_machine(context):
+        return Message("Shaft speed, bearing and sensor")
+    return Message("Channel bandwidth, spectrum mask and drive")
 
 
 class _Catalogue(QObject):
@@ -106,14 +133,20 @@ class MachineDialog(Dialog):
             self._complete_numbers(number)
             import_tip = Message("Add the bearings in a CSV file of your own to the catalogue")
             tools.addWidget(button(Message("Import bearings…"), self._import_bearings, import_tip))
-        hint = Message(
+        hint: str = Message(
             "Give what you know. A value in grey is what the file states, and holds unless you type another."
         )
         area = scrolling(column(self.form, STRETCH))
-        self.set_body(column(label(hint, "muted", wrap=True), area, tools, grow=area))
+        profiles = holding(tools)
+        if not is_machine(type(machine)):
+            hint = sentences(*(each.help for each in machine.declarations() if each.name == "mask"))
+            profiles.hide()
+        self.set_body(column(label(hint, "muted", wrap=True), area, profiles, grow=area))
         self.fit_around(area)
         knows_speed = SPEED in machine.given() | stated.given()
-        self.form.fields.get(NUMBER if knows_speed else SPEED, self.form).setFocus()
+        self.form.fields.get(
+            NUMBER if knows_speed else SPEED, next(iter(self.form.fields.values()))
+        ).setFocus()
 
     def apply(self) -> None:
         self._done(self.form.value())

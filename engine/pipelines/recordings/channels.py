@@ -55,8 +55,12 @@ class Candidate:
 
 
 def holds_another_signal(task: Task, model: Model | None, channel: Candidate) -> bool:
-    """Whether the channel is a tachometer or the like. I/Q, or one that was named for training, never is."""
-    if np.iscomplexobj(channel.opening) or (model and is_named_in_training(model, channel.name)):
+    """Whether the channel is a tachometer or the like. One that was named for training never is."""
+    if model and is_named_in_training(model, channel.name):
+        return False
+    if task.is_reference_name(match_key(channel.name)):
+        return True
+    if np.iscomplexobj(channel.opening):
         return False
     return (
         _OTHER_NAME.fullmatch(match_key(channel.name)) is not None
@@ -87,9 +91,14 @@ def choose_channels(task: Task, model: Model, candidates: Sequence[Candidate]) -
     """
     names = [channel.name for channel in candidates]
     judged, _ = sort_channels(task, model, candidates)
-    trained = [position for position in judged if _was_trained_on(model, names[position])] or judged[:1]
-    trained_sensors = {_sensor_of(names[position]) for position in trained}
-    return {position: _sensor_of(names[position]) in trained_sensors for position in judged}
+    trained = trained_sensors(model, [names[position] for position in judged])
+    return {position: names[position] in trained for position in judged}
+
+
+def trained_sensors(model: Model, names: Sequence[str]) -> set[str]:
+    """Those of the judged channels' `names` that are the sensor of the model's training."""
+    sensors = set(map(_sensor_of, [name for name in names if _was_trained_on(model, name)] or names[:1]))
+    return {name for name in names if _sensor_of(name) in sensors}
 
 
 def is_named_in_training(model: Model, name: str) -> bool:

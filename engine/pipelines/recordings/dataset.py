@@ -50,7 +50,7 @@ class Dataset:
         self._end_spectra: dict[int, np.ndarray] = {}  # of the examples that could be pieces of another
         for index, (example, _) in enumerate(progress.each(self.examples)):
             signal = example.open()
-            self.signals.append(_outline(signal))
+            self.signals.append(_reopening(example, signal))
             if not (example.group or example.simulated) and (spectra := end_spectra(signal)) is not None:
                 self._end_spectra[index] = spectra
         self.digests = [quick_digest(example.path) for example in self.examples]
@@ -188,9 +188,13 @@ def _refuse_unlabelled(examples: Sequence[Example]) -> None:
     )
 
 
-def _outline(signal: Excerpt) -> Excerpt:
-    """The signal's rate and extent alone, so that thousands of files are not held open."""
-    return replace(signal, channel=replace(signal.channel, read=lambda start, stop: np.empty(0), parts=()))
+def _reopening(example: Example, signal: Excerpt) -> Excerpt:
+    """The signal, opened anew for each read, so that thousands of files are not held in memory."""
+
+    def read(start: int, stop: int) -> np.ndarray:
+        return example.open().channel.read(start, stop)
+
+    return replace(signal, channel=replace(signal.channel, read=read, parts=()))
 
 
 def _group_numbers(examples: Sequence[Example], digests: Sequence[str]) -> np.ndarray:

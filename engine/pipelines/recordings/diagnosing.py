@@ -18,6 +18,7 @@ from engine.evaluation.verdicts import Verdicts
 from engine.messages import Message
 from engine.model.model import Model
 from engine.model.task import Task
+from engine.pipelines.model_findings import unwatched_by
 from engine.pipelines.pipeline import Failure, attempt_each, not_judged_text
 from engine.pipelines.recordings.assessing import MeasuredChannels, measure_channels
 from engine.pipelines.recordings.channel_judge import ChannelJudge, JudgedWindows, worst_of_each_window
@@ -130,6 +131,7 @@ def diagnosis_of(
             if row.condition.findings and row.channel not in measured.spare_inputs
         ]
     worst, overall = _worst_channel(judged, model.healthy, with_findings)
+    judges_parts = bool(measured and measured.parts and not model.is_complex)
     unfamiliar = [channel.judge.name for channel in judged if channel.overall is None]
     return Diagnosis(
         example,
@@ -141,9 +143,10 @@ def diagnosis_of(
         task.states(model.roles),
         (
             *worst.signal.notes,
-            *([JUDGES_PARTS] if measured and measured.parts and not model.is_complex else []),
+            *([JUDGES_PARTS] if judges_parts else []),
             *_channel_notes(model, judged, worst, passed_over),
             *map(_finding_note, with_findings),
+            *unwatched_by(task, model, judges_parts=judges_parts).unchecked,
         ),
         rms=worst.rms,
         across_channels=_across_channels(judged) if len(judged) > 1 else None,

@@ -26,7 +26,7 @@ class RecordingMethod(Method, Generic[SettingsT, ClassifierT]):
     """A front end that turns windows into features, and a way to fit a classifier to those features."""
 
     settings: type[SettingsT]
-    # Makes the model's front end from the settings, and from the training signals' rates and lengths.
+    # Makes the model's front end from the settings, and from the training signals.
     front_end: Callable[[SettingsT, Sequence[Excerpt]], FrontEnd]
     # What it returns is the model's `classifier`, whose `score` gives every later verdict.
     # It must report to the `Progress` at least once, since that is where training is cancelled.
@@ -37,6 +37,8 @@ class RecordingMethod(Method, Generic[SettingsT, ClassifierT]):
     as_stranger: Callable[[ClassifierT, np.ndarray, int], np.ndarray] | None = None
     # A mask of the rows whose abnormal verdict is to be believed on a sensor that the model was not trained on.
     holds_on_any_sensor: Callable[[np.ndarray, Verdicts], np.ndarray] = _is_named
+    # Whether it learns from windows at random places. Evenly spaced ones may show a tone at only a few phases.
+    learns_from_crops: bool = False
 
 
 def recording_method(method: Method) -> RecordingMethod:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.condition.limit import Limit, no_such_measurement
+from engine.condition.limit import Level, Limit, no_such_measurement
 from engine.data.discovery import find_examples
 from engine.data.examples import Example
 from engine.data.options import ImportOptions
@@ -56,7 +56,7 @@ class RecordingPipeline(Pipeline[Example, Diagnosis]):
             example if example.label or not label else replace(example, label=label) for example in examples
         ]
 
-    def user_limit(self, key: str, levels: Sequence[float | None]) -> Limit:
+    def user_limit(self, key: str, levels: Sequence[Level]) -> Limit:
         quantities = {quantity.key: quantity for quantity in self.task.instrument.quantities}
         if key not in quantities:
             raise no_such_measurement(key, list(quantities))

@@ -95,6 +95,12 @@ class WindowStream:
         self._pending, self._position = samples[keep_from - self._position :], keep_from
         return batches
 
+    def crops(self, block: np.ndarray, rng: np.random.Generator) -> Windows:
+        """As many windows as `push` would cut from this block alone, but at random places in it."""
+        spare = len(block) - self.length
+        starts = np.sort(rng.integers(0, spare + 1, int(spare // self._hop) + 1))
+        return self._cut(block, self._position + starts)
+
     def _cut(self, samples: np.ndarray, starts: np.ndarray) -> Windows:
         windows = np.lib.stride_tricks.sliding_window_view(samples, self.length)[starts - self._position]
         with_signal = has_signal(windows)
@@ -152,6 +158,14 @@ def windows_of(
     signal = example.open()
     stream = open_stream(front_end, example, signal, extractor)
     return Windows.joined(list(chain.from_iterable(map(stream.push, signal.blocks(progress)))))
+
+
+def crops_of(front_end: FrontEnd, example: Example, rng: np.random.Generator, progress: Progress) -> Windows:
+    """Windows at random places in the example, for a front end that keeps no past. Their times mean nothing."""
+    signal = example.open()
+    stream = open_stream(front_end, example, signal)
+    blocks = (block for block in signal.blocks(progress) if len(block) >= stream.length)
+    return Windows.joined([stream.crops(block, rng) for block in blocks])
 
 
 def sampled_features(

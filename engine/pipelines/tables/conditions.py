@@ -11,7 +11,7 @@ import polars as pl
 from engine.condition.assessment import Assessment
 from engine.condition.condition import Condition
 from engine.condition.finding import Finding
-from engine.condition.limit import Limit, at_its_worst, no_such_measurement
+from engine.condition.limit import Level, Limit, at_its_worst, no_such_measurement
 from engine.condition.measurement import Quantity
 from engine.condition.state import State
 from engine.core.files import Revision
@@ -36,7 +36,7 @@ PREDICTION = Quantity("prediction", Message("Predicted rate"), worse_when=None)
 LISTED_COLUMNS = 40  # in an error, which must stay readable for a table of thousands
 
 
-def column_limit(task: Task, name: str, levels: Sequence[float | None]) -> Limit:
+def column_limit(task: Task, name: str, levels: Sequence[Level]) -> Limit:
     """On a column or on a forecast's prediction. Falling levels make a floor, and so does one level on a rate."""
     if task.kind is not TaskKind.FORECAST or name != PREDICTION.key:
         return Limit.from_user(Quantity(name, name, worse_when=None), levels)

@@ -120,7 +120,7 @@ def _method(
     settings: type[SettingsT],
     fit: Callable[[TrainingSet, SettingsT, np.random.Generator, Progress], SampleClassifier],
 ) -> RecordingMethod[SettingsT, SampleClassifier]:
-    return RecordingMethod(name, summary, settings, _front_end, fit)
+    return RecordingMethod(name, summary, settings, _front_end, fit, learns_from_crops=True)
 
 
 METHODS = (

@@ -113,6 +113,14 @@ class TaskCommands:
             self._signals.run(lambda: self._controller.open_model(paths[0]).then(tell))
             note_recent(paths[0])
 
+    def unload_model(self) -> None:
+        self._signals.message_withdrawn.emit()
+        self._controller.unload_model()
+        self._signals.status.emit(
+            Message("The model is out of service. All… on the Model page brings it back.")
+        )
+        self.diagnose_again()
+
     def save_model(self) -> None:
         controller, title = self._controller, Message("Save the model")
         kinds = [file_dialogs.MODELS]

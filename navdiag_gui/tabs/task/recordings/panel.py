@@ -26,6 +26,7 @@ from navdiag_gui.tabs.task.signals import TaskSignals
 from navdiag_gui.tabs.task.wording import wording_for
 from navdiag_gui.widgets import file_dialogs
 from navdiag_gui.widgets.basics import STRETCH, Card, button, column, menu_button, row
+from navdiag_gui.widgets.machine_dialog import dialog_button_text, dialog_button_tip
 
 # While an asset is on show, the selected file must not seem to be.
 NOTHING_SELECTED = "QTableView { selection-background-color: transparent; }"
@@ -70,9 +71,9 @@ class RecordingPanel(Card):
             },
         )
         machine = button(
-            Message("Machine…"),
+            dialog_button_text(controller.task.context),
             signals.machine_wanted.emit,
-            Message("Shaft speed, bearing and sensor of the selected files"),
+            dialog_button_tip(controller.task.context),
         )
         limits = button(
             Message("Limits…"),

@@ -36,6 +36,12 @@ def connect_setup_dialogs(
             title = Message.counted(
                 "The machine in {count:,} recording", "The machine in {count:,} recordings", len(entries)
             )
+            if not task.has_shaft:
+                title = Message.counted(
+                    "The transmitter in {count:,} capture",
+                    "The transmitter in {count:,} captures",
+                    len(entries),
+                )
             MachineDialog(panel, title, example.context, apply, stated).open()
 
         lane.run(lambda _: stated_by_file(example), show)
