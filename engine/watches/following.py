@@ -84,8 +84,6 @@ class Follower:
             self._recent[place].append(
                 (position_of(assessment.recorded_at), assessment.state, assessment.values)
             )
-            if self.trouble:  # it was still being judged when the source was lost
-                self.forget_the_latest()
 
     def forget_the_latest(self) -> None:
         """After an interruption, calm verdicts and numbers would pass for current ones. A fault is not mended by it."""
@@ -110,6 +108,8 @@ class Follower:
 
     def point_view(self, place: str, name: str) -> PointView:
         with self._lock:
+            if self.trouble:  # at once, and also what was still being judged when the source was lost
+                self.forget_the_latest()
             return view_of(name, self._latest.get(place))
 
     def detail(self, place: str, position: int, known_revision: str) -> PointDetail | None:
