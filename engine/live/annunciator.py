@@ -73,6 +73,7 @@ class _Active:
     raised_s: float | None  # None if that was before a restart
     worst: Sign | None = None
     named: Sign | None = None  # the weightiest that names a cause
+    lacks_its_clip: bool = False  # the process died before it was written, so the fault gets another
 
 
 @dataclass
@@ -105,7 +106,8 @@ class Annunciator:
         """Take up alarms that were active before a restart, so that a fault which goes on is no news."""
         with self._lock:
             for alarm in alarms:
-                self._active[alarm.key] = _Active(alarm, None)
+                lacks_its_clip = alarm.clip is not None and not alarm.clip.exists()
+                self._active[alarm.key] = _Active(alarm, None, lacks_its_clip=lacks_its_clip)
                 for trouble in alarm.troubles:
                     courses = self._courses.setdefault((trouble.origin, trouble.place), {})
                     courses[trouble.key] = _Course(0.0, None, alarm_key=alarm.key)
@@ -143,6 +145,9 @@ class Annunciator:
         if active is None:
             alarm = replace(self.begin(update, sign), state=sign.finding.state, source_time=update.moment.at)
             active = self._active[alarm.key] = _Active(alarm, update.moment.time_s)
+        elif active.lacks_its_clip:
+            anew = self.begin(update, sign)
+            active.alarm, active.lacks_its_clip = replace(active.alarm, clip=anew.clip, mark=anew.mark), False
         active.alarm = replace(
             _reworded(active, sign, update.assessment),
             troubles=tuple(dict.fromkeys([*active.alarm.troubles, trouble])),

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from engine.errors import InputError
+from engine.live.clip_writer import ClipWriter
 from engine.live.clips import Clip
 from engine.live.recorder import Recorder
 from engine.live.ring import Ring
@@ -39,6 +40,7 @@ class Archive:
         self.ring = Ring(round((BEFORE_S + AFTER_S + SPARE_S) * self._rate_hz), len(source.channels))
         self._recorder: Recorder | None = None
         self._pending: deque[_PendingClip] = deque()
+        self._clip_writer = ClipWriter(on_disk)
         self._disk = ThreadPoolExecutor(1, "navdiag-disk")
 
     @property
@@ -74,7 +76,9 @@ class Archive:
         return path, clip
 
     def save_clips(self, *, unfinished_too: bool) -> None:
-        """Write the clips whose last samples have arrived."""
+        """Write the clips whose last samples have arrived, and those that the disk has refused."""
+        if self._clip_writer.claim_retry():
+            self._disk.submit(self._clip_writer.retry)
         while self._pending and (unfinished_too or self.ring.end >= self._pending[0].rest.stop):
             pending = self._pending.popleft()
             if self.ring.end - self.ring.size <= pending.rest.start:  # else they would not join up
@@ -86,6 +90,7 @@ class Archive:
         """Finish the clips and the recording, and wait for the disk."""
         self.save_clips(unfinished_too=True)
         self.record_to(None)
+        self._disk.submit(self._clip_writer.retry)
         self._disk.shutdown()
 
     def _finish_clip(self, pending: _PendingClip, rest: np.ndarray) -> None:
@@ -93,14 +98,11 @@ class Archive:
         self._write_clip(pending.path, replace(pending.so_far, samples=samples))
 
     def _write_clip(self, path: Path, clip: Clip) -> None:
-        try:
-            if not len(clip.samples):
-                raise InputError(Message("Its samples were no longer in memory."), path)
-            clip.write(path)
-        except InputError as error:
-            self._on_disk(Message("A clip was lost: {reason}", reason=error.message))
-        else:
-            self._on_disk(None)
+        if len(clip.samples):
+            self._clip_writer.save(path, clip.write, clip.samples.nbytes)
+            return
+        error = InputError(Message("Its samples were no longer in memory."), path)
+        self._on_disk(Message("A clip was lost: {reason}", reason=error.message))
 
     def _record(self, recorder: Recorder, samples: np.ndarray) -> None:
         try:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.condition.alarm import Mark
 from engine.core.files import replacing
 from engine.live.recorder import stamped, write_wav
 from engine.live.sources import SignalSource, numbered_channels
@@ -63,9 +62,11 @@ class Clip:
             temporary.write_bytes(image.getbuffer())
 
 
-def write_rows(folder: Path, excerpt: Excerpt) -> tuple[Path, Mark]:
+def path_for_rows(folder: Path) -> Path:
+    return stamped(folder, "_alarm").with_suffix(".csv")
+
+
+def write_rows(excerpt: Excerpt, path: Path) -> None:
     """The clip of an alarm on a log. The rows are copied, because the log will be rotated away."""
-    path = stamped(folder, "_alarm").with_suffix(".csv")
     with replacing(path) as temporary:
         temporary.write_bytes(excerpt.text)
-    return path, Mark(row=excerpt.row)

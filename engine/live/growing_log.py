@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Collection
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -32,27 +32,39 @@ class GrowingLog(LogSource):
 
     stall_s = LEAST_STALL_S
 
-    def __init__(self, path: Path, *, follow: bool = True, after: Bookmark | None = None) -> None:
-        """With `after`, what lies before that is the past, and the file need not be there yet."""
+    def __init__(
+        self,
+        path: Path,
+        *,
+        follow: bool = True,
+        after: Bookmark | None = None,
+        rotated: Iterable[Bookmark] = (),
+    ) -> None:
+        """With `after`, what lies before that is the past, and the file need not be there yet.
+
+        `rotated` are those of an earlier run that were not yet forgotten.
+        """
         if after is None and not path.is_file():
             raise InputError(Message("There is no such file. Check the name and the folder."), path)
         self.name, self._path, self._follow = printable(str(path)), path, follow
         self._at, self._owes_the_past, self._pace = after or NOWHERE, after is not None, Pace()
-        self._rotated: list[Bookmark] = []  # the end of each file that has been used up
+        self.rotated = list(rotated)  # the end of each file that has been used up, until it is forgotten
 
-    def files_read(self) -> list[Path]:
-        """The log, after those that it was rotated into since they were last forgotten, as they are named now."""
+    def files_read(self) -> dict[Bookmark, Path | None]:
+        """Those that the log was rotated into, and then the log, as they are named now. None is one that has gone."""
         with suppress(OSError):
-            found = [self._holder_of(bookmark) for bookmark in (*self._rotated, self._at)]
-            return list(dict.fromkeys(filter(None, found)))
-        return []
+            return {bookmark: self._holder_of(bookmark) for bookmark in (*self.rotated, self._at)}
+        return {}
 
-    def forget(self, files: Collection[Path]) -> None:
-        """Those that are rotated away, and have been dealt with or are gone, need not be listed again."""
+    def forget(self, files: Mapping[Bookmark, Path | None]) -> None:
+        """Those of `files_read` that are rotated away, and have been dealt with, need not be listed again.
+
+        One that has been renamed since it was listed stays, because another may have been read in its place.
+        """
         with suppress(OSError):
-            for bookmark in list(self._rotated):
-                if self._holder_of(bookmark) in (None, *files):
-                    self._rotated.remove(bookmark)
+            for bookmark in list(self.rotated):
+                if bookmark in files and files[bookmark] == self._holder_of(bookmark) != self._path:
+                    self.rotated.remove(bookmark)
 
     def read(self) -> LogLines | None:
         self.stall_s = self._pace.stall_s(LEAST_STALL_S, self.row_every_s)
@@ -103,7 +115,7 @@ class GrowingLog(LogSource):
             following = self._following(holder)
             if holder and not following.exists():  # the new file comes only with its first row
                 return b""
-            self._rotated += [self._at] if holder else []
+            self.rotated += [self._at] if holder else []
             self._at = Bookmark(following.stat().st_ino, 0, b"")
 
     def _holder(self) -> Path | None:

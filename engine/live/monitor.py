@@ -18,7 +18,8 @@ from engine.live.alarms import model_text
 from engine.live.annunciator import Annunciator
 from engine.live.archive import Archive
 from engine.live.capture import LogCapture, SignalCapture
-from engine.live.clips import write_rows
+from engine.live.clip_writer import ClipWriter
+from engine.live.clips import path_for_rows, write_rows
 from engine.live.equipment import DISK, Equipment
 from engine.live.inference import Inference
 from engine.live.log_judge import LogJudge
@@ -54,6 +55,7 @@ class Monitor:
         self.annunciator = Annunciator(self._begin_alarm, watch.tell, is_one_asset=watch.asset is not None)
         self.equipment = equipment or Equipment(watch.tell)
         self.status = Status(partial(self.equipment.report, source.name, asset=watch.asset or ""))
+        self._row_clips = ClipWriter(partial(self.equipment.report, DISK))
         self._instrument_thread = ThreadPoolExecutor(1, "navdiag-instrument")
         self._inference: Inference[SignalBlock] | Inference[LogLines] = (
             self._for_signal(source) if isinstance(source, SignalSource) else self._for_log(source)
@@ -173,15 +175,14 @@ class Monitor:
         return replace(alarm, clip=path, mark=Mark(clip.name_in_file(position or 0), clip.duration_s))
 
     def _with_rows(self, alarm: Alarm, folder: Path, excerpt: Excerpt) -> Alarm:
-        try:
-            path, mark = write_rows(folder, excerpt)
-        except InputError as error:
-            self.equipment.report(DISK, Message("A clip was lost: {reason}", reason=error.message))
-            return alarm
-        return replace(alarm, clip=path, mark=mark)
+        path = path_for_rows(folder)
+        self._row_clips.save(path, partial(write_rows, excerpt), len(excerpt.text))
+        return replace(alarm, clip=path, mark=Mark(row=excerpt.row))
 
     def _between_deliveries(self) -> None:
         """While the source is interrupted, the rest of a clip may never come."""
         self.equipment.review()
+        if self._row_clips.claim_retry():
+            self._row_clips.retry()
         if self.archive:
             self.archive.save_clips(unfinished_too=self.state is not MonitorState.RUNNING)

@@ -13,7 +13,7 @@ from engine.data.examples import Example
 from engine.errors import InputError
 from engine.figures.types import Figure
 from engine.live.archive import AFTER_S, BEFORE_S
-from engine.live.clips import Clip, write_rows
+from engine.live.clips import Clip, path_for_rows, write_rows
 from engine.live.log_judge import CLIP_ROWS
 from engine.live.ring import Ring
 from engine.live.running_lines import RunningLines
@@ -93,7 +93,8 @@ def _clip_of_table(reading: Reading, model: Model | None, folder: Path) -> tuple
     first = max(0, marked - CLIP_ROWS[0])
     rows = judged.timeline.order[places[first : marked + 1 + CLIP_ROWS[1]]]
     excerpt = Excerpt(judged.table.frame[rows].write_csv().encode(), int(marked - first + 1))
-    return write_rows(folder, excerpt)
+    write_rows(excerpt, path := path_for_rows(folder))
+    return path, Mark(row=excerpt.row)
 
 
 def _judged_rows(reading: Reading, model: Model | None) -> tuple[JudgedTable, np.ndarray]:

@@ -19,6 +19,7 @@ from engine.watches.views import PointDetail, WatchView
 from engine.workspace.assets import kept_models, live_readings, recording
 from engine.workspace.assets.asset import Asset, Point
 from engine.workspace.assets.measuring import WHOLE_TABLE
+from engine.workspace.merging import Record
 
 REST_PER_WORK = 10  # adding to the history reads the whole file, so it then rests so many times as long
 
@@ -31,8 +32,7 @@ class LogWatch(RunningWatch):
         asset, path, first = watch.asset, watch.plan.path, leading_point(watch.asset)
         assert path
         self._path = path
-        bookmark = self._stored_bookmark() or end_of(path)
-        self._source = GrowingLog(path, after=bookmark)
+        self._source, bookmark = self._source_as_it_was_left()
         self._changes: list[Alarm] = []  # since the last bookmark
         self._post(bookmark)
         wanted = Watch(
@@ -101,24 +101,27 @@ class LogWatch(RunningWatch):
         if self._schedules[device].is_due(row.condition, reading.moment.time_s, interval_s):
             self._is_due = True
 
-    def _stored_bookmark(self) -> Bookmark | None:
+    def _source_as_it_was_left(self) -> tuple[GrowingLog, Bookmark]:
         record = self._surroundings.outbox.bookmark(self.asset.key) or {}
-        if record.get("log") != self._store.reference(self._path):
-            return None
-        return Bookmark(record["inode"], record["offset"], bytes.fromhex(record["last_bytes"]))
+        if record.get("log") == self._store.reference(self._path):
+            bookmark, rotated = _bookmark_from(record), record.get("rotated", [])
+        else:
+            bookmark, rotated = end_of(self._path), []
+        return GrowingLog(self._path, after=bookmark, rotated=map(_bookmark_from, rotated)), bookmark
 
     def _post(self, bookmark: Bookmark) -> None:
+        """With it go the rotated files that are not yet in the history, lest a crash leave their last rows out."""
         changes = [self._changes.pop(0) for _ in range(len(self._changes))]
-        record = {"inode": bookmark.inode, "offset": bookmark.offset, "last_bytes": bookmark.last_bytes.hex()}
-        self._surroundings.outbox.post(
-            changes, {self.asset.key: record | {"log": self._store.reference(self._path)}}
-        )
+        rotated = [_record_of(each) for each in list(self._source.rotated)]
+        record = _record_of(bookmark) | {"log": self._store.reference(self._path), "rotated": rotated}
+        self._surroundings.outbox.post(changes, {self.asset.key: record})
 
     def _do_chores(self) -> None:
         started = time.monotonic()
         if not self._is_due or started < self._may_record_at:
             return
-        self._is_due, files = False, self._source.files_read()
+        self._is_due, listed = False, self._source.files_read()
+        files = list(dict.fromkeys(filter(None, listed.values())))
         try:
             done = recording.record(self._store, self.asset, files, None, Progress()) if files else None
         except BaseException:
@@ -128,7 +131,7 @@ class LogWatch(RunningWatch):
             self._may_record_at = time.monotonic() + REST_PER_WORK * (time.monotonic() - started)
         if done:
             live_readings.drop_placeholder(self._store, done.asset)
-            self._source.forget(files)
+            self._source.forget(listed)
             self._readings_added += done.added
             self._problems = tuple(failure.error.message for failure in done.failures[:1])
 
@@ -136,3 +139,11 @@ class LogWatch(RunningWatch):
 def leading_point(asset: Asset) -> Point:
     """The one whose model and reading options serve the whole log: the first that has a model, or else the first."""
     return next((point for point in asset.points if point.model), asset.points[0])
+
+
+def _record_of(bookmark: Bookmark) -> Record:
+    return {"inode": bookmark.inode, "offset": bookmark.offset, "last_bytes": bookmark.last_bytes.hex()}
+
+
+def _bookmark_from(record: Record) -> Bookmark:
+    return Bookmark(record["inode"], record["offset"], bytes.fromhex(record["last_bytes"]))
