@@ -31,12 +31,9 @@ def settle(window: MainWindow) -> None:
 
 
 def watch_simulators(window: MainWindow) -> None:
-    for name, task, state in [
-        ("Sea pump 1", "bearing", "outer"),
-        ("Sea pump 2", "bearing", None),
-        ("Towed array", "vessel", None),
-    ]:
-        api.set_watch(api.new_asset(name, task), "simulator", simulated_state=state)
+    for name, state in [("Sea pump 1", "outer"), ("Sea pump 2", "normal"), ("Steering gear", "normal")]:
+        api.set_watch(api.new_asset(name, "bearing"), "simulator", simulated_state=state)
+    api.set_watch(api.new_asset("Towed array", "vessel"), "simulator")
     window.show_tab("live")
 
 

@@ -97,18 +97,11 @@ class FolderMonitor:
         return is_there
 
     def _look(self) -> bool:
-        arrivals = self._arrivals
-        try:
-            self._queue += arrivals.whole_files()
-        except SourceLost as loss:
-            self._equipment.report(self._name, Message("The source is lost: {reason}", reason=loss.reason))
-            return False
-        stall = Message(
-            "The source has stalled: nothing for {seconds:g} s", seconds=round(arrivals.stall_s, 0)
-        )
-        self._equipment.report(self._name, stall if arrivals.is_stalled else None)
+        paths, fault = self._arrivals.look()
+        self._queue += paths
+        self._equipment.report(self._name, fault)
         self._equipment.review()
-        return True
+        return not self._arrivals.is_lost
 
     def _take(self, path: Path) -> bool:
         """Deal with one file. Returns False if that must wait, because the folder has gone."""

@@ -29,10 +29,6 @@ class OverviewController:
         self.changed: Event[[]] = Event()  # the tiles
 
     @property
-    def is_read(self) -> bool:
-        return self._survey is not None
-
-    @property
     def tiles(self) -> tuple[Tile, ...]:
         """The worst first."""
         return self._survey.tiles if self._survey else ()

@@ -92,8 +92,8 @@ class WatchLink:
         for thread in self._threads:
             thread.join()
         self._process.stop()
-        for name in [each.watch.title for each in self.seen]:
-            self._equipment.release(name)
+        for key in list(self._heard_at):
+            self._equipment.release(key)
 
     def _supervise(self) -> None:
         while not self._closing.is_set():
@@ -110,9 +110,10 @@ class WatchLink:
             return
         watches, addresses = stored_watches(self.store), self.store.section(WATCH_ADDRESSES)
         wanted = [watch for watch in watches if not watch.plan.is_paused]
-        for name in {each.title for each in self._watches} - {each.title for each in wanted}:
-            self._equipment.release(name)
         keys, now = [watch.asset.key for watch in wanted], time.monotonic()
+        self._equipment.titles |= {watch.asset.key: watch.title for watch in wanted}
+        for key in self._heard_at.keys() - set(keys):
+            self._equipment.release(key)
         self._heard_at = {key: self._heard_at.get(key, now) for key in keys}
         self._addresses = {addresses[key]["socket"]: addresses[key] for key in keys if key in addresses}
         self._watches, self._read_stamp = watches, stamp
@@ -121,7 +122,7 @@ class WatchLink:
         text = Message("The watch does not answer. It may have stopped, or be running on another computer.")
         for each in self.seen:
             if not each.watch.plan.is_paused:
-                self._equipment.report(UNWATCHED, text if each.is_overdue else None, each.watch.title)
+                self._equipment.report(UNWATCHED, text if each.is_overdue else None, each.watch.asset.key)
         self._equipment.review()
 
     def _listen(self) -> None:

@@ -19,6 +19,7 @@ from engine.messages import Message
 
 BEFORE_S = 10  # of an alarm, in its clip
 AFTER_S = 5
+MOST_UNWRITTEN_BYTES = 1 << 28  # of a recording, while the disk hangs
 SPARE_S = 5  # in the ring beyond one clip, for the lead that capture has over inference
 
 
@@ -39,6 +40,7 @@ class Archive:
         self._source, self._rate_hz, self._on_disk = source, source.sample_rate_hz, on_disk
         self.ring = Ring(round((BEFORE_S + AFTER_S + SPARE_S) * self._rate_hz), len(source.channels))
         self._recorder: Recorder | None = None
+        self._queued_bytes = self._written_bytes = 0  # ever; each is counted by one thread
         self._pending: deque[_PendingClip] = deque()
         self._clip_writer = ClipWriter(on_disk)
         self._disk = ThreadPoolExecutor(1, "navdiag-disk")
@@ -58,7 +60,11 @@ class Archive:
         """Take in the next samples (frames, channels)."""
         self.ring.write(samples)
         if recorder := self._recorder:
+            self._queued_bytes += samples.nbytes
             self._disk.submit(self._record, recorder, samples)
+            if self._queued_bytes - self._written_bytes > MOST_UNWRITTEN_BYTES and not self._source.can_wait:
+                self.record_to(None)
+                self._on_disk(Message("Recording has stopped: {reason}", reason=Message("the disk is too slow")))
 
     def mark_gap(self) -> None:
         """Samples were lost. Start a new file of the recording, and skip a frame so that no window spans the gap."""
@@ -105,6 +111,7 @@ class Archive:
         self._on_disk(Message("A clip was lost: {reason}", reason=error.message))
 
     def _record(self, recorder: Recorder, samples: np.ndarray) -> None:
+        self._written_bytes += samples.nbytes
         try:
             recorder.write(samples)
         except (OSError, InputError) as error:

@@ -15,6 +15,9 @@ from engine.data.options import ImportOptions
 from engine.errors import InputError
 from engine.live.folder_tree import FolderTree, Stamp
 from engine.live.pace import Pace
+from engine.condition.trend.wording import duration_text
+from engine.live.sources import SourceLost
+from engine.messages import Message
 from engine.live.unfinished import is_unfinished
 
 SETTLE_S = 5.0  # without a change. It leaves time for a result within 10 s of the last write.
@@ -63,7 +66,7 @@ class Arrivals:
         self._waiting: dict[str, _Waiting] = {}
         self._handed_out: dict[str, int] = {}  # the fingerprint of each that is still there
         self._pace = Pace()
-        self._has_looked = False
+        self._has_looked = self.is_lost = False
         self._quiet_since_s = clock()
         self._delivered_at_s = -math.inf
 
@@ -84,6 +87,18 @@ class Arrivals:
             if time.monotonic() > until and whole:
                 break
         return whole
+
+    def look(self) -> tuple[list[Path], str | None]:
+        """The `whole_files`, and what is wrong if the folder is lost or has stalled."""
+        try:
+            paths = self.whole_files()
+        except SourceLost as loss:
+            self.is_lost = True
+            return [], Message("The source is lost: {reason}", reason=loss.reason)
+        self.is_lost = False
+        if not self.is_stalled:
+            return paths, None
+        return paths, Message("The source has stalled: no file for {duration}", duration=duration_text(self.stall_s))
 
     @property
     def settling(self) -> list[Path]:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine.condition.alarm import Alarm, Mark
-from engine.live.alarms import model_text
+from engine.live.signs import model_text
+from engine.live.causes import Kinship
 from engine.live.annunciator import TOGETHER_S, AlarmRules, Annunciator
 from engine.live.updates import Moment, Origin, Sign, Update
 from engine.messages import printable
@@ -34,7 +35,7 @@ class FolderAlarms:
         self._folder, self._task, self._model = folder, task, model
         self._are_recordings = task.kind is TaskKind.RECORDINGS
         rules = AlarmRules(clear_after_s=CLEAR_AFTER_FILES * RECORDING_S if self._are_recordings else 0)
-        self._annunciator = Annunciator(self._begin_alarm, tell, rules)
+        self._annunciator = Annunciator(self._begin_alarm, tell, rules, Kinship.of(task, is_one_asset=False))
         self._file, self._files_heard = folder, 0
         self._quiet: Counter[Where] = Counter()  # recordings or rows since something stood there
         self._quiet_to_clear = CLEAR_AFTER_FILES if self._are_recordings else _rows_to_clear(task, model)

@@ -47,6 +47,7 @@ class GrowingLog(LogSource):
         if after is None and not path.is_file():
             raise InputError(Message("There is no such file. Check the name and the folder."), path)
         self.name, self._path, self._follow = printable(str(path)), path, follow
+        self._is_resumable = after is not None
         self._at, self._owes_the_past, self._pace = after or NOWHERE, after is not None, Pace()
         self.rotated = list(rotated)  # the end of each file that has been used up, until it is forgotten
 
@@ -75,6 +76,8 @@ class GrowingLog(LogSource):
         except OSError as error:
             raise SourceLost(error.strerror or str(error)) from None
         lines = _whole_lines(data)
+        if not lines and len(data) == MOST_BYTES and self._is_resumable:
+            lines = data  # it is skipped as unreadable. An error would come again at every start.
         if not lines:
             limits.LINE_BYTES.enforce(len(data) + 1, self._path)
             if self._follow:

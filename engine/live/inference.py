@@ -60,6 +60,8 @@ class Inference(Generic[ContentT]):
                 self.status.note_delay(now_s - reading.span_s[1])
 
     def _pass_on(self, judged: Judged) -> None:
+        if self.status.is_cut_off:
+            return
         for reading in judged.readings:
             self.status.latest = reading if self.status.state is MonitorState.RUNNING else None
             self.watch.on_reading(reading)

@@ -30,6 +30,7 @@ from engine.pipelines.tables.suggestions import complete_choices
 from engine.progress import Progress
 from engine.tasks.registry import get_task
 
+UNREADABLE_ROWS = 3  # running, which is more than a slip
 CLIP_ROWS = (60, 10)  # of its device, before and after an alarm's row, as far as they have come
 
 
@@ -49,6 +50,7 @@ class LogJudge:
 
     def __init__(self, source: LogSource, watch: Watch) -> None:
         self.skipped = 0  # lines
+        self._unread_rows, self._refusal = 0, ""  # since the last that could be read, and why
         self.latest_of: dict[str, Batch] = {}  # by device: the last that had a row of it
         self._source, self._watch, self._task = source, watch, get_task(watch.task_name)
         self._encoder = encoder = encoder_of(watch.model) if watch.model else None
@@ -63,9 +65,18 @@ class LogJudge:
         wanted = encoder.columns if encoder else [limit.key for limit in watch.all_limits]
         self._assembler = LogAssembler(Path(source.name), options, wanted, self._check_columns)
 
+    @property
+    def unreadable(self) -> str | None:
+        """Says so while row after row cannot be read."""
+        if self._unread_rows < UNREADABLE_ROWS:
+            return None
+        return Message("Its rows cannot be read. {reason}", reason=self._refusal)
+
     def push(self, delivery: LogLines) -> Judged:
         """Judge some whole lines."""
-        judged = self._judge_readable(self._assembler.rows_in(delivery))
+        # A file that is judged once is refused for a changed header, as in `predict`. An asset's watch must go on.
+        parts = self._assembler.cut_at_headers(delivery) if self._watch.asset else [delivery]
+        judged = Judged.joined([self._judge_readable(self._assembler.rows_in(part)) for part in parts])
         if delivery.is_past:  # they only tell where things stand
             judged = Judged(conditions=judged.conditions)
         return replace(judged, bookmark=delivery.bookmark)
@@ -91,10 +102,11 @@ class LogJudge:
         """Lines that cannot be read are found by halving, and skipped."""
         try:
             return self._judge(lines) if lines else Judged()
-        except ChangedHeader:
-            raise
-        except InputError:
+        except InputError as error:
+            if isinstance(error, ChangedHeader) and not self._watch.asset:
+                raise
             if len(lines) == 1:
+                self._unread_rows, self._refusal = self._unread_rows + 1, error.reason
                 self.skipped += 1
                 self._rows_seen += 1
                 return Judged()
@@ -104,6 +116,7 @@ class LogJudge:
     def _judge(self, new_lines: list[bytes]) -> Judged:
         batch, answers = self._answered(new_lines)
         self._keep_the_past(batch)
+        self._unread_rows = 0
         if not len(batch.new):
             return Judged()
         self.latest_of |= dict.fromkeys(batch.devices.tolist(), batch)

@@ -1,6 +1,8 @@
 """From a live log's lines to small tables: the header, the rows that history needs, and the new ones."""
 
+import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ from engine.errors import InputError
 from engine.live.sources import LogLines
 
 AWAITED_LINES = 10  # a log in which so many name none of the wanted columns is refused
+_WORD = re.compile(rb"[^,;\t|\"\r\n]+")  # a cell, roughly
 SURVEYED_LINES = 200  # in which the header is looked for
 
 
@@ -23,7 +26,19 @@ class LogAssembler:
         self._given_options = self._options = options
         self._opening: list[bytes] = []  # the lines that came while the header was not known
         self.header: list[bytes] | None = None  # all the lines above the first row
+        self._header_words: set[bytes] = set()
+        self._learn_words(",".join(wanted).encode())
         self.past: list[bytes] = []  # the earlier rows that go into the next table
+
+    def cut_at_headers(self, delivery: LogLines) -> list[LogLines]:
+        """A logger that restarts may write a header again, and another one. Each then starts a file of its own."""
+        lines = delivery.text.splitlines(keepends=True)
+        starts = [at for at, line in enumerate(lines) if self._is_like_a_header(line)]
+        edges = [0, *(starts[1:] if delivery.starts_file else starts), len(lines)]
+        return [
+            LogLines(b"".join(lines[start:stop]), starts_file=part > 0 or delivery.starts_file)
+            for part, (start, stop) in enumerate(pairwise(edges))
+        ]
 
     def rows_in(self, delivery: LogLines) -> list[bytes]:
         """Its lines, less any header. There are none until the header has been found."""
@@ -39,6 +54,17 @@ class LogAssembler:
         header = self.header or []
         table = Log(self._path, self._options, b"".join([*header, *lines]))
         return table, table.origins.to_numpy().astype(int) - 1 - len(header)
+
+    def _is_like_a_header(self, line: bytes) -> bool:
+        """Whether most of its words are in the header, or are the names of wanted columns."""
+        if not any(word in line for word in self._telling_words):  # a quick test, which nearly all rows fail
+            return False
+        words = _WORD.findall(line)
+        return 2 * sum(word in self._header_words for word in words) > len(words)
+
+    def _learn_words(self, text: bytes) -> None:
+        self._header_words |= set(_WORD.findall(text))
+        self._telling_words = sorted(self._header_words, key=len)[-3:]
 
     def _has_new_header(self, lines: list[bytes]) -> bool:
         """Whether a rotated log's first lines name the columns in another way. It may also have no header at all."""
@@ -69,4 +95,5 @@ class LogAssembler:
             separator=understood.separator, header_row=understood.header_row
         )
         self.header, rows, self._opening = self._opening[:header_lines], self._opening[header_lines:], []
+        self._learn_words(b"".join(self.header[-1:]))
         return rows

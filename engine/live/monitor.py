@@ -14,9 +14,10 @@ from pathlib import Path
 
 from engine.condition.alarm import Alarm, Mark
 from engine.errors import InputError
-from engine.live.alarms import model_text
+from engine.live.signs import model_text
 from engine.live.annunciator import Annunciator
 from engine.live.archive import Archive
+from engine.live.causes import Kinship
 from engine.live.capture import LogCapture, SignalCapture
 from engine.live.clip_writer import ClipWriter
 from engine.live.clips import path_for_rows, write_rows
@@ -52,9 +53,10 @@ class Monitor:
         self.source, self.watch = source, watch
         self.error: BaseException | None = None  # what ended the watch, if anything did
         self.archive: Archive | None = None  # only a signal has one
-        self.annunciator = Annunciator(self._begin_alarm, watch.tell, is_one_asset=watch.asset is not None)
+        kinship = Kinship.of(get_task(watch.task_name), is_one_asset=watch.asset is not None)
+        self.annunciator = Annunciator(self._begin_alarm, watch.tell, kinship=kinship)
         self.equipment = equipment or Equipment(watch.tell)
-        self.status = Status(partial(self.equipment.report, source.name, asset=watch.asset or ""))
+        self.status = Status(partial(self.equipment.report, source.name, asset_key=watch.asset_key or ""))
         self._row_clips = ClipWriter(partial(self.equipment.report, DISK))
         self._instrument_thread = ThreadPoolExecutor(1, "navdiag-instrument")
         self._inference: Inference[SignalBlock] | Inference[LogLines] = (
@@ -87,6 +89,11 @@ class Monitor:
         return self.judge.skipped
 
     @property
+    def unreadable(self) -> str | None:
+        """Why a log's rows go unjudged although they come, if they do."""
+        return self.judge.unreadable if isinstance(self.judge, LogJudge) else None
+
+    @property
     def overflows(self) -> int:
         """How often a device has dropped samples."""
         return self.source.overflows if isinstance(self.source, SignalSource) else 0
@@ -115,6 +122,7 @@ class Monitor:
         self._inference.capture.queue.put(None)
         for thread in (self._capture_thread, self._inference_thread):
             thread.join(STOP_WAIT_S)
+        self.status.is_cut_off = True
         self._instrument_thread.shutdown(wait=False)
         if self.archive:
             self.archive.close()
@@ -164,7 +172,7 @@ class Monitor:
 
     def _begin_alarm(self, update: Update, _: Sign) -> Alarm:
         watch, moment, setup = self.watch, update.moment, self.watch.points.get(update.place)
-        model = model_text((setup or watch).model)
+        model = model_text(setup.model if setup and setup.model else watch.model)
         alarm = Alarm("", self.source.name, model, asset=watch.asset, asset_key=watch.asset_key)
         if watch.clips and update.excerpt:
             return self._with_rows(alarm, watch.clips, update.excerpt())
@@ -181,6 +189,8 @@ class Monitor:
 
     def _between_deliveries(self) -> None:
         """While the source is interrupted, the rest of a clip may never come."""
+        rows = Message("rows of {source}", source=self.source.name)
+        self.equipment.report(rows, self.unreadable, self.watch.asset_key or "")
         self.equipment.review()
         if self._row_clips.claim_retry():
             self._row_clips.retry()

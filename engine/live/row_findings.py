@@ -13,7 +13,7 @@ from engine.condition.state import State
 from engine.data.table import Log
 from engine.evaluation.estimates import Estimates
 from engine.evaluation.verdicts import Verdicts
-from engine.live.alarms import measured_sign, verdict_sign
+from engine.live.signs import measured_sign, verdict_sign
 from engine.live.readings import Judged, Place, Reading
 from engine.live.silent_devices import SilentDevices
 from engine.live.updates import Excerpt, Moment, Origin, Sign, Update

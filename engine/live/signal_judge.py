@@ -13,7 +13,7 @@ from engine.condition.finding import Finding
 from engine.condition.levels import LevelMeter
 from engine.condition.state import State
 from engine.core.settings import Settings
-from engine.live.alarms import measured_sign, verdict_sign
+from engine.live.signs import measured_sign, verdict_sign
 from engine.live.readings import Judged, Reading, place_of_channel
 from engine.live.rounds import Rounds
 from engine.live.sources import SignalBlock, SignalSource

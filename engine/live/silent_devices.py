@@ -1,4 +1,4 @@
-"""Devices whose rows have stopped, in a log that the others go on writing."""
+"""Devices whose rows have stopped, or sensors whose files have, while those of the others go on."""
 
 from collections import defaultdict
 
@@ -31,8 +31,8 @@ class SilentDevices:
         if not pace.usual_s or now_s - self._last_row_s[device] <= allowed_s:
             return None
         evidence = Message(
-            "The log goes on, and has had no row of it for over {duration}.",
+            "The others go on, and nothing has come from this one for over {duration}.",
             duration=duration_text(allowed_s),
         )
-        action = Message("Check the device. If it is gone for good, remove its point.")
-        return Finding(SILENT_DEVICE, State.NO_SIGNAL, Message("Device silent"), evidence, action)
+        action = Message("Check it. If it is gone for good, remove its point.")
+        return Finding(SILENT_DEVICE, State.NO_SIGNAL, Message("Fallen silent"), evidence, action)

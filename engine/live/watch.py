@@ -103,6 +103,7 @@ class Status:
         self._delays: deque[tuple[float, float]] = deque(maxlen=KEPT_DELAYS)
         self.heard_at = time.monotonic()  # when the source last gave a sign of life
         self.source_has_ended = False
+        self.is_cut_off = False  # what a slow thread finds after the stop is dropped, since the next watch finds it too
         self.stopping = threading.Event()
         self._report = report
 

@@ -4,6 +4,7 @@ It is given the workspace's folder. It prints its address, and ends when its sta
 """
 
 import json
+import os
 import sys
 import threading
 from pathlib import Path
@@ -21,8 +22,8 @@ def main() -> None:
         stopping.set()
 
     threading.Thread(target=wait_for_the_console, daemon=True).start()
-    with open(1, "w", encoding="utf-8") as console:
-        console.write(json.dumps(watches.server.address))
+    os.write(1, json.dumps(watches.server.address).encode() + b"\n")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # nobody reads any more
     watches.run(stopping)
 
 

@@ -29,6 +29,7 @@ from engine.workspace.assets import queries
 from engine.workspace.assets.views import Reading
 from engine.workspace.store import Store
 
+LEAD_IN_S, FINDING_S = 5.0, 10.0  # of a clip, before and after the start of the span that shows its finding
 LONGEST_SHOWN_S = 60.0  # of the end of a file, since a long one would take seconds to assess
 
 
@@ -74,8 +75,8 @@ def _clip_of_recording(
     signal, began_at = example.open(), reading.assessment.recorded_at
     assert began_at
     rate_hz, moment_s = signal.sample_rate_hz, finding.span_s[0] if finding.span_s else signal.start_s
-    start = max(signal.start, round((moment_s - AFTER_S) * rate_hz))
-    samples = signal.channel.read(start, min(signal.stop, round((moment_s + BEFORE_S) * rate_hz)))
+    start = max(signal.start, round((moment_s - LEAD_IN_S) * rate_hz))
+    samples = signal.channel.read(start, min(signal.stop, round((moment_s + FINDING_S) * rate_hz)))
     started_at = began_at + timedelta(seconds=start / rate_hz)
     clip = Clip(samples[:, None], rate_hz, (signal.channel.name,), (signal.channel.unit,), started_at)
     clip.write(path := clip.path_in(folder, "_alarm"))

@@ -1,5 +1,6 @@
 """A watch on a folder: each file that arrives is added to the history, and alarms come from the history's readings."""
 
+import time
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
@@ -12,9 +13,11 @@ from engine.condition.trend.wording import duration_text
 from engine.data.examples import Example
 from engine.errors import InputError
 from engine.figures.calendar import position_of
-from engine.live.alarms import measured_sign, model_text
+from engine.live.signs import measured_sign, model_text
 from engine.live.annunciator import Annunciator
 from engine.live.arrivals import Arrivals
+from engine.live.causes import Kinship
+from engine.live.silent_devices import SilentDevices
 from engine.live.readings import Place
 from engine.live.sources import SourceLost
 from engine.live.standing import HOPS_A_FILE, HOPS_TO_CLEAR, StandingFindings
@@ -32,6 +35,7 @@ from engine.workspace.assets import kept_models, known_files, live_readings, que
 from engine.workspace.assets.belonging import folders_of
 from engine.workspace.assets.views import PointSummary, Reading
 
+GROWING_S = 10.0  # a table that grows without a pause is read so often
 FILES_AT_ONCE = 20  # of a backlog, so that its alarms do not wait for its end
 REMEMBERED_FAILURES = 1000
 
@@ -39,7 +43,7 @@ REMEMBERED_FAILURES = 1000
 class FolderWatch(RunningWatch):
     """Its bookmark is the number of the last reading that the annunciator has heard, with the unreadable files."""
 
-    leisure = 4
+    chores_slower_by = 4
 
     def __init__(self, watch: AssetWatch, surroundings: Surroundings) -> None:
         super().__init__(watch, surroundings)
@@ -55,7 +59,7 @@ class FolderWatch(RunningWatch):
             is_known=lambda path: known.pop(self._store.reference(path), None) == known_files.stamp_of(path),
         )
         self._changes: list[Alarm] = []  # since the last bookmark
-        self.annunciator = Annunciator(self._begin_alarm, self._tell, is_one_asset=True)
+        self.annunciator = Annunciator(self._begin_alarm, self._tell, kinship=Kinship.of(get_task(asset.task), is_one_asset=True))
         self._standing: dict[str, StandingFindings] = defaultdict(StandingFindings)  # by the point's name
         self._summaries: dict[str, PointSummary] = {}  # likewise
         self._latest_numbers: dict[str, int] = {}  # of the readings, likewise
@@ -64,7 +68,8 @@ class FolderWatch(RunningWatch):
         self._fault: str | None = None  # of the folder
         self._last_failure: str | None = None  # of the newest file
         self._is_outdated = True  # the summaries, since the asset has changed
-        self._progress = Progress()
+        self._silence = SilentDevices()  # of the points, on the clock of their readings
+        self._growing_since: dict[Path, float] = {}  # of the tables that have not settled
 
     def stop(self) -> None:
         self._progress.cancel()
@@ -72,7 +77,7 @@ class FolderWatch(RunningWatch):
 
     def clear_alarms(self) -> None:
         self.annunciator.forget()
-        self._post()
+        self._surroundings.outbox.post(self._changes)
 
     def view(self) -> WatchView:
         points = tuple(view_of(name, summary.latest) for name, summary in self._summaries.items())
@@ -89,7 +94,7 @@ class FolderWatch(RunningWatch):
 
     def detail(self, point: str, known_revision: str) -> PointDetail | None:
         summary, number = self._summaries.get(point), self._latest_numbers.get(point)
-        if (revision := f"{point} {number} {id(summary)}") == known_revision:
+        if (revision := f"{point} {number} {summary and summary.latest and summary.latest.condition.keys}") == known_revision:
             return None
         if summary is None or number is None:
             return PointDetail(revision, None)
@@ -111,10 +116,11 @@ class FolderWatch(RunningWatch):
             return Samples(str(number), signal.sample_rate_hz, len(values), values)
         return Samples(str(number), 0, 0, np.empty(0))
 
+    def _will_report(self, origin: Origin, place: str) -> bool:
+        return origin in (Origin.HISTORY, Origin.PACE) and place in {point.name for point in self.asset.points}
+
     def _begin(self) -> None:
         """What the latest readings show stands, also if they are from before the watch."""
-        names = {point.name for point in self.asset.points}
-        self.annunciator.forget(lambda _, place: place not in names)
         self._sum_up()
         for number in sorted(self._latest_numbers.values()):
             if number <= self._heard_to:
@@ -124,6 +130,7 @@ class FolderWatch(RunningWatch):
     def follow(self, watch: AssetWatch) -> None:
         super().follow(watch)
         self._is_outdated = True
+        self.annunciator.forget(lambda origin, place: not self._will_report(Origin(origin), place))
 
     def _do_chores(self) -> None:
         if not self._stopping.is_set():
@@ -136,20 +143,22 @@ class FolderWatch(RunningWatch):
             self._hear(reading := queries.reading(self._store, number))
             self._surroundings.on_condition(reading.point.name, reading.assessment)
         if numbers:
+            self._hear_silences(reading)
             self._heard_to, self._readings_added = max(numbers), self._readings_added + len(numbers)
             self._post()
 
     def _look(self) -> None:
-        try:
-            self._waiting += self._arrivals.whole_files()
-        except SourceLost as loss:
-            self._fault = Message("The source is lost: {reason}", reason=loss.reason)
-        else:
-            self._fault = None
-            if self._arrivals.is_stalled:
-                quiet = duration_text(self._arrivals.stall_s)
-                self._fault = Message("The source has stalled: no file for {duration}", duration=quiet)
-        self._surroundings.equipment.report(self._name, self._fault, self.watch.title)
+        paths, self._fault = self._arrivals.look()
+        self._waiting += [path for path in (*paths, *self._growing_tables()) if path not in self._waiting[:FILES_AT_ONCE]]
+        self._surroundings.equipment.report(self._name, self._fault, self.asset.key)
+
+    def _growing_tables(self) -> list[Path]:
+        """Those that are due. They would never settle, and their later rows only supersede their last period."""
+        now, settling = time.monotonic(), self._arrivals.settling if self._has_tables else []
+        since = {path: self._growing_since.get(path, now) for path in settling}
+        due = [path for path, since_s in since.items() if now - since_s > GROWING_S]
+        self._growing_since = since | dict.fromkeys(due, now)
+        return due
 
     def _record(self, paths: list[Path]) -> None:
         if not paths:
@@ -168,7 +177,7 @@ class FolderWatch(RunningWatch):
                 self._last_failure = Message("A file could not be judged. {problem}", problem=error.message)
             elif done.added:
                 self._last_failure = None
-            self._surroundings.equipment.report(name, self._last_failure, self.watch.title)
+            self._surroundings.equipment.report(name, self._last_failure, self.asset.key)
         self._unreadable = dict(list(self._unreadable.items())[-REMEMBERED_FAILURES:])
         self._post()
 
@@ -182,13 +191,24 @@ class FolderWatch(RunningWatch):
     def _hear(self, reading: Reading) -> None:
         row, name, self._hearing = reading.assessment, reading.point.name, reading
         assert row.recorded_at
+        self._silence.came(name, position_of(row.recorded_at))
         hops = HOPS_TO_CLEAR if self._has_tables else HOPS_A_FILE  # a period of a log holds many rows
         standing = self._standing[name].hear(row.condition, hops)
         signs = tuple(measured_sign(finding, Place(), is_seen=is_seen) for finding, is_seen in standing)
         moment = Moment(position_of(row.recorded_at), row.recorded_at)
         self.annunciator.hear(Update(Origin.HISTORY, name, moment, signs, row))
 
-    def _begin_alarm(self, _: Update, sign: Sign) -> Alarm:
+    def _hear_silences(self, latest: Reading) -> None:
+        """The files of one sensor may stop while those of the others go on."""
+        assert latest.assessment.recorded_at
+        now = Moment(position_of(latest.assessment.recorded_at), latest.assessment.recorded_at)
+        for name in self._standing.keys() & self._summaries.keys():
+            finding = self._silence.finding_on(name, now.time_s)
+            self.annunciator.hear(Update(Origin.PACE, name, now, (measured_sign(finding, Place()),) if finding else ()))
+
+    def _begin_alarm(self, update: Update, sign: Sign) -> Alarm:
+        if update.origin is Origin.PACE:
+            return Alarm("", self._name, model_text(None), asset=self.watch.title, asset_key=self.asset.key)
         reading, asset = self._hearing, self.asset
         assert reading
         model = kept_models.load(self._store, asset.task, reading.point.model)

@@ -57,6 +57,8 @@ class Follower:
     def trouble(self) -> Finding | None:
         """Why there is no current verdict."""
         status = self._monitor.status
+        if unreadable := self._monitor.unreadable:
+            return no_verdict(Message("Rows not judged"), unreadable, Message("Check the program that writes the log."))
         title = Message("Source lost") if status.state is MonitorState.LOST else Message("Source stalled")
         action = Message("Check it and its connection. The watch goes on as soon as it is back.")
         return no_verdict(title, Message("{fault}.", fault=status.fault), action) if status.fault else None

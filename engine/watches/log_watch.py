@@ -9,6 +9,7 @@ from engine.live.growing_log import GrowingLog, end_of
 from engine.live.monitor import Monitor
 from engine.live.readings import Reading
 from engine.live.sources import Bookmark
+from engine.live.updates import Origin
 from engine.live.watch import Setup, Watch
 from engine.progress import Progress
 from engine.watches.following import Follower, standing_in
@@ -87,8 +88,13 @@ class LogWatch(RunningWatch):
         named = {point.channel or "": point.name for point in self.asset.points}
         return {device: named.get(device) or device or WHOLE_TABLE for device in self._follower.places}
 
+    def _will_report(self, origin: Origin, place: str) -> bool:
+        wanted = self.monitor.watch
+        has_classes, has_limits = bool(wanted.model and wanted.model.classes), bool(wanted.all_limits)
+        reports = {Origin.MODEL: has_classes, Origin.INSTRUMENT: has_limits, Origin.PACE: True}
+        return reports.get(origin, False) and place not in wanted.left_out
+
     def _begin(self) -> None:
-        self.annunciator.forget(lambda _, place: place in self.monitor.watch.left_out)
         self.monitor.start()
 
     def _hear(self, reading: Reading) -> None:
@@ -123,7 +129,7 @@ class LogWatch(RunningWatch):
         self._is_due, listed = False, self._source.files_read()
         files = list(dict.fromkeys(filter(None, listed.values())))
         try:
-            done = recording.record(self._store, self.asset, files, None, Progress()) if files else None
+            done = recording.record(self._store, self.asset, files, None, self._progress) if files else None
         except BaseException:
             self._is_due = True
             raise

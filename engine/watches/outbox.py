@@ -1,6 +1,7 @@
 """Alarms and bookmarks on their way into the workspace. A locked database or a full disk holds up no watch."""
 
 import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 
 from engine.condition.alarm import Alarm
@@ -9,7 +10,7 @@ from engine.watches.plans import BOOKMARKS
 from engine.workspace.alarms import log
 from engine.workspace.store import Json, Store
 
-RETRY_S = 1.0
+RETRY_S = OVERDUE_S = 1.0
 BOOKMARK_EVERY_S = 5.0  # one that comes with no alarm can wait: after a crash, a few rows are judged again
 
 
@@ -22,6 +23,7 @@ class Outbox:
         self._bookmarks: dict[str, Json] = {}  # by the asset's key
         self._lock, self._saving = threading.Lock(), threading.Lock()
         self._wanted, self._closing = threading.Event(), threading.Event()
+        self._waiting_since = 0.0  # since there have been unsaved alarms
         self.is_failing = False
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
@@ -31,9 +33,15 @@ class Outbox:
         with self._lock:
             return tuple(self._alarms.values())
 
+    @property
+    def overdue(self) -> tuple[Alarm, ...]:
+        """The unsaved alarms, once saving them is taking longer than it should. Consoles must then be told of them."""
+        return self.unsaved if time.monotonic() - self._waiting_since > OVERDUE_S else ()
+
     def post(self, alarms: Sequence[Alarm], bookmarks: Mapping[str, Json] | None = None) -> None:
         """Any thread may call this."""
         with self._lock:
+            self._waiting_since = self._waiting_since if self._alarms else time.monotonic()
             self._alarms |= {alarm.key: alarm for alarm in alarms}
             self._bookmarks |= bookmarks or {}
         if alarms:
@@ -65,9 +73,9 @@ class Outbox:
             try:
                 if alarms or bookmarks:
                     log.save(self._store, list(alarms.values()), {BOOKMARKS: bookmarks})
-            except InputError as error:
+            except Exception as error:  # whatever it is, the alarms must not stop being offered
                 self.is_failing = True
-                self._on_failure(error)
+                self._on_failure(error if isinstance(error, InputError) else InputError(repr(error)))
                 return
             with self._lock:
                 self._alarms = {

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import threading
 import time
 from contextlib import suppress
 
@@ -9,6 +10,7 @@ from engine.core.processes import start_own_process
 from engine.workspace.store import Store
 
 RESTART_AFTER_S = 3.0  # from one start to the next, so that a process which cannot run takes no core
+START_WAIT_S = 60.0  # for it to load its libraries
 STOP_WAIT_S = 15.0  # for it to finish its clips and readings
 
 
@@ -35,7 +37,11 @@ class BackgroundProcess:
                 stdout=subprocess.PIPE,
             )
             assert process.stdout
-            self.address = json.loads(process.stdout.readline())
+            impatience = threading.Timer(START_WAIT_S, process.kill)
+            impatience.start()
+            line = process.stdout.readline()
+            impatience.cancel()
+            self.address = json.loads(line)
 
     def kill(self) -> None:
         """For one that hangs. Any thread may call this."""

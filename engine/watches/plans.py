@@ -7,7 +7,7 @@ from pathlib import Path
 
 from engine.condition.wording import marked_name
 from engine.core.settings import setting
-from engine.live.annunciator import AlarmRules
+from engine.live.alarm_rules import AlarmRules
 from engine.messages import Message, printable
 from engine.workspace.alarms import log
 from engine.workspace.assets import register
@@ -41,7 +41,7 @@ class WatchSettings(AlarmRules):
         False,
         Message("Record all of it"),
         Message(
-            "Keep the whole signal, within the disk budget. Alarms and readings always keep their seconds."
+            "Keep the whole signal, within the disk budget. Otherwise only alarms and readings keep some."
         ),
     )
 
@@ -92,12 +92,7 @@ def save_plan(store: Store, asset: Asset, plan: WatchPlan | None) -> None:
     if plan and not plan.is_paused:
         log.save(store, [], entries)
         return
-    title = marked_name(asset.name, is_simulated=asset.is_simulated)
-    own = [
-        alarm
-        for alarm in log.active(store)
-        if alarm.asset_key == asset.key or (alarm.asset_key == "" and alarm.asset == title)
-    ]
+    own = [alarm for alarm in log.active(store) if alarm.asset_key is not None and alarm.asset_keys == {asset.key}]
     ended = [replace(alarm, cleared=datetime.now().astimezone()) for alarm in own]
     log.save(store, ended, entries if plan else entries | {BOOKMARKS: {asset.key: None}})
 

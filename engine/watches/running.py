@@ -1,6 +1,7 @@
 """What every running watch has, whatever its source."""
 
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +13,9 @@ from engine.condition.limit import Limit
 from engine.errors import InputError
 from engine.live.annunciator import Annunciator
 from engine.live.equipment import DISK, Equipment
+from engine.live.updates import Origin
 from engine.messages import Message
+from engine.progress import Progress
 from engine.tasks.registry import get_pipeline
 from engine.watches.outbox import Outbox
 from engine.watches.plans import AssetWatch
@@ -22,6 +25,7 @@ from engine.workspace.disk_budget import CLIPS
 from engine.workspace.store import Store
 
 CHORES_EVERY_S = 0.25
+STUCK_AFTER_S, STOP_WAIT_S = 120.0, 30.0
 
 
 @dataclass(frozen=True)
@@ -51,11 +55,13 @@ class RunningWatch(ABC):
     """Its slow work, such as adding to the history, is done in `_do_chores`, on a thread of its own."""
 
     annunciator: Annunciator
-    leisure = 1  # its chores come so many times more rarely
+    chores_slower_by = 1  # than those of a watch on a signal
 
     def __init__(self, watch: AssetWatch, surroundings: Surroundings) -> None:
         self.watch, self._surroundings, self._store = watch, surroundings, surroundings.store
         self._readings_added = 0
+        self._progress = Progress(lambda stage, share: self._beat())  # for the chores
+        self._beat_at = time.monotonic()
         self._error: BaseException | None = None
         self._stopping = threading.Event()
         self._chores = threading.Thread(target=self._run_chores, daemon=True)
@@ -69,11 +75,17 @@ class RunningWatch(ABC):
         """What has ended it, if anything has."""
         return self._error
 
+    @property
+    def is_stuck(self) -> bool:
+        """Whether it has long made no progress, as on a share that hangs. Its last verdicts then say nothing."""
+        return time.monotonic() - self._beat_at > STUCK_AFTER_S
+
     def start(self) -> None:
         """The alarms that were active when it last ran go on."""
         self.follow(self.watch)
         own = [alarm for alarm in self._surroundings.outbox.active() if alarm.asset_key == self.asset.key]
         self.annunciator.resume(own)
+        self.annunciator.forget(lambda origin, place: not self._will_report(Origin(origin), place))
         self._begin()
         self._chores.start()
 
@@ -84,7 +96,7 @@ class RunningWatch(ABC):
     def stop(self) -> None:
         """Its alarms stay active."""
         self._stopping.set()
-        self._chores.join()
+        self._chores.join(STOP_WAIT_S)
 
     def clear_alarms(self) -> None:
         """After it has stopped for good."""
@@ -103,24 +115,32 @@ class RunningWatch(ABC):
         return None
 
     @abstractmethod
+    def _will_report(self, origin: Origin, place: str) -> bool:
+        """If not, as when a model has been taken off a point, nothing would ever clear that origin's alarms."""
+
+    @abstractmethod
     def _begin(self) -> None: ...
 
     @abstractmethod
     def _do_chores(self) -> None:
-        """If it raises `InputError`, the workspace could not be written, and it is called again."""
+        """If the workspace cannot be written, it is called again. Any other error ends the watch."""
 
     def _limits_of(self, point: Point) -> tuple[Limit, ...]:
         pipeline = get_pipeline(self.asset.task)
         return tuple(pipeline.user_limit(key, levels) for key, levels in point.limits.items())
 
+    def _beat(self) -> None:
+        self._beat_at = time.monotonic()
+
     def _run_chores(self) -> None:
         is_last = False
         while not is_last:
-            is_last = self._stopping.wait(CHORES_EVERY_S * self.leisure)
+            is_last = self._stopping.wait(CHORES_EVERY_S * self.chores_slower_by)
             try:
                 self._do_chores()
-            except InputError as error:
+            except Exception as error:
+                if not (isinstance(error, InputError) and error.path == self._store.folder):
+                    self._error = error  # it is reported, and the watch is started anew
+                    return
                 self._surroundings.report_unsaved(error)
-            except Exception as error:  # it is reported, and the watch is started anew
-                self._error = error
-                return
+            self._beat()

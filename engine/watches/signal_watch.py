@@ -16,7 +16,7 @@ from engine.condition.condition import Condition
 from engine.condition.instrument import Span
 from engine.condition.state import State
 from engine.errors import InputError
-from engine.live.alarms import measured_sign
+from engine.live.signs import measured_sign
 from engine.live.clips import Clip
 from engine.live.devices import Device
 from engine.live.monitor import Monitor
@@ -29,7 +29,7 @@ from engine.simulation.generator import Generator
 from engine.tasks.registry import get_task
 from engine.watches.following import Follower, standing_in
 from engine.watches.plans import AssetWatch, SourceKind
-from engine.watches.running import RunningWatch, Surroundings
+from engine.watches.running import STUCK_AFTER_S, RunningWatch, Surroundings
 from engine.watches.schedule import ReadingSchedule
 from engine.watches.views import PointDetail, Samples, WatchView
 from engine.workspace.assets import kept_models, live_readings
@@ -85,6 +85,7 @@ class SignalWatch(RunningWatch):
         # Both are by the point's name. What its history adds is its baseline, and what has departed from that.
         self._schedules: dict[str, ReadingSchedule] = defaultdict(ReadingSchedule)
         self._by_history: dict[str, Assessment] = {}
+        self._judged_at = time.monotonic()  # or interrupted
         self._due: deque[_Due] = deque(maxlen=MOST_UNSAVED)
         self._folder, self._may_record_at = self._store.folder / RECORDINGS / asset.key, 0.0
 
@@ -92,12 +93,19 @@ class SignalWatch(RunningWatch):
     def error(self) -> BaseException | None:
         return self.monitor.error or super().error
 
+    @property
+    def is_stuck(self) -> bool:
+        """Also when samples come, and no span is judged."""
+        longest_span_s = max(get_task(self.asset.task).instrument.span_s(each.context) for each in self._points.values())
+        return super().is_stuck or time.monotonic() - self._judged_at > STUCK_AFTER_S + longest_span_s
+
     def follow(self, watch: AssetWatch) -> None:
         super().follow(watch)
         if generator := self._source.generator:
             generator.state = watch.plan.simulated_state or generator.states[0]
 
     def stop(self) -> None:
+        self._stopping.set()  # so that no alarm asks for a clip of a monitor that has stopped
         self.monitor.stop()
         super().stop()
 
@@ -122,8 +130,11 @@ class SignalWatch(RunningWatch):
     def _position_of(self, point: str) -> int:
         return list(self._points).index(point) if point in self._points else 0
 
+    def _will_report(self, origin: Origin, place: str) -> bool:
+        point = self._points.get(place)
+        return point is not None and origin is not Origin.PACE and (origin is not Origin.MODEL or bool(point.model))
+
     def _begin(self) -> None:
-        self.annunciator.forget(lambda _, place: place not in self._points)
         self._keep_recording()
         self.monitor.start()
 
@@ -135,6 +146,7 @@ class SignalWatch(RunningWatch):
             condition = Condition.joined([measured.condition, past.condition])
             shown = replace(measured, condition=condition, limits={**past.limits, **measured.limits})
         self._follower.hear(name, shown)
+        self._judged_at = time.monotonic()
         self._surroundings.on_condition(name, shown)
         if reading.span and reading.moment:
             self._offer(_Due(self._points[name], measured.without_figures(), reading.moment, reading.span))
@@ -160,6 +172,7 @@ class SignalWatch(RunningWatch):
         trouble, archive = self._follower.trouble, self.monitor.archive
         if trouble and archive:
             self._follower.forget_the_latest()
+            self._judged_at = time.monotonic()
             frame = archive.ring.end
             moment = Moment(frame / self._source.sample_rate_hz, self._source.clock_at(frame), frame)
             for point in self._points.values():
@@ -194,7 +207,7 @@ class SignalWatch(RunningWatch):
         if judged is None:
             return
         self._readings_added += 1
-        if due.assessment.state is State.NO_SIGNAL:
+        if due.assessment.state is State.NO_SIGNAL or self._stopping.is_set():
             return
         measured = {finding.key: finding.state for finding in due.assessment.condition.findings}
         added = [

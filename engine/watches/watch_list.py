@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from filelock import FileLock, Timeout
 
-from engine.condition.alarm import Alarm
+from engine.condition.alarm import EQUIPMENT, Alarm
 from engine.condition.assessment import Assessment
 from engine.core.files import check_writable
 from engine.errors import InputError
@@ -32,6 +32,7 @@ RETRY_S = 15.0  # after a watch has failed
 TIDY_EVERY_S = 30.0  # of the disk, while all is well with it
 LOCKS = "watching"  # the folder with a lock for each asset
 CLIPS_OVER_BUDGET = "clips"  # the name under which that is reported
+_STUCK = Message("The watch has made no progress for minutes. A disk or a share may be hanging.")
 
 
 @dataclass
@@ -69,7 +70,7 @@ class WatchList:
     ) -> None:
         self._store, self._only, self._signal_of = store, only, signal_of
         self._on_alarm, self._on_note = on_alarm, on_note
-        self._equipment = Equipment(self._tell, asset_key="")
+        self._equipment = Equipment(self._tell, asset_key=EQUIPMENT)
         self._outbox = Outbox(store, lambda error: self._surroundings.report_unsaved(error))
         self._surroundings = Surroundings(store, self._outbox, self._equipment, on_alarm, on_condition)
         self._entries: dict[str, _Entry] = {}  # by the asset's key
@@ -115,7 +116,7 @@ class WatchList:
 
     def board(self) -> Board:
         views = [_view_of(entry) for entry in list(self._entries.values())]
-        return Board(tuple(views), self._outbox.unsaved if self._outbox.is_failing else ())
+        return Board(tuple(views), self._outbox.overdue)
 
     def _tell(self, alarm: Alarm, is_news: bool) -> None:
         self._outbox.post([alarm])
@@ -141,32 +142,36 @@ class WatchList:
         )
         try:
             lock.acquire(blocking=False)
+            resumed = self._equipment_alarms_of(asset.key)
+        except InputError:
+            lock.release()
+            raise
         except (Timeout, OSError) as error:
             if asset.key not in self._elsewhere:
                 self._elsewhere.add(asset.key)
                 self._on_note(_not_taken_text(asset.name, error))
             return None
-        places = {watch.title, *([] if self._entries else [""])}  # the disk's alarms belong to no asset
-        known = {alarm.key for alarm in self._equipment.active}
+        self._equipment.titles[asset.key] = watch.title
+        self._equipment.resume(resumed)
         entry = self._entries[asset.key] = _Entry(watch, lock)
         self._elsewhere.discard(asset.key)
-        self._equipment.resume(
-            alarm
-            for alarm in self._outbox.active()
-            if alarm.asset_key == ""
-            and alarm.key not in known
-            and places & {each.place for each in alarm.troubles}
-        )
         self._on_note(
             Message("Watching {asset} on {source}.", asset=asset.name, source=watch.plan.source_name)
         )
         return entry
 
+    def _equipment_alarms_of(self, asset_key: str) -> list[Alarm]:
+        """Those that an earlier run left active. The disk's belong to no asset, and come with the first."""
+        known = {alarm.key for alarm in self._equipment.active}
+        left = (each for each in self._outbox.active() if each.asset_key == EQUIPMENT and each.key not in known)
+        return [each for each in left if asset_key in each.asset_keys or not (each.asset_keys or self._entries)]
+
     def _change(self, entry: _Entry, watch: AssetWatch) -> None:
         before, entry.watch = entry.watch, watch
         if _what_needs_a_start(before) != _what_needs_a_start(watch):
             self._stop(entry)
-            self._equipment.release(before.title)
+            self._equipment.titles[watch.asset.key] = watch.title
+            self._equipment.release(watch.asset.key)
             entry.retry_at = 0.0
         elif entry.running and before is not watch:
             entry.running.follow(watch)
@@ -175,7 +180,7 @@ class WatchList:
         """It was paused or removed."""
         if running := self._stop(entry):
             running.clear_alarms()
-        self._equipment.release(entry.watch.title)
+        self._equipment.release(entry.watch.asset.key)
         self._outbox.flush()
         self._published.discard(entry.watch.asset.key)
         entry.lock.release()
@@ -199,8 +204,8 @@ class WatchList:
         if error:
             self._stop(entry)
             entry.failure, entry.retry_at = self._failure_text(error), time.monotonic() + RETRY_S
-        name = entry.watch.title
-        self._equipment.report(Message("the watch on {asset}", asset=name), entry.failure, name)
+        fault = _STUCK if entry.running and entry.running.is_stuck else entry.failure
+        self._equipment.report(Message("the watch on {asset}", asset=entry.watch.title), fault, entry.watch.asset.key)
 
     def _make(self, watch: AssetWatch) -> RunningWatch:
         if not watch.asset.points:
@@ -239,7 +244,8 @@ class WatchList:
 
 def _view_of(entry: _Entry) -> WatchView:
     if running := entry.running:
-        return running.view()
+        view = running.view()
+        return replace(view, trouble=no_verdict(Message("Watch stuck"), _STUCK)) if running.is_stuck else view
     trouble = no_verdict(Message("Watch failed"), entry.failure) if entry.failure else None
     return WatchView(entry.watch.asset.key, trouble=trouble)
 

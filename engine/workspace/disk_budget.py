@@ -18,7 +18,6 @@ from time import time
 from engine.errors import InputError
 from engine.messages import Message
 from engine.workspace.alarms.log import clip_references
-from engine.workspace.schema import BUDGET_SINCE
 from engine.workspace.store import Store
 
 RECORDINGS, CLIPS = "recordings", "clips"  # folders of the workspace
@@ -178,12 +177,10 @@ def usage_text(usage: Usage) -> Message:
 def _survey(store: Store, budget_bytes: int | None, references: Collection[str]) -> _Survey:
     """`references` are the clips that the log names. An earlier release put some among the recordings."""
     recordings, clips, others = [], [], []
-    since_s = _budget_since_s(store)
     for folder in (RECORDINGS, CLIPS):
         for file in _files_under(os.fspath(store.folder / folder), folder):
-            if folder == RECORDINGS and _RECORDING.fullmatch(file.name) and file.reference not in references:
-                is_from_before = file.modified_s < since_s and file.reference == f"{folder}/{file.name}"
-                (others if is_from_before else recordings).append(file)
+            if _is_routine(file) and file.reference not in references:
+                recordings.append(file)
             elif file.reference in references or _is_named_as_clip(file, folder):
                 clips.append(file)
             else:
@@ -193,12 +190,10 @@ def _survey(store: Store, budget_bytes: int | None, references: Collection[str])
     return _Survey(found, reserve_bytes, recordings, clips)
 
 
-def _budget_since_s(store: Store) -> float:
-    """Recordings from before it are the user's own. If it cannot be read, any of them may be."""
-    try:
-        return store.get(*BUDGET_SINCE, 0.0)
-    except InputError:
-        return math.inf
+def _is_routine(file: KeptFile) -> bool:
+    """What lies directly in the recordings' folder is from a release with no budget, and was meant to be kept."""
+    top, *folders, name = file.reference.split("/")
+    return top == RECORDINGS and bool(folders) and _RECORDING.fullmatch(name) is not None
 
 
 def _is_named_as_clip(file: KeptFile, folder: str) -> bool:

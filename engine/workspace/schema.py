@@ -1,7 +1,6 @@
 """The tables of the workspace's database, and the steps from each format to the next."""
 
 import sqlite3
-import time
 from pathlib import Path
 
 from engine.errors import InputError
@@ -80,8 +79,6 @@ _FORMAT_3 = (
 )
 STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)  # the first starts from an empty database
 FORMAT_VERSION = len(STEPS)
-# What was recorded before there was a disk budget was meant to be kept. This entry says when the budget began.
-FIRST_FORMAT_WITH_A_BUDGET, BUDGET_SINCE = 3, ("disk", "since_s")
 
 
 def bring_up_to_date(database: sqlite3.Connection, folder: Path) -> None:
@@ -92,10 +89,8 @@ def bring_up_to_date(database: sqlite3.Connection, folder: Path) -> None:
         with database:
             database.execute("BEGIN IMMEDIATE")
             # Another console may have done it while this one waited for the lock.
-            for statement in _due(version := _version(database, folder)):
+            for statement in _due(_version(database, folder)):
                 database.execute(statement)
-            if 0 < version < FIRST_FORMAT_WITH_A_BUDGET:
-                database.execute("INSERT INTO entries VALUES (?, ?, ?)", [*BUDGET_SINCE, str(time.time())])
             database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
     except sqlite3.OperationalError as error:
         if not (version and error.sqlite_errorname.startswith("SQLITE_READONLY")):

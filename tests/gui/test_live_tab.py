@@ -16,7 +16,7 @@ def test_a_switched_on_fault_alarms_until_acknowledged_and_leaves_a_clip(user, t
     assert user.pixels(tab.trial.instruments.displays.waveform, THEME.colours.accent) > 200
     user.press("Stop")
     assert tab.trial.readout.banner.verdict.text() == "Stopped"
-    assert list((tmp_path / "home/workspace/recordings").glob("*.wav"))
+    assert list((tmp_path / "home/workspace/recordings/trial").glob("*.wav"))
 
     user.restart()
     tab = user.window.show_tab("live")

@@ -51,7 +51,9 @@ def alarm_from(key: str, record: str, clip: Path | None) -> Alarm:
         value=_measurement_from(value) if value else None,
         source_time=_time_from(fields.get("source_time")),
         mark=Mark(**mark) if mark else None,
-        troubles=tuple(Trouble(**trouble) for trouble in fields.get("troubles", ())),
+        troubles=tuple(
+            Trouble(**trouble | {"yields_to": tuple(trouble.get("yields_to", ()))}) for trouble in fields.get("troubles", ())
+        ),
         cleared=_time_from(fields.get("cleared")),
     )
 

@@ -27,12 +27,11 @@ def active_outages(database: Database) -> list[Alarm]:
 
 def in_view_of(outages: Sequence[Alarm], asset: Asset, point: PointSummary) -> PointSummary:
     """With the finding of an outage that concerns it, unless its last reading shows that already."""
-    title, latest = marked_name(asset.name, is_simulated=asset.is_simulated), point.latest
+    latest = point.latest
 
     def concerns_it(alarm: Alarm) -> bool:
-        """The places of an alarm on equipment are assets."""
-        own_places = (point.point.name, point.point.channel) if alarm.asset_key else (title,)
-        return alarm.asset_key in ("", asset.key) and any(each.place in own_places for each in alarm.troubles)
+        is_at_this_point = not alarm.points or bool({point.point.name, point.point.channel} & set(alarm.points))
+        return asset.key in alarm.asset_keys and is_at_this_point
 
     alarm = next(filter(concerns_it, outages), None)
     if (

@@ -125,14 +125,9 @@ class LiveTab(Tab):
             self.page.leave()
 
     def _show_alarm(self, alarm: Alarm) -> None:
-        """An alarm on equipment names the assets that it disturbs."""
-        places = {trouble.place for trouble in alarm.troubles} if not alarm.asset_key else set()
-        watches = (each.watch for each in self._watches.seen)
-        own = next(
-            (each for each in watches if each.asset.key == alarm.asset_key or each.title in places), None
-        )
-        if own:
-            self.choose(own.asset.key, next(iter(alarm.points), None))
+        watched = (each.watch.asset.key for each in self._watches.seen)
+        if key := next((key for key in watched if key in alarm.asset_keys), None):
+            self.choose(key, next(iter(alarm.points), None))
         elif self.trial.monitor:
             self.choose(TRIAL)
 

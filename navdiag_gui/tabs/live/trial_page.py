@@ -260,7 +260,7 @@ class TrialPage(QWidget):
             self.use_limits(self.task.name, {PREDICTION.key: (None, lowest, None)} if lowest else {})
 
     def _set_recording(self) -> None:
-        folder = default_store().folder / RECORDINGS if self.controls.record.isChecked() else None
+        folder = default_store().folder / RECORDINGS / TRIAL if self.controls.record.isChecked() else None
         if self.monitor:
             self.monitor.record_to(folder)
             self._tab.strip.say(Message("Recording to {folder}", folder=folder) if folder else "")

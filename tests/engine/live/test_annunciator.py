@@ -8,7 +8,9 @@ from engine.condition.assessment import Assessment
 from engine.condition.condition import Condition
 from engine.condition.finding import Finding
 from engine.condition.state import State
-from engine.live.annunciator import AlarmRules, Annunciator
+from engine.live.alarm_rules import AlarmRules
+from engine.live.annunciator import Annunciator
+from engine.live.causes import Kinship
 from engine.live.equipment import Equipment
 from engine.live.updates import Moment, Origin, Sign, Update
 
@@ -27,10 +29,10 @@ OUTER, SILENT = fault("outer"), Finding("no_signal", State.NO_SIGNAL, "no_signal
 class Panel:
     """An annunciator, the last version of each of its alarms, and the states that were news."""
 
-    def __init__(self, *, is_one_asset=True, **rules):
+    def __init__(self, *, is_one_asset=True, is_one_machine=True, **rules):
         self.alarms, self.news = {}, []
         rules = AlarmRules(**{"clear_after_s": 0, **rules})
-        self.annunciator = Annunciator(lambda *_: Alarm("", "source", "none"), self.tell, rules, is_one_asset)
+        self.annunciator = Annunciator(lambda *_: Alarm("", "source", "none"), self.tell, rules, Kinship(is_one_asset, is_one_machine))
 
     def tell(self, alarm, is_news):
         self.alarms[alarm.key] = alarm
@@ -75,6 +77,19 @@ def test_channels_of_no_one_asset_alarm_apart_unless_they_fall_silent_together()
     for place in "12":
         panel.hear(0, OUTER, place=place).hear(0, SILENT, place=f"spare {place}")
     assert panel.active == ["outer", "no_signal", "outer"]
+
+
+@pytest.mark.parametrize(("is_one_machine", "expected"), [(True, ["cpu"]), (False, ["cpu", "heat"])])
+def test_a_limit_that_is_passed_later_is_news_unless_it_measures_the_same_machine(is_one_machine, expected):
+    panel = Panel(is_one_machine=is_one_machine).hear(0, symptom("cpu"))
+    assert panel.hear(600, symptom("cpu"), symptom("heat")).active == expected
+
+
+def test_a_fault_that_had_long_eased_alarms_again_when_it_is_back_at_its_worst():
+    at_its_worst, eased = fault("outer", State.DANGER), fault("outer", State.WATCH)
+    panel = Panel().hear(0, at_its_worst).hear(600, eased).hear(1200, at_its_worst).hear(1300, eased)
+    assert panel.hear(5000, eased).news == ["danger"]
+    assert (panel.hear(5100, at_its_worst).news, panel.active) == (["danger", "danger"], ["outer"])
 
 
 def test_a_delay_passes_over_what_only_lingers():
@@ -154,6 +169,7 @@ def test_whatever_stands_has_an_active_alarm_as_bad_and_all_clear_in_the_end(ste
 def test_an_interface_that_feeds_two_assets_alarms_once_and_apart_from_another():
     panel = Panel()
     equipment = Equipment(panel.tell)
+    equipment.titles = {name: name for name in ("Pump 1", "Pump 2", "Bow")}
     for name, asset in [("USB 18", "Pump 1"), ("USB 18", "Pump 2"), ("Hydrophone", "Bow")]:
         equipment.report(name, "The source is lost", asset)
     assert [(alarm.source, alarm.asset) for alarm in equipment.active] == [

@@ -6,6 +6,7 @@ import sys
 import time
 
 import numpy as np
+import polars as pl
 import pytest
 import soundfile
 from hypothesis import given, settings
@@ -145,6 +146,14 @@ def test_a_rate_is_rated_by_its_limit(trained, simulated):
     api.monitor(trained("sortie"), simulated("sortie") / "test.csv", **arguments)
     assert [row.state for row in rows] == ["alert" if rate < arguments["below"] else "good" for rate in rates]
     assert 0 < len(alarms) <= ((rates < arguments["below"]).cast(int).diff().fill_null(1) == 1).sum()
+
+
+def test_a_blank_rate_is_no_signal(trained, simulated, tmp_path):
+    table, rows = pl.read_csv(simulated("sortie") / "test.csv").head(3), []
+    blank = table.tail(1).with_columns(pl.col(pl.Int64, pl.Float64) * None)
+    pl.concat([table, blank], how="vertical_relaxed").write_csv(tmp_path / "days.csv")
+    api.monitor(trained("sortie"), tmp_path / "days.csv", fast=True, below=0.001, on_reading=rows.append)
+    assert [row.state for row in rows] == ["good", "good", "good", "no_signal"]
 
 
 def test_slow_inference_skips_windows_but_the_recording_is_whole(trained, simulated, tmp_path, monkeypatch):

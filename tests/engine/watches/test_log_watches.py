@@ -1,4 +1,5 @@
 import shutil
+import threading
 from pathlib import Path
 
 import polars as pl
@@ -10,6 +11,9 @@ from engine import api
 from engine.condition.state import State
 from engine.live.growing_log import GrowingLog, end_of
 from engine.tasks.network.simulator import LogSimulator
+from engine.watches import running
+from engine.workspace.assets import recording
+from engine.workspace.store import default_store
 
 HEADER = "time,device,cpu\n"
 
@@ -81,6 +85,53 @@ def test_a_device_that_falls_silent_is_not_left_good_until_its_point_is_removed(
         ] is State.NO_SIGNAL
         api.remove_asset("Core", "r2", confirm=True)
         until(lambda: not api.alarms()[0].is_active)
+
+
+def test_rows_that_cannot_be_read_are_never_good_and_a_new_header_is_followed(log, watching, until):
+    with watching() as watches:
+        until(lambda: has_heard(watches, 4))
+        append(log, rows(5, "1,2,3", "1,2,3", "1,2,3"))
+        until(lambda: watches.board().watches[0].trouble and api.alarms())
+        append(log, "cpu,time,device,fan\n95,2026-03-01 00:09:00,r1,1\n")
+        until(lambda: len(api.alarms()) == 2 and not watches.board().watches[0].trouble)
+    with watching() as watches:
+        append(log, "96,2026-03-01 00:10:00,r1,1\n")
+        until(lambda: has_heard(watches, 10))
+    assert sorted(logged.alarm.text[:11] for logged in api.alarms()) == ["Its rows ca", "cpu is high"]
+
+
+def test_an_alarm_clears_when_its_limit_is_taken_away_or_its_renamed_asset_is_paused(log, watching, until):
+    with watching() as watches:
+        until(lambda: has_heard(watches, 4))
+        append(log, rows(5, 99))
+        until(api.alarms)
+        api.save_asset(api.change_asset(api.get_asset("Core"), limits={"cpu": (None, None, None)}))
+        until(lambda: not api.alarms()[0].is_active)
+        log.unlink()
+        until(lambda: len(api.alarms()) == 2)
+    api.save_asset(api.change_asset(api.get_asset("Core"), name="Spine"))
+    api.set_watch("Spine", paused=True)
+    assert [logged.is_active for logged in api.alarms()] == [False, False]
+
+
+def test_an_alarm_is_offered_to_consoles_while_the_database_is_locked(log, watching, until):
+    with watching() as watches:
+        until(lambda: has_heard(watches, 4))
+        with default_store().transaction() as database:
+            database.execute("BEGIN IMMEDIATE")
+            append(log, rows(5, 99))
+            (unsaved,) = until(lambda: watches.board().unsaved, seconds=10)
+        assert until(api.alarms)[0].alarm.key == unsaved.key
+
+
+def test_a_watch_that_hangs_is_never_good(log, watching, until, monkeypatch):
+    released = threading.Event()
+    monkeypatch.setattr(running, "STUCK_AFTER_S", 0.2)
+    monkeypatch.setattr(recording, "record", lambda *_: released.wait(30) and None)
+    with watching() as watches:
+        (logged,) = until(api.alarms)
+        assert ("no progress" in logged.alarm.text, watches.board().watches[0].trouble.title) == (True, "Watch stuck")
+        released.set()
 
 
 def test_a_models_incident_alarms_and_shows_its_counters(trained, tmp_path, watching, until):

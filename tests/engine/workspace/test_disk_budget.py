@@ -23,7 +23,7 @@ def test_the_oldest_recordings_go_first_at_any_depth_until_the_budget_is_kept(st
     assert disk_budget.enforce(store).budget_bytes == 10**10
     files = [
         kept_file(store.folder / "recordings" / folder, days, ending)
-        for folder, days, ending in (("a/b", 5, ".h5"), ("", 4, ".wav"), ("a/b", 3, ".wav"), ("", 2, ".wav"))
+        for folder, days, ending in (("a/b", 5, ".h5"), ("c", 4, ".wav"), ("a/b", 3, ".wav"), ("c", 2, ".wav"))
     ]
     kept_file(store.folder / "clips" / "pump", 9, "_alarm.csv")
     disk_budget.set_budget(store, 3000)
@@ -38,7 +38,7 @@ def test_the_oldest_recordings_go_first_at_any_depth_until_the_budget_is_kept(st
 
 
 def test_clips_users_files_links_and_open_recordings_are_never_deleted(store, tmp_path):
-    recordings, elsewhere = store.folder / "recordings", kept_file(tmp_path / "elsewhere", 9)
+    recordings, elsewhere = store.folder / "recordings" / "pump", kept_file(tmp_path / "elsewhere", 9)
     logged, routine = kept_file(recordings, 8), kept_file(recordings, 7)
     log.save(store, [cleared(pump_alarm(clip=logged))])
     (recordings / "folder").symlink_to(elsewhere.parent)
@@ -64,16 +64,16 @@ def test_clips_users_files_links_and_open_recordings_are_never_deleted(store, tm
 
 
 def test_a_recordings_folder_that_is_a_link_is_left_alone(store, tmp_path):
-    elsewhere = kept_file(tmp_path / "elsewhere", 9)
+    elsewhere = kept_file(tmp_path / "elsewhere" / "pump", 9)
     disk_budget.set_budget(store, 1)
-    (store.folder / "recordings").symlink_to(elsewhere.parent)
+    (store.folder / "recordings").symlink_to(elsewhere.parents[1])
     assert (disk_budget.enforce(store).used_bytes, elsewhere.exists()) == (0, True)
 
 
 def test_a_full_disk_gets_back_room_for_the_database(disk):
     store = Store(disk.folder)
     log.save(store, [pump_alarm()])
-    files = [kept_file(store.folder / "recordings", days, size=61_440) for days in (5, 4, 3, 2)]
+    files = [kept_file(store.folder / "recordings" / "pump", days, size=61_440) for days in (5, 4, 3, 2)]
     disk.fill()
     with pytest.raises(InputError):
         log.save(store, [pump_alarm()])
@@ -93,7 +93,7 @@ def test_what_an_earlier_release_recorded_is_never_deleted(tmp_path):
 
 
 def test_a_budget_that_cannot_be_read_is_not_guessed(store, monkeypatch):
-    recording = kept_file(store.folder / "recordings", 9)
+    recording = kept_file(store.folder / "recordings" / "pump", 9)
     monkeypatch.setattr(disk_budget, "DEFAULT_BUDGET_BYTES", 1)
     (store.folder / DATABASE).write_bytes(b"damaged" * 100)
     assert (disk_budget.enforce(store).budget_bytes, recording.exists()) == (None, True)

@@ -94,12 +94,13 @@ class Auto:
 
         # The clearest comb decides if it is clear, and else likeness does. A faint comb is a hint.
         clearest = clarities.max(axis=1, keepdims=True)
-        odds *= DECISIVE_ODDS ** np.where(clearest >= 1, clarities == clearest, likeness <= 1)
+        is_decided_for = np.where(clearest >= 1, clarities == clearest, likeness <= 1)
+        odds *= np.where(is_decided_for, DECISIVE_ODDS, 1)
         odds *= DECISIVE_ODDS ** (np.minimum(clarities, 1) ** FAINT_COMB_POWER)
 
         # Vibration that is sharper than health ever was is not healthy, unless this machine is known to be so.
         is_smooth = windows.kurtosis <= self.healthy_kurtosis
-        odds /= DECISIVE_ODDS ** (self.healthy & ~is_smooth[:, None] & (likeness > 1))
+        odds /= np.where(self.healthy & ~is_smooth[:, None] & (likeness > 1), DECISIVE_ODDS, 1)
 
         # With no comb, a fault is only as likely as it was silent in training. Without the geometry a comb may
         # have been missed, unless the vibration is smooth.
@@ -108,7 +109,11 @@ class Auto:
         return odds / odds.sum(axis=1, keepdims=True)
 
     def _likeness_as_fault(self, likeness: np.ndarray, best: np.ndarray) -> np.ndarray:
-        """Met where the window is like its class `best`. The ratio is then that of the fault which it is most like."""
+        """Met where the window is like its class `best`.
+
+        Its size is then the likeness to whichever fault is nearest, since novelty says how new the window is to the
+        model, and not how well the name fits.
+        """
         to_best = likeness[np.arange(len(best)), best]
         return np.where(to_best > 1, to_best, np.where(self.healthy, np.inf, likeness).min(axis=1))
 

@@ -196,7 +196,8 @@ def _near_the_unconfirmed_speed(
     If that leaves one fault at any speed, and no shaft shows, the stated speed may have its usual error.
     """
     possible = [each for each in explanations if not each.lacks_sidebands]
-    is_singled_out = len(possible) == 1 < len(explanations) and not speeds.shows_a_shaft
+    others_are_ruled_out = len(possible) == 1 and len(explanations) > 1
+    is_singled_out = others_are_ruled_out and not speeds.shows_a_shaft
     return [
         each
         for each in possible

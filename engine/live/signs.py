@@ -1,4 +1,4 @@
-"""The words of alarms. When one is raised is decided in `annunciator.py`."""
+"""Findings with the words of their alarms. When one is raised is decided in `annunciator.py`."""
 
 from engine.condition.finding import Finding
 from engine.condition.state import State
