@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import polars as pl
 
+from benchmarks.day.ship import RATE_HZ
 from benchmarks.day.story import LOGGER, PUMP
 from engine import api
 from engine.condition.alarm import Alarm
@@ -61,7 +62,7 @@ def _flaw_of_clip(alarm: Alarm) -> str | None:
     mark, recording = clip.mark, clip.opened.recording
     if recording:
         channel = recording.channel(mark.channel)
-        is_inside = mark.time_s is not None and 0 <= mark.time_s * channel.sample_rate_hz <= channel.frames
+        is_inside = mark.time_s is not None and 0 <= mark.time_s * RATE_HZ <= channel.frames
         return None if is_inside and not clip.note else "does not hold its mark"
     if not mark.row or not alarm.clip:
         return "has no mark"

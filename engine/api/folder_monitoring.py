@@ -12,7 +12,6 @@ from engine.live.arrivals import Arrivals
 from engine.live.equipment import Equipment
 from engine.live.folder_alarms import FolderAlarms
 from engine.live.readings import Reading
-from engine.live.sources import SourceLost
 from engine.live.updates import Update
 from engine.live.watch import Watch
 from engine.messages import Message, printable

@@ -47,10 +47,18 @@ class Alarm:
     points: tuple[str, ...] = ()  # the names of those that it was found at, the first first
     value: Measurement | None = None  # the measurement that says most about it
     source_time: datetime | None = None  # when it was raised, on the source's own clock, which has no zone
+    worsened_at: datetime | None = (
+        None  # likewise, when it last got worse. Its text, value and clip are of then.
+    )
     mark: Mark | None = None
     troubles: tuple[Trouble, ...] = ()
-    cleared: datetime | None = None  # on this computer's clock, like `time`; None while it is active
+    cleared: datetime | None = None  # on this computer's clock, like `time`; None until it is seen to clear
+    is_abandoned: bool = False  # it was still active when its watch ended, so nobody knows when it cleared
     key: str = field(default_factory=lambda: secrets.token_hex(KEY_BYTES))
+
+    @property
+    def is_active(self) -> bool:
+        return self.cleared is None and not self.is_abandoned
 
     @property
     def asset_keys(self) -> set[str]:

@@ -91,7 +91,7 @@ def save(entries: WatchEntries) -> AssetWatch:
     return api.set_watch(
         asset,
         _source_text(source),
-        sample_rate_hz=source.sample_rate_hz if is_device else None,
+        sample_rate_hz=source.sample_rate_hz,
         inputs=source.inputs if is_device and source.inputs else None,
         tachometer=source.tachometer if is_device else None,
         settings=dict(entries.settings),

@@ -9,7 +9,9 @@ class AlarmRules(Settings):
     delay_s: float = setting(
         0.0,
         Message("Delay"),
-        Message("A finding alarms only if it still shows after this long."),
+        Message(
+            "A finding alarms only if it still shows after this long. In a folder, that takes a later file."
+        ),
         unit="s",
         low=0,
         high=DAY_S,
@@ -37,5 +39,3 @@ class AlarmRules(Settings):
         Message("Alarm when stopped"),
         Message("Switch this off for a machine that is often on standby."),
     )
-
-

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from engine.condition.alarm import Alarm, Trouble
@@ -10,11 +10,9 @@ from engine.condition.assessment import Assessment
 from engine.condition.finding import Finding
 from engine.condition.state import State
 from engine.condition.trend.trend import telling_measurement
-from engine.core.settings import Settings, setting
-from engine.evaluation.verdicts import UNKNOWN
 from engine.live.alarm_rules import AlarmRules
 from engine.live.causes import Kinship
-from engine.live.updates import Origin, Sign, Update
+from engine.live.updates import Sign, Update
 from engine.messages import Message, sentences
 
 EASED_AFTER_S = 3600.0  # an alarm whose worst has been over for so long is news if that comes back
@@ -91,10 +89,11 @@ class Annunciator:
                 self._let_go(update, stands)
 
     def forget(self, is_gone: Callable[[str, str], bool] = lambda origin, place: True) -> None:
-        """Clear what will never be heard of again, because an origin or a place is no longer watched."""
+        """Abandon what will never be heard of again, because an origin or a place is no longer watched."""
         with self._lock:
             self._stands = {where: each for where, each in self._stands.items() if not is_gone(*where)}
-            self._clear_the_unfounded()
+            for alarm in self._take_the_unfounded():
+                self.tell(replace(alarm, is_abandoned=True), False)
 
     def _follow(self, update: Update, sign: Sign, stands: dict[str, _Stand]) -> None:
         key, now_s = sign.finding.key, update.moment.time_s
@@ -104,7 +103,9 @@ class Annunciator:
         stand.stood_s, stand.sign = now_s, sign
         is_due = stand.alarm_key or abs(now_s - stand.began_s) >= self.rules.delay_s
         if sign.is_seen and is_due:
-            trouble = Trouble(update.place, key, update.origin.value, sign.finding.names_cause, sign.finding.yields_to)
+            trouble = Trouble(
+                update.place, key, update.origin.value, sign.finding.names_cause, sign.finding.yields_to
+            )
             stand.alarm_key = self._announce(update, sign, trouble, stand.alarm_key)
 
     def _announce(self, update: Update, sign: Sign, trouble: Trouble, alarm_key: str | None) -> str:
@@ -114,9 +115,12 @@ class Annunciator:
             active = self._raised_anew(active, update, sign)
         active = active or self._raised(update, sign)
         before = active.alarm if active.alarm.troubles else None
-        if active.lacks_its_clip:
-            anew = self.begin(update, sign)
-            active.alarm, active.lacks_its_clip = replace(active.alarm, clip=anew.clip, mark=anew.mark), False
+        is_worse = sign.finding.state.severity() > active.alarm.state.severity()
+        if active.lacks_its_clip or is_worse:  # its words, its value and its clip are all of its worst moment
+            anew, active.lacks_its_clip = self.begin(update, sign), False
+            active.alarm = replace(active.alarm, source=anew.source, clip=anew.clip, mark=anew.mark)
+        if is_worse:
+            active.alarm = replace(active.alarm, worsened_at=update.moment.at)
         active.alarm = replace(
             _reworded(active, sign, update.assessment),
             troubles=tuple(dict.fromkeys([*active.alarm.troubles, trouble])),
@@ -155,7 +159,9 @@ class Annunciator:
         successor = self._raised(update, sign)
         for stand in self._stands_of(active):
             stand.alarm_key = successor.alarm.key
-        self.tell(replace(self._active.pop(active.alarm.key).alarm, cleared=datetime.now().astimezone()), False)
+        self.tell(
+            replace(self._active.pop(active.alarm.key).alarm, cleared=datetime.now().astimezone()), False
+        )
         return successor
 
     def _stands_of(self, active: _Active) -> list[_Stand]:
@@ -175,18 +181,19 @@ class Annunciator:
             wait_s = (
                 self.rules.clear_after_s if stand.sign else max(self.rules.clear_after_s, RESUMED_GRACE_S)
             )
-            is_unsettled = (
-                stand.stood_s is None or now_s < stand.stood_s
-            )  # a source's clock may be set back
+            is_unsettled = stand.stood_s is None or now_s < stand.stood_s  # a source's clock may be set back
             if is_unsettled or (is_blind and is_a_fault) or self._is_near_its_limit(key, update.assessment):
                 stand.stood_s = now_s
             elif stand.stood_s is not None and now_s - stand.stood_s >= wait_s:
                 del stands[key]
-        self._clear_the_unfounded()
+        for alarm in self._take_the_unfounded():
+            self.tell(replace(alarm, cleared=datetime.now().astimezone()), False)
 
     def _is_near_its_limit(self, key: str, assessment: Assessment | None) -> bool:
-        if assessment is None or key not in assessment.limits or key not in assessment.values:
+        if assessment is None or key not in assessment.limits:
             return False
+        if key not in assessment.values:  # as in a blank cell, which shows no recovery
+            return True
         limit = assessment.limits[key]
         first_level = next(level for level in limit.levels if level is not None)
         margin = abs(first_level) * self.rules.hysteresis_percent / 100
@@ -194,10 +201,10 @@ class Annunciator:
             limit.state_of(assessment.values[key] + (-margin if limit.is_floor else margin)) is not State.GOOD
         )
 
-    def _clear_the_unfounded(self) -> None:
+    def _take_the_unfounded(self) -> list[Alarm]:
+        """The alarms of which no trouble is left. They are no longer active."""
         founded = {stand.alarm_key for stands in self._stands.values() for stand in stands.values()}
-        for key in [key for key in self._active if key not in founded]:
-            self.tell(replace(self._active.pop(key).alarm, cleared=datetime.now().astimezone()), False)
+        return [self._active.pop(key).alarm for key in list(self._active) if key not in founded]
 
 
 def _of_a_point(sign: Sign) -> Sign:
@@ -223,7 +230,12 @@ def _reworded(active: _Active, sign: Sign, assessment: Assessment | None) -> Ala
         active.named = sign
     if finding.state.severity() >= alarm.state.severity() and outranks(active.worst):
         active.worst = sign
-    if active.worst is None or sign not in (active.worst, active.named):
+    is_as_before_the_restart = (
+        active.raised_s is None
+        and finding.state is alarm.state
+        and any(each.key == finding.key for each in alarm.troubles)
+    )
+    if active.worst is None or sign not in (active.worst, active.named) or is_as_before_the_restart:
         return alarm
     worst = active.worst
     cause = active.named.text if active.named and not worst.finding.names_cause else ""

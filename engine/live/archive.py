@@ -64,7 +64,9 @@ class Archive:
             self._disk.submit(self._record, recorder, samples)
             if self._queued_bytes - self._written_bytes > MOST_UNWRITTEN_BYTES and not self._source.can_wait:
                 self.record_to(None)
-                self._on_disk(Message("Recording has stopped: {reason}", reason=Message("the disk is too slow")))
+                self._on_disk(
+                    Message("Recording has stopped: {reason}", reason=Message("the disk is too slow"))
+                )
 
     def mark_gap(self) -> None:
         """Samples were lost. Start a new file of the recording, and skip a frame so that no window spans the gap."""

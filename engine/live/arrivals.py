@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
+from engine.condition.trend.wording import duration_text
 from engine.core.files import SIGMF_METADATA, SIGMF_SAMPLES, files_of, quick_digest
 from engine.data.discovery import is_bookkeeping, is_named_as_recording
 from engine.data.options import ImportOptions
 from engine.errors import InputError
 from engine.live.folder_tree import FolderTree, Stamp
 from engine.live.pace import Pace
-from engine.condition.trend.wording import duration_text
 from engine.live.sources import SourceLost
-from engine.messages import Message
 from engine.live.unfinished import is_unfinished
+from engine.messages import Message
 
 SETTLE_S = 5.0  # without a change. It leaves time for a result within 10 s of the last write.
 UNFINISHED_SETTLE_S = 60.0  # for a file that shows that more is to come: by now its writer has died
@@ -98,7 +98,9 @@ class Arrivals:
         self.is_lost = False
         if not self.is_stalled:
             return paths, None
-        return paths, Message("The source has stalled: no file for {duration}", duration=duration_text(self.stall_s))
+        return paths, Message(
+            "The source has stalled: no file for {duration}", duration=duration_text(self.stall_s)
+        )
 
     @property
     def settling(self) -> list[Path]:

@@ -1,4 +1,4 @@
-"""Whether a finding belongs to an alarm that is active, or is news. In doubt it is news: an alarm may be old and seen."""
+"""Whether a finding belongs to an alarm that is active, or is news, as it is in doubt."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,9 @@ from engine.evaluation.verdicts import UNKNOWN
 from engine.live.updates import Origin, Update
 from engine.model.task import Task
 
-TOGETHER_S = 60.0  # what begins within this time of an alarm is taken to have its cause
+# What begins this soon after an alarm is taken to have its cause. On a machine it covers a span and a hop, and in
+# a log the next row.
+TOGETHER_ON_A_MACHINE_S, TOGETHER_S = 20.0, 60.0
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,13 @@ class Kinship:
     def joins(self, finding: Finding, update: Update, alarm: Alarm, *, since_raised_s: float | None) -> bool:
         """`since_raised_s` is None for an alarm from before a restart."""
         is_loss = finding.state is State.NO_SIGNAL
-        is_together = since_raised_s is not None and abs(since_raised_s) <= TOGETHER_S
+        within_s = TOGETHER_ON_A_MACHINE_S if self.is_one_machine else TOGETHER_S
+        is_together = since_raised_s is not None and abs(since_raised_s) <= within_s
         is_here = any(trouble.place == update.place for trouble in alarm.troubles)
         is_within_reach = is_here or (is_together and (self.is_one_asset or is_loss))
-        if not is_within_reach or is_loss != (alarm.state is State.NO_SIGNAL):  # a lost signal explains no fault
+        if not is_within_reach or is_loss != (
+            alarm.state is State.NO_SIGNAL
+        ):  # a lost signal explains no fault
             return False
         if _says_the_same(finding, alarm):
             return True
@@ -49,7 +54,8 @@ class Kinship:
 def _says_the_same(finding: Finding, alarm: Alarm) -> bool:
     """The same finding, or the same more vaguely or more exactly, as "bearing" and "outer" are."""
     return any(
-        trouble.key in (finding.key, *finding.yields_to) or (trouble.names_cause and finding.key in trouble.yields_to)
+        trouble.key in (finding.key, *finding.yields_to)
+        or (trouble.names_cause and finding.key in trouble.yields_to)
         for trouble in alarm.troubles
     )
 

@@ -8,9 +8,9 @@ from dataclasses import replace
 from engine.condition.alarm import Alarm
 from engine.condition.finding import Finding
 from engine.condition.state import State
-from engine.live.signs import NO_MODEL
 from engine.live.alarm_rules import AlarmRules
 from engine.live.annunciator import Annunciator
+from engine.live.signs import NO_MODEL
 from engine.live.updates import Moment, Origin, Sign, Update
 
 DISK = "disk"  # the name under which a failure to write is reported
@@ -76,5 +76,7 @@ class Equipment:
 
     def _by_asset(self, alarm: Alarm) -> Alarm:
         """The annunciator's places are assets here, and not points."""
-        titles = dict.fromkeys(self.titles[each.place] for each in alarm.troubles if each.place in self.titles)
+        titles = dict.fromkeys(
+            self.titles[each.place] for each in alarm.troubles if each.place in self.titles
+        )
         return replace(alarm, asset=", ".join(titles) or alarm.asset, points=())

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine.condition.alarm import Alarm, Mark
+from engine.live.annunciator import AlarmRules, Annunciator
+from engine.live.causes import TOGETHER_S, Kinship
 from engine.live.signs import model_text
-from engine.live.causes import Kinship
-from engine.live.annunciator import TOGETHER_S, AlarmRules, Annunciator
 from engine.live.updates import Moment, Origin, Sign, Update
 from engine.messages import printable
 from engine.model.model import Model

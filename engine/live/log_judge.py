@@ -19,6 +19,7 @@ from engine.live.row_findings import Row, RowFindings
 from engine.live.sources import LogLines, LogSource
 from engine.live.updates import Excerpt, Moment
 from engine.live.watch import Watch
+from engine.messages import Message
 from engine.model.task import TaskKind
 from engine.pipelines.tables.answers import Answers, answer
 from engine.pipelines.tables.conditions import measured_columns, time_at
@@ -61,8 +62,12 @@ class LogJudge:
         if encoder:
             # A row needs its device's past, and before that the steps that tell a counter's wrap from a reset.
             self._kept_rows = max(CLIP_ROWS[0], encoder.past_rows + 2 * encoder.counter_rule.recent_steps)
-            options = options.changed(number_columns=encoder.numbers)  # a garbled cell then counts as a blank
-        wanted = encoder.columns if encoder else [limit.key for limit in watch.all_limits]
+        limited = [limit.key for limit in watch.all_limits]
+        numbers = encoder.numbers if encoder else ()
+        self.options = options = options.changed(
+            number_columns=(*numbers, *limited)
+        )  # so a garbled cell is a blank
+        wanted = encoder.columns if encoder else limited
         self._assembler = LogAssembler(Path(source.name), options, wanted, self._check_columns)
 
     @property
@@ -115,8 +120,12 @@ class LogJudge:
 
     def _judge(self, new_lines: list[bytes]) -> Judged:
         batch, answers = self._answered(new_lines)
-        self._keep_the_past(batch)
+        judged = self._judged(batch, answers)
+        self._keep_the_past(batch)  # only now, lest a line that is refused spoil all the later ones
         self._unread_rows = 0
+        return judged
+
+    def _judged(self, batch: Batch, answers: Answers | None) -> Judged:
         if not len(batch.new):
             return Judged()
         self.latest_of |= dict.fromkeys(batch.devices.tolist(), batch)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -77,12 +78,23 @@ class LogAssembler:
             return False
         return any(map(table.find, self._wanted or known.names)) and table.names != known.names
 
+    def _survey(self, lines: list[bytes]) -> Log:
+        """As many of the first lines as can be read, so that one bad row does not hide the header."""
+        try:
+            return Log(self._path, self._options, b"".join(lines))
+        except InputError as error:
+            if len(lines) <= 2:
+                raise
+            with suppress(InputError):
+                return self._survey(lines[: max(2, len(lines) // 2)])
+            raise error from None
+
     def _find_header(self, lines: list[bytes]) -> list[bytes]:
         """The rows under the header, of which there may be none yet. A log that lacks a column is refused."""
         self._opening += lines
         is_overdue = len(self._opening) >= AWAITED_LINES
         try:
-            table = Log(self._path, self._options, b"".join(self._opening[:SURVEYED_LINES]))
+            table = self._survey(self._opening[:SURVEYED_LINES])
         except InputError:
             if is_overdue:
                 raise

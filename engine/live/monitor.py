@@ -14,11 +14,10 @@ from pathlib import Path
 
 from engine.condition.alarm import Alarm, Mark
 from engine.errors import InputError
-from engine.live.signs import model_text
 from engine.live.annunciator import Annunciator
 from engine.live.archive import Archive
-from engine.live.causes import Kinship
 from engine.live.capture import LogCapture, SignalCapture
+from engine.live.causes import Kinship
 from engine.live.clip_writer import ClipWriter
 from engine.live.clips import path_for_rows, write_rows
 from engine.live.equipment import DISK, Equipment
@@ -27,6 +26,7 @@ from engine.live.log_judge import LogJudge
 from engine.live.points_judge import PointsJudge
 from engine.live.readings import Judge, Reading
 from engine.live.signal_judge import SignalJudge
+from engine.live.signs import model_text
 from engine.live.sources import LogLines, LogSource, SignalBlock, SignalSource, Source
 from engine.live.updates import Excerpt, Sign, Update
 from engine.live.watch import MonitorState, Status, Watch

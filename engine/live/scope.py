@@ -40,7 +40,10 @@ class Scope:
         self.frequency_hz = bins_hz.reshape(SHOWN_BINS, MERGED_BINS).mean(1)
         self.mean = self.peak = np.zeros(SHOWN_BINS)
         self.waterfall = np.full((WATERFALL_ROWS, SHOWN_BINS), EMPTY_DB, np.float32)  # the newest row is last
-        self._analysed_frames = self._metered_frames = self._waterfall_rows = 0
+        self._analysed_frames = self._metered_frames = 0
+        self._waterfall_rows = int(
+            ring.end / sample_rate_hz / WATERFALL_S * WATERFALL_ROWS
+        )  # no past is painted
         self._greatest_peaks = np.zeros(1)  # of each channel, once there are any
 
     def trace(self, columns: int) -> Trace:
@@ -69,7 +72,7 @@ class Scope:
         self.mean = old_share * self.mean + (1 - old_share) * spectrum
         self.peak = np.maximum(self.peak, self.mean)
         rows = int(self._analysed_frames / self._rate_hz / WATERFALL_S * WATERFALL_ROWS)
-        if new_rows := min(rows - self._waterfall_rows, WATERFALL_ROWS):
+        if new_rows := min(max(0, rows - self._waterfall_rows), WATERFALL_ROWS):
             self.waterfall = np.vstack(
                 [self.waterfall[new_rows:], np.tile(decibels(spectrum), (new_rows, 1))]
             )

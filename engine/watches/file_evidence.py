@@ -12,7 +12,6 @@ from engine.condition.finding import Finding
 from engine.data.examples import Example
 from engine.errors import InputError
 from engine.figures.types import Figure
-from engine.live.archive import AFTER_S, BEFORE_S
 from engine.live.clips import Clip, path_for_rows, write_rows
 from engine.live.log_judge import CLIP_ROWS
 from engine.live.ring import Ring

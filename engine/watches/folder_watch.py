@@ -1,5 +1,6 @@
 """A watch on a folder: each file that arrives is added to the history, and alarms come from the history's readings."""
 
+import json
 import time
 from collections import defaultdict
 from contextlib import suppress
@@ -9,22 +10,20 @@ from pathlib import Path
 import numpy as np
 
 from engine.condition.alarm import Alarm
-from engine.condition.trend.wording import duration_text
 from engine.data.examples import Example
 from engine.errors import InputError
 from engine.figures.calendar import position_of
-from engine.live.signs import measured_sign, model_text
 from engine.live.annunciator import Annunciator
 from engine.live.arrivals import Arrivals
 from engine.live.causes import Kinship
-from engine.live.silent_devices import SilentDevices
 from engine.live.readings import Place
-from engine.live.sources import SourceLost
+from engine.live.signs import measured_sign, model_text
+from engine.live.silent_devices import SilentDevices
 from engine.live.standing import HOPS_A_FILE, HOPS_TO_CLEAR, StandingFindings
 from engine.live.updates import Moment, Origin, Sign, Update
 from engine.messages import Message, printable
 from engine.model.task import TaskKind
-from engine.progress import Cancelled, Progress
+from engine.progress import Cancelled
 from engine.tasks.registry import get_task
 from engine.watches import file_evidence
 from engine.watches.following import SHOWN_S, view_of
@@ -32,8 +31,10 @@ from engine.watches.plans import AssetWatch
 from engine.watches.running import RunningWatch, Surroundings
 from engine.watches.views import PointDetail, Samples, WatchView, no_verdict
 from engine.workspace.assets import kept_models, known_files, live_readings, queries, recording
+from engine.workspace.assets.asset import Asset
 from engine.workspace.assets.belonging import folders_of
 from engine.workspace.assets.views import PointSummary, Reading
+from engine.workspace.records import key_of
 
 GROWING_S = 10.0  # a table that grows without a pause is read so often
 FILES_AT_ONCE = 20  # of a backlog, so that its alarms do not wait for its end
@@ -51,7 +52,10 @@ class FolderWatch(RunningWatch):
         self._has_tables = get_task(asset.task).kind is not TaskKind.RECORDINGS
         bookmark = surroundings.outbox.bookmark(asset.key) or {}
         self._heard_to: int = bookmark.get("reading", live_readings.newest_number(self._store))
+        self._setup = setup_of_points(asset)
         self._unreadable: dict[str, str] = bookmark.get("unreadable", {})  # each one's stamp, by its path
+        if bookmark.get("setup") != self._setup:  # other settings may make them readable
+            self._unreadable = {}
         known = live_readings.stamps_of_files(self._store, asset) | self._unreadable
         self._arrivals = Arrivals(
             watched_folders(watch),
@@ -59,7 +63,9 @@ class FolderWatch(RunningWatch):
             is_known=lambda path: known.pop(self._store.reference(path), None) == known_files.stamp_of(path),
         )
         self._changes: list[Alarm] = []  # since the last bookmark
-        self.annunciator = Annunciator(self._begin_alarm, self._tell, kinship=Kinship.of(get_task(asset.task), is_one_asset=True))
+        self.annunciator = Annunciator(
+            self._begin_alarm, self._tell, kinship=Kinship.of(get_task(asset.task), is_one_asset=True)
+        )
         self._standing: dict[str, StandingFindings] = defaultdict(StandingFindings)  # by the point's name
         self._summaries: dict[str, PointSummary] = {}  # likewise
         self._latest_numbers: dict[str, int] = {}  # of the readings, likewise
@@ -94,7 +100,9 @@ class FolderWatch(RunningWatch):
 
     def detail(self, point: str, known_revision: str) -> PointDetail | None:
         summary, number = self._summaries.get(point), self._latest_numbers.get(point)
-        if (revision := f"{point} {number} {summary and summary.latest and summary.latest.condition.keys}") == known_revision:
+        if (
+            revision := f"{point} {number} {summary and summary.latest and summary.latest.condition.keys}"
+        ) == known_revision:
             return None
         if summary is None or number is None:
             return PointDetail(revision, None)
@@ -117,7 +125,9 @@ class FolderWatch(RunningWatch):
         return Samples(str(number), 0, 0, np.empty(0))
 
     def _will_report(self, origin: Origin, place: str) -> bool:
-        return origin in (Origin.HISTORY, Origin.PACE) and place in {point.name for point in self.asset.points}
+        return origin in (Origin.HISTORY, Origin.PACE) and place in {
+            point.name for point in self.asset.points
+        }
 
     def _begin(self) -> None:
         """What the latest readings show stands, also if they are from before the watch."""
@@ -149,7 +159,9 @@ class FolderWatch(RunningWatch):
 
     def _look(self) -> None:
         paths, self._fault = self._arrivals.look()
-        self._waiting += [path for path in (*paths, *self._growing_tables()) if path not in self._waiting[:FILES_AT_ONCE]]
+        self._waiting += [
+            path for path in (*paths, *self._growing_tables()) if path not in self._waiting[:FILES_AT_ONCE]
+        ]
         self._surroundings.equipment.report(self._name, self._fault, self.asset.key)
 
     def _growing_tables(self) -> list[Path]:
@@ -204,7 +216,9 @@ class FolderWatch(RunningWatch):
         now = Moment(position_of(latest.assessment.recorded_at), latest.assessment.recorded_at)
         for name in self._standing.keys() & self._summaries.keys():
             finding = self._silence.finding_on(name, now.time_s)
-            self.annunciator.hear(Update(Origin.PACE, name, now, (measured_sign(finding, Place()),) if finding else ()))
+            self.annunciator.hear(
+                Update(Origin.PACE, name, now, (measured_sign(finding, Place()),) if finding else ())
+            )
 
     def _begin_alarm(self, update: Update, sign: Sign) -> Alarm:
         if update.origin is Origin.PACE:
@@ -225,8 +239,17 @@ class FolderWatch(RunningWatch):
 
     def _post(self) -> None:
         changes, self._changes = self._changes, []
-        bookmark = {"reading": self._heard_to, "unreadable": dict(self._unreadable)}
+        bookmark = {"reading": self._heard_to, "unreadable": dict(self._unreadable), "setup": self._setup}
         self._surroundings.outbox.post(changes, {self.asset.key: bookmark})
+
+
+def setup_of_points(asset: Asset) -> str:
+    """Changes with how the asset's files are read, and not when a point is added that is like the others."""
+    return key_of(
+        sorted(
+            {json.dumps([each.options.given(), each.context.given(), each.model]) for each in asset.points}
+        )
+    )
 
 
 def watched_folders(watch: AssetWatch) -> list[Path]:

@@ -6,18 +6,19 @@ from dataclasses import replace
 
 from engine.condition.alarm import Alarm
 from engine.live.growing_log import GrowingLog, end_of
+from engine.live.log_judge import LogJudge
 from engine.live.monitor import Monitor
 from engine.live.readings import Reading
 from engine.live.sources import Bookmark
 from engine.live.updates import Origin
 from engine.live.watch import Setup, Watch
-from engine.progress import Progress
 from engine.watches.following import Follower, standing_in
+from engine.watches.log_history import record_log
 from engine.watches.plans import AssetWatch
 from engine.watches.running import RunningWatch, Surroundings
 from engine.watches.schedule import ReadingSchedule
 from engine.watches.views import PointDetail, WatchView
-from engine.workspace.assets import kept_models, live_readings, recording
+from engine.workspace.assets import kept_models, live_readings
 from engine.workspace.assets.asset import Asset, Point
 from engine.workspace.assets.measuring import WHOLE_TABLE
 from engine.workspace.merging import Record
@@ -54,6 +55,8 @@ class LogWatch(RunningWatch):
         )
         self.monitor = Monitor(self._source, wanted, surroundings.equipment)
         self.annunciator, self._follower = self.monitor.annunciator, Follower(self.monitor)
+        assert isinstance(self.monitor.judge, LogJudge)
+        self._options = self.monitor.judge.options
         self._schedules: dict[str, ReadingSchedule] = defaultdict(ReadingSchedule)  # by device
         self._is_due, self._may_record_at = False, 0.0
         self._problems: tuple[str, ...] = ()  # of the last attempt to add to the history
@@ -129,7 +132,9 @@ class LogWatch(RunningWatch):
         self._is_due, listed = False, self._source.files_read()
         files = list(dict.fromkeys(filter(None, listed.values())))
         try:
-            done = recording.record(self._store, self.asset, files, None, self._progress) if files else None
+            done = (
+                record_log(self._store, self.asset, files, self._options, self._progress) if files else None
+            )
         except BaseException:
             self._is_due = True
             raise

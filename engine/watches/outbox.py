@@ -21,6 +21,7 @@ class Outbox:
         self._store, self._on_failure = store, on_failure
         self._alarms: dict[str, Alarm] = {}  # by key
         self._bookmarks: dict[str, Json] = {}  # by the asset's key
+        self._bookmarked: set[str] = set()  # the keys of the assets that have posted one
         self._lock, self._saving = threading.Lock(), threading.Lock()
         self._wanted, self._closing = threading.Event(), threading.Event()
         self._waiting_since = 0.0  # since there have been unsaved alarms
@@ -39,12 +40,14 @@ class Outbox:
         return self.unsaved if time.monotonic() - self._waiting_since > OVERDUE_S else ()
 
     def post(self, alarms: Sequence[Alarm], bookmarks: Mapping[str, Json] | None = None) -> None:
-        """Any thread may call this."""
+        """Any thread may call this. A watch's first bookmark cannot wait: without it, what came since is the past."""
         with self._lock:
             self._waiting_since = self._waiting_since if self._alarms else time.monotonic()
+            are_first = set(bookmarks or ()) - self._bookmarked
+            self._bookmarked |= are_first
             self._alarms |= {alarm.key: alarm for alarm in alarms}
             self._bookmarks |= bookmarks or {}
-        if alarms:
+        if alarms or are_first:
             self._wanted.set()
 
     def bookmark(self, asset_key: str) -> Json:
@@ -57,7 +60,7 @@ class Outbox:
         """The alarms that have not cleared, saved or not."""
         unsaved = self.unsaved
         alarms = {alarm.key: alarm for alarm in (*log.active(self._store), *unsaved)}
-        return [alarm for alarm in alarms.values() if alarm.cleared is None]
+        return [alarm for alarm in alarms.values() if alarm.is_active]
 
     def close(self) -> None:
         """After one last attempt."""

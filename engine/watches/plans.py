@@ -1,7 +1,6 @@
 """What each asset is watched by, as the workspace keeps it."""
 
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
@@ -92,8 +91,12 @@ def save_plan(store: Store, asset: Asset, plan: WatchPlan | None) -> None:
     if plan and not plan.is_paused:
         log.save(store, [], entries)
         return
-    own = [alarm for alarm in log.active(store) if alarm.asset_key is not None and alarm.asset_keys == {asset.key}]
-    ended = [replace(alarm, cleared=datetime.now().astimezone()) for alarm in own]
+    own = [
+        alarm
+        for alarm in log.active(store)
+        if alarm.asset_key is not None and alarm.asset_keys == {asset.key}
+    ]
+    ended = [replace(alarm, is_abandoned=True) for alarm in own]
     log.save(store, ended, entries if plan else entries | {BOOKMARKS: {asset.key: None}})
 
 

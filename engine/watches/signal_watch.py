@@ -16,11 +16,11 @@ from engine.condition.condition import Condition
 from engine.condition.instrument import Span
 from engine.condition.state import State
 from engine.errors import InputError
-from engine.live.signs import measured_sign
 from engine.live.clips import Clip
 from engine.live.devices import Device
 from engine.live.monitor import Monitor
 from engine.live.readings import Place, Reading
+from engine.live.signs import measured_sign
 from engine.live.sources import SignalSource, SimulatedSignal
 from engine.live.updates import Moment, Origin, Update
 from engine.live.watch import Setup, Turns, Watch
@@ -96,7 +96,9 @@ class SignalWatch(RunningWatch):
     @property
     def is_stuck(self) -> bool:
         """Also when samples come, and no span is judged."""
-        longest_span_s = max(get_task(self.asset.task).instrument.span_s(each.context) for each in self._points.values())
+        longest_span_s = max(
+            get_task(self.asset.task).instrument.span_s(each.context) for each in self._points.values()
+        )
         return super().is_stuck or time.monotonic() - self._judged_at > STUCK_AFTER_S + longest_span_s
 
     def follow(self, watch: AssetWatch) -> None:
@@ -132,7 +134,11 @@ class SignalWatch(RunningWatch):
 
     def _will_report(self, origin: Origin, place: str) -> bool:
         point = self._points.get(place)
-        return point is not None and origin is not Origin.PACE and (origin is not Origin.MODEL or bool(point.model))
+        return (
+            point is not None
+            and origin is not Origin.PACE
+            and (origin is not Origin.MODEL or bool(point.model))
+        )
 
     def _begin(self) -> None:
         self._keep_recording()

@@ -16,7 +16,7 @@ from engine.errors import InputError
 from engine.live.equipment import DISK, Equipment
 from engine.live.sources import SignalSource
 from engine.messages import Message
-from engine.watches.folder_watch import FolderWatch, watched_folders
+from engine.watches.folder_watch import FolderWatch, setup_of_points, watched_folders
 from engine.watches.log_watch import LogWatch, leading_point
 from engine.watches.outbox import Outbox
 from engine.watches.plans import AssetWatch, SourceKind, WatchSettings, stored_watches
@@ -163,8 +163,12 @@ class WatchList:
     def _equipment_alarms_of(self, asset_key: str) -> list[Alarm]:
         """Those that an earlier run left active. The disk's belong to no asset, and come with the first."""
         known = {alarm.key for alarm in self._equipment.active}
-        left = (each for each in self._outbox.active() if each.asset_key == EQUIPMENT and each.key not in known)
-        return [each for each in left if asset_key in each.asset_keys or not (each.asset_keys or self._entries)]
+        left = (
+            each for each in self._outbox.active() if each.asset_key == EQUIPMENT and each.key not in known
+        )
+        return [
+            each for each in left if asset_key in each.asset_keys or not (each.asset_keys or self._entries)
+        ]
 
     def _change(self, entry: _Entry, watch: AssetWatch) -> None:
         before, entry.watch = entry.watch, watch
@@ -205,7 +209,9 @@ class WatchList:
             self._stop(entry)
             entry.failure, entry.retry_at = self._failure_text(error), time.monotonic() + RETRY_S
         fault = _STUCK if entry.running and entry.running.is_stuck else entry.failure
-        self._equipment.report(Message("the watch on {asset}", asset=entry.watch.title), fault, entry.watch.asset.key)
+        self._equipment.report(
+            Message("the watch on {asset}", asset=entry.watch.title), fault, entry.watch.asset.key
+        )
 
     def _make(self, watch: AssetWatch) -> RunningWatch:
         if not watch.asset.points:
@@ -262,7 +268,7 @@ def _what_needs_a_start(watch: AssetWatch) -> object:
     """A running watch follows any other change."""
     asset, plan = watch.asset, replace(watch.plan, settings=WatchSettings(), simulated_state=None)
     if plan.kind is SourceKind.FOLDER:
-        return asset.name, plan, watched_folders(watch)
+        return asset.name, plan, watched_folders(watch), setup_of_points(asset)
     if plan.kind is SourceKind.LOG and asset.points:
         first = leading_point(asset)
         own_limits = {point.channel: point.limits for point in asset.points if point.limits != first.limits}

@@ -88,6 +88,26 @@ class ElidedLabel(Label):
             painter.drawText(self.rect(), self.alignment(), text)
 
 
+class FewLines(Label):
+    """A fixed number of lines. What does not fit is cut short, so give it a tooltip."""
+
+    def __init__(self, lines: int, style: Style = "") -> None:
+        super().__init__("", style)
+        self._lines = lines
+        self.setMinimumWidth(1)
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 2)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        flags = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
+        metrics, text = self.fontMetrics(), self.text()
+        room = self._lines * self.width()
+        while room > 0 and metrics.boundingRect(self.rect(), flags, text).height() > self.height():
+            text = metrics.elidedText(self.text(), Qt.TextElideMode.ElideRight, room)
+            room -= metrics.maxWidth()
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), flags, text)
+
+
 def tooltip(text: str) -> str:
     """`text` for `setToolTip`. Qt guesses whether a tooltip is rich text, so this makes sure that it is."""
     return f"<p>{html.escape(str(text))}</p>" if text else ""

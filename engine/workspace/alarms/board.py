@@ -151,7 +151,7 @@ class AlarmBoard:
         by_key = {logged.alarm.key: logged for logged in self._stored.alarms}
         for alarm in (*self._withdrawn, *self._foreign.values(), *self._own.values()):
             earlier = by_key.get(alarm.key) or LoggedAlarm(alarm, None, is_active=True)
-            by_key[alarm.key] = replace(earlier, alarm=alarm, is_active=alarm.cleared is None)
+            by_key[alarm.key] = replace(earlier, alarm=alarm, is_active=alarm.is_active)
         for action in (*self._foreign_actions, *self._actions):
             if (logged := by_key.get(action.key)) and action not in logged.actions:
                 by_key[action.key] = replace(logged, actions=(*logged.actions, action))

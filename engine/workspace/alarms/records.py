@@ -25,8 +25,10 @@ def alarm_record(alarm: Alarm) -> str:
             "points": as_record(alarm.points),
             "value": alarm.value and _measurement_record(alarm.value),
             "source_time": alarm.source_time and alarm.source_time.isoformat(),
+            "worsened_at": alarm.worsened_at and alarm.worsened_at.isoformat(),
             "mark": alarm.mark and asdict(alarm.mark),
             "troubles": [asdict(trouble) for trouble in alarm.troubles],
+            "abandoned": alarm.is_abandoned,
             "cleared": alarm.cleared and alarm.cleared.isoformat(),
         },
         default=lambda number: number.item(),  # a place in a clip may be one of NumPy's numbers
@@ -50,11 +52,14 @@ def alarm_from(key: str, record: str, clip: Path | None) -> Alarm:
         points=tuple(map(_text_from, fields.get("points", ()))),
         value=_measurement_from(value) if value else None,
         source_time=_time_from(fields.get("source_time")),
+        worsened_at=_time_from(fields.get("worsened_at")),
         mark=Mark(**mark) if mark else None,
         troubles=tuple(
-            Trouble(**trouble | {"yields_to": tuple(trouble.get("yields_to", ()))}) for trouble in fields.get("troubles", ())
+            Trouble(**trouble | {"yields_to": tuple(trouble.get("yields_to", ()))})
+            for trouble in fields.get("troubles", ())
         ),
         cleared=_time_from(fields.get("cleared")),
+        is_abandoned=fields.get("abandoned", False),
     )
 
 

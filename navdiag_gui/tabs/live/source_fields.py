@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
 from engine.controllers.watch_form import SourceEntries, usual_inputs, usual_rate_hz
+from engine.data.options import ImportOptions
 from engine.live.devices import InputDevice
 from engine.messages import Message
 from engine.model.task import Task, TaskKind
@@ -42,6 +43,7 @@ class SourceFields(QWidget):
         self.device.setSizeAdjustPolicy(self.device.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.path, self.inputs = QLineEdit(str((plan.path if plan else path) or "")), QLineEdit()
         self.inputs.setToolTip(str(Message("Such as 1-4, 7. Each input is a point of the asset.")))
+        self.files_rate = QLineEdit(placeholderText=str(Message("as the files state")))
         self.tachometer = QSpinBox(maximum=MOST_INPUTS)
         self.tachometer.setSpecialValueText(str(Message("none")))
         self.tachometer.setValue(plan.tachometer or 0 if plan else 0)
@@ -54,6 +56,7 @@ class SourceFields(QWidget):
         form.setContentsMargins(0, 0, 0, 0)
         form.addRow(str(Message("Source")), self.kinds)
         form.addRow(self._path_title, self._path_row)
+        form.addRow(str(Message("Sample rate (Hz)")), self.files_rate)
         form.addRow(str(Message("Device")), self._device_row)
         form.addRow("", self._hint)
         form.addRow(str(Message("Sample rate")), self.rate)
@@ -98,12 +101,16 @@ class SourceFields(QWidget):
         self._show_device()
 
     def value(self) -> SourceEntries:
-        inputs = self.inputs.text().strip()
+        """Raises `InputError` for a rate that is no number."""
+        inputs, rate_hz = self.inputs.text().strip(), self.rate.currentData()
+        if self.kind is not SourceKind.DEVICE:
+            typed = self.files_rate.text().strip() if not self.files_rate.isHidden() else ""
+            rate_hz = ImportOptions.parse({"sample_rate_hz": typed or None}).sample_rate_hz
         return SourceEntries(
             self.kind,
             self.path.text().strip(),
             self.device.currentText(),
-            self.rate.currentData(),
+            rate_hz,
             inputs,
             self.tachometer.value(),
         )
@@ -135,6 +142,10 @@ class SourceFields(QWidget):
         form.setRowVisible(self._hint, kind is SourceKind.DEVICE and bool(self._hint.text()))
         form.setRowVisible(self.tachometer, kind is SourceKind.DEVICE and has_shaft)
         form.setRowVisible(self._path_row, kind in FOR_TABLES)
+        task, asset = self._shown_for
+        form.setRowVisible(
+            self.files_rate, kind is SourceKind.FOLDER and task.kind is TaskKind.RECORDINGS and not asset
+        )
         self._path_title.setText(Message("Folder") if kind is SourceKind.FOLDER else Message("File"))
         self.path.setPlaceholderText(str(self._own_folders) if kind is SourceKind.FOLDER else "")
         self.changed.emit()

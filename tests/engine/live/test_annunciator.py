@@ -32,7 +32,9 @@ class Panel:
     def __init__(self, *, is_one_asset=True, is_one_machine=True, **rules):
         self.alarms, self.news = {}, []
         rules = AlarmRules(**{"clear_after_s": 0, **rules})
-        self.annunciator = Annunciator(lambda *_: Alarm("", "source", "none"), self.tell, rules, Kinship(is_one_asset, is_one_machine))
+        self.annunciator = Annunciator(
+            lambda *_: Alarm("", "source", "none"), self.tell, rules, Kinship(is_one_asset, is_one_machine)
+        )
 
     def tell(self, alarm, is_news):
         self.alarms[alarm.key] = alarm

@@ -98,6 +98,18 @@ def test_rows_that_cannot_be_read_are_never_good_and_a_new_header_is_followed(lo
         append(log, "96,2026-03-01 00:10:00,r1,1\n")
         until(lambda: has_heard(watches, 10))
     assert sorted(logged.alarm.text[:11] for logged in api.alarms()) == ["Its rows ca", "cpu is high"]
+    assert (api.history("Core").values["cpu"][-1], api.asset_summary("Core").state) == (96, State.ALERT)
+
+
+def test_a_garbled_cell_or_a_wrong_date_hides_no_later_row(log, watching, until):
+    with watching() as watches:
+        until(lambda: has_heard(watches, 4))
+        append(log, rows(5, "ERR", 10) + "2031-03-01 00:07:00,r1,10\n" + rows(8, 95))
+        until(lambda: has_heard(watches, 8))
+    with watching() as watches:
+        until(lambda: has_heard(watches, 8))
+        assert watches.board().watches[0].points[0].state is State.ALERT
+    assert [logged.alarm.text[:11] for logged in api.alarms()] == ["cpu is high"]
 
 
 def test_an_alarm_clears_when_its_limit_is_taken_away_or_its_renamed_asset_is_paused(log, watching, until):
@@ -130,7 +142,10 @@ def test_a_watch_that_hangs_is_never_good(log, watching, until, monkeypatch):
     monkeypatch.setattr(recording, "record", lambda *_: released.wait(30) and None)
     with watching() as watches:
         (logged,) = until(api.alarms)
-        assert ("no progress" in logged.alarm.text, watches.board().watches[0].trouble.title) == (True, "Watch stuck")
+        assert ("no progress" in logged.alarm.text, watches.board().watches[0].trouble.title) == (
+            True,
+            "Watch stuck",
+        )
         released.set()
 
 
@@ -167,7 +182,7 @@ def test_pausing_or_removing_a_watch_ends_its_alarms(log, watching, until, end):
         until(api.alarms)
         end()
         until(lambda: not watches.board().watches)
-    assert [logged.is_active for logged in api.alarms()] == [False]
+    assert [(logged.is_active, logged.alarm.cleared) for logged in api.alarms()] == [(False, None)]
 
 
 def test_one_process_watches_an_asset_and_another_takes_over(log, watching, until):

@@ -23,7 +23,12 @@ def test_the_oldest_recordings_go_first_at_any_depth_until_the_budget_is_kept(st
     assert disk_budget.enforce(store).budget_bytes == 10**10
     files = [
         kept_file(store.folder / "recordings" / folder, days, ending)
-        for folder, days, ending in (("a/b", 5, ".h5"), ("c", 4, ".wav"), ("a/b", 3, ".wav"), ("c", 2, ".wav"))
+        for folder, days, ending in (
+            ("a/b", 5, ".h5"),
+            ("c", 4, ".wav"),
+            ("a/b", 3, ".wav"),
+            ("c", 2, ".wav"),
+        )
     ]
     kept_file(store.folder / "clips" / "pump", 9, "_alarm.csv")
     disk_budget.set_budget(store, 3000)

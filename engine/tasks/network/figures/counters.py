@@ -49,7 +49,7 @@ def counter_figures(
         Axis(Message("Time"), is_calendar=True) if is_dated else Axis(Message("Rows before now")),
         Axis(Message("From their usual level"), Message("deviations")),
         series,
-        legend="beside",
+        legend="top left",
     )
     cells = tuple(
         (name, _text(counters[name][-1]), _text(np.nanmedian(counters[name])))
