@@ -39,6 +39,7 @@ class GrowingLog(LogSource):
         follow: bool = True,
         after: Bookmark | None = None,
         rotated: Iterable[Bookmark] = (),
+        header: bytes = b"",
     ) -> None:
         """With `after`, what lies before that is the past, and the file need not be there yet.
 
@@ -47,6 +48,7 @@ class GrowingLog(LogSource):
         if after is None and not path.is_file():
             raise InputError(Message("There is no such file. Check the name and the folder."), path)
         self.name, self._path, self._follow = printable(str(path)), path, follow
+        self._header = header  # at `after`, where it may be another than at the start of the file
         self._is_resumable = after is not None
         self._at, self._owes_the_past, self._pace = after or NOWHERE, after is not None, Pace()
         self.rotated = list(rotated)  # the end of each file that has been used up, until it is forgotten
@@ -101,7 +103,7 @@ class GrowingLog(LogSource):
             text = file.read(offset if offset <= HEAD_BYTES + TAIL_BYTES else HEAD_BYTES)
             if len(text) < offset:
                 file.seek(offset - TAIL_BYTES)
-                text = _whole_lines(text) + file.read(TAIL_BYTES).partition(b"\n")[2]
+                text = (self._header or _whole_lines(text)) + file.read(TAIL_BYTES).partition(b"\n")[2]
         return LogLines(text, starts_file=True, is_past=True, bookmark=self._at)
 
     def _unread(self) -> bytes:

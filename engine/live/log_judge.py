@@ -71,6 +71,11 @@ class LogJudge:
         self._assembler = LogAssembler(Path(source.name), options, wanted, self._check_columns)
 
     @property
+    def header(self) -> bytes:
+        """That of the latest rows."""
+        return b"".join(self._assembler.header or [])
+
+    @property
     def unreadable(self) -> str | None:
         """Says so while row after row cannot be read."""
         if self._unread_rows < UNREADABLE_ROWS:

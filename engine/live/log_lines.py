@@ -33,6 +33,11 @@ class LogAssembler:
 
     def cut_at_headers(self, delivery: LogLines) -> list[LogLines]:
         """A logger that restarts may write a header again, and another one. Each then starts a file of its own."""
+        if self.header is None:  # the first must be known, to tell others like it
+            scout = LogAssembler(self._path, self._given_options, self._wanted, lambda table: None)
+            with suppress(InputError):
+                scout.rows_in(delivery)
+            self._learn_words(b"".join((scout.header or [])[-1:]))
         lines = delivery.text.splitlines(keepends=True)
         starts = [at for at, line in enumerate(lines) if self._is_like_a_header(line)]
         edges = [0, *(starts[1:] if delivery.starts_file else starts), len(lines)]

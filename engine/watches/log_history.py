@@ -48,7 +48,6 @@ def _readable_copies(path: Path, options: ImportOptions, folder: Path) -> Iterat
     try:
         text = path.read_bytes()
         whole = LogLines(text[: text.rfind(b"\n") + 1], starts_file=True)
-        assembler.rows_in(whole)  # so that it knows what a header looks like
         sections = [
             (_readable(assembler, assembler.rows_in(part)), assembler.header or [])
             for part in assembler.cut_at_headers(whole)

@@ -33,7 +33,7 @@ class LogWatch(RunningWatch):
         super().__init__(watch, surroundings)
         asset, path, first = watch.asset, watch.plan.path, leading_point(watch.asset)
         assert path
-        self._path = path
+        self._path, self._header = path, b""
         self._source, bookmark = self._source_as_it_was_left()
         self._changes: list[Alarm] = []  # since the last bookmark
         self._post(bookmark)
@@ -51,12 +51,12 @@ class LogWatch(RunningWatch):
             on_condition=self._hear,
             on_alarm=surroundings.on_alarm,
             on_alarm_change=self._changes.append,
-            on_bookmark=self._post,
+            on_bookmark=self._note_progress,
         )
         self.monitor = Monitor(self._source, wanted, surroundings.equipment)
         self.annunciator, self._follower = self.monitor.annunciator, Follower(self.monitor)
         assert isinstance(self.monitor.judge, LogJudge)
-        self._options = self.monitor.judge.options
+        self._judge = self.monitor.judge
         self._schedules: dict[str, ReadingSchedule] = defaultdict(ReadingSchedule)  # by device
         self._is_due, self._may_record_at = False, 0.0
         self._problems: tuple[str, ...] = ()  # of the last attempt to add to the history
@@ -114,15 +114,26 @@ class LogWatch(RunningWatch):
         record = self._surroundings.outbox.bookmark(self.asset.key) or {}
         if record.get("log") == self._store.reference(self._path):
             bookmark, rotated = _bookmark_from(record), record.get("rotated", [])
+            self._header = bytes.fromhex(record.get("header", ""))
         else:
             bookmark, rotated = end_of(self._path), []
-        return GrowingLog(self._path, after=bookmark, rotated=map(_bookmark_from, rotated)), bookmark
+        return GrowingLog(
+            self._path, after=bookmark, rotated=map(_bookmark_from, rotated), header=self._header
+        ), bookmark
+
+    def _note_progress(self, bookmark: Bookmark) -> None:
+        self._header = self._judge.header
+        self._post(bookmark)
 
     def _post(self, bookmark: Bookmark) -> None:
         """With it go the rotated files that are not yet in the history, lest a crash leave their last rows out."""
         changes = [self._changes.pop(0) for _ in range(len(self._changes))]
         rotated = [_record_of(each) for each in list(self._source.rotated)]
-        record = _record_of(bookmark) | {"log": self._store.reference(self._path), "rotated": rotated}
+        record = _record_of(bookmark) | {
+            "log": self._store.reference(self._path),
+            "rotated": rotated,
+            "header": self._header.hex(),
+        }
         self._surroundings.outbox.post(changes, {self.asset.key: record})
 
     def _do_chores(self) -> None:
@@ -133,7 +144,9 @@ class LogWatch(RunningWatch):
         files = list(dict.fromkeys(filter(None, listed.values())))
         try:
             done = (
-                record_log(self._store, self.asset, files, self._options, self._progress) if files else None
+                record_log(self._store, self.asset, files, self._judge.options, self._progress)
+                if files
+                else None
             )
         except BaseException:
             self._is_due = True

@@ -113,10 +113,12 @@ class SignalWatch(RunningWatch):
 
     def view(self) -> WatchView:
         follower, monitor = self._follower, self.monitor
+        if trouble := follower.trouble:
+            follower.forget_the_latest()
         return WatchView(
             self.asset.key,
             tuple(follower.point_view(name, name) for name in self._points),
-            follower.trouble,
+            trouble,
             follower.remarks,
             self._readings_added,
             monitor.skipped + monitor.overflows,

@@ -118,7 +118,7 @@ def test_a_logs_fault_goes_on_from_file_to_file(trained, drop):
     (alarm,) = run.alarms
     (alone, *_) = Run(trained("network"), drop / "1.csv").alarms
     assert (alarm.clip, alarm.source_time) == (drop / "1.csv", alone.source_time)
-    assert pl.read_csv(alarm.clip, try_parse_dates=True)["time"][alarm.mark.row - 1] == alarm.source_time
+    assert pl.read_csv(alarm.clip, try_parse_dates=True)["time"][alarm.mark.row - 1] == alarm.worsened_at
     assert alarm.key not in [each.key for each in log.active(default_store())]
 
 

@@ -114,7 +114,7 @@ def outdated_count(store: Store, asset: Asset) -> int:
 
 def _asset_summary(database: Database, asset: Asset, noted: Sequence[Note], news: WatchNews) -> AssetSummary:
     now, stored = datetime.now(), (_point_summary(database, asset, point, noted) for point in asset.points)
-    points = [news.added_to(asset, overdue.as_of(now, asset, point)) for point in stored]
+    points = [overdue.as_of(now, asset, news.added_to(asset, point)) for point in stored]
     return AssetSummary(asset, tuple(sorted(points, key=lambda each: each.rank, reverse=True)), tuple(noted))
 
 
