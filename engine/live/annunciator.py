@@ -12,11 +12,12 @@ from engine.condition.state import State
 from engine.condition.trend.trend import telling_measurement
 from engine.live.alarm_rules import AlarmRules
 from engine.live.causes import Kinship
-from engine.live.updates import Sign, Update
+from engine.live.updates import Origin, Sign, Update
 from engine.messages import Message, sentences
 
 EASED_AFTER_S = 3600.0  # an alarm whose worst has been over for so long is news if that comes back
 RESUMED_GRACE_S = 60.0  # after a restart, a finding has so long to show that it still stands
+FAINT_PATIENCE = 5  # a faint finding must be gone so many times as long as another
 STOPPED = "stopped"  # the key of the finding that a machine stands still
 
 
@@ -29,6 +30,14 @@ class _Stand:
     stood_s: float | None
     sign: Sign | None = None
     alarm_key: str | None = None  # None during the delay
+    times_listed: int = 0
+    times_seen: int = 0  # of those. For the rest it only lingered.
+
+    @property
+    def is_faint(self) -> bool:
+        """A fault at the edge of what can be measured comes and goes, and has no limit to give it hysteresis."""
+        names_cause = self.sign is not None and self.sign.finding.names_cause
+        return names_cause and 2 * self.times_seen < self.times_listed
 
 
 @dataclass
@@ -101,6 +110,8 @@ class Annunciator:
             return
         stand = stands.setdefault(key, _Stand(now_s, now_s))
         stand.stood_s, stand.sign = now_s, sign
+        stand.times_listed += 1
+        stand.times_seen += sign.is_seen
         is_due = stand.alarm_key or abs(now_s - stand.began_s) >= self.rules.delay_s
         if sign.is_seen and is_due:
             trouble = Trouble(
@@ -181,6 +192,8 @@ class Annunciator:
             wait_s = (
                 self.rules.clear_after_s if stand.sign else max(self.rules.clear_after_s, RESUMED_GRACE_S)
             )
+            if update.origin is Origin.INSTRUMENT and stand.is_faint:
+                wait_s *= FAINT_PATIENCE
             is_unsettled = stand.stood_s is None or now_s < stand.stood_s  # a source's clock may be set back
             if is_unsettled or (is_blind and is_a_fault) or self._is_near_its_limit(key, update.assessment):
                 stand.stood_s = now_s
