@@ -27,6 +27,7 @@ class LogAssembler:
         self._given_options = self._options = options
         self._opening: list[bytes] = []  # the lines that came while the header was not known
         self.header: list[bytes] | None = None  # all the lines above the first row
+        self._names: Sequence[str] = ()  # of its columns
         self._header_words: set[bytes] = set()
         self._learn_words(",".join(wanted).encode())
         self.past: list[bytes] = []  # the earlier rows that go into the next table
@@ -78,10 +79,9 @@ class LogAssembler:
             return False
         try:
             table = Log(self._path, self._given_options, b"".join(lines[:SURVEYED_LINES]))
-            known, _ = self.table_of(self.past)
         except InputError:
             return False
-        return any(map(table.find, self._wanted or known.names)) and table.names != known.names
+        return any(map(table.find, self._wanted or self._names)) and table.names != self._names
 
     def _survey(self, lines: list[bytes]) -> Log:
         """As many of the first lines as can be read, so that one bad row does not hide the header."""
@@ -112,5 +112,6 @@ class LogAssembler:
             separator=understood.separator, header_row=understood.header_row
         )
         self.header, rows, self._opening = self._opening[:header_lines], self._opening[header_lines:], []
+        self._names = table.names
         self._learn_words(b"".join(self.header[-1:]))
         return rows
