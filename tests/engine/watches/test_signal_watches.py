@@ -127,7 +127,7 @@ def test_a_baselines_alarm_clears_before_the_next_reading(rig, watching, until):
         rig.play(60, "normal", "normal")
         until(lambda: rig.has_been_judged(watches) and api.asset_summary("Fire pump").state is State.GOOD)
         rig.play(45, "normal", "normal", gains=(4, 1))
-        until(api.alarms)
+        until(lambda: rig.has_been_judged(watches) and api.alarms())
     api.set_watch("Fire pump", settings={"reading_every_min": 60})
     with watching(signal_of=lambda _: rig) as watches:
         rig.play(15, "normal", "normal")
