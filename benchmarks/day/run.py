@@ -169,7 +169,9 @@ class _Day:
 
     def _break(self, outage: Outage) -> None:
         self._outage = outage
-        if outage.breakage is Breakage.FOLDER:
+        if outage.breakage is Breakage.CABLE:
+            time.sleep(NOTICE_S)  # with no signal to judge, the story would be past it in an instant
+        elif outage.breakage is Breakage.FOLDER:
             self._logger.vanish()
         elif outage.breakage in DISK_BREAKAGES and self._disk:
             # Else the last breakage's alarm would rightly go on, as that of a loose cable does.
