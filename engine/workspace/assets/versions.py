@@ -74,7 +74,8 @@ def _earlier_recordings(database: Database, point: Point, measured: Measured, *,
     alike = list(
         rows_where(database, clause, [point.key, measured.time_s, file, measured.digest if again else None])
     )
-    if measured.is_dated and not measured.assessment.measurements:  # then its identity changes with its date
+    # The identity of a file with no signal changes with its date. Live readings that have no file are all distinct.
+    if file and measured.is_dated and not measured.assessment.measurements:
         clause = f"point = ? AND {_NOT_SUPERSEDED} AND file = ? AND digest = ?"
         alike += rows_where(database, clause, [point.key, file, measured.digest])
     same_span = [row for row in alike if _span(database.shared(row.stated)) == _span(measured.stated)]
