@@ -53,11 +53,11 @@ def find_counters(table: Log, names: Sequence[str], timeline: Timeline) -> tuple
     order = timeline.order[:SURVEYED_ROWS]
     is_same_asset = np.diff(timeline.first[:SURVEYED_ROWS]) == 0
     return tuple(
-        name for name in names if _is_counter(table.numbers(name).gather(order).to_numpy(), is_same_asset)
+        name for name in names if is_counter(table.numbers(name).gather(order).to_numpy(), is_same_asset)
     )
 
 
-def _is_counter(values: np.ndarray, is_same_asset: np.ndarray) -> bool:
+def is_counter(values: np.ndarray, is_same_asset: np.ndarray | bool = True) -> bool:
     """`is_same_asset` says, of each step from one value to the next, whether it stays within an asset."""
     with np.errstate(invalid="ignore"):
         all_steps = np.diff(values)

@@ -34,7 +34,7 @@ class Instruments(QWidget):
         self.plots = split((self._signal, 4), (split((self._own, 1), (self.trend, 1)), 5), vertical=True)
         numbers = split((self.measurements, 1), (self.counters, 1), vertical=True)
         side = holding(column(*filter(None, [above_the_numbers]), numbers, grow=numbers))
-        self.setLayout(column(split((self.plots, 13), (side, 6), name="live-numbers")))
+        self.setLayout(column(split((self.plots, 2), (side, 1), name="live-numbers")))
         self._detail: PointDetail | None = None
         self._past: Trend | None = None
         self._pictures: list[Figure] = []

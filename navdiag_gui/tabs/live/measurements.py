@@ -20,7 +20,10 @@ class MeasurementPanel(Card):
         super().__init__()
         self.table, self._heading = GridView(), label(TITLE, "heading")
         self.unchecked = FewLines(UNCHECKED_LINES, "muted")
-        self.setLayout(column(self._heading, self.table, self.unchecked, margin=8, grow=self.table))
+        self._nothing = label(Message("None just now."), "muted")
+        self.setLayout(
+            column(self._heading, self._nothing, self.table, self.unchecked, margin=8, grow=self.table)
+        )
         self.table.cuts_names_first = True
         self.table.setToolTip(tooltip(Message("Choose one to see its trend.")))
         self.table.row_selected.connect(
@@ -48,6 +51,7 @@ class MeasurementPanel(Card):
             self.table.verticalScrollBar().setValue(scrolled)
         else:
             self.table.show_cells((), 0, lambda line, place: None)
+        self._nothing.setVisible(row is None)
         self.unchecked.setText(unchecked)
         self.unchecked.setToolTip(tooltip(unchecked))
         self.unchecked.setVisible(bool(unchecked))

@@ -10,6 +10,7 @@ from engine.data.timeline import Timeline
 from engine.data.timestamps import EPOCH_SECONDS
 from engine.figures.types import Axis, Chart, Figure, Grid, Series
 from engine.messages import Message
+from engine.pipelines.tables.counters import CounterRule, is_counter
 
 SHOWN_ROWS = 120
 DRAWN_COUNTERS = 4
@@ -27,15 +28,15 @@ def counter_figures(
     columns = {
         name: table.numbers(name).to_numpy()[rows] for name in table.names if table.type_of(name) == "number"
     }
-    counters = {
-        name: values
+    wanted = set(map(table.find, first))
+    counters = dict(
+        (name, values) if name in wanted else _as_a_rate_if_cumulative(name, values, times_s)
         for name, values in columns.items()
         if np.isfinite(values).any() and not (times_s is not None and np.array_equal(values, times_s))
-    }
+    )
     if not counters:
         return ()
     departures = {name: _departures(values) for name, values in counters.items()}
-    wanted = set(map(table.find, first))
     names = sorted(
         counters, key=lambda name: (name not in wanted, -abs(departures[name][-LATEST_ROWS:].mean()))
     )
@@ -56,6 +57,20 @@ def counter_figures(
         for name in names[:LISTED_COUNTERS]
     )
     return chart, Grid(Message("Counters"), (Message("Counter"), Message("Now"), Message("Usual")), cells)
+
+
+def _as_a_rate_if_cumulative(
+    name: str, values: np.ndarray, times_s: np.ndarray | None
+) -> tuple[str, np.ndarray]:
+    """A running total is always far from its median, and says nothing by that."""
+    if not is_counter(values):
+        return name, values
+    one_device = Timeline(np.arange(len(values)), np.zeros(len(values), int), times_s)
+    rates = CounterRule().rates(values, one_device)
+    if not np.isfinite(rates).any():
+        return name, values
+    title = Message("{name} a row", name=name) if times_s is None else Message("{name} a second", name=name)
+    return title, rates
 
 
 def _departures(values: np.ndarray) -> np.ndarray:
