@@ -99,7 +99,7 @@ def renew_acknowledged(database: sqlite3.Connection, key: str) -> None:
 
 
 def _row(store: Store, alarm: Alarm) -> dict[str, object]:
-    is_active = alarm.cleared is None
+    is_active = alarm.is_active
     return {
         "key": alarm.key,
         "time_s": alarm.time.timestamp(),

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from datetime import datetime, timedelta
 
+import numpy as np
 import polars as pl
 import pytest
 import soundfile
@@ -87,6 +88,15 @@ def test_a_damaged_file_and_a_vanished_folder_are_never_good(logger, watching, u
         "A file could not b",
         "The source is lost",
     ]
+
+
+def test_a_file_that_was_refused_is_judged_once_its_rate_is_given(logger, watching, until):
+    logger.pump.state = "outer"
+    with watching():
+        np.save(logger.folder / "20260101T000000.npy", logger.pump.read(36_000))
+        until(api.alarms)
+        api.set_watch("Pump", sample_rate_hz=12_000)
+        until(lambda: any("Outer race" in logged.alarm.text for logged in api.alarms()))
 
 
 def test_a_folder_of_logs_alarms_with_the_rows_of_its_incident(trained, tmp_path, watching, until):
