@@ -1,16 +1,18 @@
 """What the Live tab says of each watch: its tile on the wall, and the banner of one of its points."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from engine.api.trends import point_title
 from engine.condition import wording
+from engine.condition.alarm import Alarm
 from engine.condition.condition import Condition
 from engine.condition.finding import Finding
 from engine.condition.limit import amount
 from engine.condition.state import State
 from engine.controllers.answer import Answer, condition_answer
 from engine.controllers.watch_link import Seen
-from engine.messages import Message, facts
+from engine.messages import Message, facts, sentences
 from engine.tasks.registry import TITLES
 from engine.watches.views import PointView, no_verdict
 
@@ -32,9 +34,24 @@ class WatchTile:
     headline: str
     detail: str  # its task, and the point and the value that matter most
     points: tuple[State | None, ...] = ()  # if it has several
+    alarms: int = 0  # that are active or unacknowledged
 
 
-def tile_of(seen: Seen) -> WatchTile:
+def tiles_of(watches: Iterable[Seen], alarms: Sequence[Alarm]) -> list[WatchTile]:
+    """Those that need attention come first, the worst at the top. The others keep their places.
+
+    `alarms` are those that are active or unacknowledged.
+    """
+    tiles = [
+        _tile(seen, [alarm for alarm in alarms if seen.watch.asset.key in alarm.asset_keys])
+        for seen in watches
+    ]
+    return sorted(
+        tiles, key=lambda tile: -tile.state.severity() if tile.state and tile.state.needs_attention else 0
+    )
+
+
+def _tile(seen: Seen, alarms: Sequence[Alarm]) -> WatchTile:
     asset, points, worst = seen.watch.asset, seen.view.points if seen.view else (), worst_point(seen)
     condition = _condition(seen, worst)
     value = worst.value if worst and not _trouble(seen) else None
@@ -43,12 +60,15 @@ def tile_of(seen: Seen) -> WatchTile:
         asset.key,
         seen.watch.title,
         condition.state if condition else None,
-        wording.headline(condition) if condition else _waiting_text(seen),
+        _headline(seen, condition) if condition else _waiting_text(seen),
         facts(
             title_of(seen, worst.name) if worst and is_singled_out else TITLES[asset.task],
-            amount(value.value, value.quantity.unit) if value and value.quantity.unit else "",
+            amount(value.value, value.quantity.unit)
+            if value and value.quantity.unit not in ("", "%")
+            else "",
         ),
         tuple(None if _trouble(seen) else point.state for point in points) if len(points) > 1 else (),
+        len(alarms),
     )
 
 
@@ -62,7 +82,12 @@ def answer_of(seen: Seen, point: PointView | None) -> Answer:
         plan.source_name,
     )
     condition = _condition(seen, point)
-    return condition_answer(condition, subject) if condition else Answer(_waiting_text(seen), "", subject)
+    if condition is None:
+        return Answer(_waiting_text(seen), "", subject)
+    answer = replace(condition_answer(condition, subject), headline=_headline(seen, condition))
+    if (trouble := _trouble(seen)) and condition.findings[0] is not trouble:
+        return replace(answer, reason=sentences(trouble.evidence, trouble.action, answer.reason))
+    return answer
 
 
 def worst_point(seen: Seen, shown: str | None = None) -> PointView | None:
@@ -102,6 +127,12 @@ def _condition(seen: Seen, point: PointView | None) -> Condition | None:
     """Trouble with the source outweighs a calm verdict, and hides no finding."""
     trouble, own = _trouble(seen), point.condition if point else None
     return Condition.of([trouble, *(own.findings if own else ())]) if trouble else own
+
+
+def _headline(seen: Seen, condition: Condition) -> str:
+    """Trouble with the source comes first, since it says that the rest is not current."""
+    findings = sorted(condition.findings, key=lambda finding: finding is not _trouble(seen))
+    return wording.headline(replace(condition, findings=tuple(findings)))
 
 
 def _waiting_text(seen: Seen) -> str:

@@ -19,6 +19,7 @@ from engine.live.row_findings import Row, RowFindings
 from engine.live.sources import LogLines, LogSource
 from engine.live.updates import Excerpt, Moment
 from engine.live.watch import Watch
+from engine.messages import Message
 from engine.model.task import TaskKind
 from engine.pipelines.tables.answers import Answers, answer
 from engine.pipelines.tables.conditions import measured_columns, time_at
@@ -30,6 +31,7 @@ from engine.pipelines.tables.suggestions import complete_choices
 from engine.progress import Progress
 from engine.tasks.registry import get_task
 
+UNREADABLE_ROWS = 3  # running, which is more than a slip
 CLIP_ROWS = (60, 10)  # of its device, before and after an alarm's row, as far as they have come
 
 
@@ -49,6 +51,7 @@ class LogJudge:
 
     def __init__(self, source: LogSource, watch: Watch) -> None:
         self.skipped = 0  # lines
+        self._unread_rows, self._refusal = 0, ""  # since the last that could be read, and why
         self.latest_of: dict[str, Batch] = {}  # by device: the last that had a row of it
         self._source, self._watch, self._task = source, watch, get_task(watch.task_name)
         self._encoder = encoder = encoder_of(watch.model) if watch.model else None
@@ -59,13 +62,31 @@ class LogJudge:
         if encoder:
             # A row needs its device's past, and before that the steps that tell a counter's wrap from a reset.
             self._kept_rows = max(CLIP_ROWS[0], encoder.past_rows + 2 * encoder.counter_rule.recent_steps)
-            options = options.changed(number_columns=encoder.numbers)  # a garbled cell then counts as a blank
-        wanted = encoder.columns if encoder else [limit.key for limit in watch.all_limits]
+        limited = [limit.key for limit in watch.all_limits]
+        numbers = encoder.numbers if encoder else ()
+        self.options = options = options.changed(
+            number_columns=(*numbers, *limited)
+        )  # so a garbled cell is a blank
+        wanted = encoder.columns if encoder else limited
         self._assembler = LogAssembler(Path(source.name), options, wanted, self._check_columns)
+
+    @property
+    def header(self) -> bytes:
+        """That of the latest rows."""
+        return b"".join(self._assembler.header or [])
+
+    @property
+    def unreadable(self) -> str | None:
+        """Says so while row after row cannot be read."""
+        if self._unread_rows < UNREADABLE_ROWS:
+            return None
+        return Message("Its rows cannot be read. {reason}", reason=self._refusal)
 
     def push(self, delivery: LogLines) -> Judged:
         """Judge some whole lines."""
-        judged = self._judge_readable(self._assembler.rows_in(delivery))
+        # A file that is judged once is refused for a changed header, as in `predict`. An asset's watch must go on.
+        parts = self._assembler.cut_at_headers(delivery) if self._watch.asset else [delivery]
+        judged = Judged.joined([self._judge_readable(self._assembler.rows_in(part)) for part in parts])
         if delivery.is_past:  # they only tell where things stand
             judged = Judged(conditions=judged.conditions)
         return replace(judged, bookmark=delivery.bookmark)
@@ -91,10 +112,11 @@ class LogJudge:
         """Lines that cannot be read are found by halving, and skipped."""
         try:
             return self._judge(lines) if lines else Judged()
-        except ChangedHeader:
-            raise
-        except InputError:
+        except InputError as error:
+            if isinstance(error, ChangedHeader) and not self._watch.asset:
+                raise
             if len(lines) == 1:
+                self._unread_rows, self._refusal = self._unread_rows + 1, error.reason
                 self.skipped += 1
                 self._rows_seen += 1
                 return Judged()
@@ -103,7 +125,12 @@ class LogJudge:
 
     def _judge(self, new_lines: list[bytes]) -> Judged:
         batch, answers = self._answered(new_lines)
-        self._keep_the_past(batch)
+        judged = self._judged(batch, answers)
+        self._keep_the_past(batch)  # only now, lest a line that is refused spoil all the later ones
+        self._unread_rows = 0
+        return judged
+
+    def _judged(self, batch: Batch, answers: Answers | None) -> Judged:
         if not len(batch.new):
             return Judged()
         self.latest_of |= dict.fromkeys(batch.devices.tolist(), batch)

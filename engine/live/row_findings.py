@@ -1,6 +1,6 @@
 """What stands on each device of a live log, row by row: a model's incidents, and the limits that are passed."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,16 +12,19 @@ from engine.condition.events import EventFinder
 from engine.condition.state import State
 from engine.data.table import Log
 from engine.evaluation.estimates import Estimates
-from engine.evaluation.verdicts import Verdicts
-from engine.live.alarms import measured_sign, verdict_sign
+from engine.evaluation.verdicts import NO_SIGNAL, Verdicts
 from engine.live.readings import Judged, Place, Reading
+from engine.live.signs import measured_sign, verdict_sign
+from engine.live.silent_devices import SilentDevices
 from engine.live.updates import Excerpt, Moment, Origin, Sign, Update
 from engine.live.watch import Watch
-from engine.model.task import Task
+from engine.model.task import Task, TaskKind
 from engine.pipelines.model_findings import condition_by_model, with_model
 from engine.pipelines.tables.answers import Answers, event_rule_of
 from engine.pipelines.tables.conditions import held_against_limits, measured_columns, without_incidents
 from engine.pipelines.tables.encoder import encoder_of
+
+BLANK_ROWS = 3
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class RowFindings:
         # Both are by device.
         self._finders: dict[str, EventFinder] = defaultdict(lambda: EventFinder(self._rule, classes))
         self._last_rows: dict[str, Row] = {}
+        self._blank_rows: Counter[str] = Counter()  # running, in a column that has a limit
+        self._silence, self._are_silent = SilentDevices(), set[str]()
 
     def follow(
         self,
@@ -60,13 +65,18 @@ class RowFindings:
             codes, weights = verdicts.codes, self._rule.weights(verdicts, model.healthy)
         updates: list[Update] = []
         latest: dict[str, tuple[Assessment | None, tuple[Sign, ...]]] = {}
-        for at in sorted(range(len(rows)), key=lambda at: rows[at].moment.time_s):
+        # A file may be in any order. In a log that grows, the last row to come is the present, whatever its date.
+        in_time = sorted(range(len(rows)), key=lambda at: rows[at].moment.time_s)
+        for at in range(len(rows)) if self._watch.asset else in_time:
             row, measured = rows[at], None
             signs: tuple[Sign, ...] = ()
+            if row.device in self._watch.left_out:
+                continue
             self._last_rows[row.device] = row
+            self._silence.came(row.device, row.moment.time_s)
             if columns:
                 cells = {quantity: values[at : at + 1] for quantity, values in columns.items()}
-                measured = held_against_limits(self._blank(row), cells)
+                measured = self._with_lasting_blanks(row, held_against_limits(self._blank(row), cells))
                 found = tuple(
                     measured_sign(each, Place(device=row.device)) for each in measured.condition.findings
                 )
@@ -81,7 +91,25 @@ class RowFindings:
                 signs = updates[-1].signs
             latest[row.device] = measured, signs
         conditions = [self._condition(self._last_rows[device], *found) for device, found in latest.items()]
-        return Judged(readings, updates, conditions)
+        judged = Judged(readings, updates, conditions)
+        follows_devices = (
+            self._watch.asset and self._task.kind is TaskKind.LOG
+        )  # a base need not fly every day
+        return Judged.joined([judged, self._silences(rows[-1].moment)]) if follows_devices else judged
+
+    def _silences(self, now: Moment) -> Judged:
+        """A device that has just fallen silent gets a condition, since no row of its own will bring one."""
+        judged = Judged()
+        for device, row in self._last_rows.items():
+            finding = self._silence.finding_on(device, now.time_s)
+            signs = (measured_sign(finding, Place(device=device)),) if finding else ()
+            judged.updates.append(Update(Origin.PACE, device, now, signs, None, row.excerpt))
+            if finding and device not in self._are_silent:
+                row = replace(row, moment=now)
+                silent = replace(self._blank(row), condition=Condition.of([finding]))
+                judged.conditions.append(self._condition(row, silent, ()))
+            self._are_silent = self._are_silent | {device} if finding else self._are_silent - {device}
+        return judged
 
     def at_the_end(self) -> list[Update]:
         for finder in self._finders.values():
@@ -91,6 +119,16 @@ class RowFindings:
     def _blank(self, row: Row) -> Assessment:
         limits = {limit.key: limit for limit in self._watch.limits_of(row.device)}
         return Assessment("", None, row.device or None, row.moment.at, Condition.of([]), limits=limits)
+
+    def _with_lasting_blanks(self, row: Row, measured: Assessment) -> Assessment:
+        """One blank cell is common, and is only not checked. A column that stays blank is a finding."""
+        condition = measured.condition
+        others = [finding for finding in condition.findings if finding.key != NO_SIGNAL]
+        is_blank = len(others) < len(condition.findings)
+        self._blank_rows[row.device] = self._blank_rows[row.device] + 1 if is_blank else 0
+        if not is_blank or self._blank_rows[row.device] >= BLANK_ROWS or not self._watch.asset:
+            return measured
+        return replace(measured, condition=Condition.of(others, unchecked=condition.unchecked))
 
     def _incidents(self, row: Row, code: int | None, measured: Assessment | None) -> Update:
         """After a row whose verdict has this `code`."""

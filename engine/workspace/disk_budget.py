@@ -179,7 +179,7 @@ def _survey(store: Store, budget_bytes: int | None, references: Collection[str])
     recordings, clips, others = [], [], []
     for folder in (RECORDINGS, CLIPS):
         for file in _files_under(os.fspath(store.folder / folder), folder):
-            if folder == RECORDINGS and _RECORDING.fullmatch(file.name) and file.reference not in references:
+            if _is_routine(file) and file.reference not in references:
                 recordings.append(file)
             elif file.reference in references or _is_named_as_clip(file, folder):
                 clips.append(file)
@@ -188,6 +188,12 @@ def _survey(store: Store, budget_bytes: int | None, references: Collection[str])
     free_bytes, reserve_bytes = _free_and_reserve(store)
     found = Usage(budget_bytes, _size(recordings), _size(clips), _size(others), free_bytes)
     return _Survey(found, reserve_bytes, recordings, clips)
+
+
+def _is_routine(file: KeptFile) -> bool:
+    """What lies directly in the recordings' folder is from a release with no budget, and was meant to be kept."""
+    top, *folders, name = file.reference.split("/")
+    return top == RECORDINGS and bool(folders) and _RECORDING.fullmatch(name) is not None
 
 
 def _is_named_as_clip(file: KeptFile, folder: str) -> bool:

@@ -129,6 +129,7 @@ def test_a_paused_watch_is_never_good_and_a_removed_one_keeps_its_history(user, 
     qtbot.waitUntil(lambda: api.asset_summary("Core").count > 0)
     user.press("Pause")
     qtbot.waitUntil(lambda: "NO SIGNAL" in tab.page.banner.state.text())
+    assert api.overview()[0].finding.title == "Watch paused"
     user.press("Resume")
     qtbot.waitUntil(lambda: "GOOD" in tab.page.banner.state.text(), timeout=PATIENCE_MS)
     tab.page.removal_wanted.emit()

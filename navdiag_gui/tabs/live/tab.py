@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from engine import api
 from engine.condition.alarm import Alarm
-from engine.controllers.watch_tiles import tile_of
+from engine.controllers.watch_tiles import tiles_of
 from engine.messages import Message
 from engine.model.model import Model
 from engine.progress import Progress
@@ -115,7 +115,10 @@ class LiveTab(Tab):
 
     def _refresh(self) -> None:
         seen = {each.watch.asset.key: each for each in self._watches.seen}
-        tiles = [*map(tile_of, seen.values()), self.trial.tile]
+        tiles = [
+            *tiles_of(seen.values(), [logged.alarm for logged in self.alarms.log.board.up]),
+            self.trial.tile,
+        ]
         key = self._chosen if self._chosen in (*seen, TRIAL) else tiles[0].key
         self.wall.show_tiles(tiles, key)
         self._pages.setCurrentWidget(self.page if key in seen else self.trial)
@@ -125,14 +128,9 @@ class LiveTab(Tab):
             self.page.leave()
 
     def _show_alarm(self, alarm: Alarm) -> None:
-        """An alarm on equipment names the assets that it disturbs."""
-        places = {trouble.place for trouble in alarm.troubles} if not alarm.asset_key else set()
-        watches = (each.watch for each in self._watches.seen)
-        own = next(
-            (each for each in watches if each.asset.key == alarm.asset_key or each.title in places), None
-        )
-        if own:
-            self.choose(own.asset.key, next(iter(alarm.points), None))
+        watched = (each.watch.asset.key for each in self._watches.seen)
+        if key := next((key for key in watched if key in alarm.asset_keys), None):
+            self.choose(key, next(iter(alarm.points), None))
         elif self.trial.monitor:
             self.choose(TRIAL)
 

@@ -8,7 +8,7 @@ from engine.condition.state import State
 from engine.condition.wording import state_text
 from engine.controllers.answer import Answer
 from navdiag_gui.theme import THEME
-from navdiag_gui.widgets.basics import Card, ElidedLabel, Label, column, label, row, tooltip
+from navdiag_gui.widgets.basics import Card, ElidedLabel, FewLines, column, label, row, tooltip
 
 REASON_LINES = 2
 SUBJECT_WIDTH = (
@@ -33,25 +33,6 @@ class _Headline(ElidedLabel):
             painter.drawText(self.rect(), self.alignment(), text)
 
 
-class _Reason(Label):
-    """A fixed number of lines. What does not fit is cut short, and is in the tooltip."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setMinimumWidth(1)
-        self.setFixedHeight(REASON_LINES * self.fontMetrics().lineSpacing() + 2)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        flags = Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap
-        metrics, text = self.fontMetrics(), self.text()
-        room = REASON_LINES * self.width()
-        while room > 0 and metrics.boundingRect(self.rect(), flags, text).height() > self.height():
-            text = metrics.elidedText(self.text(), Qt.TextElideMode.ElideRight, room)
-            room -= metrics.maxWidth()
-        with QPainter(self) as painter:
-            painter.drawText(self.rect(), flags, text)
-
-
 class Banner(Card):
     """Its height never changes, so the plots hold still. A state has a symbol and a word, as well as a colour."""
 
@@ -59,7 +40,7 @@ class Banner(Card):
         super().__init__()
         self.state, self.verdict = label(style="verdict"), _Headline(style="headline")
         self.confidence, self.subject = label(style="heading"), ElidedLabel(style="muted")
-        self.reason = _Reason()
+        self.reason = FewLines(REASON_LINES)
         headline = row(self.verdict, self.confidence, self.subject, grow=self.subject)
         headline.setSpacing(12)
         words = column(headline, self.reason)
