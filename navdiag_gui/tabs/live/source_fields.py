@@ -42,13 +42,10 @@ class SourceFields(QWidget):
         )
         self.device.setSizeAdjustPolicy(self.device.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.path, self.inputs = QLineEdit(str((plan.path if plan else path) or "")), QLineEdit()
-        self.inputs.setToolTip(
-            str(
-                Message(
-                    "Such as 1-4, 7. Each input is a point of the asset. For I and Q as one point, write 1+2."
-                )
-            )
+        tip = Message(
+            "Such as 1-4, 7. Each input is a point of the asset. For I and Q as one point, write 1+2."
         )
+        self.inputs.setToolTip(str(tip))
         self.files_rate = QLineEdit(placeholderText=str(Message("as the files state")))
         self.tachometer = QSpinBox(maximum=MOST_INPUTS)
         self.tachometer.setSpecialValueText(str(Message("none")))
