@@ -61,7 +61,9 @@ class Scope:
         self.band = Band(centre_hz - (sample_rate_hz / 2 if pair else 0), centre_hz + sample_rate_hz / 2)
         self.waterfall = np.full((WATERFALL_ROWS, SHOWN_BINS), EMPTY_DB, np.float32)  # the newest row is last
         self.waterfall_top_db = -np.inf  # the highest level in its newest row
-        self._analysed_frames = self._metered_frames = self._waterfall_rows = self._spectrum_end = 0
+        self._analysed_frames = self._metered_frames = self._spectrum_end = 0
+        # No past is painted.
+        self._waterfall_rows = int(ring.end / sample_rate_hz / WATERFALL_S * WATERFALL_ROWS)
         self._greatest_peaks = np.zeros(1)  # of each channel, once there are any
         self._running: RunningSpectrum | None = None
         self._estimate: object = None  # the settings that it was begun with
@@ -118,7 +120,7 @@ class Scope:
         spectra = spectra if np.iscomplexobj(samples) else spectra[:, 1:]  # without 0 Hz
         self._analysed_frames = start + len(spectra) * HOP
         rows = int(self._analysed_frames / self._rate_hz / WATERFALL_S * WATERFALL_ROWS)
-        if new_rows := min(rows - self._waterfall_rows, WATERFALL_ROWS):
+        if new_rows := min(max(0, rows - self._waterfall_rows), WATERFALL_ROWS):
             row = decibels(spectra.reshape(len(spectra), SHOWN_BINS, -1).mean((0, 2)))
             self.waterfall = np.vstack([self.waterfall[new_rows:], np.tile(row, (new_rows, 1))])
             self._waterfall_rows, self.waterfall_top_db = rows, float(row.max())

@@ -13,8 +13,7 @@ from engine.condition.instrument import Span
 from engine.data.examples import Example
 from engine.errors import InputError
 from engine.figures.types import Figure
-from engine.live.archive import AFTER_S, BEFORE_S
-from engine.live.clips import Clip, write_rows
+from engine.live.clips import Clip, path_for_rows, write_rows
 from engine.live.log_judge import CLIP_ROWS
 from engine.live.ring import Ring
 from engine.live.running_lines import RunningLines
@@ -30,6 +29,7 @@ from engine.workspace.assets import queries
 from engine.workspace.assets.views import Reading
 from engine.workspace.store import Store
 
+LEAD_IN_S, FINDING_S = 5.0, 10.0  # of a clip, before and after the start of the span that shows its finding
 LONGEST_SHOWN_S = 60.0  # of the end of a file, since a long one would take seconds to assess
 
 
@@ -76,8 +76,8 @@ def _clip_of_recording(
     channel, began_at = signal.channel, reading.assessment.recorded_at
     assert began_at
     rate_hz, moment_s = signal.sample_rate_hz, finding.span_s[0] if finding.span_s else signal.start_s
-    start = max(signal.start, round((moment_s - AFTER_S) * rate_hz))
-    samples = channel.read(start, min(signal.stop, round((moment_s + BEFORE_S) * rate_hz)))
+    start = max(signal.start, round((moment_s - LEAD_IN_S) * rate_hz))
+    samples = channel.read(start, min(signal.stop, round((moment_s + FINDING_S) * rate_hz)))
     span = Span(samples, rate_hz, signal.context, centre_hz=channel.centre_hz)
     started_at = began_at + timedelta(seconds=start / rate_hz)
     clip = Clip.of_span(span, channel.name, channel.unit, started_at)
@@ -98,7 +98,8 @@ def _clip_of_table(reading: Reading, model: Model | None, folder: Path) -> tuple
     first = max(0, marked - CLIP_ROWS[0])
     rows = judged.timeline.order[places[first : marked + 1 + CLIP_ROWS[1]]]
     excerpt = Excerpt(judged.table.frame[rows].write_csv().encode(), int(marked - first + 1))
-    return write_rows(folder, excerpt)
+    write_rows(excerpt, path := path_for_rows(folder))
+    return path, Mark(row=excerpt.row)
 
 
 def _judged_rows(reading: Reading, model: Model | None) -> tuple[JudgedTable, np.ndarray]:

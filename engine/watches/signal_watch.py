@@ -16,10 +16,10 @@ from engine.condition.condition import Condition
 from engine.condition.instrument import Span
 from engine.condition.state import State
 from engine.errors import InputError
-from engine.live.alarms import measured_sign
 from engine.live.clips import Clip
 from engine.live.monitor import Monitor
 from engine.live.readings import Place, Reading
+from engine.live.signs import measured_sign
 from engine.live.sources import SignalSource, SimulatedSignal
 from engine.live.updates import Moment, Origin, Update
 from engine.live.watch import Setup, Turns, Watch
@@ -28,7 +28,7 @@ from engine.tasks.registry import get_task
 from engine.watches.device_inputs import device_for
 from engine.watches.following import Follower, standing_in
 from engine.watches.plans import AssetWatch, SourceKind
-from engine.watches.running import RunningWatch, Surroundings
+from engine.watches.running import STUCK_AFTER_S, RunningWatch, Surroundings
 from engine.watches.schedule import ReadingSchedule
 from engine.watches.views import PointDetail, Samples, WatchView
 from engine.workspace.assets import kept_models, live_readings
@@ -89,6 +89,9 @@ class SignalWatch(RunningWatch):
         # Both are by the point's name. What its history adds is its baseline, and what has departed from that.
         self._schedules: dict[str, ReadingSchedule] = defaultdict(ReadingSchedule)
         self._by_history: dict[str, Assessment] = {}
+        # The last of each point is repeated with every span, or an alarm could clear only with the next reading.
+        self._history_updates: dict[str, Update] = {}
+        self._judged_at = time.monotonic()  # or interrupted
         self._due: deque[_Due] = deque(maxlen=MOST_UNSAVED)
         self._folder, self._may_record_at = self._store.folder / RECORDINGS / asset.key, 0.0
 
@@ -96,21 +99,32 @@ class SignalWatch(RunningWatch):
     def error(self) -> BaseException | None:
         return self.monitor.error or super().error
 
+    @property
+    def is_stuck(self) -> bool:
+        """Also when samples come, and no span is judged."""
+        longest_span_s = max(
+            get_task(self.asset.task).instrument.span_s(each.context) for each in self._points.values()
+        )
+        return super().is_stuck or time.monotonic() - self._judged_at > STUCK_AFTER_S + longest_span_s
+
     def follow(self, watch: AssetWatch) -> None:
         super().follow(watch)
         if generator := self._source.generator:
             generator.state = watch.plan.simulated_state or generator.states[0]
 
     def stop(self) -> None:
+        self._stopping.set()  # so that no alarm asks for a clip of a monitor that has stopped
         self.monitor.stop()
         super().stop()
 
     def view(self) -> WatchView:
         follower, monitor = self._follower, self.monitor
+        if trouble := follower.trouble:
+            follower.forget_the_latest()
         return WatchView(
             self.asset.key,
             tuple(follower.point_view(name, name) for name in self._points),
-            follower.trouble,
+            trouble,
             follower.remarks,
             self._readings_added,
             monitor.skipped + monitor.overflows,
@@ -126,8 +140,15 @@ class SignalWatch(RunningWatch):
     def _position_of(self, point: str) -> int:
         return self._positions.get(point, next(iter(self._positions.values())))
 
+    def _will_report(self, origin: Origin, place: str) -> bool:
+        point = self._points.get(place)
+        return (
+            point is not None
+            and origin is not Origin.PACE
+            and (origin is not Origin.MODEL or bool(point.model))
+        )
+
     def _begin(self) -> None:
-        self.annunciator.forget(lambda _, place: place not in self._points)
         self._keep_recording()
         self.monitor.start()
 
@@ -139,7 +160,10 @@ class SignalWatch(RunningWatch):
             condition = Condition.joined([measured.condition, past.condition])
             shown = replace(measured, condition=condition, limits={**past.limits, **measured.limits})
         self._follower.hear(name, shown)
+        self._judged_at = time.monotonic()
         self._surroundings.on_condition(name, shown)
+        if reading.moment and (update := self._history_updates.get(name)):
+            self.annunciator.hear(replace(update, moment=reading.moment))
         if reading.span and reading.moment:
             self._offer(_Due(self._points[name], measured.without_figures(), reading.moment, reading.span))
 
@@ -164,6 +188,7 @@ class SignalWatch(RunningWatch):
         trouble, archive = self._follower.trouble, self.monitor.archive
         if trouble and archive:
             self._follower.forget_the_latest()
+            self._judged_at = time.monotonic()
             frame = archive.ring.end
             moment = Moment(frame / self._source.sample_rate_hz, self._source.clock_at(frame), frame)
             for point in self._points.values():
@@ -193,7 +218,7 @@ class SignalWatch(RunningWatch):
         if judged is None:
             return
         self._readings_added += 1
-        if due.assessment.state is State.NO_SIGNAL:
+        if due.assessment.state is State.NO_SIGNAL or self._stopping.is_set():
             return
         measured = {finding.key: finding.state for finding in due.assessment.condition.findings}
         added = [
@@ -207,7 +232,9 @@ class SignalWatch(RunningWatch):
         )
         self._by_history[due.point.name] = replace(judged, condition=condition)
         signs = tuple(measured_sign(finding, Place()) for finding in added)
-        self.annunciator.hear(Update(Origin.HISTORY, due.point.name, due.moment, signs, judged))
+        self.annunciator.hear(update := Update(Origin.HISTORY, due.point.name, due.moment, signs, judged))
+        unseen = tuple(replace(sign, is_seen=False) for sign in signs)
+        self._history_updates[due.point.name] = replace(update, signs=unseen)
 
 
 def open_signal(watch: AssetWatch) -> SignalSource:

@@ -29,6 +29,7 @@ from engine.workspace.assets import (
 from engine.workspace.assets.asset import Asset, Point
 from engine.workspace.assets.database import Database, looking
 from engine.workspace.assets.views import AssetSummary, History, PointSummary, Reading, Sparkline
+from engine.workspace.assets.watch_news import WatchNews
 from engine.workspace.store import Store
 
 _HISTORY = """
@@ -42,14 +43,15 @@ def overview(store: Store) -> tuple[AssetSummary, ...]:
     with looking(store) as database:
         assets = register.listed(database)
         noted = notes.notes_by_asset(database, assets)
-        summaries = [_asset_summary(database, asset, noted[asset.key]) for asset in assets]
+        news = WatchNews.of(database)
+        summaries = [_asset_summary(database, asset, noted[asset.key], news) for asset in assets]
     return tuple(sorted(summaries, key=lambda summary: summary.rank, reverse=True))
 
 
 def summary(store: Store, asset: Asset | str) -> AssetSummary:
     with looking(store) as database:
         stored = register.require(database, asset)
-        return _asset_summary(database, stored, notes.notes_of(database, stored))
+        return _asset_summary(database, stored, notes.notes_of(database, stored), WatchNews.of(database))
 
 
 def history(store: Store, asset: Asset | str, point_name: str | None) -> History:
@@ -58,7 +60,7 @@ def history(store: Store, asset: Asset | str, point_name: str | None) -> History
         noted = notes.notes_of(database, stored)
         if point_name is not None:
             head = _point_summary(database, stored, stored.point(point_name), noted)
-        elif worst := _asset_summary(database, stored, noted).worst:
+        elif worst := _asset_summary(database, stored, noted, WatchNews.of(database)).worst:
             head = _point_summary(
                 database, stored, worst.point, noted
             )  # a history ends with its last reading
@@ -110,11 +112,9 @@ def outdated_count(store: Store, asset: Asset) -> int:
     return by_settings + sum(not is_counted for _, _, is_counted in corrections.corrected(store, asset))
 
 
-def _asset_summary(database: Database, asset: Asset, noted: Sequence[Note]) -> AssetSummary:
-    now = datetime.now()
-    points = [
-        overdue.as_of(now, asset, _point_summary(database, asset, point, noted)) for point in asset.points
-    ]
+def _asset_summary(database: Database, asset: Asset, noted: Sequence[Note], news: WatchNews) -> AssetSummary:
+    now, stored = datetime.now(), (_point_summary(database, asset, point, noted) for point in asset.points)
+    points = [overdue.as_of(now, asset, news.added_to(asset, point)) for point in stored]
     return AssetSummary(asset, tuple(sorted(points, key=lambda each: each.rank, reverse=True)), tuple(noted))
 
 
