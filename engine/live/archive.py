@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from engine.errors import InputError
+from engine.live.clip_writer import ClipWriter
 from engine.live.clips import Clip
 from engine.live.recorder import Recorder
 from engine.live.ring import Ring
@@ -18,6 +19,7 @@ from engine.messages import Message
 
 BEFORE_S = 10  # of an alarm, in its clip
 AFTER_S = 5
+MOST_UNWRITTEN_BYTES = 1 << 28  # of a recording, while the disk hangs
 SPARE_S = 5  # in the ring beyond one clip, for the lead that capture has over inference
 
 
@@ -40,7 +42,9 @@ class Archive:
             round((BEFORE_S + AFTER_S + SPARE_S) * self._rate_hz), len(source.channels), source.pairs
         )
         self._recorder: Recorder | None = None
+        self._queued_bytes = self._written_bytes = 0  # ever; each is counted by one thread
         self._pending: deque[_PendingClip] = deque()
+        self._clip_writer = ClipWriter(on_disk)
         self._disk = ThreadPoolExecutor(1, "navdiag-disk")
 
     @property
@@ -58,7 +62,13 @@ class Archive:
         """Take in the next samples (frames, channels)."""
         self.ring.write(samples)
         if recorder := self._recorder:
+            self._queued_bytes += samples.nbytes
             self._disk.submit(self._record, recorder, samples)
+            if self._queued_bytes - self._written_bytes > MOST_UNWRITTEN_BYTES and not self._source.can_wait:
+                self.record_to(None)
+                self._on_disk(
+                    Message("Recording has stopped: {reason}", reason=Message("the disk is too slow"))
+                )
 
     def mark_gap(self) -> None:
         """Samples were lost. Start a new file of the recording, and skip a frame so that no window spans the gap."""
@@ -76,7 +86,9 @@ class Archive:
         return path, clip
 
     def save_clips(self, *, unfinished_too: bool) -> None:
-        """Write the clips whose last samples have arrived."""
+        """Write the clips whose last samples have arrived, and those that the disk has refused."""
+        if self._clip_writer.claim_retry():
+            self._disk.submit(self._clip_writer.retry)
         while self._pending and (unfinished_too or self.ring.end >= self._pending[0].rest.stop):
             pending = self._pending.popleft()
             if self.ring.end - self.ring.size <= pending.rest.start:  # else they would not join up
@@ -88,6 +100,7 @@ class Archive:
         """Finish the clips and the recording, and wait for the disk."""
         self.save_clips(unfinished_too=True)
         self.record_to(None)
+        self._disk.submit(self._clip_writer.retry)
         self._disk.shutdown()
 
     def _finish_clip(self, pending: _PendingClip, rest: np.ndarray) -> None:
@@ -95,16 +108,14 @@ class Archive:
         self._write_clip(pending.path, replace(pending.so_far, samples=samples))
 
     def _write_clip(self, path: Path, clip: Clip) -> None:
-        try:
-            if not len(clip.samples):
-                raise InputError(Message("Its samples were no longer in memory."), path)
-            clip.write(path)
-        except InputError as error:
-            self._on_disk(Message("A clip was lost: {reason}", reason=error.message))
-        else:
-            self._on_disk(None)
+        if len(clip.samples):
+            self._clip_writer.save(path, clip.write, clip.samples.nbytes)
+            return
+        error = InputError(Message("Its samples were no longer in memory."), path)
+        self._on_disk(Message("A clip was lost: {reason}", reason=error.message))
 
     def _record(self, recorder: Recorder, samples: np.ndarray) -> None:
+        self._written_bytes += samples.nbytes
         try:
             recorder.write(samples)
         except (OSError, InputError) as error:

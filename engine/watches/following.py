@@ -39,7 +39,7 @@ class Follower:
 
     def __init__(self, monitor: Monitor) -> None:
         self._monitor, self._task = monitor, get_task(monitor.watch.task_name)
-        self._origin, self._lock = secrets.token_hex(4), threading.Lock()
+        self._origin, self._lock = secrets.token_hex(4), threading.RLock()
         # All are by the place's name. The count is of its changes.
         self._latest: dict[str, Assessment] = {}
         self._counts: dict[str, int] = defaultdict(int)
@@ -62,6 +62,10 @@ class Follower:
     def trouble(self) -> Finding | None:
         """Why there is no current verdict."""
         status = self._monitor.status
+        if unreadable := self._monitor.unreadable:
+            return no_verdict(
+                Message("Rows not judged"), unreadable, Message("Check the program that writes the log.")
+            )
         title = Message("Source lost") if status.state is MonitorState.LOST else Message("Source stalled")
         action = Message("Check it and its connection. The watch goes on as soon as it is back.")
         return no_verdict(title, Message("{fault}.", fault=status.fault), action) if status.fault else None
@@ -107,7 +111,10 @@ class Follower:
                 self._lines[position] = lines
 
     def point_view(self, place: str, name: str) -> PointView:
-        return view_of(name, self._latest.get(place))
+        with self._lock:
+            if self.trouble:  # at once, and also what was still being judged when the source was lost
+                self.forget_the_latest()
+            return view_of(name, self._latest.get(place))
 
     def detail(self, place: str, position: int, known_revision: str) -> PointDetail | None:
         """`position` is that of the place's channel, on a signal."""

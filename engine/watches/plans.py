@@ -1,13 +1,12 @@
 """What each asset is watched by, as the workspace keeps it."""
 
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 
 from engine.condition.wording import marked_name
 from engine.core.settings import setting
-from engine.live.annunciator import AlarmRules
+from engine.live.alarm_rules import AlarmRules
 from engine.messages import Message, printable
 from engine.workspace.alarms import log
 from engine.workspace.assets import register
@@ -41,7 +40,7 @@ class WatchSettings(AlarmRules):
         False,
         Message("Record all of it"),
         Message(
-            "Keep the whole signal, within the disk budget. Alarms and readings always keep their seconds."
+            "Keep the whole signal, within the disk budget. Otherwise only alarms and readings keep some."
         ),
     )
 
@@ -92,13 +91,12 @@ def save_plan(store: Store, asset: Asset, plan: WatchPlan | None) -> None:
     if plan and not plan.is_paused:
         log.save(store, [], entries)
         return
-    title = marked_name(asset.name, is_simulated=asset.is_simulated)
     own = [
         alarm
         for alarm in log.active(store)
-        if alarm.asset_key == asset.key or (alarm.asset_key == "" and alarm.asset == title)
+        if alarm.asset_key is not None and alarm.asset_keys == {asset.key}
     ]
-    ended = [replace(alarm, cleared=datetime.now().astimezone()) for alarm in own]
+    ended = [replace(alarm, is_abandoned=True) for alarm in own]
     log.save(store, ended, entries if plan else entries | {BOOKMARKS: {asset.key: None}})
 
 

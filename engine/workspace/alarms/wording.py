@@ -41,7 +41,11 @@ def one_line(text: str, longest: int | None = None) -> str:
 def place_text(alarm: Alarm) -> str:
     """The asset and its points; or, with no asset, the source."""
     name = one_line(alarm.asset or _short_name(alarm.source), LONGEST_NAME)
-    points = [one_line(point, LONGEST_NAME) for point in alarm.points if point]
+    points = [
+        Message("channel {name}", name=point) if point.isdecimal() else one_line(point, LONGEST_NAME)
+        for point in alarm.points
+        if point
+    ]
     if len(points) > NAMED_POINTS:
         return Message("{asset}, {point} and {more} more", asset=name, point=points[0], more=len(points) - 1)
     return Message("{asset}, {points}", asset=name, points=points) if points else name
@@ -118,6 +122,8 @@ def story(logged: LoggedAlarm) -> list[str]:
     ]
     if alarm.source_time:
         details.append(Message("The source's clock: {time}", time=f"{alarm.source_time:%Y-%m-%d %H:%M:%S}"))
+    if alarm.worsened_at:
+        details.append(Message("Worse since {time}", time=f"{alarm.worsened_at:%Y-%m-%d %H:%M:%S}"))
     if alarm.value:
         details.append(_named_value(alarm))
     steps: list[tuple[datetime, str]] = [(alarm.time, Message("Raised"))]

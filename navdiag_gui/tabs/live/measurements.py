@@ -1,12 +1,12 @@
 """The newest measurements beside their limits, and what could not be checked."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 
 from engine.condition import wording
 from engine.condition.assessment import Assessment
 from engine.controllers.measurements_grid import listed_measurements, narrow_measurements_grid
 from engine.messages import Message
-from navdiag_gui.widgets.basics import Card, column, label, tooltip
+from navdiag_gui.widgets.basics import Card, FewLines, column, label, tooltip
 from navdiag_gui.widgets.grid_view import GridView
 
 TITLE = Message("Measurements")
@@ -19,10 +19,11 @@ class MeasurementPanel(Card):
     def __init__(self) -> None:
         super().__init__()
         self.table, self._heading = GridView(), label(TITLE, "heading")
-        self.unchecked = label(style="muted", wrap=True)
-        self.unchecked.setMaximumHeight(UNCHECKED_LINES * self.fontMetrics().lineSpacing() + 2)
-        self.unchecked.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.setLayout(column(self._heading, self.table, self.unchecked, margin=8, grow=self.table))
+        self.unchecked = FewLines(UNCHECKED_LINES, "muted")
+        self._nothing = label(Message("None just now."), "muted")
+        self.setLayout(
+            column(self._heading, self._nothing, self.table, self.unchecked, margin=8, grow=self.table)
+        )
         self.table.cuts_names_first = True
         self.table.setToolTip(tooltip(Message("Choose one to see its trend.")))
         self.table.row_selected.connect(
@@ -50,6 +51,7 @@ class MeasurementPanel(Card):
             self.table.verticalScrollBar().setValue(scrolled)
         else:
             self.table.show_cells((), 0, lambda line, place: None)
+        self._nothing.setVisible(row is None)
         self.unchecked.setText(unchecked)
         self.unchecked.setToolTip(tooltip(unchecked))
         self.unchecked.setVisible(bool(unchecked))

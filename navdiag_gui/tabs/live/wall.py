@@ -1,4 +1,4 @@
-"""The wall: a small tile for each watch. They keep their places, so that the eye knows where to look."""
+"""The wall: a small tile for each watch."""
 
 from collections.abc import Sequence
 
@@ -53,7 +53,9 @@ class _Painter(QStyledItemDelegate):
         paint_card(painter, card, edge, colour, is_tinted=needs_attention)
         inside = card.adjusted(STRIPE + PADDING + 2, PADDING - 1, -PADDING, -PADDING + 2)
         line = QRect(inside.left(), inside.top(), inside.width(), QFontMetrics(font).height())
-        write(painter, line, tile.name, bold(font), colours.text)
+        alarms = Message.counted("{count} alarm", "{count} alarms", tile.alarms) if tile.alarms else ""
+        taken = write(painter, line, alarms, font, colours.text, RIGHT)
+        write(painter, line.adjusted(0, 0, -taken - PADDING, 0), tile.name, bold(font), colours.text)
         line.translate(0, line.height())
         write(painter, line, tile.headline, font, colours.text)
         line.translate(0, line.height())

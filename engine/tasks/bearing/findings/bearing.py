@@ -1,6 +1,7 @@
 """A damaged bearing, in words."""
 
 from engine.condition.finding import Finding
+from engine.condition.levels import KURTOSIS
 from engine.condition.state import State
 from engine.messages import Message, sentences
 from engine.tasks.bearing.figures.evidence import envelope_chart, spectrum_chart
@@ -64,6 +65,7 @@ def _finding(analysis: Analysis, rotation: Rotation, damage: Damage) -> Finding:
             names_cause=True,
             figures=figures,
             yields_to=tuple(FAULTS),
+            measured_by=KURTOSIS.key,
         )
     seen = Message.counted(
         "The envelope shows {count} line of {symbol} at {hertz:.4g} Hz.",
