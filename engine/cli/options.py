@@ -97,6 +97,10 @@ MACHINE: OptionGroup = {
             Message("The width and spacing of channels (transmitter)."), "--channel-bandwidth", metavar="HZ"
         ),
     ],
+    "channel_centre_hz": Annotated[
+        float | None,
+        option(Message("The frequency of its channel (transmitter)."), "--channel-centre", metavar="HZ"),
+    ],
     "mask": Annotated[
         str | None,
         option(Message("A spectrum mask, such as 9k:0,11k:-20,20k:-40 (transmitter)."), metavar="HZ:DB,..."),

@@ -198,12 +198,14 @@ def _without_strays(
     """Nobody has vouched for each recording of a baseline, and one bad one must not widen its range."""
     key = tolerance.quantity.key
     measured = [each for each in healthy if key in each]
-    if 2 * len(measured) <= len(healthy) or len(healthy) - len(measured) > 1:
+    of_other_kinds = [each for each in healthy if key not in each]
+    if len(measured) <= 1 and of_other_kinds:
         return ()
     median, deviation = _centre_and_spread(np.array([each[key] for each in measured]))
     least_change = np.median([tolerance.least_change_in(each) for each in measured])
     reach = STRAY_DEVIATIONS * deviation + STRAY_CHANGES * least_change
-    return [each for each in measured if abs(each[key] - median) <= reach]
+    kept = [each for each in measured if abs(each[key] - median) <= reach]
+    return kept + of_other_kinds if len(of_other_kinds) > 1 else kept
 
 
 def _learnt_limit(quantity: Quantity, usual: float, deviation_db: float) -> Limit:

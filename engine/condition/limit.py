@@ -9,7 +9,7 @@ import numpy as np
 from engine.condition.finding import Finding
 from engine.condition.measurement import Measurement, Quantity
 from engine.condition.state import State
-from engine.core.formatting import number_text
+from engine.core.formatting import USUAL_DIGITS, digits_to_tell, number_text
 from engine.errors import InputError
 from engine.messages import Message
 
@@ -162,12 +162,15 @@ class Limit:
         if state is State.GOOD:
             return None
         level = self.level_of(state) or 0
+        if measurement.is_in_noise:
+            return self._hidden_by_noise(measurement)
+        digits = digits_to_tell(measurement.value, level)
         evidence = Message(
             "{quantity} is {value}, past the {level_name} of {level} ({limit}).",
             quantity=self.quantity.title,
-            value=amount(measurement.value, self.quantity.unit),
+            value=amount(measurement.value, self.quantity.unit, digits),
             level_name=_PASSED[state],
-            level=amount(level, self.quantity.unit),
+            level=amount(level, self.quantity.unit, digits),
             limit=self.title,
         )
         excess = abs(measurement.value - level) / (abs(level) or 1)
@@ -176,6 +179,19 @@ class Limit:
         else:
             title = Message("{quantity} is high", quantity=self.quantity.title)
         return Finding(self.key, state, title, evidence, ACTIONS[state], weight=excess)
+
+    def _hidden_by_noise(self, measurement: Measurement) -> Finding:
+        title, floor = self.quantity.title, amount(measurement.value, self.quantity.unit)
+        evidence = Message(
+            "{quantity} is lost in noise of {floor}, which is past its limit ({limit}).",
+            quantity=title,
+            floor=floor,
+            limit=self.title,
+        )
+        action = Message("Record for longer, or with less noise.")
+        return Finding(
+            self.key, State.WATCH, Message("{quantity} not tested", quantity=title), evidence, action
+        )
 
 
 def at_its_worst(
@@ -202,9 +218,9 @@ def no_such_measurement(key: str, keys: Sequence[str]) -> InputError:
     )
 
 
-def amount(value: float, unit: str) -> str:
+def amount(value: float, unit: str, digits: int = USUAL_DIGITS) -> str:
     """A number with its unit, if it has one."""
-    number = number_text(value)
+    number = number_text(value, digits)
     return Message("{number} {unit}", number=number, unit=unit) if unit else number
 
 
@@ -247,7 +263,8 @@ def typed_level(level: Level) -> str:
 def level_text(level: Level) -> str:
     """As it is read."""
     if isinstance(level, tuple):
-        return Message("{low} to {high}", low=number_text(level[0]), high=number_text(level[1]))
+        low, high = (number_text(each, digits_to_tell(*level)) for each in level)
+        return Message("{low} to {high}", low=low, high=high)
     return "–" if level is None else number_text(level)
 
 

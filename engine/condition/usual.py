@@ -1,12 +1,13 @@
 """The usual range of a measurement that should stay as it is, such as a transmitter's power or frequency.
 
-A baseline and a model learn it alike. The rules:
+A model learns it from its healthy class, and a baseline from its recordings less any strays. The rules:
 
 1. The range holds every good value, and a margin on each side on which a change is for the worse.
 2. The margin grows with the spread of those values, and with how few they are. It is never under the least change
    that matters.
 3. Past the margin is `watch`, and past three margins `alert`.
 4. A value that is only the noise of the capture passes no limit.
+5. If what every good recording had can no longer be measured, the signal has become another kind.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -21,13 +22,13 @@ from engine.condition.state import State
 from engine.messages import Message
 
 MARGIN_DEVIATIONS = 1.5
-FEW_VALUES = (
-    8  # few values understate the spread, so the margin has this many deviations more, over their number
-)
+# Few values understate the spread, so the margin has this many deviations more, over their number.
+FEW_VALUES = 8
 ALERT_MARGINS = 3
 KIND_KEY = "kind_of_signal"
 
-UsualRange = tuple[float, float, float]  # the lowest and the highest good value, and the margin
+# The lowest and the highest good value; the margin; and the share of the good recordings in which it was measured.
+UsualRange = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
@@ -47,16 +48,16 @@ class Tolerance:
 def usual_ranges(
     tolerances: Sequence[Tolerance], good: Sequence[Mapping[str, float]]
 ) -> dict[str, UsualRange]:
-    """By key, of each measurement that all the `good` recordings have."""
+    """By key, of each measurement that any of the `good` recordings has. A transmitter may have several modes."""
     ranges = {}
     for tolerance in tolerances:
         key = tolerance.quantity.key
-        if good and all(key in each for each in good):
-            values = np.array([each[key] for each in good])
+        if measured := [each for each in good if key in each]:
+            values = np.array([each[key] for each in measured])
             spread = values.std(ddof=1) if len(values) > 1 else 0.0
-            least = np.median([tolerance.least_change_in(each) for each in good])
+            least = np.median([tolerance.least_change_in(each) for each in measured])
             margin = max(least, (MARGIN_DEVIATIONS + FEW_VALUES / len(values)) * spread)
-            ranges[key] = float(values.min()), float(values.max()), float(margin)
+            ranges[key] = float(values.min()), float(values.max()), float(margin), len(measured) / len(good)
     return ranges
 
 
@@ -70,7 +71,11 @@ class Usual:
     @classmethod
     def of(cls, tolerances: Sequence[Tolerance], ranges: Mapping[str, UsualRange], title: str) -> "Usual":
         """`title` says what they were learnt from."""
-        learnt = [each for each in tolerances if each.quantity.key in ranges]
+        learnt = [
+            replace(each, marks_the_kind=each.marks_the_kind and ranges[each.quantity.key][-1] == 1)
+            for each in tolerances
+            if each.quantity.key in ranges
+        ]
         return cls(
             learnt,
             {each.quantity.key: _limit(each.quantity, ranges[each.quantity.key], title) for each in learnt},
@@ -90,7 +95,7 @@ NOTHING_LEARNT = Usual((), {})
 
 
 def _limit(quantity: Quantity, usual: UsualRange, title: str) -> Limit:
-    lowest, highest, margin = usual
+    lowest, highest, margin, _ = usual
     digits = 1 - int(np.floor(np.log10(margin)))  # enough to show a tenth of the margin
     ceilings = (round(highest + margin, digits), round(highest + ALERT_MARGINS * margin, digits), None)
     floors = (round(lowest - margin, digits), round(lowest - ALERT_MARGINS * margin, digits), None)

@@ -4,6 +4,7 @@ import math
 
 from engine.messages import Message
 
+USUAL_DIGITS, MOST_DIGITS = 4, 13
 WHOLE_NUMBERS = (1e4, 1e12)  # sizes shown in full, where four significant digits would need an exponent
 UNPREFIXED = (0.1, 1e5)  # sizes that are easy to read with no SI prefix
 SI_PREFIXES = {-4: "p", -3: "n", -2: "µ", -1: "m", 0: "", 1: "k", 2: "M", 3: "G", 4: "T"}  # by power of 1000
@@ -16,10 +17,18 @@ class Exact(float):
 Cell = str | int | float | None  # of a table. Text may be a message.
 
 
-def number_text(value: float) -> str:
-    """Four significant digits, with no exponent for everyday sizes."""
+def number_text(value: float, digits: int = USUAL_DIGITS) -> str:
+    """To so many significant digits, with no exponent for everyday sizes."""
     smallest, largest = WHOLE_NUMBERS
-    return f"{value:,.0f}" if smallest <= abs(value) < largest else f"{value:.4g}"
+    if not smallest <= abs(value) < largest:
+        return f"{value:.{digits}g}"
+    return f"{value:,.{max(0, digits - 1 - int(math.log10(abs(value))))}f}"
+
+
+def digits_to_tell(one: float, other: float) -> int:
+    """How many significant digits two numbers need, so as not to read the same."""
+    enough = range(USUAL_DIGITS, MOST_DIGITS)
+    return next((n for n in enough if number_text(one, n) != number_text(other, n)), USUAL_DIGITS)
 
 
 def quantity(value: float, unit: str, digits: int = 6) -> str:

@@ -10,9 +10,8 @@ import numpy as np
 
 COMPLEX_NAME = "I/Q"
 PART_NAMES = ("I", "Q")
-JOINING_SIGN = (
-    "+"  # as in `1+2`, which names the complex signal whose I is channel 1 and whose Q is channel 2
-)
+# As in `1+2`, which names the complex signal whose I is channel 1 and whose Q is channel 2.
+JOINING_SIGN = "+"
 # A part is named by a word of its own, as in `I`, `tx_i`, `I1` or `Real part`.
 _PART = re.compile(r"(?<![a-z])(i|q|re|im|real|imag|imaginary|in.?phase|quadrature)(?![a-z])", re.IGNORECASE)
 _QUADRATURE_WORDS = ("q", "im", "imag", "imaginary", "quadrature")

@@ -28,7 +28,7 @@ from navdiag_gui.widgets.dialog import Dialog
 from navdiag_gui.widgets.settings_form import SettingsForm
 
 SPEED, NUMBER = "rpm", "designation"
-RADIO = ("channel_bandwidth_hz", "mask", "drive")
+RADIO = ("channel_bandwidth_hz", "channel_centre_hz", "mask", "drive")
 # In reading order, two to a row. The Tab key takes the same order.
 GROUPS = {
     Message("Speed"): (SPEED, "pulses_per_turn"),

@@ -160,4 +160,5 @@ def _sped_up(curve: Curve, ratio: float) -> Curve:
         frequency_hz=curve.frequency_hz * ratio,
         peaks=curve.peaks * [ratio, 1, 1],
         bin_hz=curve.bin_hz * ratio,
+        density=curve.density / ratio,
     )

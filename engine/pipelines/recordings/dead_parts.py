@@ -9,9 +9,8 @@ from engine.evaluation.verdicts import NO_SIGNAL
 from engine.messages import Message
 from engine.pipelines.recordings.stream import has_signal
 
-DEAD_SHARE = (
-    0.05  # of the other part's power: 13 dB under it, where a working radio's parts differ by a decibel
-)
+# Of the other part's power: 13 dB under it, where a working radio's parts differ by a decibel.
+DEAD_SHARE = 0.05
 STRETCHES = 16  # of a span, in each of which a part may be flat
 SHORTEST_STRETCH = 256  # samples
 BUSY_SHARE = 0.3  # of a part's greatest swing. Between bursts, both parts may rightly be flat.

@@ -11,8 +11,10 @@ from engine.condition.limit import Level, Limit, no_such_measurement
 from engine.data.discovery import find_examples
 from engine.data.examples import Example
 from engine.data.options import ImportOptions
+from engine.errors import InputError
 from engine.evaluation.metrics import Evaluation
 from engine.figures.types import Evidence, Figure
+from engine.messages import Message
 from engine.model.model import Model
 from engine.model.task import Task
 from engine.pipelines.pipeline import Assessed, Failure, Per, Pipeline, Predictions, attempt_each
@@ -60,7 +62,15 @@ class RecordingPipeline(Pipeline[Example, Diagnosis]):
         quantities = {quantity.key: quantity for quantity in self.task.instrument.quantities}
         if key not in quantities:
             raise no_such_measurement(key, list(quantities))
-        return Limit.from_user(quantities[key], levels)
+        limit, watched = Limit.from_user(quantities[key], levels), self.task.watched
+        is_two_sided = watched and any(
+            each.quantity.key == key and each.quantity.worse_when is None for each in watched.tolerances
+        )
+        if is_two_sided and limit.floors is None and sum(level is not None for level in levels) == 1:
+            raise InputError(
+                Message("{key} can be too low or too high. Give its level as a range, LOW:HIGH.", key=key)
+            )
+        return limit
 
     def assess(
         self, model: Model | None, source: Example, limits: Sequence[Limit], progress: Progress

@@ -14,11 +14,12 @@ from engine.messages import Message
 from engine.model.model import Model
 from engine.pipelines.recordings.stream import sampled_features
 from engine.progress import Progress
-from engine.tasks.transmitter.measurements.analysis import Analysis, Kind
+from engine.tasks.transmitter.measurements.analysis import Analysis
 from engine.tasks.transmitter.measurements.cycle import Cycle, averaged_cycle
+from engine.tasks.transmitter.measurements.kind import Kind
 from engine.tasks.transmitter.measurements.mask import MaskTest
 from engine.tasks.transmitter.measurements.symbols import symbols_in
-from engine.tasks.transmitter.measurements.tones import Measurements
+from engine.tasks.transmitter.measurements.tones import ToneFit
 from engine.tasks.transmitter.measurements.transfer import Transfer
 from engine.tasks.transmitter.paper import SampleClassifier
 
@@ -75,7 +76,7 @@ def spectrum_chart(analysis: Analysis) -> Chart:
     )
 
 
-def _markers(measured: Measurements, samples: int, centre_hz: float) -> tuple[Marker, ...]:
+def _markers(measured: ToneFit, samples: int, centre_hz: float) -> tuple[Marker, ...]:
     """The first tone, and every other line that stands out of the noise."""
     least_power = STANDS_OUT * 2 * measured.noise_power / samples
     markers = [

@@ -21,6 +21,12 @@ class Radio(Settings):
         unit="Hz",
         low=1e-3,
     )
+    channel_centre_hz: float | None = setting(
+        None,
+        Message("Channel frequency"),
+        Message("Where the transmitter should be. Without it, the mask and the ACPR follow the signal."),
+        unit="Hz",
+    )
     mask: str | None = setting(
         None,
         Message("Spectrum mask"),
@@ -34,6 +40,10 @@ class Radio(Settings):
         Message("Drive"),
         Message("The amplifier's input, for AM/AM and AM/PM: a channel of the capture, or a file beside it."),
     )
+
+    @property
+    def states_a_channel(self) -> bool:
+        return self.channel_bandwidth_hz is not None or self.channel_centre_hz is not None
 
     @model_validator(mode="after")
     def _check_the_mask(self) -> Self:

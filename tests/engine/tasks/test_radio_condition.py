@@ -108,10 +108,10 @@ def test_a_users_ceiling_does_not_hide_the_learnt_floor(example_model, tmp_path)
         tmp_path / "a.wav", TransmitterSimulator("normal", 1).read(10_240) / 100, RATE_HZ, "FLOAT"
     )
     row = api.assess(
-        "transmitter", tmp_path / "a.wav", example_model, limits={"power_db": (0, None, None)}
+        "transmitter", tmp_path / "a.wav", example_model, limits={"power_db": (0, 3, None)}
     ).worst
     assert row.condition.keys == ("power_db",)
-    later = api.user_limits("transmitter", {"power_db": (5, None, None)})
+    later = api.user_limits("transmitter", {"power_db": (5, 8, None)})
     assert under_limits(row, get_task("transmitter"), later).condition.keys == ("power_db",)
 
 
@@ -128,7 +128,9 @@ def test_a_model_that_does_not_suit_leaves_spectrum_and_measurements(example_mod
 
 
 def test_inspect_and_assess_give_one_value(shared):
-    for path in (shared / "formats/scope").glob("[sr]i*[EB].csv"):
+    paths = list((shared / "formats/scope").glob("[sr]i*[EB].csv"))
+    assert paths
+    for path in paths:
         row, (inspection,) = api.assess("transmitter", path).rows[0], api.inspect("transmitter", path)
         shown = {detail.text: detail.value for detail in inspection.evidence.details}
         assert {each.quantity.title: each.value for each in row.measurements}.items() <= shown.items()

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from engine.condition.finding import Finding
 from engine.condition.instrument import Observation, Span, Watched
 from engine.condition.levels import RMS, USUAL_SPAN_S, band_levels
 from engine.condition.limit import Limit, Origin
 from engine.condition.measurement import BandLevels
+from engine.condition.state import State
 from engine.condition.usual import Tolerance
 from engine.core.formatting import quantity
 from engine.core.settings import Settings
@@ -15,18 +17,22 @@ from engine.figures.types import Detail, Evidence
 from engine.messages import Message
 from engine.tasks.transmitter.figures import capture_figures
 from engine.tasks.transmitter.measurements import quantities as q
-from engine.tasks.transmitter.measurements.analysis import Analysis, Kind
+from engine.tasks.transmitter.measurements.analysis import Analysis
+from engine.tasks.transmitter.measurements.kind import Kind
 from engine.tasks.transmitter.settings import radio_of
 
+LEAST_IQ_CHANGE_HZ = 1.0  # for a carrier at the centre, of whose offset 1% is nothing
 MASK_LIMIT = Limit(q.MASK_MARGIN, (None, 0.0, None), Origin.STANDARD, Message("your mask"))
 
 
 def _least_change_of_frequency(values: Mapping[str, float]) -> float:
     """1% of it, or for I/Q of its offset from the centre. A wide signal's is known to 2% of its width."""
     offset_hz = values.get(q.FROM_CENTRE.key, values[q.FREQUENCY.key])
-    return max(0.01 * abs(offset_hz), 0.02 * values.get(q.OCCUPIED_BANDWIDTH.key, 0), 1e-3)
+    least_hz = LEAST_IQ_CHANGE_HZ if q.FROM_CENTRE.key in values else 1e-3
+    return max(0.01 * abs(offset_hz), 0.02 * values.get(q.OCCUPIED_BANDWIDTH.key, 0), least_hz)
 
 
+_CAUSES_OF_IMPURITY = (q.THD.key, q.IMAGE.key, q.CARRIER_LEAK.key, q.IM3.key, q.SNR.key)
 # Each has the least change that matters, however steady the good captures were.
 TOLERANCES = (
     Tolerance(q.POWER, 1.5),
@@ -34,14 +40,16 @@ TOLERANCES = (
     Tolerance(q.OFFSET, lambda values: 0.1 * values[RMS.key]),
     Tolerance(q.THD, 4.0, marks_the_kind=True),
     Tolerance(q.SNR, 3.0),
-    Tolerance(q.SFDR, 4.0, yields_to=(q.THD.key, q.IMAGE.key, q.CARRIER_LEAK.key, q.IM3.key, q.SNR.key)),
+    Tolerance(q.SFDR, 4.0, yields_to=_CAUSES_OF_IMPURITY),
+    Tolerance(q.SINAD, 4.0, marks_the_kind=True, yields_to=(*_CAUSES_OF_IMPURITY, q.SFDR.key)),
     Tolerance(q.IM3, 4.0, marks_the_kind=True),
     Tolerance(
         q.OCCUPIED_BANDWIDTH, lambda values: 0.1 * values[q.OCCUPIED_BANDWIDTH.key], marks_the_kind=True
     ),
     Tolerance(q.ACPR_LOWER, 3.0),
     Tolerance(q.ACPR_UPPER, 3.0),
-    Tolerance(q.IMAGE, 8.0),
+    Tolerance(q.FAR_POWER, 3.0, yields_to=(q.ACPR_LOWER.key, q.ACPR_UPPER.key)),
+    Tolerance(q.IMAGE, 8.0, marks_the_kind=True),  # a very strong one is taken for a signal on one axis
     Tolerance(q.CARRIER_LEAK, 8.0),  # these two swing by several dB with the symbols that are sent
     Tolerance(q.RAIL_BALANCE, 0.5),
     Tolerance(q.REPETITION, lambda values: 0.01 * values[q.REPETITION.key], marks_the_kind=True),
@@ -65,11 +73,13 @@ class RadioTestSet:
     def observe(self, span: Span, limits: Mapping[str, Limit]) -> Observation:
         analysis = Analysis(span)
         measurements, figures = analysis.measurements(), capture_figures(analysis)
+        measured = {each.key for each in measurements}
         if analysis.mask_test and analysis.mask_test.margin_db <= 0:
             figures = (figures[1], figures[0], *figures[2:])
         return Observation(
             measurements,
-            unchecked=tuple(_unchecked(analysis, {each.key for each in measurements})),
+            findings=tuple(_untested(limits, measured)),
+            unchecked=tuple(_unchecked(analysis, measured)),
             figures=figures,
             spectrum=_coarse_spectrum(analysis),
             account=Evidence(_signal_words(analysis), tuple(_details(analysis))),
@@ -84,6 +94,22 @@ def _coarse_spectrum(analysis: Analysis) -> BandLevels:
     return band_levels(powers, analysis.scale, analysis.span.sample_rate_hz / 2)
 
 
+def _untested(limits: Mapping[str, Limit], measured: set[str]) -> Iterator[Finding]:
+    """A gross fault is one reason why something cannot be measured, so this must not pass for good."""
+    for key, limit in limits.items():
+        if key not in measured:
+            title = limit.quantity.title
+            evidence = Message(
+                "{quantity} has a limit, and could not be measured in this capture.", quantity=title
+            )
+            action = Message(
+                "Look at the spectrum. If the limit is for another kind of signal, take it away."
+            )
+            yield Finding(
+                key, State.WATCH, Message("{quantity} not tested", quantity=title), evidence, action
+            )
+
+
 def _unchecked(analysis: Analysis, measured: set[str]) -> Iterator[str]:
     radio = analysis.radio
     if radio.mask and analysis.mask_test is None:
@@ -96,6 +122,12 @@ def _unchecked(analysis: Analysis, measured: set[str]) -> Iterator[str]:
         yield Message(
             "An adjacent channel was not measured: it lies outside the captured band, or the capture is too short "
             "to resolve it."
+        )
+    is_held_to_a_channel = radio.mask or radio.channel_bandwidth_hz
+    if is_held_to_a_channel and radio.channel_centre_hz is None and analysis.channel.middle_hz:
+        yield Message(
+            "Whether it is in its own channel was not checked: the channel was taken to lie about the signal. "
+            "Give the channel's frequency."
         )
     if radio.drive and analysis.drive is None:
         yield Message(
@@ -114,7 +146,7 @@ def _signal_words(analysis: Analysis) -> Message:
     lines, centre_hz = analysis.lines, analysis.span.centre_hz
     if analysis.kind is Kind.CARRIER:
         return Message(
-            "A carrier at the very centre, which hides its own image and leakage. Tune beside it to see them."
+            "A carrier at the centre, which hides its own image and leakage. Tune beside it to see them."
         )
     if analysis.kind is Kind.MODULATED:
         return Message("A modulated or noisy signal, with no steady tone: THD and SINAD do not apply.")

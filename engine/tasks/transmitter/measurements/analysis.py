@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
@@ -16,6 +15,7 @@ from engine.dsp.fourier import power
 from engine.dsp.spectrum import decibels
 from engine.tasks.transmitter.measurements import quantities as q
 from engine.tasks.transmitter.measurements.bands import BODY_SHARE, OCCUPIED_SHARE, Band, Survey
+from engine.tasks.transmitter.measurements.kind import CentreLine, Kind, kind_of
 from engine.tasks.transmitter.measurements.mask import Mask, MaskTest
 from engine.tasks.transmitter.measurements.quadrature import (
     image_by_chance,
@@ -34,23 +34,11 @@ from engine.tasks.transmitter.settings import radio_of
 
 FITTED_SAMPLES = 1 << 16  # the most that one fit takes
 # A channel of such a name is the amplifier's input. It is what the output is held against, and is not judged.
-DRIVE_NAME = re.compile(r"(pa[ _]?)?(drive|input|in|ref|reference|激励|输入)([ _]?(iq|i/q|i\+jq))?")
-# A signal is pulsed if the loudest quarter of so many pieces has this share of its energy. Two tones have 0.48.
-PIECES, PULSED_SHARE = 32, 0.75
+DRIVE_NAME = re.compile(r"(drive|激励|pa[ _]?(drive|in|input))([ _]?(iq|i/q|i\+jq))?")
 # A tone whose SFDR is below this has sidebands or spurs that count towards its 99% bandwidth.
 WIDENED_BELOW_DB = 20.0
-MOST_LEAKAGE = (
-    100  # times a tone's power. Beyond that, the centre holds the carrier, and the tone is its spur.
-)
 TUNED_WITHIN = 0.1  # of a channel's width
 NEAR_THE_CENTRE_BINS = 16  # these show the density against which leakage must stand out
-
-
-class Kind(Enum):
-    TONES = auto()  # one or two
-    CARRIER = auto()  # I/Q that is tuned to the carrier itself, which is then a constant
-    MODULATED = auto()
-    PULSES = auto()
 
 
 class Analysis:
@@ -69,9 +57,6 @@ class Analysis:
         self.scale = float(np.abs(centred).max())
         centred /= self.scale
         self._centred = centred.astype(np.complex64 if self.is_complex else np.float32, copy=False)
-        self._mean_over_the_rest = abs(self.mean / self.scale) ** 2 / float(
-            power(self._centred).mean()
-        )  # in power
         self._signal = self._centred + self.mean / self.scale if self.is_complex else self._centred
         self.survey = Survey.of(self._signal, span.sample_rate_hz)
         last_start = max(0, len(centred) - FITTED_SAMPLES)
@@ -79,16 +64,11 @@ class Analysis:
         self._fitted = slice(start, start + FITTED_SAMPLES)
         self.fitted_samples = span.samples[self._fitted]
         self.lines = measure(self.fitted_samples, span.sample_rate_hz)
+        self._centre = CentreLine.of(self.fitted_samples, span.sample_rate_hz) if self.is_complex else None
 
     @cached_property
     def kind(self) -> Kind:
-        is_pulsed = self._is_pulsed()
-        has_tones = self.lines.is_steady and not is_pulsed
-        if self.is_complex and self._mean_over_the_rest > (MOST_LEAKAGE if has_tones else 1):
-            return Kind.CARRIER
-        if has_tones:
-            return Kind.TONES
-        return Kind.PULSES if is_pulsed or self.lines.repetition_hz else Kind.MODULATED
+        return kind_of(self._centred, self.lines, self._centre)
 
     @cached_property
     def occupied(self) -> Band:
@@ -99,11 +79,16 @@ class Analysis:
         """The signal's frequency, or for I/Q its distance from the centre. Of two tones, it is their mean."""
         if self.kind is Kind.TONES:
             return float(self.lines.lines_hz[: self.lines.tones].mean())
-        return 0.0 if self.kind is Kind.CARRIER else self.survey.band_holding(BODY_SHARE).middle_hz
+        if self._centre and self.kind is Kind.CARRIER:
+            return self._centre.offset_hz
+        return self.survey.band_holding(BODY_SHARE).middle_hz
 
     @cached_property
     def channel(self) -> Band:
-        """I/Q that is tuned to its channel has that at its centre. Otherwise it lies about the signal."""
+        """Where the user says. Otherwise it lies about the signal, or at the centre of I/Q that is tuned to it."""
+        if self.radio.channel_centre_hz is not None:
+            middle_hz = self.radio.channel_centre_hz - self.span.centre_hz
+            return Band(middle_hz, self.radio.channel_bandwidth_hz or self.occupied.width_hz)
         if (width_hz := self.radio.channel_bandwidth_hz) is None:
             return Band(self.offset_hz, self.occupied.width_hz) if self.kind is Kind.TONES else self.occupied
         is_tuned = self.survey.is_tuned_to(width_hz) or abs(self.offset_hz) < TUNED_WITHIN * width_hz
@@ -113,7 +98,7 @@ class Analysis:
     def mask_test(self) -> MaskTest | None:
         if not self.radio.mask:
             return None
-        middle_hz = self.channel.middle_hz if self.radio.channel_bandwidth_hz else self.offset_hz
+        middle_hz = self.channel.middle_hz if self.radio.states_a_channel else self.offset_hz
         return Mask.parse(self.radio.mask).test(self.survey.spectrum, middle_hz)
 
     @cached_property
@@ -140,13 +125,6 @@ class Analysis:
         finite = (each for each in measured if np.isfinite(each.value))
         return tuple(sorted(finite, key=lambda each: q.QUANTITIES.index(each.quantity)))
 
-    def _is_pulsed(self) -> bool:
-        length = len(self._centred) // PIECES
-        if length < 2 or self.lines.is_nearly_pure:
-            return False
-        energies = np.sort(power(self._centred[: PIECES * length]).reshape(PIECES, length).sum(1))
-        return bool(energies[-PIECES // 4 :].sum() > PULSED_SHARE * energies.sum())
-
     @property
     def _is_baseband_pulse(self) -> bool:
         """Such a one has no carrier, and so no frequency and no channel."""
@@ -169,8 +147,8 @@ class Analysis:
             yield q.REPETITION.of(self.lines.repetition_hz)
 
     def _of_tones(self) -> Iterator[Measurement]:
-        if self.kind is Kind.CARRIER:
-            yield q.SINAD.of(10 * np.log10(self._mean_over_the_rest))
+        if self._centre and self.kind is Kind.CARRIER:
+            yield q.SINAD.of(10 * np.log10(self._centre.over_the_rest))
         if self.kind is not Kind.TONES:
             return
         lines = self.lines
@@ -189,9 +167,12 @@ class Analysis:
 
     def _of_bands(self) -> Iterator[Measurement]:
         """A bare tone has no width of its own, so it has a channel only if the user states one."""
-        is_bare = self.kind is Kind.CARRIER or (
-            self.kind is Kind.TONES and self.lines.tones == 1 and self.lines.sfdr_db > WIDENED_BELOW_DB
-        )
+        if self._centre and self.kind is Kind.CARRIER:
+            is_bare = self._centre.over_the_rest > 10 ** (WIDENED_BELOW_DB / 10)
+        else:
+            is_bare = (
+                self.kind is Kind.TONES and self.lines.tones == 1 and self.lines.sfdr_db > WIDENED_BELOW_DB
+            )
         if not is_bare:
             yield q.OCCUPIED_BANDWIDTH.of(self.occupied.width_hz)
         is_modulated = self.kind in (Kind.MODULATED, Kind.PULSES) and not self._is_baseband_pulse
@@ -199,6 +180,8 @@ class Analysis:
             for quantity, side in ((q.ACPR_LOWER, -1), (q.ACPR_UPPER, 1)):
                 if (ratio_db := self.survey.adjacent_power_db(self.channel, side)) is not None:
                     yield quantity.of(ratio_db)
+            if (ratio_db := self.survey.far_power_db(self.channel)) is not None:
+                yield q.FAR_POWER.of(ratio_db)
 
     def _of_iq(self) -> Iterator[Measurement]:
         if not self.is_complex or self.kind is Kind.CARRIER:
@@ -209,7 +192,8 @@ class Analysis:
         spectrum, samples = self.survey.spectrum, len(self._centred)
         near = np.argsort(np.abs(spectrum.frequency_hz))[:NEAR_THE_CENTRE_BINS]
         leak_by_chance = float(np.median(spectrum.psd[near]) / spectrum.psd.mean()) / samples
-        yield _ratio(q.CARRIER_LEAK, self._mean_over_the_rest, leak_by_chance)
+        leak = abs(self.mean / self.scale) ** 2 / float(power(self._centred).mean())
+        yield _ratio(q.CARRIER_LEAK, leak, leak_by_chance)
         if (image := image_of_modulation(self._centred)) is not None:
             yield _ratio(q.IMAGE, image, image_by_chance(spectrum, samples))
 

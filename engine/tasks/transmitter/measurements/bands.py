@@ -12,12 +12,8 @@ SHORTEST_FRAME = 256
 FRAME_SHARE = 0.3  # of the span, at most, so that several frames are averaged
 LINE_BINS = 4  # on each side of its peak, these hold a line and most of what the taper spreads
 OCCUPIED_SHARE = 0.99
-BODY_SHARE = (
-    0.8  # the middle of so much of the power is the signal's frequency, which noise then moves little
-)
-TUNED_SHARE = (
-    0.9  # with so much of the power in the channel about its centre, a capture is tuned to that channel
-)
+BODY_SHARE = 0.8  # the middle of so much of the power is the signal's frequency, which noise moves little
+TUNED_SHARE = 0.9  # with so much of the power in the channel about its centre, a capture is tuned to it
 
 
 @dataclass(frozen=True)
@@ -86,6 +82,15 @@ class Survey:
         if not self.covers(channel.moved(side)) or channel.width_hz < 2 * LINE_BINS * self.bin_hz:
             return None
         return float(decibels(np.array(self.power_in(channel.moved(side)) / self.power_in(channel))))
+
+    def far_power_db(self, channel: Band) -> float | None:
+        """All that lies beyond the adjacent channels, against this one's. None if the capture has nothing there."""
+        is_far = np.abs(self.spectrum.frequency_hz - channel.middle_hz) > 1.5 * channel.width_hz
+        if not is_far.any() or channel.width_hz < 2 * LINE_BINS * self.bin_hz:
+            return None
+        return float(
+            decibels(self.spectrum.psd[is_far].sum() * self.bin_hz / np.array(self.power_in(channel)))
+        )
 
     @property
     def _edges_hz(self) -> np.ndarray:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.tasks.transmitter.measurements.tones import Measurements
+from engine.tasks.transmitter.measurements.tones import ToneFit
 
 CYCLE_POINTS = 48
 
@@ -18,7 +18,7 @@ class Cycle:
     sine: np.ndarray  # the fitted one
 
 
-def averaged_cycle(samples: np.ndarray, sample_rate_hz: float, measured: Measurements) -> Cycle:
+def averaged_cycle(samples: np.ndarray, sample_rate_hz: float, measured: ToneFit) -> Cycle:
     """Lay all the cycles of `samples` over one another. `measured` must be of the same samples."""
     time_s = (np.arange(len(samples)) - (len(samples) - 1) / 2) / sample_rate_hz
     # The phase is a cosine's, and a sine rises through zero a quarter of a turn earlier.

@@ -18,6 +18,7 @@ PAPR = Quantity("papr_db", Message("PAPR"), "dB")
 OCCUPIED_BANDWIDTH = Quantity("occupied_bandwidth_hz", Message("Occupied bandwidth"), "Hz")
 ACPR_LOWER = Quantity("acpr_lower_db", Message("ACPR, lower"), "dB")
 ACPR_UPPER = Quantity("acpr_upper_db", Message("ACPR, upper"), "dB")
+FAR_POWER = Quantity("far_power_db", Message("Power beyond the adjacent channels"), "dB")
 IMAGE = Quantity("image_db", Message("Image"), "dB")
 CARRIER_LEAK = Quantity("carrier_leak_db", Message("Carrier leakage"), "dB")
 RAIL_BALANCE = Quantity("rail_balance_db", Message("Peak of Q against I"), "dB", worse_when=None)
@@ -29,6 +30,6 @@ PHASE_SHIFT = Quantity("am_pm_deg", Message("AM/PM phase shift"), "°", worse_wh
 
 QUANTITIES = (
     *(POWER, FREQUENCY, FROM_CENTRE, THD, SINAD, SNR, SFDR, IM3, IM2, PAPR),
-    *(OCCUPIED_BANDWIDTH, ACPR_LOWER, ACPR_UPPER, MASK_MARGIN, IMAGE, CARRIER_LEAK, RAIL_BALANCE),
+    *(OCCUPIED_BANDWIDTH, ACPR_LOWER, ACPR_UPPER, FAR_POWER, MASK_MARGIN, IMAGE, CARRIER_LEAK, RAIL_BALANCE),
     *(GAIN, COMPRESSION, PHASE_SHIFT, REPETITION, OFFSET, RMS),
 )

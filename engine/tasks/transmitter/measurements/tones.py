@@ -49,6 +49,7 @@ FLOOR_OVER_NOISE = 5  # noise alone gives a line this strong once in 400 fits
 CLEAR_OF_NOISE = 20  # times the noise in one line. The highest of 65,536 bins of noise reaches about 14.
 SECOND_TONE_DB = -10  # a weaker tone is a spur
 SECOND_TONE_BINS = 3  # a nearer one is the first tone's own drift
+SIDEBAND_DB = -6  # against the weaker of two tones. Even a hard limiter's products are only at −9.5 dB.
 STEADY_SHARE = 0.4  # of the power; with less in its lines, a signal has no steady tone
 # Two lines are neighbours in a comb if they lie this near a whole multiple of their spacing,
 COMB_TOLERANCE = 0.02
@@ -62,7 +63,7 @@ LEAST_RATIO = 1e-20
 
 
 @dataclass(frozen=True, eq=False)
-class Measurements:
+class ToneFit:
     """Powers are of the samples less their mean. Frequencies are where the lines appear after sampling."""
 
     lines: tuple[Line, ...]  # the tone or tones, then their products
@@ -97,6 +98,14 @@ class Measurements:
         """Whether enough of the power is in one tone and its harmonics, or in two tones, to measure them."""
         wanted = self.powers.sum() if self.tones == 1 else self.powers[: self.tones].sum()
         return bool(wanted > STEADY_SHARE * (self.powers.sum() + self.noise_power))
+
+    @property
+    def has_sidebands(self) -> bool:
+        """Whether the two strongest lines are two of several, as in AM and FM."""
+        if self.tones == 1:
+            return False
+        third = max(self.powers[2:].max(), self.spur_power, self.leak_power)
+        return bool(third > 10 ** (SIDEBAND_DB / 10) * self.powers[:2].min())
 
     @property
     def repetition_hz(self) -> float | None:
@@ -175,7 +184,7 @@ class _Fit:
     offset: complex
 
 
-def measure(samples: np.ndarray, sample_rate_hz: float) -> Measurements:
+def measure(samples: np.ndarray, sample_rate_hz: float) -> ToneFit:
     """Fit one tone and its harmonics to `samples` or, if a second tone is nearly as strong, two and their products."""
     is_complex = np.iscomplexobj(samples)
     row = samples[None].astype(complex if is_complex else float)
@@ -197,7 +206,7 @@ def measure(samples: np.ndarray, sample_rate_hz: float) -> Measurements:
     noise_in_line = float(np.median(periodograms(fit.residual, 1.0))) / np.log(2) / len(samples)
     powers = np.maximum(np.abs(fit.amplitudes) ** 2 / sides - noise_in_line, FAINTEST_SHARE * noise_in_line)
     appearing = complex_tones.wrapped if is_complex else aliased
-    return Measurements(
+    return ToneFit(
         lines=fit.lines,
         lines_hz=appearing(fit.frequencies) * sample_rate_hz,
         powers=np.where(fit.amplitudes == 0, 0, powers) * scale**2,
