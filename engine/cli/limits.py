@@ -1,11 +1,13 @@
 """The option `--limit`, which `assess` and `monitor` share."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from engine.api import Level, parse_level
 from engine.cli.options import option, pairs
 from engine.errors import InputError
 from engine.messages import Message
+
+if TYPE_CHECKING:  # importing it loads NumPy
+    from engine.api import Level
 
 LimitTexts = Annotated[
     list[str] | None,
@@ -19,7 +21,7 @@ LimitTexts = Annotated[
 ]
 
 
-def limits_from(texts: list[str] | None) -> dict[str, list[Level]]:
+def limits_from(texts: list[str] | None) -> dict[str, list["Level"]]:
     """The watch, alert and danger levels, by key."""
     limits = {key: _levels(key, text) for key, text in pairs(texts).items()}
     if len(limits) < len(texts or ()):
@@ -27,7 +29,9 @@ def limits_from(texts: list[str] | None) -> dict[str, list[Level]]:
     return limits
 
 
-def _levels(key: str, text: str) -> list[Level]:
+def _levels(key: str, text: str) -> list["Level"]:
+    from engine.api import parse_level
+
     try:
         return [parse_level(level) for level in text.split(",")]
     except ValueError:
