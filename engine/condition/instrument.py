@@ -33,6 +33,7 @@ class Span:
     context: Settings  # the task's
     references: tuple[Reference, ...] = ()
     centre_hz: float = 0.0  # the frequency that 0 Hz of complex samples stands for; 0.0 where none is stated
+    unit: str = ""  # as the file or the source states it
 
 
 @dataclass(frozen=True)

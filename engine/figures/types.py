@@ -129,6 +129,7 @@ class Chart:
     stretches: tuple[Stretch, ...] = ()
     levels: tuple[Level, ...] = ()
     spans: tuple[Span, ...] = ()
+    is_to_scale: bool = False  # a unit is as long on one axis as on the other, so a circle is round
 
 
 @dataclass(frozen=True, eq=False)

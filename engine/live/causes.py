@@ -20,12 +20,12 @@ class Kinship:
 
     is_one_asset: bool = False  # so that one fault may show at several places
     # Whether the levels at a point all tell of one machine, so that a growing fault passes limit after limit.
-    # The columns of a log do not.
+    # The columns of a log do not, and nor do a transmitter's power and frequency.
     is_one_machine: bool = False
 
     @classmethod
     def of(cls, task: Task, *, is_one_asset: bool) -> "Kinship":
-        return cls(is_one_asset, is_one_machine=task.has_baseline)
+        return cls(is_one_asset, is_one_machine=task.has_shaft)
 
     def joins(self, finding: Finding, update: Update, alarm: Alarm, *, since_raised_s: float | None) -> bool:
         """`since_raised_s` is None for an alarm from before a restart."""

@@ -68,7 +68,9 @@ class SpanJudge:
         for at in self._to_judge:
             context = for_unit(self._context, source.unit_of(at))
             samples = self._samples(blocks, frames, at)
-            span = Span(samples, source.sample_rate_hz, context, references, source.centre_of(at))
+            span = Span(
+                samples, source.sample_rate_hz, context, references, source.centre_of(at), source.unit_of(at)
+            )
             rows[at] = self._assess(at, span)
         # A channel that has always been flat is a spare input. If all have, none is: the signal is lost.
         self._with_signal |= {at for at, row in rows.items() if row.measurements}

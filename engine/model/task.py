@@ -66,9 +66,9 @@ class Task:
     is_reference_name: Callable[[str], bool] = lambda name: False
     # The channel or the file that a context names as a reference, if it does.
     named_reference: Callable[[Settings], str | None] = lambda context: None
-    has_pass_or_fail: bool = (
-        False  # whether the equipment is tested to limits, and so gets a table of margins
-    )
+    has_pass_or_fail: bool = False  # whether it is tested to limits, and so gets a table of margins
+    # The names of the context's settings that, like limits, also hold for the files that are opened later.
+    lasting_settings: tuple[str, ...] = ()
     # The display of a live signal's last minutes: given a few seconds and their rate, a heat map of one row.
     running_lines: Callable[[np.ndarray, float], HeatMap] | None = None
     # Whether a model of one class is meant as a baseline, so that its label must say healthy.

@@ -113,7 +113,7 @@ def _facts(case: Case, *, is_brief: bool = False) -> Facts:
         (Message("Time left"), _time_left(case)),
         (Message("What to do"), wording.action(latest.condition)),
         (Message("Not checked"), "" if is_brief else wording.unchecked_text(latest.condition)),
-        (Message("Machine"), "" if is_brief else _machine(latest)),
+        (Message("Equipment"), "" if is_brief else _machine(latest)),
         (Message("Last reading"), "" if is_brief else _last_reading(worst)),
         (Message("Latest note"), _latest_note(case)),
     ]

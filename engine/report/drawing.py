@@ -93,6 +93,7 @@ def draw(figure: Chart | HeatMap, model: Model | None) -> bytes:
             _draw_heat_map(page, axes, figure)
         else:
             _draw_chart(axes, figure, slots)
+            axes.set_aspect("equal" if figure.is_to_scale else "auto")
         _draw_stretches(axes, figure.stretches, slots)
         _label_axes(axes, figure)
         page.savefig(picture, format="png", metadata={"Software": None})

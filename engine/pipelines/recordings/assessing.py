@@ -117,7 +117,9 @@ def _read_span(signal: Excerpt, references: Sequence[Excerpt], start: int, stop:
         return Reference(other.channel.name, other.channel.unit, other.sample_rate_hz, samples)
 
     samples, others = signal.channel.read(start, stop), tuple(map(same_time, references))
-    return Span(samples, signal.sample_rate_hz, signal.context, others, signal.channel.centre_hz)
+    return Span(
+        samples, signal.sample_rate_hz, signal.context, others, signal.channel.centre_hz, signal.channel.unit
+    )
 
 
 class _Tally:

@@ -63,9 +63,8 @@ class RecordingPipeline(Pipeline[Example, Diagnosis]):
         if key not in quantities:
             raise no_such_measurement(key, list(quantities))
         limit, watched = Limit.from_user(quantities[key], levels), self.task.watched
-        is_two_sided = watched and any(
-            each.quantity.key == key and each.quantity.worse_when is None for each in watched.tolerances
-        )
+        is_held_steady = watched and any(each.quantity.key == key for each in watched.tolerances)
+        is_two_sided = is_held_steady and quantities[key].worse_when is None
         if is_two_sided and limit.floors is None and sum(level is not None for level in levels) == 1:
             raise InputError(
                 Message("{key} can be too low or too high. Give its level as a range, LOW:HIGH.", key=key)

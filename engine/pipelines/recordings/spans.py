@@ -134,7 +134,10 @@ def _unused_limits(limits: Mapping[str, Limit], observation: Observation) -> lis
     """A user's limit that could not be applied must not pass for one that was kept."""
     measured = {measurement.key for measurement in observation.measurements}
     return [
-        Message("Your limit on {key} was not checked, because that could not be measured.", key=key)
+        Message(
+            "Your limit on {quantity} was not checked, because that could not be measured.",
+            quantity=limit.quantity.title,
+        )
         for key, limit in limits.items()
         if limit.origin is Origin.USER and key not in measured
     ]

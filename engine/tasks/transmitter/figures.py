@@ -119,6 +119,7 @@ def constellation(analysis: Analysis) -> Chart:
         Axis("I", limits=(-reach, reach)),
         Axis("Q", limits=(-reach, reach)),
         (Series(name, points.real.copy(), points.imag.copy(), "points"),),
+        is_to_scale=True,
     )
 
 

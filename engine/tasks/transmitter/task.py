@@ -34,6 +34,7 @@ TASK = Task(
     is_reference_name=lambda name: bool(DRIVE_NAME.fullmatch(name)),
     named_reference=lambda context: radio_of(context).drive,
     has_pass_or_fail=True,
+    lasting_settings=("channel_bandwidth_hz", "channel_centre_hz", "mask"),
     event_rule=EventRule(silence_weight=5),  # a lost carrier is the fault, however brief
 )
 PIPELINE = RecordingPipeline(TASK, partial(explain, task=TASK), research)

@@ -6,9 +6,11 @@ from itertools import count
 
 import numpy as np
 import pytest
+import soundfile
 
 from engine import api
 from engine.condition.history import BaselineChoice, HistoryJudge
+from engine.controllers.recordings import RecordingController
 from engine.tasks.registry import get_task
 
 RATE_HZ, SAMPLES = 100_000, 16_384
@@ -93,6 +95,40 @@ def test_faults_of_a_modulated_signal_depart_from_its_baseline(assessed, rng):
     assert "far_power_db" in after(baseline, assessed(signal + 0.03 * line(30_000)))
     assert "rail_balance_db" in after(baseline, assessed(signal.real + 1j * signal.imag.clip(-1.2, 1.2)))
     assert after(baseline, assessed(signal + 0.45 * signal.conj()))
+    assert "dip_db" in after(baseline, assessed(signal * (0.1 * TIME_S[-1] < TIME_S)))
+    assert "papr_db" in after(baseline, assessed(signal / np.maximum(np.abs(signal), 1.5) * 1.5))
+
+
+def test_fm_that_has_lost_its_deviation_departs_from_its_baseline(assessed):
+    def fm(index):
+        return assessed(line(10_000) * np.exp(1j * index * AUDIO))
+
+    assert "occupied_bandwidth_hz" in after([fm(8) for _ in range(4)], fm(2))
+
+
+def test_power_is_the_same_in_volts_and_in_millivolts(tmp_path):
+    for unit, gain in (("V", 1), ("mV", 1000)):
+        np.savetxt(path := tmp_path / f"{unit}.csv", gain * AUDIO, header=f"CH1 ({unit})", comments="")
+        values = api.assess("transmitter", path, sample_rate_hz=RATE_HZ).worst.values
+        assert values["power_db"] == pytest.approx(-3.01, abs=0.01)
+
+
+def test_a_limit_on_the_acpr_needs_the_channels_width(assessed, rng):
+    limits = {"acpr_upper_db": (None, -40, None)}
+    assert assessed(modulated(rng), limits=limits).state == "watch"
+    assert assessed(modulated(rng), limits=limits, channel_bandwidth_hz=12_000).state == "good"
+
+
+def test_a_mask_holds_for_the_captures_that_are_opened_later(tmp_path):
+    controller = RecordingController(get_task("transmitter"))
+    for name in ("one", "two"):
+        soundfile.write(tmp_path / f"{name}.wav", AUDIO / 2, RATE_HZ)
+    controller.add_data([tmp_path / "one.wav"], "diagnose").run()
+    (first,) = controller.entries["diagnose"]
+    radio = first.example.context.changed(mask="2k:-30", drive="a.wav")
+    controller.set_entries("diagnose", [replace(first, example=replace(first.example, context=radio))])
+    controller.add_data([tmp_path / "two.wav"], "diagnose").run()
+    assert controller.entries["diagnose"][1].example.context.given() == {"mask": "2k:-30"}
 
 
 def test_a_signal_in_the_next_channel_fails_the_mask_of_its_own(assessed, rng):

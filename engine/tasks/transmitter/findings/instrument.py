@@ -1,12 +1,13 @@
 """The transmitter task's instrument: a radio test set."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from engine.condition.finding import Finding
 from engine.condition.instrument import Observation, Span, Watched
-from engine.condition.levels import RMS, USUAL_SPAN_S, band_levels
+from engine.condition.levels import USUAL_SPAN_S, band_levels
 from engine.condition.limit import Limit, Origin
 from engine.condition.measurement import BandLevels
 from engine.condition.state import State
@@ -32,23 +33,30 @@ def _least_change_of_frequency(values: Mapping[str, float]) -> float:
     return max(0.01 * abs(offset_hz), 0.02 * values.get(q.OCCUPIED_BANDWIDTH.key, 0), least_hz)
 
 
+_ACPR = (q.ACPR_LOWER.key, q.ACPR_UPPER.key)
 _CAUSES_OF_IMPURITY = (q.THD.key, q.IMAGE.key, q.CARRIER_LEAK.key, q.IM3.key, q.SNR.key)
 # Each has the least change that matters, however steady the good captures were.
 TOLERANCES = (
     Tolerance(q.POWER, 1.5),
     Tolerance(q.FREQUENCY, _least_change_of_frequency),
-    Tolerance(q.OFFSET, lambda values: 0.1 * values[RMS.key]),
+    Tolerance(q.OFFSET, lambda values: 0.1 * 10 ** (values[q.POWER.key] / 20)),
+    Tolerance(q.DIP, 6.0),
+    Tolerance(
+        replace(q.PAPR, worse_when=None), 1.0, yields_to=(*_CAUSES_OF_IMPURITY, q.SINAD.key, q.DIP.key)
+    ),
     Tolerance(q.THD, 4.0, marks_the_kind=True),
     Tolerance(q.SNR, 3.0),
     Tolerance(q.SFDR, 4.0, yields_to=_CAUSES_OF_IMPURITY),
     Tolerance(q.SINAD, 4.0, marks_the_kind=True, yields_to=(*_CAUSES_OF_IMPURITY, q.SFDR.key)),
     Tolerance(q.IM3, 4.0, marks_the_kind=True),
     Tolerance(
-        q.OCCUPIED_BANDWIDTH, lambda values: 0.1 * values[q.OCCUPIED_BANDWIDTH.key], marks_the_kind=True
+        replace(q.OCCUPIED_BANDWIDTH, worse_when=None),
+        lambda values: 0.1 * values[q.OCCUPIED_BANDWIDTH.key],
+        marks_the_kind=True,
     ),
     Tolerance(q.ACPR_LOWER, 3.0),
     Tolerance(q.ACPR_UPPER, 3.0),
-    Tolerance(q.FAR_POWER, 3.0, yields_to=(q.ACPR_LOWER.key, q.ACPR_UPPER.key)),
+    Tolerance(q.FAR_POWER, 3.0, yields_to=_ACPR),
     Tolerance(q.IMAGE, 8.0, marks_the_kind=True),  # a very strong one is taken for a signal on one axis
     Tolerance(q.CARRIER_LEAK, 8.0),  # these two swing by several dB with the symbols that are sent
     Tolerance(q.RAIL_BALANCE, 0.5),
@@ -73,6 +81,11 @@ class RadioTestSet:
     def observe(self, span: Span, limits: Mapping[str, Limit]) -> Observation:
         analysis = Analysis(span)
         measurements, figures = analysis.measurements(), capture_figures(analysis)
+        if not analysis.radio.channel_bandwidth_hz:
+            # Beside the band that holds 99% there is always about 0.5%, so that ACPR can test no limit.
+            measurements = tuple(
+                each for each in measurements if not (each.key in _ACPR and each.key in limits)
+            )
         measured = {each.key for each in measurements}
         if analysis.mask_test and analysis.mask_test.margin_db <= 0:
             figures = (figures[1], figures[0], *figures[2:])
@@ -105,6 +118,8 @@ def _untested(limits: Mapping[str, Limit], measured: set[str]) -> Iterator[Findi
             action = Message(
                 "Look at the spectrum. If the limit is for another kind of signal, take it away."
             )
+            if key in _ACPR:
+                action = Message("Give the channel bandwidth, and capture at least three channels.")
             yield Finding(
                 key, State.WATCH, Message("{quantity} not tested", quantity=title), evidence, action
             )
@@ -118,7 +133,7 @@ def _unchecked(analysis: Analysis, measured: set[str]) -> Iterator[str]:
         yield Message(
             "The outer part of the mask was not checked, because it lies outside the captured band."
         )
-    if radio.channel_bandwidth_hz and not {q.ACPR_LOWER.key, q.ACPR_UPPER.key} <= measured:
+    if radio.channel_bandwidth_hz and not measured.issuperset(_ACPR):
         yield Message(
             "An adjacent channel was not measured: it lies outside the captured band, or the capture is too short "
             "to resolve it."

@@ -13,9 +13,10 @@ from engine.condition.measurement import Measurement, Quantity
 from engine.data.names import match_key
 from engine.dsp.fourier import power
 from engine.dsp.spectrum import decibels
+from engine.tasks.calibration import stated_calibration
 from engine.tasks.transmitter.measurements import quantities as q
 from engine.tasks.transmitter.measurements.bands import BODY_SHARE, OCCUPIED_SHARE, Band, Survey
-from engine.tasks.transmitter.measurements.kind import CentreLine, Kind, kind_of
+from engine.tasks.transmitter.measurements.kind import CentreLine, Kind, kind_of, powers_of_pieces
 from engine.tasks.transmitter.measurements.mask import Mask, MaskTest
 from engine.tasks.transmitter.measurements.quadrature import (
     image_by_chance,
@@ -68,7 +69,7 @@ class Analysis:
 
     @cached_property
     def kind(self) -> Kind:
-        return kind_of(self._centred, self.lines, self._centre)
+        return kind_of(powers_of_pieces(self._centred), self.lines, self._centre)
 
     @cached_property
     def occupied(self) -> Band:
@@ -135,10 +136,13 @@ class Analysis:
         powers = power(self._signal)
         mean_power = float(powers.mean())
         rms = self.scale * mean_power**0.5
-        yield from (q.POWER.of(20 * np.log10(rms)), RMS.of(rms))
+        units_per_volt = stated_calibration(self.span.unit).units_per_volt or 1.0
+        yield from (q.POWER.of(20 * np.log10(rms / units_per_volt)), RMS.of(rms))
         yield q.PAPR.of(10 * np.log10(powers.max() / mean_power))
         if not self.is_complex:
-            yield q.OFFSET.of(self.mean.real)
+            yield q.OFFSET.of(self.mean.real / units_per_volt)
+        if self.kind is not Kind.PULSES:
+            yield q.DIP.of(float(decibels(powers_of_pieces(self._signal)[0] / mean_power)))
         if not self._is_baseband_pulse:
             yield q.FREQUENCY.of(self.span.centre_hz + self.offset_hz)
         if self.is_complex:

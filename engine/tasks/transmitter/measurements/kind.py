@@ -46,13 +46,15 @@ class CentreLine:
         lag = max(1, len(samples) // (2 * CENTRE_CYCLES))
         radians_a_sample = np.angle(np.vdot(samples[:-lag], samples[lag:])) / lag
         still = samples * np.exp(-1j * radians_a_sample * np.arange(len(samples)))
-        offset_hz = radians_a_sample * sample_rate_hz / (2 * np.pi)
+        offset_hz = round(radians_a_sample * sample_rate_hz / (2 * np.pi), 2) + 0.0  # so that none reads 0
         return cls(float(offset_hz), float(abs(still.mean()) ** 2 / still.var()), sample_rate_hz / (2 * lag))
 
 
-def kind_of(centred: np.ndarray, fit: ToneFit, centre: CentreLine | None) -> Kind:
-    """`centred` are the samples less their mean. Only I/Q has a `centre`."""
-    is_pulsed = not fit.is_nearly_pure and _is_mostly_quiet(centred)
+def kind_of(piece_powers: np.ndarray, fit: ToneFit, centre: CentreLine | None) -> Kind:
+    """`piece_powers` are of the samples less their mean. Only I/Q has a `centre`."""
+    is_pulsed = (
+        not fit.is_nearly_pure and piece_powers[-PIECES // 4 :].sum() > PULSED_SHARE * piece_powers.sum()
+    )
     has_tones = fit.is_steady and not fit.has_sidebands and not is_pulsed
     if centre:
         has_tone_beside_it = has_tones and np.abs(fit.lines_hz[: fit.tones]).max() > centre.reach_hz
@@ -64,9 +66,7 @@ def kind_of(centred: np.ndarray, fit: ToneFit, centre: CentreLine | None) -> Kin
     return Kind.PULSES if is_pulsed or is_a_train else Kind.MODULATED
 
 
-def _is_mostly_quiet(centred: np.ndarray) -> bool:
-    length = len(centred) // PIECES
-    if length < 2:
-        return False
-    energies = np.sort(power(centred[: PIECES * length]).reshape(PIECES, length).sum(1))
-    return bool(energies[-PIECES // 4 :].sum() > PULSED_SHARE * energies.sum())
+def powers_of_pieces(samples: np.ndarray) -> np.ndarray:
+    """The mean power in each of `PIECES` equal stretches of time, from the weakest to the strongest."""
+    length = len(samples) // PIECES
+    return np.sort(power(samples[: PIECES * length]).reshape(PIECES, length).mean(1))

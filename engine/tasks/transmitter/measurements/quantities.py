@@ -15,6 +15,7 @@ SFDR = Quantity("sfdr_db", Message("SFDR"), "dB", worse_when="low")
 IM3 = Quantity("im3_db", Message("Intermodulation, 3rd order"), "dBc")
 IM2 = Quantity("im2_db", Message("Intermodulation, 2nd order"), "dBc")
 PAPR = Quantity("papr_db", Message("PAPR"), "dB")
+DIP = Quantity("dip_db", Message("Deepest dip in power"), "dB", worse_when="low")
 OCCUPIED_BANDWIDTH = Quantity("occupied_bandwidth_hz", Message("Occupied bandwidth"), "Hz")
 ACPR_LOWER = Quantity("acpr_lower_db", Message("ACPR, lower"), "dB")
 ACPR_UPPER = Quantity("acpr_upper_db", Message("ACPR, upper"), "dB")
@@ -29,7 +30,7 @@ COMPRESSION = Quantity("compression_db", Message("Gain compression"), "dB")
 PHASE_SHIFT = Quantity("am_pm_deg", Message("AM/PM phase shift"), "°", worse_when=None)
 
 QUANTITIES = (
-    *(POWER, FREQUENCY, FROM_CENTRE, THD, SINAD, SNR, SFDR, IM3, IM2, PAPR),
+    *(POWER, FREQUENCY, FROM_CENTRE, THD, SINAD, SNR, SFDR, IM3, IM2, PAPR, DIP),
     *(OCCUPIED_BANDWIDTH, ACPR_LOWER, ACPR_UPPER, FAR_POWER, MASK_MARGIN, IMAGE, CARRIER_LEAK, RAIL_BALANCE),
     *(GAIN, COMPRESSION, PHASE_SHIFT, REPETITION, OFFSET, RMS),
 )
