@@ -9,6 +9,7 @@ from engine.messages import Message
 from engine.progress import Progress
 from engine.report import check_destination
 from engine.report.case import MOST_DRAWN_POINTS, Case, PointCase
+from engine.tasks.registry import get_task
 from engine.workspace.assets.asset import Asset
 from engine.workspace.assets.views import AssetSummary
 
@@ -61,4 +62,11 @@ def _case_of(summary: AssetSummary, workspace: Workspace, *, has_trends: bool) -
         is_drawn = has_trends and each.count and order < MOST_DRAWN_POINTS
         trend = trend_of(history(asset, each.point.name, workspace=workspace)) if is_drawn else None
         points.append(PointCase(point_title(each.point), each.latest, each.count, trend, each.is_overdue))
-    return Case(asset.name, tuple(points), asset.place, asset.is_simulated, summary.notes)
+    return Case(
+        asset.name,
+        tuple(points),
+        asset.place,
+        asset.is_simulated,
+        summary.notes,
+        get_task(asset.task).has_pass_or_fail,
+    )

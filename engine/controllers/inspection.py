@@ -61,7 +61,10 @@ class Inspection:
         if details.rows:  # bare levels say less than these
             tables.insert(1 if self.row.limits or self.row.figures else 0, details)
         if self.has_pass_or_fail and wording.tested_limits(self.row):
-            tables.insert(0, wording.pass_or_fail_grid(self.row))
+            # A table of passes must not stand in front of what a baseline or a model has found.
+            tested = {limit.key for limit in wording.tested_limits(self.row)}
+            leads = tested.issuperset(self.row.condition.keys[:1])
+            tables.insert(0 if leads else 1, wording.pass_or_fail_grid(self.row))
         return tuple(tables)
 
 

@@ -31,6 +31,8 @@ def asset_details(case: Case) -> Iterator[Block]:
     if latest := case.worst.latest:
         if latest.condition.findings[1:]:
             yield Passage(Message("All the findings"), tuple(map(finding_text, latest.condition.findings)))
+        if case.has_pass_or_fail and wording.tested_limits(latest):
+            yield wording.pass_or_fail_grid(latest)
         if latest.measurements:
             title = Message("The last reading of {point}", point=case.worst.name or case.name)
             yield replace(wording.measurements_grid(latest), title=title)

@@ -26,6 +26,7 @@ class Case:
     place: str = ""
     is_simulated: bool = False
     notes: tuple[Note, ...] = ()  # the oldest first
+    has_pass_or_fail: bool = False  # as its task has
 
     @property
     def worst(self) -> PointCase:

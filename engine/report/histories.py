@@ -42,7 +42,13 @@ def _cases(assessments: Assessments) -> Iterator[Case]:
     for name, members in by_asset.items():
         points = [_point(assessments, rows, sources, None if members[1:] else name) for rows in members]
         is_simulated = by_model or any(sources[id(row)].simulated for rows in members for row in rows)
-        yield Case(name, tuple(sorted(points, key=lambda point: point.rank, reverse=True)), "", is_simulated)
+        yield Case(
+            name,
+            tuple(sorted(points, key=lambda point: point.rank, reverse=True)),
+            "",
+            is_simulated,
+            has_pass_or_fail=assessments.task.has_pass_or_fail,
+        )
 
 
 def _point(

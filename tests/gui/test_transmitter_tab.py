@@ -40,5 +40,5 @@ def test_a_model_that_does_not_suit_blanks_nothing_and_can_be_unloaded(user, tra
     page = tab.page("signal")
     assert (page.evidence.figures[0].title, "thd_db" in page.inspection.row.values) == ("Spectrum", True)
     user.turn_to("Model")
-    user.press("Unload model")
+    user.press("Unload")
     assert (tab.controller.model, page.inspection.row.condition.unchecked) == (None, ())

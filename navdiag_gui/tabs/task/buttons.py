@@ -39,7 +39,7 @@ class TaskButtons:
         )
         add("open", Message("Open…"), commands.ask_model, Message("Open a model file"))
         add("save", Message("Save…"), commands.save_model, Message("Save the model as a file"))
-        add("unload", Message("Unload model"), commands.unload_model, Message("Go on with no model"))
+        add("unload", Message("Unload"), commands.unload_model, Message("Go on with no model"))
         add("train", Message("Train"), commands.train, Message("Validate this method, then train a model"))
         add("diagnose", wording_for(task).run, commands.diagnose, wording_for(task).run_tip)
         add("live", Message("Go live"), go_live, Message("Watch a live source"))
@@ -67,7 +67,7 @@ class TaskButtons:
         on_model = [key for key in self._more if key not in on_selection]
         layout.model_panel.add_buttons(*(self[key] for key in ("compare", *on_model)))
         if task.kind is TaskKind.RECORDINGS:  # these can be judged with no model
-            layout.model_panel.add_buttons(self["unload"])
+            layout.model_panel.add_state_button(self["unload"])
         self.on_selection = [self[key] for key in ("baseline", *on_selection)]
         if layout.normal_sources is None:
             self["baseline"].hide()

@@ -56,10 +56,11 @@ class ModelPanel(Card):
         seeds = row(label(Message("Seed")), self.seed, label(Message("Runs to compare")), self.runs, STRETCH)
         settings = scrolling(column(*self.forms.values(), seeds, STRETCH))
         self._heading, self._buttons = row(label(Message("In service"), "heading"), STRETCH), row()
+        self._state_row = row(self.state, grow=self.state)
         self.setLayout(
             column(
                 self._heading,
-                self.state,
+                self._state_row,
                 self._roles_row,
                 row(label(Message("Method"), "heading"), self.methods, grow=self.methods),
                 self._summary,
@@ -92,6 +93,10 @@ class ModelPanel(Card):
         # The Tab key follows the screen: each is put after the first control below, which then goes after them.
         for earlier, later in pairwise([self._roles_button, *buttons, self._roles_button]):
             self.setTabOrder(earlier, later)
+
+    def add_state_button(self, widget: QPushButton) -> None:
+        """Beside the description of the model in service."""
+        self._state_row.addWidget(widget)
 
     def add_buttons(self, *buttons: QPushButton) -> None:
         for widget in buttons:
