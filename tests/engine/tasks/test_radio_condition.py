@@ -171,7 +171,7 @@ def test_an_asset_keeps_its_ranges_and_its_mask_and_is_judged_by_its_baseline(tm
     (point,) = stored.points
     assert (point.limits["frequency_hz"][0], point.context.mask) == ((4000, 6000), "2k:-30")
     assert list(api.history(stored, **workspace).states[-2:]) == ["good", "alert"]
-    api.report_assets([stored], tmp_path / "asset.html", **workspace)
+    api.report_asset(stored, tmp_path / "asset.html", **workspace)
     assert "Pass or fail" in (tmp_path / "asset.html").read_text("utf-8")
 
 
