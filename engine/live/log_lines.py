@@ -77,6 +77,8 @@ class LogAssembler:
         """Whether a rotated log's first lines name the columns in another way. It may also have no header at all."""
         if self.header is None or lines[: len(self.header)] == self.header:
             return False
+        if lines and self._is_like_a_header(lines[-1]):  # its first row is yet to come
+            return lines[-1] not in self.header
         try:
             table = Log(self._path, self._given_options, b"".join(lines[:SURVEYED_LINES]))
         except InputError:
