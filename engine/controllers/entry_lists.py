@@ -25,6 +25,22 @@ def with_added(entries: Sequence[Entry], new: Sequence[Entry]) -> list[Entry]:
     return without_repeats([*kept, *new])
 
 
+def with_lasting_settings(entry: Entry, lists: Lists, names: Sequence[str]) -> Entry:
+    """A new entry that gives none of these settings takes them from the latest entry that does.
+
+    A mask is a limit too, and the next capture must not pass for want of it.
+    """
+
+    def lasting(each: Entry) -> dict[str, object]:
+        given = each.example.context.given()
+        return {name: given[name] for name in names if name in given}
+
+    if not names or lasting(entry):
+        return entry
+    latest = next(filter(None, map(lasting, reversed([*lists["train"], *lists["diagnose"]]))), {})
+    return replace(entry, example=replace(entry.example, context=entry.example.context.changed(**latest)))
+
+
 def without_repeats(entries: Sequence[Entry]) -> list[Entry]:
     """An example that is listed twice keeps its first place, and what was last learnt of it."""
     return list({entry.example: entry for entry in entries}.values())

@@ -12,6 +12,7 @@ from engine.controllers.entry_lists import (
     other_list_following,
     other_purpose,
     with_added,
+    with_lasting_settings,
     without_repeats,
 )
 from engine.controllers.event import Event
@@ -97,26 +98,12 @@ class RecordingLists(TaskController[Example, Diagnosis]):
         )
 
     def _add(self, purpose: Purpose, new: Sequence[Entry]) -> None:
-        new = [self._with_lasting_settings(entry) for entry in new]
+        new = [with_lasting_settings(entry, self.entries, self.task.lasting_settings) for entry in new]
         entries = with_added(self.entries[purpose], new)
         self.last_added_to = purpose
         self.set_entries(purpose, entries, [[entry.example for entry in entries].index(new[0].example)])
         self._just_added = [entry.example for entry in new] if purpose == self.batch else ()
         self.added.emit(purpose, new)
-
-    def _with_lasting_settings(self, entry: Entry) -> Entry:
-        """A mask is a limit too, and the next capture must not pass for want of it."""
-
-        def lasting(each: Entry) -> dict[str, object]:
-            given = each.example.context.given()
-            return {name: given[name] for name in self.task.lasting_settings if name in given}
-
-        if not self.task.lasting_settings or lasting(entry):
-            return entry
-        latest = next(
-            filter(None, map(lasting, reversed([*self.entries["train"], *self.entries["diagnose"]]))), {}
-        )
-        return replace(entry, example=replace(entry.example, context=entry.example.context.changed(**latest)))
 
     def move(self, purpose: Purpose, rows: Sequence[int]) -> None:
         """Put these rows in the other list."""

@@ -41,7 +41,7 @@ from navdiag_gui.widgets.basics import button, chooser, column, split
 from navdiag_gui.widgets.machine_dialog import CATALOGUE, dialog_button_text
 
 WINDOWS_AROUND = 2  # shown on each side of a window that was picked from the confusion matrix
-MEASUREMENTS_WIDTH = 370  # pixels in which a value and three levels can be read beside a short name
+MEASUREMENTS_WIDTH = 360  # pixels in which a value and three levels can be read beside a short name
 
 
 class SignalPage(QWidget):
