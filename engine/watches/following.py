@@ -2,10 +2,8 @@
 
 import secrets
 import threading
-from collections import defaultdict, deque
+from collections import defaultdict
 from dataclasses import replace
-
-import numpy as np
 
 from engine.condition.assessment import Assessment
 from engine.condition.condition import Condition
@@ -23,9 +21,9 @@ from engine.live.watch import MonitorState
 from engine.messages import Message
 from engine.tasks.network.figures.counters import counter_figures
 from engine.tasks.registry import get_task
-from engine.watches.views import Course, PointDetail, PointView, Samples, no_verdict
+from engine.watches.recent import Recent
+from engine.watches.views import PointDetail, PointView, Samples, no_verdict
 
-KEPT_SPANS = 720  # of each point: half an hour or more
 SHOWN_S = 20.0  # of a signal, for a console that has just turned to it
 MOST_SHOWN_FRAMES = 1 << 23  # at a radio's rate, those seconds would be too much to send
 
@@ -43,9 +41,7 @@ class Follower:
         # All are by the place's name. The count is of its changes.
         self._latest: dict[str, Assessment] = {}
         self._counts: dict[str, int] = defaultdict(int)
-        self._recent: dict[str, deque[tuple[float, State, dict[str, float]]]] = defaultdict(
-            lambda: deque(maxlen=KEPT_SPANS)
-        )
+        self._recent: dict[str, Recent] = defaultdict(Recent)
         self._lines: dict[int, RunningLines] = {}  # by the channel's position
 
     @property
@@ -85,9 +81,7 @@ class Follower:
         with self._lock:
             self._latest[place] = assessment
             self._counts[place] += 1
-            self._recent[place].append(
-                (position_of(assessment.recorded_at), assessment.state, assessment.values)
-            )
+            self._recent[place].add(position_of(assessment.recorded_at), assessment.state, assessment.values)
 
     def forget_the_latest(self) -> None:
         """After an interruption, calm verdicts and numbers would pass for current ones. A fault is not mended by it."""
@@ -124,7 +118,7 @@ class Follower:
             revision = f"{self._origin} {place} {bool(latest)} {self._counts[place]} {lines and lines.count}"
             if revision == known_revision:
                 return None
-            course = _course(list(self._recent[place]))
+            course = self._recent[place].course()
         figures: list[Figure] = [lines.figure()] if lines and lines.count else []
         judge = self._monitor.judge
         if isinstance(judge, LogJudge) and (batch := judge.latest_of.get(place)):
@@ -167,12 +161,3 @@ def figures_of(assessment: Assessment) -> list[Figure]:
     for figure in (*of_findings, *assessment.figures):
         by_title.setdefault(getattr(figure.title, "template", figure.title), figure)
     return list(by_title.values())
-
-
-def _course(recent: list[tuple[float, State, dict[str, float]]]) -> Course:
-    keys = dict.fromkeys(key for _, _, values in recent for key in values)
-    return Course(
-        np.array([time_s for time_s, _, _ in recent]),
-        tuple(state for _, state, _ in recent),
-        {key: np.array([values.get(key, np.nan) for _, _, values in recent]) for key in keys},
-    )
