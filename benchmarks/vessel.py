@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -16,6 +15,7 @@ from engine.evaluation.open_set import OpenSet
 from engine.progress import Progress
 from engine.tasks.registry import get_task
 from engine.tasks.vessel.figures.interference import under_interference
+from tests.sea_watches import halves
 
 DRAWS, ENROLLED, SNRS_DB = 5, 13, (200, 10, 0, -10)
 PAPER_PASSAGES = 91  # of five segments each, for nine boats and the background: 4,550 segments
@@ -23,11 +23,6 @@ PAPER_PASSAGES = 91  # of five segments each, for nine boats and the background:
 
 def duration_s(example: Example) -> float:
     return example.open().end_s
-
-
-def halves(example: Example) -> tuple[Example, Example]:
-    middle_s, gap_s = duration_s(example) / 2, max(1, duration_s(example) / 20)
-    return replace(example, end_s=middle_s - gap_s), replace(example, start_s=middle_s + gap_s)
 
 
 def figures(scores: Scores) -> tuple[float, float, float]:

@@ -61,8 +61,22 @@ from engine.api.assets import (
     withdraw_note,
 )
 from engine.api.condition_summaries import assessments_notes, assessments_summary
+from engine.api.contacts import (
+    alarm_on,
+    contacts,
+    enrol_contact,
+    enrol_contact_in_file,
+    find_sound,
+    forget_name,
+    found_sounds_summary,
+    get_contact,
+    name_contact,
+    set_apart,
+    vessels_to_alarm_on,
+)
 from engine.api.disk import delete_clips, disk_summary, disk_usage, old_clips, set_disk_budget
 from engine.api.enrolling import enrol, enrol_in_file, enrolled_names, with_threshold
+from engine.api.events import events, events_summary, export_events, report_events, write_events
 from engine.api.files import associate, info, simulate
 from engine.api.held_out import assess_held_out
 from engine.api.inspecting import Inspection, explain, inspect
@@ -127,22 +141,25 @@ __all__ = [
     "Alarm", "Assessed", "Assessment", "Assessments", "Asset", "AssetProposal", "AssetSummary",
     "BaselineChoice", "Data", "Export", "Grid", "History", "InputError", "Inspection", "Level", "LoggedAlarm",
     "Model", "Note", "Point", "PointSummary", "Predictions", "Progress", "Reading", "Recorded", "Standing",
-    "Summary", "acknowledge", "add_assets", "add_note", "alarms", "alarms_json", "alarms_summary",
+    "Summary", "acknowledge", "add_assets", "add_note", "alarm_on", "alarms", "alarms_json", "alarms_summary",
     "as_enrolled", "as_opened", "assess", "assess_held_out", "assess_one", "assessments_notes",
     "assessments_summary", "asset_details", "asset_of", "asset_summary", "assets", "associate",
     "audio_inputs", "bearing_catalogue", "cell_text", "change_asset", "compare", "comparison_json",
-    "comparison_summary", "delete_clips", "describe_bearing", "disk_summary", "disk_usage", "enrol",
-    "enrol_in_file", "enrolled_names", "evaluate", "evaluation_json", "evaluation_summary", "examples",
-    "examples_to_retrain", "exercise", "explain", "export_alarms", "export_assessments", "export_asset",
-    "export_notes", "export_predictions", "export_summary", "get_asset", "history", "import_asset",
-    "import_bearings", "info", "info_summary", "inspect", "inspection_json", "inspection_summary",
-    "interference_chart", "keep_enrolled", "keep_model", "load_model", "measure_again", "methods_summary",
-    "model_json", "monitor", "new_asset", "old_clips", "outdated", "overview", "overview_json",
-    "overview_summary", "parse_level", "point_model", "predict", "profiles", "profiles_summary",
-    "propose_assets", "reading", "readings_summary", "record", "recorded_summary", "remove_asset",
-    "remove_profile", "remove_ship", "remove_watch", "report", "report_assessments", "report_asset",
-    "report_assets", "report_evaluation", "research_figures", "restore_reading", "roles_summary",
-    "save_asset", "save_model", "save_profile", "scan", "set_disk_budget", "set_watch", "shelve",
-    "ship_assets", "simulate", "simulate_ship", "spectrum", "train", "unshelve", "user_limits", "watch",
-    "watches", "watches_summary", "with_threshold", "withdraw_note", "withdraw_reading", "withdrawn_readings",
+    "comparison_summary", "contacts", "delete_clips", "describe_bearing", "disk_summary", "disk_usage",
+    "enrol", "enrol_contact", "enrol_contact_in_file", "enrol_in_file", "enrolled_names", "evaluate",
+    "evaluation_json", "evaluation_summary", "events", "events_summary", "examples", "examples_to_retrain",
+    "exercise", "explain", "export_alarms", "export_assessments", "export_asset", "export_events",
+    "export_notes", "export_predictions", "export_summary", "find_sound", "forget_name",
+    "found_sounds_summary", "get_asset", "get_contact", "history", "import_asset", "import_bearings", "info",
+    "info_summary", "inspect", "inspection_json", "inspection_summary", "interference_chart", "keep_enrolled",
+    "keep_model", "load_model", "measure_again", "methods_summary", "model_json", "monitor", "name_contact",
+    "new_asset", "old_clips", "outdated", "overview", "overview_json", "overview_summary", "parse_level",
+    "point_model", "predict", "profiles", "profiles_summary", "propose_assets", "reading", "readings_summary",
+    "record", "recorded_summary", "remove_asset", "remove_profile", "remove_ship", "remove_watch", "report",
+    "report_assessments", "report_asset", "report_assets", "report_evaluation", "report_events",
+    "research_figures", "restore_reading", "roles_summary", "save_asset", "save_model", "save_profile",
+    "scan", "set_apart", "set_disk_budget", "set_watch", "shelve", "ship_assets", "simulate", "simulate_ship",
+    "spectrum", "train", "unshelve", "user_limits", "vessels_to_alarm_on", "watch", "watches",
+    "watches_summary", "with_threshold", "withdraw_note", "withdraw_reading", "withdrawn_readings",
+    "write_events",
 ]  # fmt: skip

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from engine import __version__
-from engine.cli import alarms, asset, files, models, watch
+from engine.cli import alarms, asset, events, files, models, watch
 from engine.cli.assess import assess
 from engine.cli.disk import disk
 from engine.cli.monitor import monitor
@@ -32,6 +32,7 @@ COMMANDS = (
     ),
     (files.simulate, Message("Write simulated data, as FOLDER/train.csv and FOLDER/test.csv.")),
     (assess, Message("Tell the condition of recordings or tables: states, findings and measurements.")),
+    (events.events, Message("Turn long recordings into a log of the vessels that passed.")),
     (models.train, Message("Validate a method on labelled data, and save a model trained on all of it.")),
     (models.compare, Message("Validate every method on the same folds.")),
     (models.evaluate, Message("Score a model on labelled data.")),
@@ -67,6 +68,7 @@ for command, summary in COMMANDS:
     app.command(help=str(summary))(command)
 app.add_typer(asset.app, name="asset")
 app.add_typer(alarms.app, name="alarm")
+app.add_typer(events.app, name="contact")
 
 
 def _show_version(is_asked: bool) -> None:

@@ -48,7 +48,7 @@ def band_levels(powers: np.ndarray, peak: float, top_hz: float) -> BandLevels:
 class LevelMeter:
     """An `Instrument` with no limits and no findings of its own."""
 
-    quantities = (RMS, CREST_FACTOR, KURTOSIS)
+    quantities: tuple[Quantity, ...] = (RMS, CREST_FACTOR, KURTOSIS)
     watched = None
 
     def span_s(self, context: Settings) -> float:

@@ -59,4 +59,4 @@ def cell_text(cell: Cell) -> str:
 
 def percent(share: float) -> float:
     """A share from 0 to 1 as a percentage, to one decimal place."""
-    return round(100 * float(share), 1)
+    return round(100 * float(share), 1) + 0.0  # which turns −0 into 0

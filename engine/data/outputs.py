@@ -25,6 +25,7 @@ _SCALED_SPECTRUM_COLUMNS = frozenset({"frequency_cpm", "order", "level", "held_l
 _VERDICT_COLUMNS = {"prediction", "best_match", "confidence", "novelty"}
 _ESTIMATE_COLUMNS = {"row", "prediction", "lower", "upper"}
 _ASSESSMENT_COLUMNS = ["file", "channel", "asset", "recorded_at", "state", "findings"]
+_CONTACT_COLUMNS = ["file", "channel", "start_s", "end_s", "peak_s", "name", "score"]
 _MANIFEST_COLUMNS = {"file", "label"}
 # The first release names no creator, and is known by its titles.
 _PDF_MARK = re.compile(
@@ -42,6 +43,7 @@ class OutputKind(Enum):
     # The user's work. Nothing is written as this kind, so nothing replaces it.
     LABELLED_PREDICTIONS = Message("a table of predictions to which labels were added")
     ASSESSMENTS = Message("a table of NavDiag's assessments")
+    EVENTS = Message("a table of NavDiag's events")
     SPECTRUM = Message("a spectrum from NavDiag")
     ASSOCIATIONS = Message("a matrix of associations from NavDiag")
     CHART = Message("the numbers of a NavDiag plot")
@@ -120,6 +122,8 @@ def kind_of_table(rows: Sequence[Sequence[object]]) -> OutputKind | None:
     has_labels = "label" in map(match_key, names)
     if names[: len(_ASSESSMENT_COLUMNS)] == _ASSESSMENT_COLUMNS:
         return OutputKind.MANIFEST if has_labels else OutputKind.ASSESSMENTS
+    if names[: len(_CONTACT_COLUMNS)] == _CONTACT_COLUMNS:
+        return OutputKind.MANIFEST if has_labels else OutputKind.EVENTS
     if _VERDICT_COLUMNS.issubset(names) or _ESTIMATE_COLUMNS.issubset(names):
         return OutputKind.LABELLED_PREDICTIONS if has_labels else OutputKind.PREDICTIONS
     if _MANIFEST_COLUMNS.issubset(names):

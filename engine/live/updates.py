@@ -15,6 +15,7 @@ class Origin(StrEnum):
     INSTRUMENT = "instrument"
     MODEL = "model"
     HISTORY = "history"
+    CONTACTS = "contacts"  # the vessels that pass
     PACE = "pace"  # of a device's rows
     EQUIPMENT = "equipment"  # the watch on the source itself, and on the disk
 

@@ -76,6 +76,7 @@ class Task:
     healthy_label: str = HEALTHY  # the label to offer for healthy data
     # Whether classes can be enrolled into a trained model, and must then survive a new training.
     keeps_enrolments: bool = False
+    has_contacts: bool = False  # whether what passes is entered in the workspace's log of contacts
 
     @property
     def watched(self) -> Watched | None:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -34,6 +35,9 @@ from engine.watches.views import PointDetail, Samples, WatchView
 from engine.workspace.assets import kept_models, live_readings
 from engine.workspace.assets.asset import Point
 from engine.workspace.disk_budget import RECORDINGS
+
+if TYPE_CHECKING:
+    from engine.watches.passing_vessels import PassingVessels
 
 MOST_UNSAVED = 20_000  # readings. After days of a full disk, the oldest give way.
 RECORD_AGAIN_S = 10.0  # after the recording has failed
@@ -94,6 +98,11 @@ class SignalWatch(RunningWatch):
         self._judged_at = time.monotonic()  # or interrupted
         self._due: deque[_Due] = deque(maxlen=MOST_UNSAVED)
         self._folder, self._may_record_at = self._store.folder / RECORDINGS / asset.key, 0.0
+        self._contacts: PassingVessels | None = None
+        if get_task(asset.task).has_contacts:
+            from engine.watches import passing_vessels  # it loads the vessel task
+
+            self._contacts = passing_vessels.PassingVessels(self._store, asset, self.monitor, setups)
 
     @property
     def error(self) -> BaseException | None:
@@ -155,6 +164,8 @@ class SignalWatch(RunningWatch):
     def _hear(self, reading: Reading) -> None:
         """On the monitor's thread."""
         name, measured = reading.place.point, replace(standing_in(reading), asset=self.asset.name)
+        if self._contacts:
+            measured = self._contacts.added_to(name, measured)
         shown = measured
         if past := self._by_history.get(name):
             condition = Condition.joined([measured.condition, past.condition])
@@ -175,6 +186,8 @@ class SignalWatch(RunningWatch):
     def _do_chores(self) -> None:
         self._follower.advance()
         self._note_interruption()
+        if self._contacts:
+            self._contacts.listen(is_last=self._stopping.is_set())
         if not self._stopping.is_set():
             self._keep_recording()
         for due in list(self._due):
@@ -182,6 +195,8 @@ class SignalWatch(RunningWatch):
         while self._due:
             self._add_to_history(self._due[0])
             self._due.popleft()
+        if self._contacts:
+            self._contacts.save()
 
     def _note_interruption(self) -> None:
         """The history must not go on saying `good` while the cable is out."""

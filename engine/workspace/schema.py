@@ -77,7 +77,18 @@ _FORMAT_3 = (
         SELECT 'earlier-' || number, 'acknowledged', acknowledged, 'alert', '', '', ''
         FROM alarms WHERE acknowledged IS NOT NULL ORDER BY number""",
 )
-STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)  # the first starts from an empty database
+# engine/workspace/contacts explains these.
+_FORMAT_4 = (
+    """CREATE TABLE contacts (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, source TEXT NOT NULL, start_s REAL NOT NULL, end_s REAL NOT NULL,
+        time_s REAL, is_simulated INTEGER NOT NULL, stranger INTEGER, record TEXT NOT NULL, signature BLOB NOT NULL
+    )""",
+    "CREATE INDEX contacts_by_source ON contacts (source)",
+    """CREATE TABLE strangers (
+        is_simulated INTEGER, stranger INTEGER, given_name TEXT, PRIMARY KEY (is_simulated, stranger)
+    )""",
+)
+STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3, _FORMAT_4)  # the first starts from an empty database
 FORMAT_VERSION = len(STEPS)
 
 

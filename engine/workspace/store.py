@@ -3,8 +3,8 @@
 Every change is its own transaction, so a crash loses nothing and two instances cannot damage it. Paths inside
 the folder are stored relative to it, so that it can be moved.
 
-The database holds the alarm log, the assets with their histories, and entries: JSON values under keys, in
-named sections.
+The database holds the alarm log, the assets with their histories, the log of contacts, and entries: JSON values
+under keys, in named sections.
 """
 
 import json

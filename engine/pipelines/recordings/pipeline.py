@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from engine.condition.assessment import Assessment
 from engine.condition.limit import Level, Limit, no_such_measurement
 from engine.data.discovery import find_examples
 from engine.data.examples import Example
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 RecordingPredictions = Predictions[Example, Diagnosis]
+SPANS_SHARE = 0.6  # of the progress bar, where the whole channel is looked at too
 
 
 @dataclass(eq=False)
@@ -42,6 +44,8 @@ class RecordingPipeline(Pipeline[Example, Diagnosis]):
     explain: Callable[[Example, Model | None, Diagnosis | None, Progress], Evidence]
     # The inside of a model, for the Research page, from the task's figures. The examples are its training data.
     research_figures: Callable[[Model, Sequence[Example], Progress], tuple[Figure, ...]] = lambda *_: ()
+    # Adds to a channel's assessment what no span shows alone, such as a vessel that passes. The example names it.
+    with_whole_channel: Callable[[Assessment, Example, Model | None, Progress], Assessment] | None = None
 
     def find(
         self,
@@ -74,7 +78,14 @@ class RecordingPipeline(Pipeline[Example, Diagnosis]):
     def assess(
         self, model: Model | None, source: Example, limits: Sequence[Limit], progress: Progress
     ) -> Assessed[Example, Diagnosis]:
-        return assess_recording(self.task, model, source, limits, progress)
+        if self.with_whole_channel is None:
+            return assess_recording(self.task, model, source, limits, progress)
+        assessed = assess_recording(self.task, model, source, limits, progress.portion(0, SPANS_SHARE))
+        rows = tuple(
+            self.with_whole_channel(row, source.edited(channel=row.channel), model, step)
+            for row, step in progress.portion(SPANS_SHARE, 1).each(assessed.rows)
+        )
+        return replace(assessed, rows=rows)
 
     def study(
         self, sources: Sequence[Example], roles: Mapping[str, str], progress: Progress

@@ -15,7 +15,7 @@ from engine.core.settings import Settings
 from engine.data.examples import Excerpt
 from engine.dsp.spectrum import band_means, decibels, frames_of, mel_edges_hz, periodograms, welch
 from engine.model.interfaces import Extractor
-from engine.tasks.vessel.measurements import above_floor_db
+from engine.tasks.vessel.measurements import DEMON_TOP_HZ, FLOOR_BINS, SLOWEST_SURE_BEAT_HZ, above_floor_db
 
 WINDOW_S = 3.0
 USUAL_BAND_HZ = 4000
@@ -28,6 +28,10 @@ MEL_FRAME_S = 0.25
 PAST_WINDOWS = 5
 # A window whose bands differ from the current one's by more belongs to another scene, and is not averaged in.
 SAME_SCENE_DB = 5.0
+USABLE_SHARE = 0.9  # of the band that a sample rate gives; above it lies the recorder's filter
+ENVELOPE_RATE_HZ = 500
+BEAT_FLOOR_BINS = 21
+SINGLE_COLUMNS = 4  # the fields of `Features` that have one value for each window
 
 
 def reachable_band_hz(wanted_hz: float, signals: Sequence[Excerpt]) -> float:
@@ -47,14 +51,21 @@ class Features:
     lines_db: np.ndarray  # (windows, hertz): the spectrum above its local median
     timbre_db: np.ndarray  # (windows, MEL_BANDS): the mel spectrum about its mean
     averaged: np.ndarray  # (windows,): how many windows went into each row
+    # These three are (windows,). No vessel is named by them, but background must keep them. They are NaN in the
+    # rows that a model of the first release stores.
+    level_db: np.ndarray
+    whine_db: np.ndarray  # the strongest line above those of `lines_db`
+    beat_db: np.ndarray  # the strongest modulation of the noise
 
     @classmethod
     def of(cls, rows: np.ndarray) -> Self:
-        lines_db, timbre_db, averaged = np.split(rows, [-MEL_BANDS - 1, -1], axis=1)
-        return cls(lines_db, timbre_db, averaged[:, 0])
+        lines_db, timbre_db, single = np.split(rows, [-MEL_BANDS - SINGLE_COLUMNS, -SINGLE_COLUMNS], axis=1)
+        return cls(lines_db, timbre_db, *single.T)
 
     def as_rows(self) -> np.ndarray:
-        return np.column_stack([self.lines_db, self.timbre_db, self.averaged])
+        return np.column_stack(
+            [self.lines_db, self.timbre_db, self.averaged, self.level_db, self.whine_db, self.beat_db]
+        )
 
 
 @part("vessel.lines-and-timbre", by_value=True)
@@ -85,9 +96,28 @@ class LinesAndTimbre:
                 means[row], averaged[row] = np.mean(alike, axis=0), len(alike)
             lines_db = above_floor_db(decibels(means[:, :highest_line_hz]))[:, LOWEST_HZ:]
             mel_db = decibels(band_means(means, 1, edges_hz))
-            return Features(lines_db, mel_db - mel_db.mean(1, keepdims=True), averaged).as_rows()
+            level_db = mel_db.mean(1)
+            whine_db = _whine_db(means[:, highest_line_hz : int(USABLE_SHARE * self.band_hz)])
+            beat_db = _beat_db(windows, sample_rate_hz)
+            timbre_db = mel_db - level_db[:, None]
+            return Features(lines_db, timbre_db, averaged, level_db, whine_db, beat_db).as_rows()
 
         return extract
+
+
+def _whine_db(spectra: np.ndarray) -> np.ndarray:
+    if spectra.shape[1] < FLOOR_BINS:
+        return np.zeros(len(spectra), np.float32)
+    return above_floor_db(decibels(spectra)).max(1)
+
+
+def _beat_db(windows: np.ndarray, sample_rate_hz: float) -> np.ndarray:
+    """A quick DEMON: differences leave the high frequencies, and their power in short steps is the envelope."""
+    step = max(1, int(sample_rate_hz / ENVELOPE_RATE_HZ))
+    steps = np.diff(windows)[:, : (windows.shape[1] - 1) // step * step].reshape(len(windows), -1, step)
+    envelope = np.sqrt(np.einsum("wsn,wsn->ws", steps, steps))
+    spectra = welch(envelope, sample_rate_hz / step, round(sample_rate_hz / step), bins=DEMON_TOP_HZ)
+    return above_floor_db(decibels(spectra[:, SLOWEST_SURE_BEAT_HZ:]), BEAT_FLOOR_BINS).max(1)
 
 
 def _is_other_scene(first_db: np.ndarray, second_db: np.ndarray) -> bool:

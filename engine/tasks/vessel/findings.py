@@ -15,9 +15,11 @@ from engine.pipelines.recordings.stream import windows_of
 from engine.progress import Progress
 from engine.tasks.vessel.auto.fusion import Fusion, MatchedLines
 from engine.tasks.vessel.features import LOWEST_HZ, Features
-from engine.tasks.vessel.figures.evidence import demon_chart, lines_chart, lofar
+from engine.tasks.vessel.figures.evidence import demon_chart, lines_chart
+from engine.tasks.vessel.figures.lofar import lofar
 from engine.tasks.vessel.matcher import Matcher
-from engine.tasks.vessel.measurements import demon, peaks_hz
+from engine.tasks.vessel.measurements import peaks_hz
+from engine.tasks.vessel.propeller import Demon, demon
 
 CLOSEST = 3  # how many classes are shown
 STRONG_LINE_DB = 4.0  # a line is in common if it stands this high in both sounds
@@ -35,9 +37,7 @@ def explain(
     display = replace(lofar(signal, progress), stretches=tuple(diagnosis.stretches()) if diagnosis else ())
     rhythm = demon(signal, end_s)
     figures = (display, demon_chart(rhythm))
-    beat: tuple[Detail, ...] = ()
-    if rhythm and rhythm.beats_hz:
-        beat = (Detail(Message("Strongest propeller beat"), round(rhythm.beats_hz[0], 1), "Hz"),)
+    beat = _propeller_details(rhythm)
     if not diagnosis:
         advice = Message("Enrol vessels to have them named. Steady lines in the LOFAR display are machinery.")
         return Evidence(advice, beat, figures)
@@ -53,7 +53,7 @@ def explain(
         -1
     ]
     similarities = matcher.similarities(row[None])[0]
-    closest = np.argsort(-diagnosis.overall.probabilities[0], kind="stable")[:CLOSEST].tolist()
+    closest = np.argsort(-similarities, kind="stable")[:CLOSEST].tolist()
     ranking = [
         Detail(
             Message("{rank}. {name}", rank=rank, name=model.classes[code]),
@@ -78,6 +78,17 @@ def explain(
             if code == closest[0]:
                 lines_in_common = len(common_hz)
     return Evidence(_words(model, diagnosis, closest[0], lines_in_common), findings, (*figures, *comparisons))
+
+
+def _propeller_details(rhythm: Demon | None) -> tuple[Detail, ...]:
+    if rhythm and (propeller := rhythm.propeller):
+        return tuple(
+            Detail(each.quantity.title, round(each.value, 2), each.quantity.unit)
+            for each in propeller.measurements
+        )
+    if rhythm and rhythm.beats_hz:
+        return (Detail(Message("Strongest beat, of shaft or blades"), round(rhythm.beats_hz[0], 1), "Hz"),)
+    return ()
 
 
 def _common_lines_hz(heard_db: np.ndarray, enrolled: MatchedLines) -> tuple[float, ...]:

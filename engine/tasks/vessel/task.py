@@ -10,7 +10,8 @@ from engine.model.task import Role, Task, TaskKind
 from engine.pipelines.recordings.pipeline import RecordingPipeline
 from engine.simulation.simulation import Simulation
 from engine.tasks.vessel.auto.method import METHOD as AUTO
-from engine.tasks.vessel.figures.evidence import lofar_row
+from engine.tasks.vessel.contacts.findings import SoundMeter, with_contacts_heard
+from engine.tasks.vessel.figures.lofar import lofar_row
 from engine.tasks.vessel.figures.research import research
 from engine.tasks.vessel.findings import explain
 from engine.tasks.vessel.paper.methods import METHODS as PAPER_METHODS
@@ -37,10 +38,12 @@ TASK = Task(
     roles=(Role(HEALTHY, Message("Background"), f"{_BACKGROUND}|{_WEATHER}"),),
     simulation=Simulation(simulate, Settings, smallest_size=2, generator=VesselSimulator),
     event_rule=EventRule(needed=3, patience=10, steady_windows=3, naming_windows=3, rare_names_yield=True),
+    instrument=SoundMeter(),
+    has_contacts=True,
     running_lines=lofar_row,
     named_state=State.WATCH,
     lone_class_is_healthy=False,
     healthy_label="background",
     keeps_enrolments=True,
 )
-PIPELINE = RecordingPipeline(TASK, explain, research)
+PIPELINE = RecordingPipeline(TASK, explain, research, with_contacts_heard)

@@ -82,7 +82,7 @@ class FileResult:
 
 @dataclass(frozen=True)
 class Measurer:
-    """It only reads, so it may work on many files at once."""
+    """It writes to no history, so it may work on many files at once."""
 
     store: Store
     asset: Asset
@@ -177,10 +177,20 @@ class Measurer:
                     rows.get(point.channel)
                     or pipeline.assess(model, examples[point.key], limits, progress).rows[0]
                 )
+                if pipeline.task.has_contacts:
+                    row = self._with_contacts_logged(row, examples[point.key], model, progress)
             except InputError as error:
                 _note_failure(result, point, whole, error.about(whole.path))
             else:
                 yield point, row
+
+    def _with_contacts_logged(
+        self, row: Assessment, example: Example, model: Model | None, progress: Progress
+    ) -> Assessment:
+        from engine.workspace.contacts.recordings import with_logged_contacts  # it loads the vessel task
+
+        example = replace(example, asset=self.asset.name, simulated=self.asset.is_simulated)
+        return with_logged_contacts(self.store, row, example.edited(channel=row.channel), model, progress)
 
     def _measure_table(
         self, given: "TableSource", points: Sequence[Point], result: FileResult, progress: Progress

@@ -13,6 +13,7 @@ from engine.model.interfaces import HEALTHY, TrainingSet
 from engine.tasks.vessel.auto.passage import Passage
 from engine.tasks.vessel.auto.rules import Rules
 from engine.tasks.vessel.features import Features, line_frequencies_hz
+from engine.tasks.vessel.hum import is_mains, widened
 from engine.tasks.vessel.matcher import Matcher
 
 MOST_PASSAGES = 4  # stored for each class
@@ -105,9 +106,34 @@ class Fusion(Matcher):
         speed = self.rules.speeds[speed_index]
         return MatchedLines(_at_speed(self._vessels[passage_index].lines[None], speed)[0], float(speed))
 
-    def _calibrated(self) -> Self:
-        return replace(self, threshold=float(1 - self._similarity_needed()))
+    @cached_property
+    def site_lines(self) -> np.ndarray:
+        """A mask over the lines, of those that the background shows, or that most vessels have in common."""
+        rules, labels = self.rules, np.array([passage.label for passage in self.passages])
+        is_standing = np.array([widened(passage.lines > rules.site_line_db) for passage in self.passages])
+        by_vessel = [is_standing[labels == label].any(0) for label in {each.label for each in self._vessels}]
+        of_site = is_standing[np.array(self.background)[labels]].any(0)
+        if len(by_vessel) >= rules.site_vessels:
+            of_site |= np.mean(by_vessel, axis=0) >= rules.site_share
+        return of_site
 
+    @property
+    def added_strictness(self) -> float:
+        """How much more similarity a user has asked for, by moving the threshold, than calibration would."""
+        return 1 - self.threshold - self._similarity_needed
+
+    @cached_property
+    def _counted_lines(self) -> np.ndarray:
+        """A mask."""
+        count = len(self.passages[0].lines)
+        if not self.rules.discounts_site:
+            return np.ones(count, bool)
+        return ~(self.site_lines | is_mains(line_frequencies_hz(count)))
+
+    def _calibrated(self) -> Self:
+        return replace(self, threshold=float(1 - self._similarity_needed))
+
+    @cached_property
     def _similarity_needed(self) -> float:
         """What a window needs to be named: more than strangers reach.
 
@@ -151,6 +177,7 @@ class Fusion(Matcher):
     def _templates(self) -> np.ndarray:
         """The embedding of every vessel's passage at every speed, one speed after another."""
         lines, peaks, timbre = _stacked(self._vessels)
+        lines, peaks = lines * self._counted_lines, peaks * self._counted_lines
         return np.vstack(
             [
                 self._embed(_at_speed(lines, speed), _at_speed(peaks, speed), timbre)
@@ -160,11 +187,11 @@ class Fusion(Matcher):
 
     def _embed(self, lines: np.ndarray, peaks: np.ndarray, timbre: np.ndarray) -> np.ndarray:
         """Rows whose dot product is the weighted mean of three cosine similarities."""
-        rules, (centre, whitening) = self.rules, self._timbre_space
+        rules, counted, (centre, whitening) = self.rules, self._counted_lines, self._timbre_space
         root_peaks = np.sqrt(peaks)  # so that one tall peak does not outweigh many others
         weighted_views = (
-            (rules.lines_weight, lines[:, : rules.fine_lines]),
-            (rules.peaks_weight, root_peaks - root_peaks.mean(1, keepdims=True)),
+            (rules.lines_weight, (lines * counted)[:, : rules.fine_lines]),
+            (rules.peaks_weight, (root_peaks - root_peaks[:, counted].mean(1, keepdims=True)) * counted),
             (rules.timbre_weight, (timbre - centre) @ whitening),
         )
         total = sum(weight for weight, _ in weighted_views)

@@ -23,7 +23,7 @@ from engine.tasks.vessel.features import (
 )
 from engine.tasks.vessel.matcher import as_stranger
 
-RULES = Rules()  # those that new models are given
+RULES = Rules(discounts_site=True)  # those that new models are given
 MACHINERY_LINE_SCORE = 2 * RULES.noise_line_score  # no hydrophone's own timbre makes lines this strong
 
 

@@ -12,7 +12,13 @@ from engine.tasks.vessel.features import Features
 PROBES = 8  # windows kept whole
 
 
-@part("vessel.passage")
+def _with_blank_levels(fields: dict[str, object]) -> dict[str, object]:
+    """Version 1 has no level, whine or beat, so they go unchecked."""
+    probes = np.asarray(fields["probes"])
+    return fields | {"probes": np.pad(probes, ((0, 0), (0, 3)), constant_values=np.nan)}
+
+
+@part("vessel.passage", version=2, migrate=_with_blank_levels)
 class Passage:
     label: int
     windows: int  # how many it was made from
@@ -55,15 +61,32 @@ class Passage:
         )
 
     def unlike_background(self, features: Features, rules: Rules) -> np.ndarray:
-        """For a passage of background: at most 1 in the windows that have its timbre and no new lines."""
+        """For a passage of background: at most 1 in the windows that have its timbre and level, and nothing new."""
         probes, known_lines_db = Features.of(self.probes), np.maximum(self.lines, 0)
         timbres = np.vstack([self.timbre, probes.timbre_db])
         distance_db = np.sqrt(squared_distances(features.timbre_db, timbres).min(1) / timbres.shape[1])
         usual_score = float(np.median(new_line_score(probes, rules, known_lines_db)))
         allowed_score = rules.background_line_growth * max(usual_score, rules.noise_line_score)
-        return np.maximum(
-            distance_db / rules.background_radius_db,
-            new_line_score(features, rules, known_lines_db) / allowed_score,
+
+        def as_share_of_allowed(peak_db: np.ndarray, usual_db: np.ndarray) -> np.ndarray:
+            return peak_db / np.maximum(np.fmax.reduce(usual_db) + rules.peak_growth_db, rules.noise_peak_db)
+
+        level_change_db = np.fmin.reduce(np.abs(features.level_db[:, None] - probes.level_db), axis=1)
+        # These say nothing until they are passed, so they leave the confidence in plain background as it is.
+        guards = np.fmax.reduce(
+            [
+                level_change_db / rules.background_level_db,
+                as_share_of_allowed(features.whine_db, probes.whine_db),
+                as_share_of_allowed(features.beat_db, probes.beat_db),
+            ]
+        )
+        return np.max(
+            [
+                distance_db / rules.background_radius_db,
+                new_line_score(features, rules, known_lines_db) / allowed_score,
+                np.where(guards > 1, guards, 0),
+            ],
+            axis=0,
         )
 
 

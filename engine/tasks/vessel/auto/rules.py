@@ -9,7 +9,7 @@ import numpy as np
 from engine.core.parts import part
 
 
-@part("vessel.fusion-rules", by_value=True)
+@part("vessel.fusion-rules", version=2, by_value=True)
 class Rules:
     # A similarity is the weighted mean of three cosines: of the lines, of their peaks, and of the timbre.
     lines_weight: float = 1.0
@@ -35,6 +35,13 @@ class Rules:
     # A match at another speed loses this much similarity for each unit of the share that it moved.
     speed_cost: float = 1.0
 
+    # Whether the lines of the site are left out of a match: the mains, the background's, and what most vessels share.
+    discounts_site: bool = False
+    # A line must stand this high to be the site's, and in this share of at least so many vessels.
+    site_line_db: float = 3.0
+    site_share: float = 0.7
+    site_vessels: int = 3
+
     # Background must keep its timbre within this RMS distance.
     background_radius_db: float = 4.0
     # Its score for new lines may grow by this factor.
@@ -45,6 +52,12 @@ class Rules:
     scored_lines: int = 8
     # Noise alone reaches this score.
     noise_line_score: float = 6.5
+
+    # Background may be this much louder or softer: about what lies between a calm and a gale.
+    background_level_db: float = 25.0
+    # A whine or a beat may stand this high in it, or else this much higher than it did.
+    noise_peak_db: float = 10.0
+    peak_growth_db: float = 4.0
 
     # The threshold. These two are strangers' best similarity, as seen on the vessels in docs/vessel.md.
     stranger_mean: float = 0.18

@@ -1,0 +1,51 @@
+"""What a contact is called, from how well it matches the vessels that have names."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from engine.tasks.vessel.contacts.likeness import POSSIBLE_MARGIN, score_of
+
+RUNNERS_UP = 3
+WORTH_LISTING = 0.05  # the least score of a runner-up
+
+
+@dataclass(frozen=True)
+class Match:
+    name: str
+    margin: float  # above 0 it is good enough
+    is_background: bool = False
+
+
+@dataclass(frozen=True)
+class Naming:
+    """Scores run from 0 to 1, and a half is needed for a name."""
+
+    name: str | None = None  # None for a stranger
+    score: float = 0.0  # of the name; for a stranger, of the nearest
+    is_background: bool = False  # it is a sound that the user has said is no vessel
+    possibly: str | None = None  # a likely match that falls short
+    runners_up: tuple[tuple[str, float], ...] = ()  # the other names, with their scores
+
+    @classmethod
+    def of(cls, matches: Iterable[Match]) -> "Naming":
+        """A vessel that matches outranks background that matches better, so that nothing hides it."""
+        best_by_name: dict[str, Match] = {}
+        for match in sorted(matches, key=lambda each: (each.margin <= 0 or each.is_background, -each.margin)):
+            best_by_name.setdefault(match.name, match)
+        ranked = list(best_by_name.values())
+        if not ranked:
+            return cls()
+        best, is_named = ranked[0], ranked[0].margin > 0
+        others = [(each.name, score_of(each.margin)) for each in ranked[is_named:] if not each.is_background]
+        return cls(
+            best.name if is_named else None,
+            score_of(best.margin),
+            is_named and best.is_background,
+            best.name if POSSIBLE_MARGIN < best.margin <= 0 and not best.is_background else None,
+            tuple(each for each in others[:RUNNERS_UP] if each[1] >= WORTH_LISTING),
+        )
+
+    @property
+    def also_matched(self) -> list[str]:
+        """The runners-up that would have been good enough: a sister ship, or a second vessel behind the first."""
+        return [name for name, score in self.runners_up if score > score_of(0)]

@@ -1,0 +1,69 @@
+"""Logging the contacts in recordings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+from engine.condition.assessment import Assessment
+from engine.core.files import quick_digest
+from engine.data.examples import Example
+from engine.model.model import Model
+from engine.pipelines.pipeline import Failure
+from engine.progress import Progress
+from engine.tasks.vessel.contacts.enrolled import Enrolled
+from engine.tasks.vessel.contacts.findings import with_contacts
+from engine.tasks.vessel.contacts.recordings import search
+from engine.tasks.vessel.task import TASK
+from engine.workspace.contacts.entering import Covered, enter
+from engine.workspace.contacts.export import contacts_table
+from engine.workspace.contacts.logged import LoggedContact
+from engine.workspace.store import Store
+
+if TYPE_CHECKING:
+    import polars as pl
+
+SEARCHING_SHARE = 0.95  # of the progress bar
+
+
+@dataclass(frozen=True, eq=False)
+class Contacts:
+    """What passed in some recordings."""
+
+    contacts: tuple[LoggedContact, ...]  # in the order of the files, and then of time
+    recordings: dict[Example, float]  # those that were listened to, in order, each with its length in seconds
+    failures: tuple[Failure[Example], ...] = ()
+    notes: tuple[str, ...] = ()  # on what could not be heard, and on what was discounted
+    model: Model | None = None
+
+    def table(self) -> "pl.DataFrame":
+        """As `navdiag events` writes it."""
+        return contacts_table(self.contacts)
+
+
+def log_recordings(
+    store: Store, examples: Sequence[Example], model: Model | None, progress: Progress
+) -> Contacts:
+    enrolled = Enrolled(model)
+    found = search(TASK, examples, enrolled, progress.portion(0, SEARCHING_SHARE))
+    digest_of = cache(quick_digest)
+
+    def source_of(example: Example, channel: str) -> str:
+        return f"{digest_of(example.path)} {channel}"
+
+    covered = [
+        Covered(source_of(piece.example, piece.signal.channel.name), piece.signal.start_s, piece.signal.end_s)
+        for piece in found.pieces
+    ]
+    sourced = [(source_of(each.recording, each.channel), each) for each in found.contacts]
+    logged = enter(store, sourced, covered, enrolled, progress.portion(SEARCHING_SHARE, 1))
+    lengths_s = {piece.example: piece.signal.end_s - piece.signal.start_s for piece in found.pieces}
+    return Contacts(tuple(logged), lengths_s, tuple(found.failures), tuple(found.notes), model)
+
+
+def with_logged_contacts(
+    store: Store, row: Assessment, example: Example, model: Model | None, progress: Progress
+) -> Assessment:
+    """An asset's reading, with its contacts under the names that the log gives them. The example names the channel."""
+    logged = log_recordings(store, [example], model, progress.silent()).contacts
+    return with_contacts(row, [(each.contact, each.finding) for each in logged])

@@ -1,0 +1,133 @@
+"""The vessels that the workspace knows by ear alone: U1, U2, …, and the names that users give them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from engine.data.examples import Example
+from engine.data.names import match_key
+from engine.errors import InputError
+from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
+from engine.messages import Message, printable
+from engine.tasks.vessel.contacts.findings import CONTACT
+from engine.tasks.vessel.contacts.likeness import Library
+from engine.tasks.vessel.contacts.signature import Signature
+from engine.workspace.assets.database import Database, changing, looking
+from engine.workspace.contacts import queries
+from engine.workspace.contacts.logged import LoggedContact, stranger_name
+from engine.workspace.store import Store, write_entries
+
+KEPT_PASSAGES = 4  # the longest of each stranger are those that new contacts are compared with
+LONGEST_NAME = 100
+_STRANGERS_NAME = re.compile(r"u ?\d+")
+
+
+class Strangers:
+    """Of one kind: simulated sound is never matched with real sound, and has its own numbers."""
+
+    def __init__(self, database: Database, without: Sequence[int], *, is_simulated: bool) -> None:
+        """The contacts with the numbers `without` are being logged anew, and must not match themselves."""
+        self._database, self._is_simulated = database, is_simulated
+        query = "SELECT stranger, given_name FROM strangers WHERE is_simulated = ? AND given_name IS NOT NULL"
+        self.given_names: dict[int, str] = dict(database.sql.execute(query, [is_simulated]))
+        rows = database.sql.execute(
+            """SELECT stranger, signature FROM contacts WHERE number IN (
+                SELECT number FROM (
+                    SELECT number, row_number() OVER (PARTITION BY stranger ORDER BY start_s - end_s) AS place
+                    FROM contacts WHERE is_simulated = ? AND stranger IS NOT NULL
+                        AND number NOT IN (SELECT value FROM json_each(?))
+                ) WHERE place <= ?
+            )""",
+            [is_simulated, str(list(without)), KEPT_PASSAGES],
+        ).fetchall()
+        self._owners = [stranger for stranger, _ in rows]
+        self._library = Library([Signature.from_bytes(stored) for _, stored in rows])
+
+    def margins(self, signature: Signature) -> dict[int, float]:
+        """Of each stranger's best passage, by its number."""
+        margins = self._library.margins(signature, crowd=len(set(self._owners))).tolist()
+        return dict(sorted(zip(self._owners, margins, strict=True), key=lambda pair: pair[1]))
+
+    def remember(self, stranger: int, signature: Signature) -> None:
+        if self._owners.count(stranger) < 2 * KEPT_PASSAGES:
+            self._owners.append(stranger)
+            self._library.add(signature)
+
+    def new_number(self) -> int:
+        return new_stranger(self._database, is_simulated=self._is_simulated)
+
+
+def new_stranger(database: Database, *, is_simulated: bool) -> int:
+    """No number is ever given out twice."""
+    query = "SELECT coalesce(max(stranger), 0) + 1 FROM strangers WHERE is_simulated = ?"
+    (stranger,) = database.sql.execute(query, [is_simulated]).fetchone()
+    database.sql.execute("INSERT INTO strangers VALUES (?, ?, NULL)", [is_simulated, stranger])
+    return stranger
+
+
+def checked_name(name: str) -> str:
+    """Tidied. Raises `InputError` for one that would pass for something else."""
+    name = " ".join(printable(name).split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise InputError(Message("A vessel's name must have 1 to {most} characters.", most=LONGEST_NAME))
+    if _STRANGERS_NAME.fullmatch(match_key(name)) or match_key(name) in map(
+        match_key, (UNKNOWN, NO_SIGNAL, CONTACT)
+    ):
+        raise InputError(
+            Message("'{name}' is what NavDiag calls vessels that have no name. Choose another.", name=name)
+        )
+    return name
+
+
+def give_name(store: Store, logged: LoggedContact, name: str) -> int:
+    """To every contact of its stranger, and returns how many. A place on the list to alarm on goes with it."""
+    with changing(store) as database:
+        stranger = logged.stranger or _set_apart(database, logged)
+        update = "UPDATE strangers SET given_name = ? WHERE is_simulated = ? AND stranger = ?"
+        database.sql.execute(update, [name, logged.is_simulated, stranger])
+        if logged.is_wanted and not logged.naming.name and not queries.means_background(name):
+            write_entries(database.sql, queries.WANTED, {match_key(logged.name): None, match_key(name): name})
+        return len(queries.of_stranger(database, logged))
+
+
+def sounds_at_hand(store: Store, logged: LoggedContact) -> list[Example]:
+    """The loudest parts of its stranger's longest passages, where the files are still the same."""
+    with looking(store) as database:
+        passages = queries.of_stranger(database, logged)
+    passages.sort(key=lambda each: (each.contact.overlaps, each.contact.start_s - each.contact.end_s))
+    at_hand = (replace(sound, group=str(each.number)) for each in passages if (sound := each.sound_at_hand()))
+    return list(islice(at_hand, KEPT_PASSAGES))
+
+
+def forget_name(store: Store, name: str) -> int:
+    """The strangers that were given it have their numbers again. Returns how many there were."""
+    with changing(store) as database:
+        named = database.sql.execute("SELECT rowid, given_name FROM strangers WHERE given_name IS NOT NULL")
+        rows = [(row,) for row, given in named.fetchall() if match_key(given) == match_key(name)]
+        database.sql.executemany("UPDATE strangers SET given_name = NULL WHERE rowid = ?", rows)
+    return len(rows)
+
+
+def set_apart(store: Store, logged: LoggedContact) -> str:
+    """Make one contact a new stranger, because it is not the vessel that it was taken for. Returns its name."""
+    with changing(store) as database:
+        return stranger_name(_set_apart(database, logged))
+
+
+def _set_apart(database: Database, logged: LoggedContact) -> int:
+    stranger = new_stranger(database, is_simulated=logged.is_simulated)
+    database.sql.execute(
+        """UPDATE contacts SET stranger = ?,
+            record = json_set(record, '$.naming', json('[null, 0, false, null, []]'), '$.is_set_apart', json('true'))
+        WHERE number = ?""",
+        [stranger, logged.number],
+    )
+    return stranger
+
+
+def set_wanted(store: Store, name: str, *, is_wanted: bool) -> None:
+    """Put a vessel, or a stranger such as U3, on the list to alarm on, or take it off."""
+    if not (name := " ".join(printable(name).split())):
+        raise InputError(Message("Type a name first."))
+    store.put(queries.WANTED, {match_key(name): name if is_wanted else None})
