@@ -62,7 +62,9 @@ def time_a_day(folder: Path) -> None:
         out = folder / f"{hours}.csv"
         command = ["events", "vessel", *paths[:hours], "--out", out, "--workspace", folder / str(hours)]
         started, peak_kb = perf_counter(), 0
-        process = subprocess.Popen([sys.executable, "-m", "engine.cli", *map(str, command)], stdout=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            [sys.executable, "-m", "engine.cli", *map(str, command)], stdout=subprocess.DEVNULL
+        )
         while process.poll() is None:
             if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
                 peak_kb = int(found[1])

@@ -117,15 +117,17 @@ def measure(
     rows: list[list[object]] = []
     for phase, trains in PHASES:
         paints.count, started, trainings, longest_s = 0, perf_counter(), 0, 0.0
+        sizes_mb: list[tuple[float, float]] = []
         while perf_counter() - started < 60 * minutes / len(PHASES):
             if trains and not training.lane.busy:
                 training.commands.train()
                 trainings += 1
             wait(1)
+            sizes_mb.append((resident_mb(os.getpid()), sum(map(resident_mb, descendants(os.getpid())))))
             views = [each.view for each in window.watches.seen if each.view]
             longest_s = max([longest_s, *(view.longest_delay_s for view in views)])
         rate = paints.count / (perf_counter() - started)
-        memory_mb = resident_mb(os.getpid()), sum(map(resident_mb, descendants(os.getpid())))
+        memory_mb = np.median(sizes_mb, axis=0).tolist()
         lost, alarms = sum(view.lost for view in views), len(api.alarms())
         rows.append(
             [

@@ -84,16 +84,23 @@ class VesselController(RecordingController):
                 return api.enrol(model, named, progress=progress)
             return api.as_enrolled(training.fit(task, named, {}, progress), named)
 
-        return self._revise_model(enrolled)
+        return self.revise_model(enrolled)
 
     def remove_vessel(self, name: str) -> Job[Model]:
-        shown = self._required_model()
-        return self._revise_model(lambda latest, _: api.enrol(latest or shown, remove=[name]))
+        """The strangers that were given its name have their numbers again."""
+        shown, store = self._required_model(), self.store
+
+        def removed(latest: Model | None, _: Progress) -> Model:
+            revised = api.enrol(latest or shown, remove=[name])
+            api.forget_name(name, workspace=store)
+            return revised
+
+        return self.revise_model(removed)
 
     def set_threshold(self, threshold: float) -> Job[Model]:
         """`threshold` is the novelty past which a vessel is unknown."""
         shown = self._required_model()
-        return self._revise_model(lambda latest, _: api.with_threshold(latest or shown, threshold))
+        return self.revise_model(lambda latest, _: api.with_threshold(latest or shown, threshold))
 
     def require_labelled_test(self) -> None:
         """Raises unless `mix_in` has what it needs."""
@@ -117,7 +124,8 @@ class VesselController(RecordingController):
         recordings = [source for source in stored.trained_on if isinstance(source, Example)]
         self._use(api.as_opened(stored.model, recordings), recordings)
 
-    def _revise_model(self, change: Callable[[Model | None, Progress], Model]) -> Job[Model]:
+    def revise_model(self, change: Callable[[Model | None, Progress], Model]) -> Job[Model]:
+        """`change` is given the latest model, or None if there is none."""
         shown, service = self.model, self._service
 
         def work(progress: Progress) -> Model:

@@ -6,12 +6,14 @@ import traceback
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import count, takewhile
 
 from filelock import FileLock, Timeout
 
 from engine.condition.alarm import EQUIPMENT, Alarm
 from engine.condition.assessment import Assessment
 from engine.core.files import check_writable
+from engine.core.heap import release_freed_memory
 from engine.errors import InputError
 from engine.live.equipment import DISK, Equipment
 from engine.live.sources import SignalSource
@@ -27,6 +29,7 @@ from engine.watches.views import Board, WatchView, no_verdict
 from engine.workspace import disk_budget
 from engine.workspace.store import WATCH_ADDRESSES, Store
 
+RELEASE_EVERY_S = 20.0
 STEP_S = 0.5
 RETRY_S = 15.0  # after a watch has failed
 TIDY_EVERY_S = 30.0  # of the disk, while all is well with it
@@ -84,8 +87,10 @@ class WatchList:
     def run(self, stopping: threading.Event) -> None:
         """Until `stopping` is set. Alarms that are active then stay so, and the next run takes them up."""
         try:
-            while not stopping.is_set():
+            for step in takewhile(lambda _: not stopping.is_set(), count(1)):
                 self.step()
+                if step % round(RELEASE_EVERY_S / STEP_S) == 0:
+                    release_freed_memory()
                 stopping.wait(STEP_S)
         finally:
             self.close()

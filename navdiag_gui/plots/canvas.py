@@ -39,6 +39,7 @@ class Canvas(pg.PlotWidget):
 
     hovered = Signal(float, float)
     clicked = Signal(float, float)
+    went_home = Signal()  # by a double click
 
     def __init__(self, view_box: pg.ViewBox | None = None) -> None:
         scales = {side: ScaleItem(side) for side in ("left", "bottom")}
@@ -202,6 +203,7 @@ class Canvas(pg.PlotWidget):
     def _clicked(self, event: MouseClickEvent) -> None:
         if event.double():
             self.go_home()
+            self.went_home.emit()
         elif self.view.sceneBoundingRect().contains(event.scenePos()):
             self.clicked.emit(*self._place_of(event.scenePos()))
 

@@ -16,6 +16,7 @@ ASSETS = Message("NavDiag assets (*.navasset)")
 REPORTS = Message("PDF (*.pdf)"), Message("HTML (*.html)")
 IMAGES = Message("PNG image (*.png)")
 CSV = Message("CSV (*.csv)")
+RAVEN = Message("Raven selection table (*.txt)")
 TABLES = CSV, Message("Excel workbook (*.xlsx)")
 
 

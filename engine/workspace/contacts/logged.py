@@ -51,6 +51,12 @@ class LoggedContact:
     def finding(self) -> Finding | None:
         return contact_finding(self.contact, self.naming, self.name, self.state)
 
+    @property
+    def is_all_in_one_file(self) -> bool:
+        """Whether its times are those of the file that holds its loudest part."""
+        sound = self.located.sound
+        return sound is not None and not self.located.is_live and sound.path == self.located.recording.path
+
     def sound_at_hand(self) -> Example | None:
         """Its loudest part, unless that file has gone or now holds something else."""
         with suppress(InputError):

@@ -1,7 +1,7 @@
 """Logging the contacts in recordings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -15,9 +15,11 @@ from engine.tasks.vessel.contacts.enrolled import Enrolled
 from engine.tasks.vessel.contacts.findings import with_contacts
 from engine.tasks.vessel.contacts.recordings import search
 from engine.tasks.vessel.task import TASK
+from engine.workspace.assets.database import looking
 from engine.workspace.contacts.entering import Covered, enter
 from engine.workspace.contacts.export import contacts_table
 from engine.workspace.contacts.logged import LoggedContact
+from engine.workspace.contacts.queries import with_numbers
 from engine.workspace.store import Store
 
 if TYPE_CHECKING:
@@ -39,6 +41,14 @@ class Contacts:
     def table(self) -> "pl.DataFrame":
         """As `navdiag events` writes it."""
         return contacts_table(self.contacts)
+
+
+def as_logged_now(store: Store, found: Contacts) -> Contacts:
+    """With the names that they have been given since."""
+    with looking(store) as database:
+        return replace(
+            found, contacts=tuple(with_numbers(database, [each.number for each in found.contacts]))
+        )
 
 
 def log_recordings(

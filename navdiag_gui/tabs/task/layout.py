@@ -27,6 +27,7 @@ class Page:
     title: str
     widget: QWidget
     report_subject: Callable[[], ReportSubject] = Results  # what Report writes about while this page shows
+    write_report: Callable[[], None] | None = None  # for a page that has a report of its own
 
 
 @dataclass(frozen=True)

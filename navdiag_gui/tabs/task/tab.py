@@ -189,7 +189,9 @@ class TaskTab(Tab):
                 Answer(Message("Choose an asset at the left"), Message("Or drop files anywhere on this tab."))
             )
         self.buttons.refresh(is_idle=not self.lane.busy or self._job_kind is JobKind.MEASURING)
-        if self.signals.asset_shown or self._is_on_trend:
+        if self._pages[self.pages.currentIndex()].write_report:
+            self.buttons["report"].setEnabled(True)
+        elif self.signals.asset_shown or self._is_on_trend:
             self.buttons["report"].setEnabled(has_assets)
 
     def _show_files_page(self, page: QWidget) -> None:
@@ -255,10 +257,13 @@ class TaskTab(Tab):
                 self.offer_example()
 
     def _report(self) -> None:
-        if self._is_on_trend or self.signals.asset_shown:
+        page = self._pages[self.pages.currentIndex()]
+        if page.write_report:
+            page.write_report()
+        elif self._is_on_trend or self.signals.asset_shown:
             self.assets.trend.report()
         else:
-            self.commands.report(self._pages[self.pages.currentIndex()].report_subject())
+            self.commands.report(page.report_subject())
 
     def _ask_data(self) -> None:
         self.open_paths(file_dialogs.ask_files(self, Message("Open data")))

@@ -12,8 +12,8 @@ from engine.learners.geometry import unit_rows
 from engine.model.interfaces import HEALTHY, TrainingSet
 from engine.tasks.vessel.auto.passage import Passage
 from engine.tasks.vessel.auto.rules import Rules
-from engine.tasks.vessel.features import Features, line_frequencies_hz
-from engine.tasks.vessel.hum import is_mains, widened
+from engine.tasks.vessel.auto.site import roughness, site_lines_of
+from engine.tasks.vessel.features import PAST_WINDOWS, Features, line_frequencies_hz
 from engine.tasks.vessel.matcher import Matcher
 
 MOST_PASSAGES = 4  # stored for each class
@@ -45,6 +45,8 @@ class Fusion(Matcher):
         by_class = np.full((len(features), len(self.background)), -1, np.float32)
         for passage, similarity in zip(self._vessels, self._by_speed(features).max(1).T, strict=True):
             by_class[:, passage.label] = np.maximum(by_class[:, passage.label], similarity)
+        is_smooth = roughness(Features.of(features), self.site_lines, self.rules) < self.rules.least_roughness
+        by_class[is_smooth] -= self.rules.smooth_penalty * by_class[is_smooth].clip(0)
         for passage in self.passages:
             if self.background[passage.label]:
                 # Background has no lines to match, so it is placed just above or below the threshold.
@@ -109,13 +111,7 @@ class Fusion(Matcher):
     @cached_property
     def site_lines(self) -> np.ndarray:
         """A mask over the lines, of those that the background shows, or that most vessels have in common."""
-        rules, labels = self.rules, np.array([passage.label for passage in self.passages])
-        is_standing = np.array([widened(passage.lines > rules.site_line_db) for passage in self.passages])
-        by_vessel = [is_standing[labels == label].any(0) for label in {each.label for each in self._vessels}]
-        of_site = is_standing[np.array(self.background)[labels]].any(0)
-        if len(by_vessel) >= rules.site_vessels:
-            of_site |= np.mean(by_vessel, axis=0) >= rules.site_share
-        return of_site
+        return site_lines_of(self.passages, self.background, self.rules)
 
     @property
     def added_strictness(self) -> float:
@@ -125,10 +121,7 @@ class Fusion(Matcher):
     @cached_property
     def _counted_lines(self) -> np.ndarray:
         """A mask."""
-        count = len(self.passages[0].lines)
-        if not self.rules.discounts_site:
-            return np.ones(count, bool)
-        return ~(self.site_lines | is_mains(line_frequencies_hz(count)))
+        return ~(self.site_lines & self.rules.discounts_site)
 
     def _calibrated(self) -> Self:
         return replace(self, threshold=float(1 - self._similarity_needed))
@@ -185,7 +178,21 @@ class Fusion(Matcher):
             ]
         )
 
+    @cached_property
+    def _common(self) -> np.ndarray:
+        """The part of the embedding that all vessels share. A few vessels show it only in part."""
+        rules, count = self.rules, len({passage.label for passage in self._vessels})
+        if count < rules.site_vessels:
+            return np.zeros(1, np.float32)
+        trust = count / (count + rules.prior_vessels)
+        return np.float32(rules.common_share * trust) * self._views(*_stacked(self._vessels)).mean(0)
+
     def _embed(self, lines: np.ndarray, peaks: np.ndarray, timbre: np.ndarray) -> np.ndarray:
+        """Rows whose dot product is their similarity."""
+        views = self._views(lines, peaks, timbre)
+        return unit_rows(views - self._common) if self._common.any() else views
+
+    def _views(self, lines: np.ndarray, peaks: np.ndarray, timbre: np.ndarray) -> np.ndarray:
         """Rows whose dot product is the weighted mean of three cosine similarities."""
         rules, counted, (centre, whitening) = self.rules, self._counted_lines, self._timbre_space
         root_peaks = np.sqrt(peaks)  # so that one tall peak does not outweigh many others
@@ -205,7 +212,9 @@ class Fusion(Matcher):
         if not self._vessels:
             return np.empty((len(features), len(speeds), 0), np.float32)
         similarities = (self.embed(features) @ self._templates.T).reshape(len(features), len(speeds), -1)
-        return similarities - self.rules.speed_cost * np.abs(speeds, dtype=np.float32)[:, None]
+        similarities -= self.rules.speed_cost * np.abs(speeds, dtype=np.float32)[:, None]
+        gain = (PAST_WINDOWS / Features.of(features).averaged) ** self.rules.averaging_power
+        return np.minimum(similarities * gain[:, None, None], 1)
 
 
 def _stacked(passages: Sequence[Passage]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -23,7 +23,10 @@ from engine.tasks.vessel.features import (
 )
 from engine.tasks.vessel.matcher import as_stranger
 
-RULES = Rules(discounts_site=True)  # those that new models are given
+# Those that new models are given.
+RULES = Rules(
+    discounts_site=True, common_share=1.0, averaging_power=0.06, least_roughness=1.4, stranger_mean=0.165
+)
 MACHINERY_LINE_SCORE = 2 * RULES.noise_line_score  # no hydrophone's own timbre makes lines this strong
 
 

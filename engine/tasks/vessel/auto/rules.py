@@ -35,12 +35,20 @@ class Rules:
     # A match at another speed loses this much similarity for each unit of the share that it moved.
     speed_cost: float = 1.0
 
-    # Whether the lines of the site are left out of a match: the mains, the background's, and what most vessels share.
+    # Whether the lines of the site are left out of a match: the background's, and what most vessels share.
     discounts_site: bool = False
     # A line must stand this high to be the site's, and in this share of at least so many vessels.
     site_line_db: float = 3.0
     site_share: float = 0.7
     site_vessels: int = 3
+
+    # What all the enrolled vessels have in common says nothing of any, and so much of it is taken out.
+    common_share: float = 0.0
+    # Noise lowers every cosine of a window that is averaged over fewer, by about this power of their number.
+    averaging_power: float = 0.0
+    # A window must be this many times as rough as noise, apart from the site's lines, to be any vessel.
+    least_roughness: float = 0.0
+    smooth_penalty: float = 0.5  # the share of its similarities that it loses if it is not
 
     # Background must keep its timbre within this RMS distance.
     background_radius_db: float = 4.0

@@ -14,7 +14,7 @@ from engine.tasks.vessel.contacts.slices import SLICE_S, Slices
 from engine.tasks.vessel.contacts.stretches import Heard, Stretch
 
 # A slice weighs its strength. An event is over after 20 s without evidence.
-CONTACT_RULE = EventRule(needed=5, patience=2, steady_windows=1, naming_windows=1)
+CONTACT_RULE = EventRule(needed=4, patience=2, steady_windows=1, naming_windows=1)
 FEWEST_SLICES = 2  # that speak for a vessel
 AMBIENT_SIDE_SLICES = 5  # so many on one side of a passage show what is not the vessel's
 AMBIENT_LINE_SLICES = 90  # and so many on either side show the faint lines that it does not drown

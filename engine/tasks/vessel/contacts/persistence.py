@@ -17,10 +17,13 @@ from engine.tasks.vessel.features import LOWEST_HZ, USUAL_BAND_HZ
 from engine.tasks.vessel.measurements import CAVITATION_HZ, FLOOR_BINS, SLOWEST_SURE_BEAT_HZ
 
 NEIGHBOURS = 6  # slices on either side
+ECHO_QUANTILE = 0.3  # of the zones
+# More than so many add nothing to a passing sound, or a long squall would prove the faintest likeness.
+PASSING_NEIGHBOURS = 6
 AMBIENT_SLICES = 45  # the ambient level is the median of so many
 RISE_DB = 3.0  # above it, a band holds a passing sound
 # The correlation that is evidence, in deviations of what noise gives.
-NEEDED_IF_PASSING, NEEDED_IF_STEADY = 3.5, 9.0
+NEEDED_IF_PASSING, NEEDED_IF_STEADY = 3.0, 9.0
 COUNTED_ZONES = (
     3  # the strongest. All of them would add up faint likenesses, such as those of a recorder's filter.
 )
@@ -73,7 +76,8 @@ def persistence(patterns: np.ndarray, bands_db: np.ndarray) -> np.ndarray:
     correlations = _correlations(np.hstack([patterns, humps.astype(np.float32)]))
     steady = _typical(correlations, correlations != 0) / NEEDED_IF_STEADY
     steady[:, -1] = 0  # humps are measured against the ambient, so only a sound that has risen has any
-    passing = _typical(correlations, has_risen[:, :, None] & _neighbours_of(has_risen)) / NEEDED_IF_PASSING
+    both_risen = has_risen[:, :, None] & _neighbours_of(has_risen)
+    passing = _typical(correlations, both_risen, PASSING_NEIGHBOURS) / NEEDED_IF_PASSING
     return np.maximum(steady, passing)
 
 
@@ -93,6 +97,8 @@ def _correlations(patterns: np.ndarray) -> np.ndarray:
     correlations = np.zeros((len(patterns), len(_ZONE_STARTS), 2 * NEIGHBOURS), np.float32)
     for lag in range(1, min(NEIGHBOURS + 1, len(patterns))):
         products = np.add.reduceat(patterns[lag:] * patterns[:-lag], _ZONE_STARTS, axis=1) / noise
+        # An echo, or a buffer that was written twice, is alike in all zones. A vessel shows in some.
+        products -= np.quantile(products / noise, ECHO_QUANTILE, axis=1, keepdims=True).clip(0) * noise
         correlations[lag:, :, NEIGHBOURS - lag] = correlations[:-lag, :, NEIGHBOURS + lag - 1] = products
     return correlations
 
@@ -110,9 +116,10 @@ def _ambient_db(levels_db: np.ndarray) -> np.ndarray:
     return np.pad(medians, ((span // 2, (span - 1) // 2), (0, 0)), mode="edge")
 
 
-def _typical(correlations: np.ndarray, counted: np.ndarray) -> np.ndarray:
+def _typical(correlations: np.ndarray, counted: np.ndarray, most: int = 2 * NEIGHBOURS) -> np.ndarray:
     """The median of those that are `counted`, in its own deviations. So one echo or repeat proves nothing."""
     ordered, count = np.sort(np.where(counted, correlations, np.inf), axis=2), counted.sum(axis=2)
     middle = np.stack([(count - 1) // 2, count // 2], axis=2)
-    median = np.where(count > 0, np.take_along_axis(ordered, middle, axis=2).mean(axis=2), 0)
-    return np.maximum(median, 0) * np.sqrt(count)
+    has_the_next = counted[:, :, NEIGHBOURS - 1 : NEIGHBOURS + 1].any(axis=2)  # then one alone will do
+    median = np.where((count > 1) | has_the_next, np.take_along_axis(ordered, middle, axis=2).mean(axis=2), 0)
+    return np.maximum(median, 0) * np.sqrt(count.clip(max=most))

@@ -14,6 +14,8 @@ from navdiag_gui.widgets.basics import shortened
 class EvidenceView(FigureView):
     """One figure at a time, chosen by tabs in its header. The choice holds while the same figures are offered."""
 
+    keeps_choice = False  # whether it also holds among other figures, if one has the same title
+
     def __init__(self) -> None:
         super().__init__()
         self.figures: Sequence[Figure] = ()
@@ -27,12 +29,14 @@ class EvidenceView(FigureView):
         self.figures = figures
         titles = [shortened(str(figure.title)).replace("&", "&&") for figure in figures]
         if titles and titles != self._titles:
-            self._titles = titles
+            chosen, self._titles = self.choice.tabText(self.choice.currentIndex()), titles
             self.choice.blockSignals(True)
             while self.choice.count():
                 self.choice.removeTab(0)
             for title, figure in zip(titles, figures, strict=True):
                 self.choice.setTabToolTip(self.choice.addTab(title), explained(figure.title))
+            if self.keeps_choice and chosen in titles:
+                self.choice.setCurrentIndex(titles.index(chosen))
             self.choice.blockSignals(False)
         self._show_chosen()
 

@@ -34,7 +34,7 @@ def add_label_menu(
         export_track(Message("Audacity label track (*.txt)"), raven=False)
 
     def export_for_raven() -> None:
-        export_track(Message("Raven selection table (*.txt)"), raven=True)
+        export_track(file_dialogs.RAVEN, raven=True)
 
     def import_track() -> None:
         entry = panel.current

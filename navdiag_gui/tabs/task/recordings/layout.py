@@ -12,6 +12,7 @@ from navdiag_gui.tabs.task.recordings.panel import RecordingPanel
 from navdiag_gui.tabs.task.recordings.results_page import ResultsPage
 from navdiag_gui.tabs.task.recordings.setup_dialogs import connect_setup_dialogs
 from navdiag_gui.tabs.task.recordings.signal_page import SignalPage
+from navdiag_gui.tabs.task.recordings.spectrum_evidence import USUAL_LOOK, SignalLook
 from navdiag_gui.tabs.task.signals import TaskSignals
 
 
@@ -30,13 +31,15 @@ def connect_batch(controller: RecordingController, signals: TaskSignals) -> None
 class RecordingParts:
     """The panels and pages, joined to each other."""
 
-    def __init__(self, controller: RecordingController, signals: TaskSignals) -> None:
+    def __init__(
+        self, controller: RecordingController, signals: TaskSignals, look: SignalLook = USUAL_LOOK
+    ) -> None:
         self._controller = controller
         self.common = CommonParts(controller, signals)
         self.panel = RecordingPanel(controller, signals)
         add_label_menu(controller, signals, self.panel, self.common.roles)
         connect_setup_dialogs(controller, signals, self.panel)
-        self.signal = SignalPage(controller, signals, self.panel)
+        self.signal = SignalPage(controller, signals, self.panel, look)
         self.evaluation = EvaluationPage(controller, signals)
         self.results = ResultsPage(controller, signals)
         self.evaluation.opened.connect(self.signal.open_scored)
@@ -44,7 +47,7 @@ class RecordingParts:
         connect_batch(controller, signals)
         self.results.opened.connect(lambda: signals.page_wanted.emit(self.signal))
 
-    def layout(self, more_pages: Sequence[Page] = ()) -> Layout:
+    def layout(self, more_pages: Sequence[Page] = (), events: Page | None = None) -> Layout:
         controller, signal = self._controller, self.signal
         return Layout(
             controller,
@@ -52,6 +55,7 @@ class RecordingParts:
             self.common.model_panel,
             pages=(
                 Page("signal", Message("Signal"), signal, signal.report_subject),
+                *filter(None, [events]),
                 Page("results", Message("Results"), self.results),
                 self.common.model_page,
                 Page(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.condition.instrument import Proposal
@@ -11,7 +12,6 @@ from engine.condition.wording import state_text
 from engine.controllers.analyser_sources import baseline_overlay
 from engine.controllers.answer import Answer, condition_answer
 from engine.controllers.inspection import Inspection
-from engine.controllers.job import Job, JobKind
 from engine.controllers.measurements_grid import narrow_measurements_grid
 from engine.controllers.readings import inspect_reading, reading_answer
 from engine.controllers.recordings import RecordingController
@@ -21,7 +21,6 @@ from engine.data.examples import Example
 from engine.errors import InputError
 from engine.evaluation.metrics import Scores
 from engine.figures.signals import ChannelView
-from engine.live.playback import listen
 from engine.messages import Message
 from engine.pipelines.pipeline import Assessed
 from engine.workspace.assets.views import Reading
@@ -31,52 +30,52 @@ from navdiag_gui import keys
 from navdiag_gui.jobs import Lane
 from navdiag_gui.plots.verdict_strip import NamedEpisode
 from navdiag_gui.plots.waveform import Waveform
-from navdiag_gui.tabs.task.label_bar import LabelBar
 from navdiag_gui.tabs.task.recordings.evidence_view import EvidenceView
 from navdiag_gui.tabs.task.recordings.findings_view import FindingsView
 from navdiag_gui.tabs.task.recordings.panel import RecordingPanel
-from navdiag_gui.tabs.task.recordings.spectrum_evidence import SpectrumEvidence
+from navdiag_gui.tabs.task.recordings.selection_commands import SelectionCommands
+from navdiag_gui.tabs.task.recordings.spectrum_evidence import SignalLook
 from navdiag_gui.tabs.task.signals import TaskSignals
 from navdiag_gui.widgets.basics import button, chooser, column, split
 from navdiag_gui.widgets.machine_dialog import CATALOGUE, dialog_button_text
 
 WINDOWS_AROUND = 2  # shown on each side of a window that was picked from the confusion matrix
-MEASUREMENTS_WIDTH = 360  # pixels in which a value and three levels can be read beside a short name
 
 
 class SignalPage(QWidget):
-    def __init__(self, controller: RecordingController, signals: TaskSignals, panel: RecordingPanel) -> None:
+    evidence_shown = Signal()  # that of a recording, or of another of its findings
+
+    def __init__(
+        self, controller: RecordingController, signals: TaskSignals, panel: RecordingPanel, look: SignalLook
+    ) -> None:
         super().__init__()
         self._controller, self._signals, self._panel = controller, signals, panel
         self.inspected: Example | None = None
         self.inspection: Inspection | None = None  # of that, once it has come
         self.reading: Reading | None = None  # of an asset's history, while one is on show in place of that
         self._lane = Lane(self)
-        listen_button = button(
-            Message("Listen"), self._listen, Message("Play the selected region, or what is in view")
-        )
-        self.labelling = LabelBar(controller, signals, listen_button)
         self.waveform = Waveform(Message("Waveform: Shift and drag, or R, to select"))
+        self._commands = SelectionCommands(controller, signals, self.waveform, lambda: self.selection)
+        self.labelling = self._commands.bar
         self.channel = chooser(Message("Channel"))
         self.waveform.header.insertWidget(self.waveform.header.count() - 1, self.channel)
         self.channel.hide()
-        self.evidence, self.measurements = (
-            SpectrumEvidence(controller.task.name, self.waveform),
-            EvidenceView(),
-        )
-        self.measurements.setMinimumWidth(MEASUREMENTS_WIDTH)
+        self.evidence, self.measurements = look.evidence(controller.task.name, self.waveform), EvidenceView()
+        self.measurements.setMinimumWidth(look.words_width)
         self.measurements.table.cuts_names_first = True
         machine = button(dialog_button_text(controller.task.context), signals.machine_wanted.emit)
         self.findings = FindingsView(machine, button(Message("Limits…"), signals.limits_wanted.emit))
         machine.setVisible(bool(controller.task.context.model_fields))
-        plots = split((self.waveform, 2), (self.evidence, 3), vertical=True, name="signal")
+        plots = split(
+            *zip((self.waveform, self.evidence), look.heights, strict=True),
+            vertical=True,
+            name=f"{look.splitters}signal",
+        )
         words = split((self.findings, 1), (self.measurements, 1), vertical=True, name="findings")
-        both = split((plots, 5), (words, 4), name="condition")
+        both = split(*zip((plots, words), look.widths, strict=True), name=f"{look.splitters}condition")
         self.setLayout(column(self.labelling, both, grow=both))
         keys.SELECT_REGION.bind(self.waveform, self.waveform.toggle_region)
 
-        self.labelling.labelled.connect(lambda label: controller.label(self.selection, label))
-        self.labelling.corrected.connect(self._correct)
         self.findings.chosen.connect(self._show_finding)
         self.findings.accepted.connect(self._accept)
         self.channel.activated.connect(
@@ -89,10 +88,8 @@ class SignalPage(QWidget):
         self.evidence.analyser.failed.connect(lambda error: signals.notice.emit(error.message, None))
         panel.selected.connect(self._inspect)
         signals.asset_left.connect(self._leave_reading)
-        controller.changed.connect(self._offer_labels)
         controller.model_changed.connect(lambda _: self._inspect(self.inspected))
         controller.added.connect(self._show_added)
-        controller.taught.connect(self._tell_of_teaching)
         controller.assessed.connect(self._show_if_alone)
         controller.rediagnosed.connect(self._inspect_if_replaced)
 
@@ -128,6 +125,16 @@ class SignalPage(QWidget):
             self._panel.select(purpose, [controller.sources(purpose).index(example)])
         self._inspect(example, (start_s - margin_s, end_s + margin_s))
         self._signals.page_wanted.emit(self)
+
+    def show_part(self, example: Example) -> None:
+        """A span of a recording, which need not be listed."""
+        self._inspect(example)
+        self._signals.page_wanted.emit(self)
+
+    def answer_again(self) -> None:
+        """After another page has had the banner."""
+        if self.inspection:
+            self._signals.answered.emit(self.inspection.answer)
 
     def show_reading(self, reading: Reading) -> None:
         """With the findings that its history gives it. It is none of the tab's files, so it cannot be labelled."""
@@ -233,6 +240,7 @@ class SignalPage(QWidget):
             if each.key == finding.key
         ]
         self.waveform.show_episodes(episodes, chosen.span_s if chosen else None)
+        self.evidence_shown.emit()
 
     def _use_new_catalogue(self) -> None:
         self._controller.use_new_catalogue()
@@ -257,30 +265,3 @@ class SignalPage(QWidget):
     def _show_if_alone(self, subjects: Sequence[Example]) -> None:
         if not self._controller.is_batch(subjects):
             self._signals.show_results(self)
-
-    def _offer_labels(self) -> None:
-        controller = self._controller
-        classes = controller.model.classes if controller.model else ()
-        self.labelling.offer([*controller.labels, *classes, *controller.task.usual_labels])
-
-    def _correct(self, label: str) -> None:
-        if self._panel.current:
-            self._controller.teach(self.selection, label)
-            self._signals.train_wanted.emit()
-
-    def _tell_of_teaching(self, example: Example) -> None:
-        self.waveform.select(None)
-        self._signals.status.emit(
-            Message(
-                "{name} is labelled {label}, and is in the list to train on.",
-                name=example.name,
-                label=example.label,
-            )
-        )
-
-    def _listen(self) -> None:
-        if source := self.waveform.source:
-            span = source.span(*(self.waveform.region_s or self.waveform.visible_s))
-            # Run like saving, so that it neither cancels training nor waits for it.
-            job = Job(lambda _: listen(source.channel, source.sample_rate_hz, *span), kind=JobKind.SAVING)
-            self._signals.job_wanted.emit(job)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from PySide6.QtCore import QTimer
 
@@ -70,3 +71,19 @@ class SpectrumEvidence(EvidenceView):
 
     def _follow_waveform(self) -> None:
         self.analyser.show_span(self._waveform.region_s or self._waveform.visible_s)
+
+
+@dataclass(frozen=True)
+class SignalLook:
+    """How a task fills its Signal page."""
+
+    evidence: type[SpectrumEvidence] = SpectrumEvidence
+    heights: tuple[int, int] = (2, 3)  # the shares of the waveform and the evidence
+    widths: tuple[int, int] = (5, 4)  # those of the plots and the words
+    words_width: int = (
+        360  # the least: pixels in which a value and three levels can be read beside a short name
+    )
+    splitters: str = ""  # begins the names under which a user's own shares are remembered
+
+
+USUAL_LOOK = SignalLook()

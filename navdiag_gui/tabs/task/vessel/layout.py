@@ -1,8 +1,9 @@
-"""All that the Vessel tab adds: enrolment, the threshold, and accuracy under interference."""
+"""All that the Vessel tab adds: contacts, enrolment, the threshold, and accuracy under interference."""
 
 from dataclasses import replace
 from functools import partial
 
+from engine.controllers.contacts import ContactsController
 from engine.controllers.job import OpaqueJob
 from engine.controllers.vessel import Retrained, VesselController
 from engine.errors import InputError
@@ -14,6 +15,8 @@ from navdiag_gui.tabs.task.dialogs import NameDialog
 from navdiag_gui.tabs.task.layout import Command, Layout, Page
 from navdiag_gui.tabs.task.recordings.layout import RecordingParts
 from navdiag_gui.tabs.task.signals import TaskSignals
+from navdiag_gui.tabs.task.vessel.events_page import EventsPage
+from navdiag_gui.tabs.task.vessel.evidence import LOOK, SelectionMatches
 from navdiag_gui.tabs.task.vessel.threshold_page import ThresholdPage
 from navdiag_gui.widgets import file_dialogs
 from navdiag_gui.widgets.basics import button
@@ -21,13 +24,23 @@ from navdiag_gui.widgets.basics import button
 
 def vessel_layout(task: Task, signals: TaskSignals) -> Layout:
     controller = VesselController(task)
-    parts = RecordingParts(controller, signals)
+    parts = RecordingParts(controller, signals, LOOK)
+    SelectionMatches(controller, parts.signal)
+    events = EventsPage(ContactsController(controller), signals, parts)
     commands = VesselCommands(controller, signals, parts)
     mix_tip = Message("Accuracy against SNR, on the labelled recordings to diagnose")
+    find_tip = Message("Search the log of contacts for this recording, or for the selected region")
+    find = button(Message("Find this sound"), events.find_selection, find_tip)
+    find.setStyleSheet("padding: 2px 8px")
+    header = parts.signal.waveform.header
+    header.insertWidget(header.count() - 1, find)
     parts.common.research.add_tool(button(Message("Mix in another recording…"), commands.mix_in, mix_tip))
     enrol_tip = Message("Add the selected recordings, or the selected region, as a vessel")
     return replace(
-        parts.layout([Page("threshold", Message("Threshold"), ThresholdPage(controller, signals))]),
+        parts.layout(
+            [Page("threshold", Message("Threshold"), ThresholdPage(controller, signals))],
+            Page("events", Message("Events"), events, write_report=events.report),
+        ),
         learn_normal_tip=Message("Add the selection to the model as background, which raises no alarm"),
         more_commands={
             "enrol": Command(
