@@ -75,6 +75,7 @@ def enrol_contact(
         workspace: Its folder or its `Store`. The default is the user's own.
         progress: Follows the work, and can cancel it.
     """
+    from engine.tasks.vessel.enrolment import with_site_lines
     from engine.workspace.contacts import strangers
 
     name, logged = strangers.checked_name(name), get_contact(contact, workspace=workspace)
@@ -82,8 +83,10 @@ def enrol_contact(
     if not sounds:
         return None
     if model:
-        return enrol(model, sounds, progress=progress)
-    return as_enrolled(train(TASK, sounds, validate=False, progress=progress), sounds)
+        revised = enrol(model, sounds, progress=progress)
+    else:
+        revised = as_enrolled(train(TASK, sounds, validate=False, progress=progress), sounds)
+    return with_site_lines(revised, logged.contact.signature.site_lines)
 
 
 def enrol_contact_in_file(

@@ -13,9 +13,10 @@ from engine.model.model import Model
 from engine.progress import Progress
 from engine.report.content import BODY_SHARE
 from engine.report.document import Passage, Report, Section, assemble
-from engine.tasks.vessel.figures.lofar import lofar
+from engine.tasks.vessel.figures.lofar import fitted_to, lofar
 
 MOST_PICTURED = 8  # vessels
+PICTURE_ROWS = 300
 MOST_REMARKS = 20
 
 
@@ -58,5 +59,5 @@ def _pictured(contacts: Sequence[ReportedContact], progress: Progress) -> Iterat
         yield Passage(title, (finding.evidence,), finding.state)
         with suppress(InputError):  # its recording may have gone since
             if contact.sound:
-                picture = lofar(contact.sound.open(), step)
+                picture = fitted_to(lofar(contact.sound.open(), step), PICTURE_ROWS)
                 yield replace(picture, title=Message("LOFAR of {name} at its closest", name=contact.name))

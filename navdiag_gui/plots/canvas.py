@@ -13,7 +13,14 @@ from engine.figures.logarithmic import on_scale
 from engine.figures.types import Axis, Chart, HeatMap, Marker
 from navdiag_gui.plots.axes import ScaleItem, label_axis, style_axis
 from navdiag_gui.plots.legend import Legend
-from navdiag_gui.plots.overlays import back_with_panel, level_item, span_item, stack_texts, write_on
+from navdiag_gui.plots.overlays import (
+    BEHIND_THE_DATA,
+    back_with_panel,
+    level_item,
+    span_item,
+    stack_texts,
+    write_on,
+)
 from navdiag_gui.plots.series import legend_entry, pen, series_colours, series_item
 from navdiag_gui.plots.verdict_strip import VerdictStrip
 from navdiag_gui.theme import THEME, translucent
@@ -182,6 +189,7 @@ class Canvas(pg.PlotWidget):
         levels = _colour_levels(figure)
         image = pg.ImageItem(figure.values, levels=levels, autoDownsample=True)
         image.setRect(QRectF(left, bottom, right - left, top - bottom))
+        image.setZValue(BEHIND_THE_DATA)  # and so behind any markers
         self.plot_item.addItem(image)
         if self._colour_bar is None:
             self._colour_bar = pg.ColorBarItem(

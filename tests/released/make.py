@@ -1,6 +1,7 @@
 """Adds the fixtures that are missing. Those that exist stand for what users have stored, and are left alone."""
 
 import shutil
+from dataclasses import replace
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
@@ -24,6 +25,7 @@ from engine.workspace.saved_lists import SavedLists
 from engine.workspace.saved_tables import SavedTables
 from engine.workspace.store import Store
 from tests.alarms import NEW_YEAR, pump_alarm
+from tests.simulated_sea import write_watch
 
 HERE = Path(__file__).parent
 # Further fixtures, as METHOD.vN or METHOD.vN-VARIANT. N is the version of a part that it was the first to hold.
@@ -40,7 +42,7 @@ LATER_VERSIONS = {
     "network": ["auto.v2", "auto.v5-wide", "auto.v6", "ssrae.v5"],
     "sortie": ["auto.v2", "auto.v3", "auto.v5-validated", "sparse-dnn.v2"],
     "transmitter": ["auto.v2-validated", "auto.v3", "auto.v3-iq", "softmax.v2"],
-    "vessel": ["auto.v3-enrolled", "cnn.v2", "dnn-kmeans++.v2"],
+    "vessel": ["auto.v3-enrolled", "auto.v4", "cnn.v2", "dnn-kmeans++.v2"],
 }
 GEOMETRY = ["rpm", "bpfo", "bpfi", "bsf", "ftf"]
 
@@ -164,6 +166,16 @@ def add_alarm_workspace(folder):
     api.acknowledge(1, by="李", note="greased", workspace=folder)
 
 
+def add_contact_workspace(folder):
+    """Two contacts with one stranger, which has been named and is alarmed on, and one with another."""
+    folder.mkdir()
+    path = write_watch(folder / "2027-01-04_1200.wav", [("Oak", 40), ("Elm", 140), ("Oak", 240)], 300)
+    api.events("vessel", [replace(*api.examples("vessel", path), file=path.name)], workspace=folder)
+    api.name_contact("U1", "海鹰", workspace=folder)
+    api.alarm_on("海鹰", workspace=folder)
+    path.unlink()
+
+
 if __name__ == "__main__":
     for name in TITLES:
         with TemporaryDirectory() as scratch:
@@ -176,3 +188,5 @@ if __name__ == "__main__":
         add_asset_workspace(HERE / "workspace-2")
     if not (HERE / "workspace-3").exists():
         add_alarm_workspace(HERE / "workspace-3")
+    if not (HERE / "workspace-4").exists():
+        add_contact_workspace(HERE / "workspace-4")

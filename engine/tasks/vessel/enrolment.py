@@ -16,6 +16,7 @@ from engine.model.interfaces import TrainingSet
 from engine.model.model import Model
 from engine.pipelines.recordings.dataset import Dataset, learnable
 from engine.progress import Progress
+from engine.tasks.vessel.auto.fusion import Fusion
 from engine.tasks.vessel.matcher import Matcher
 from engine.tasks.vessel.roster import Enrolment, Origin, Roster
 from engine.tasks.vessel.task import TASK
@@ -125,6 +126,15 @@ def with_threshold(model: Model, threshold: float) -> Model:
         ),
         roster_of(model),
     )
+    note_revision(model, revised)
+    return revised
+
+
+def with_site_lines(model: Model, lines: np.ndarray | None) -> Model:
+    """The same revision, which leaves the lines in this mask out of every match. Only `auto` compares lines."""
+    if lines is None or not isinstance(model.predictor, Fusion):
+        return model
+    revised = replace(model, predictor=model.predictor.with_site_lines(lines))
     note_revision(model, revised)
     return revised
 

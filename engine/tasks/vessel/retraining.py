@@ -24,7 +24,7 @@ from engine.progress import Progress
 from engine.tasks.stored_models import load_model
 from engine.tasks.vessel.auto.fusion import Fusion
 from engine.tasks.vessel.auto.method import METHOD as AUTO
-from engine.tasks.vessel.enrolment import class_code, enrol, roster_of, with_roster
+from engine.tasks.vessel.enrolment import class_code, enrol, roster_of, with_roster, with_site_lines
 from engine.tasks.vessel.matcher import Matcher
 from engine.tasks.vessel.roster import Enrolment, Roster
 
@@ -133,6 +133,8 @@ def keep_enrolled(model: Model, earlier: Model, examples: Sequence[Example], pro
             model = _with_stored_passages(model, earlier, label, enrolments)
         elif recordings:
             model = _enrolled_again(model, earlier, recordings, progress)
+    if wanted and isinstance(earlier.predictor, Fusion):
+        model = with_site_lines(model, earlier.predictor.noted_site_lines)
     known = set(map(match_key, model.classes))
     roster = Roster(
         tuple(enrolment for enrolments in wanted.values() for enrolment in enrolments),

@@ -11,7 +11,7 @@ from engine.core.parts import part
 from engine.learners.geometry import unit_rows
 from engine.model.interfaces import HEALTHY, TrainingSet
 from engine.tasks.vessel.auto.passage import Passage
-from engine.tasks.vessel.auto.rules import Rules
+from engine.tasks.vessel.auto.rules import LEAST_ROUGHNESS, Rules
 from engine.tasks.vessel.auto.site import roughness, site_lines_of
 from engine.tasks.vessel.features import PAST_WINDOWS, Features, line_frequencies_hz
 from engine.tasks.vessel.matcher import Matcher
@@ -29,13 +29,15 @@ class MatchedLines:
     speed_change: float  # as a share
 
 
-@part("vessel.fusion", version=3)
+@part("vessel.fusion", version=4)
 class Fusion(Matcher):
     """A class is as similar to a window as the best of its passages, at the best of the speeds."""
 
     passages: tuple[Passage, ...]
     background: tuple[bool, ...]  # of each class, whether it is background and not a vessel
     rules: Rules = Rules()  # stored since version 3
+    # A mask of the lines that were always there where contacts were enrolled from. Stored since version 4.
+    noted_site_lines: np.ndarray | None = None
 
     @property
     def sharpness(self) -> float:
@@ -111,7 +113,19 @@ class Fusion(Matcher):
     @cached_property
     def site_lines(self) -> np.ndarray:
         """A mask over the lines, of those that the background shows, or that most vessels have in common."""
-        return site_lines_of(self.passages, self.background, self.rules)
+        shown = site_lines_of(self.passages, self.background, self.rules)
+        return shown if self.noted_site_lines is None else shown | self.noted_site_lines
+
+    def with_site_lines(self, lines: np.ndarray) -> Self:
+        """`lines` is a mask of some that are known to be a site's, and that a passage may have been enrolled with."""
+        count = len(self.site_lines)
+        noted = np.pad(lines[:count], (0, max(0, count - len(lines))))
+        if not noted.any():
+            return self
+        if self.noted_site_lines is not None:
+            noted |= self.noted_site_lines
+        rules = replace(self.rules, discounts_site=True, least_roughness=LEAST_ROUGHNESS)
+        return replace(self, noted_site_lines=noted, rules=rules)._calibrated()
 
     @property
     def added_strictness(self) -> float:

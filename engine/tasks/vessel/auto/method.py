@@ -13,7 +13,7 @@ from engine.pipelines.recordings.method import RecordingMethod
 from engine.progress import Progress
 from engine.tasks.vessel.auto.fusion import Fusion
 from engine.tasks.vessel.auto.passage import new_line_score
-from engine.tasks.vessel.auto.rules import Rules
+from engine.tasks.vessel.auto.rules import LEAST_ROUGHNESS, Rules
 from engine.tasks.vessel.features import (
     NARROWEST_BAND_HZ,
     USUAL_BAND_HZ,
@@ -25,7 +25,11 @@ from engine.tasks.vessel.matcher import as_stranger
 
 # Those that new models are given.
 RULES = Rules(
-    discounts_site=True, common_share=1.0, averaging_power=0.06, least_roughness=1.4, stranger_mean=0.165
+    discounts_site=True,
+    common_share=1.0,
+    averaging_power=0.06,
+    least_roughness=LEAST_ROUGHNESS,
+    stranger_mean=0.165,
 )
 MACHINERY_LINE_SCORE = 2 * RULES.noise_line_score  # no hydrophone's own timbre makes lines this strong
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from engine.core.parts import part
 
+LEAST_ROUGHNESS = 1.4  # for `Rules.least_roughness`, in a model that has that rule
+
 
 @part("vessel.fusion-rules", version=2, by_value=True)
 class Rules:

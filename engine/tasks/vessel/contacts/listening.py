@@ -18,7 +18,7 @@ from engine.progress import Progress
 from engine.tasks.vessel.contacts.contact import Contact
 from engine.tasks.vessel.contacts.finder import ContactFinder
 from engine.tasks.vessel.contacts.site import Site
-from engine.tasks.vessel.contacts.slices import LINE_HZ, SLICE_S, Slices, slice_frames
+from engine.tasks.vessel.contacts.slices import SLICE_S, Slices, slice_frames
 from engine.tasks.vessel.contacts.tapes import Piece, Tape
 from engine.tasks.vessel.features import NARROWEST_BAND_HZ
 from engine.tasks.vessel.propeller import propeller_in
@@ -52,6 +52,7 @@ class Listened:
     heard_s: float
     lost_s: float  # of that, without a signal
     site_lines_hz: tuple[float, ...]  # the steady lines that were discounted, other than the mains
+    may_hide_a_vessel: bool  # what was discounted sounds like one
 
 
 _latest: OrderedDict[object, Listened] = OrderedDict()
@@ -101,7 +102,9 @@ def _listen(tapes: Sequence[Tape], site: Site, progress: Progress) -> Listened:
         if is_last or heard % REVIEWED_SLICES < len(slices):
             contacts += [_located(tape, contact) for contact in finder.review(is_last=is_last)]
         finder = ContactFinder(site) if is_last else finder
-    return Listened(tuple(contacts), heard * SLICE_S, lost * SLICE_S, tuple(LINE_HZ[site.strongest_lines()]))
+    return Listened(
+        tuple(contacts), heard * SLICE_S, lost * SLICE_S, site.tallest_lines_hz, site.may_hide_a_vessel
+    )
 
 
 Block = tuple[Tape, Slices, bool]  # and whether it is the tape's last

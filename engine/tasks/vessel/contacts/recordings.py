@@ -125,6 +125,10 @@ def _notes_on(listened: Listened, pieces: Sequence[Piece]) -> Iterator[str]:
             lost_s=listened.lost_s,
             heard_s=listened.heard_s,
         )
+    if listened.may_hide_a_vessel:
+        yield Message(
+            "{where}: what is always there sounds like a vessel. One that stays is no contact.", where=where
+        )
     if listened.site_lines_hz:
         yield Message(
             "{where}: the lines at {lines} Hz are always there, so they are taken for the site's own.",

@@ -7,11 +7,12 @@ import numpy as np
 from engine.dsp.spectrum import decibels
 from engine.tasks.vessel.contacts.slices import BAND_HZ, Slices
 from engine.tasks.vessel.features import HIGHEST_LINE_HZ, LOWEST_HZ, line_frequencies_hz
+from engine.tasks.vessel.hum import is_mains
 
 LINE_HZ = line_frequencies_hz(HIGHEST_LINE_HZ - LOWEST_HZ)
-FAINTEST_SHARE = (
-    0.05  # of a band's power: what is left of less, once the ambient is taken away, is only noise
-)
+SILENT_DB = -250  # the level of a band that the sample rate does not reach
+# Of a band's power. What is left of less, once the ambient is taken away, is only noise.
+FAINTEST_SHARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,15 @@ class Signature:
         lines_db = ((shares @ slices.lines_db)[: len(LINE_HZ)] - of_ambient_db) * ~site_lines[: len(LINE_HZ)]
         return cls(
             lines_db.astype(np.float32), decibels(power * np.maximum(audibility, FAINTEST_SHARE)), audibility
+        )
+
+    @property
+    def site_lines(self) -> np.ndarray:
+        """A mask of those that were discounted, other than the mains."""
+        return (
+            (self.lines_db == 0)
+            & ~is_mains(LINE_HZ)
+            & (np.interp(LINE_HZ, BAND_HZ, self.timbre_db) > SILENT_DB)
         )
 
     @classmethod

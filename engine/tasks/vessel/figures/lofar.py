@@ -1,6 +1,6 @@
 """The LOFAR display: a spectrogram in which each column is less its running median, so that only lines stand out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -70,6 +70,13 @@ def lofar(signal: Excerpt, progress: Progress, choices: LofarChoices = USUAL_CHO
         ABOVE_FLOOR,
         level_db[:, low : top + 1].T,
     )
+
+
+def fitted_to(picture: HeatMap, pixels: int) -> HeatMap:
+    """With no more rows than `pixels`, each the highest of its bins. Their mean would dim a narrow line."""
+    bins = len(picture.values)
+    firsts = np.arange(min(bins, pixels)) * bins // min(bins, pixels)
+    return replace(picture, values=np.maximum.reduceat(picture.values, firsts, axis=0))
 
 
 def lofar_row(samples: np.ndarray, sample_rate_hz: float) -> HeatMap:

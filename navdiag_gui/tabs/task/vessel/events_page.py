@@ -65,6 +65,7 @@ class EventsPage(QWidget):
         self._listener.failed.connect(self._show_problem)
         self._lister.failed.connect(self._show_problem)
         self._opener.failed.connect(lambda error: self.lofar.readout.setText(error.reason))
+        self._parts.signal.evidence_shown.connect(self._answer)  # it has taken the banner
         self._looker.timeout.connect(self._look_at_the_workspace)
         self.scope.activated.connect(self._choose_scope)
         self.commands.changed.connect(self._refresh)
@@ -169,8 +170,12 @@ class EventsPage(QWidget):
             self.listing.title.setText(
                 Message("Listening…") if self._listener.busy else Message("Nothing was listened to")
             )
-        if self.current is None and self.isVisible():
-            self._signals.answered.emit(Answer(self.listing.title.text(), self.notes.text()))
+        self._answer()
+
+    def _answer(self) -> None:
+        if self.isVisible():
+            tally = Answer(self.listing.title.text(), self.notes.text())
+            self._signals.answered.emit(contact_answer(self.current) if self.current else tally)
 
     # One contact
 
@@ -178,8 +183,7 @@ class EventsPage(QWidget):
         contacts, before = self.controller.listing.found.contacts, self.current
         logged = self.current = contacts[line] if line < len(contacts) else None
         self.commands.offer(logged)
-        if logged and self.isVisible():
-            self._signals.answered.emit(contact_answer(logged))
+        self._answer()
         if (
             logged
             and before

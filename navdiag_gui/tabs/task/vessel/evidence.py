@@ -63,7 +63,7 @@ class LofarEvidence(SpectrumEvidence):
         return self.lofar.figure() if self._is_on_lofar else super().figure()
 
 
-LOOK = SignalLook(LofarEvidence, heights=(1, 3), widths=(7, 3), words_width=260, splitters="vessel ")
+LOOK = SignalLook(LofarEvidence, heights=(3, 7), widths=(7, 3), words_width=260, splitters="vessel ")
 
 
 class SelectionMatches(QObject):

@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSpinBox
 
 from engine.data.examples import Excerpt
 from engine.figures.signals import ChannelView
-from engine.figures.types import HeatMap, Marker, Stretch
+from engine.figures.types import Figure, HeatMap, Marker, Stretch
 from engine.messages import Message
-from engine.tasks.vessel.figures.lofar import LOFAR, LOFAR_TOP_HZ, LofarChoices, lofar
+from engine.tasks.vessel.figures.lofar import LOFAR, LOFAR_TOP_HZ, LofarChoices, fitted_to, lofar
 from navdiag_gui.jobs import Lane
 from navdiag_gui.plots.axes import ALIGNED_AXIS_WIDTH
 from navdiag_gui.plots.figure_view import FigureView
@@ -20,6 +21,7 @@ NARROWEST_BAND_HZ = 20
 HIGHEST_HZ = 999_999
 INTEGRATIONS_S = (1, 2, 4, 8, 16, 32, 64)
 SHORTEST_VIEW_S = 1.0
+AROUND_THE_PLOT, FEWEST_ROWS = 90, 100  # pixels
 
 
 class LofarView(FigureView):
@@ -31,6 +33,7 @@ class LofarView(FigureView):
         self._stretches: tuple[Stretch, ...] = ()
         self._markers: tuple[Marker, ...] = ()
         self._span_s = (0.0, 0.0)
+        self._picture: HeatMap | None = None
         self._drawn_for: tuple[tuple[float, float], LofarChoices] | None = None
         self.low, self.high = (
             _hertz_box(Message("Lowest frequency"), 0),
@@ -73,7 +76,7 @@ class LofarView(FigureView):
         """Its span is put in view. A picture of that with the usual choices may be `ready`. None empties the view."""
         self._lane.cancel()
         self._signal, self._markers, self._stretches = signal, markers, ready.stretches if ready else ()
-        self._drawn_for = None
+        self._drawn_for = self._picture = None
         self.show_figure(None)
         if signal is None:
             return
@@ -85,9 +88,17 @@ class LofarView(FigureView):
 
     def show_span(self, start_s: float, end_s: float) -> None:
         self._span_s = start_s, end_s
-        if self.figure() and self.isVisible():
+        if self._picture and self.isVisible():
             self.canvas.view.setXRange(start_s, end_s, padding=0)
         self._settle.start()
+
+    def figure(self) -> Figure | None:
+        """With all its bins, however few are drawn."""
+        return self._picture
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
 
     def _choose(self) -> None:
         self.low.setMaximum(self.high.value() - NARROWEST_BAND_HZ)
@@ -106,8 +117,13 @@ class LofarView(FigureView):
         )
 
     def _show(self, picture: HeatMap, span_s: tuple[float, float], choices: LofarChoices) -> None:
-        self._drawn_for = span_s, choices
-        self.show_figure(replace(picture, stretches=self._stretches))
+        self._drawn_for, self._picture = (span_s, choices), replace(picture, stretches=self._stretches)
+        self._fit()
+
+    def _fit(self) -> None:
+        if self._picture:
+            rows = round(max(FEWEST_ROWS, self.height() - AROUND_THE_PLOT) * self.devicePixelRatioF())
+            self.show_figure(fitted_to(self._picture, rows))
 
     def _dress(self) -> None:
         """After each drawing."""
