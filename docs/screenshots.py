@@ -12,6 +12,7 @@ from engine import api
 from navdiag_gui.app import prepare
 from navdiag_gui.main_window import MainWindow
 from navdiag_gui.tabs.task.tab import TaskTab
+from tests.simulated_sea import write_watch
 
 TREND_FILLS_MS = 45_000
 
@@ -37,6 +38,12 @@ def watch_simulators(window: MainWindow) -> None:
     window.show_tab("live")
 
 
+def listen_to_a_watch(window: MainWindow) -> None:
+    passages = [("Alder", 60), ("Rowan", 170), ("Birch", 280), ("Elm", 308), ("Rowan", 420)]
+    path = write_watch(Path(tempfile.mkdtemp()) / "simulated_2027-01-04_1200.wav", passages, 480)
+    window.show_tab("vessel").open_paths([path])
+
+
 def main() -> None:
     os.environ["NAVDIAG_HOME"] = tempfile.mkdtemp()
     application = QApplication([])
@@ -45,13 +52,15 @@ def main() -> None:
     window.resize(1366, 740)
     window.show()
     # The Overview comes late, so that the tasks' pictures show their examples and not the ship's assets.
-    for name in sys.argv[1:] or [*window.tab_names[1:-1], "overview", "trend", "live"]:
+    for name in sys.argv[1:] or [*window.tab_names[1:-1], "events", "overview", "trend", "live"]:
         if name == "trend":
             window.show_evidence(window.overview.controller.tiles_of("bearing")[0].name)
             settle(window)
             tab = window.current_tab
             assert isinstance(tab, TaskTab)
             tab.show_page(tab.page("trend"))
+        elif name == "events":
+            listen_to_a_watch(window)
         elif name == "live":
             watch_simulators(window)
         else:

@@ -16,6 +16,7 @@ from engine import api
 from engine.errors import InputError
 from engine.workspace import schema
 from engine.workspace.store import DATABASE, Store
+from tests.simulated_sea import write_watch
 
 HERE = Path(__file__).parent
 # It waits for a line of input before the statement that begins with its second argument.
@@ -125,3 +126,12 @@ def test_a_released_asset_opens_whole(tmp_path, kept_as):
     assert api.point_model("消防泵", history.point.name, workspace=workspace).task == "bearing"
     assert api.reading(history.numbers[0], workspace=workspace).is_available == (kept_as == "workspace")
     assert api.record("消防泵", workspace=workspace).added == 0
+
+
+def test_a_released_log_of_contacts_opens_whole_and_still_knows_its_strangers(tmp_path):
+    workspace = shutil.copytree(HERE / "workspace-4", tmp_path / "moved")
+    table = api.contacts(workspace=workspace).table()
+    assert table.select("name", "state").rows() == [("海鹰", "alert"), ("U2", "watch"), ("海鹰", "alert")]
+    assert table["peak"][0].startswith("2027-01-04 12:0")
+    later = write_watch(tmp_path / "later.wav", [("Elm", 40)], 80, seed=5)
+    assert [each.name for each in api.events("vessel", later, workspace=workspace).contacts] == ["U2"]

@@ -69,7 +69,7 @@ class Rules:
     noise_peak_db: float = 10.0
     peak_growth_db: float = 4.0
 
-    # The threshold. These two are strangers' best similarity, as seen on the vessels in docs/vessel.md.
+    # The threshold. These two are strangers' best similarity, as seen on the vessels in docs/vessel-methods.md.
     stranger_mean: float = 0.18
     stranger_spread: float = 0.045
     # Those figures count as much as this many enrolled vessels, since a few cannot show them.
