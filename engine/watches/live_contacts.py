@@ -2,6 +2,7 @@
 
 import secrets
 from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -68,13 +69,8 @@ class LiveContacts:
     def __init__(
         self, store: Store, asset: Asset, point: str, source: SignalSource, position: int, model: Model | None
     ) -> None:
-        self._store, self._asset, self._point, self._source, self._position = (
-            store,
-            asset,
-            point,
-            source,
-            position,
-        )
+        self._store, self._asset, self._point = store, asset, point
+        self._source, self._position = source, position
         self._enrolled = Enrolled(model)
         self._site = Site(self._enrolled.site_lines)
         self._finder = ContactFinder(self._site)
@@ -83,9 +79,8 @@ class LiveContacts:
         self._slices = self._reviewed = 0
         self._open: list[_Followed] = []
         self._over: deque[_Followed] = deque(maxlen=MOST_UNSAVED)
-        self._withdrawn: list[
-            str
-        ] = []  # the sources of logged contacts that proved to be part of another, or none
+        # The sources of logged contacts that proved to be part of another, or none.
+        self._withdrawn: list[str] = []
 
     @staticmethod
     def suits(source: SignalSource) -> bool:
@@ -95,9 +90,16 @@ class LiveContacts:
     def _now_s(self) -> float:
         return self._slices * SLICE_S
 
-    def listen(self, ring: Ring, *, is_last: bool) -> list[Sounding] | None:
-        """Take in what has come. None if there is nothing new to say."""
-        while (start := self._slices * self._length) + self._length <= ring.end:
+    @property
+    def heard_frames(self) -> int:
+        return self._slices * self._length
+
+    def listen(self, ring: Ring) -> Iterator[list[Sounding]]:
+        """Take in what has come, and say after each step what is sounding.
+
+        So a passage raises its alarm even if it came and went while this thread was kept waiting.
+        """
+        while (start := self.heard_frames) + self._length <= ring.end:
             samples = ring.read(start, start + self._length, self._position)
             if len(samples) < self._length:  # it has been overwritten
                 samples = np.zeros(self._length, np.float32)
@@ -107,11 +109,14 @@ class LiveContacts:
             self._finder.push(slices)
             self._recent.append(samples)
             self._slices += 1
-        if (
-            not is_last
-            and self._slices - self._reviewed <= self._finder.held_slices // SLICES_FOR_EACH_REVIEW
-        ):
-            return None
+            if self._slices - self._reviewed > self._finder.held_slices // SLICES_FOR_EACH_REVIEW:
+                yield self._review(is_last=False)
+
+    def finish(self) -> None:
+        """The watch is over, and so is every contact."""
+        self._review(is_last=True)
+
+    def _review(self, *, is_last: bool) -> list[Sounding]:
         self._reviewed, earlier = self._slices, self._open
         self._over += [self._followed(each, earlier) for each in self._finder.review(is_last=is_last)]
         self._open = [self._followed(each, earlier) for each in self._finder.open]

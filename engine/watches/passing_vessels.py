@@ -33,12 +33,12 @@ class PassingVessels:
 
     def listen(self, *, is_last: bool) -> None:
         for name, point in self._points.items():
-            sounding = point.listen(self._ring, is_last=is_last)
-            if sounding is None or is_last:
-                continue
-            self._sounding[name], frame = sounding, self._ring.end
-            moment = Moment(frame / self._source.sample_rate_hz, self._source.clock_at(frame), frame)
-            self._annunciator.hear(Update(Origin.CONTACTS, name, moment, tuple(map(_sign_of, sounding))))
+            for sounding in point.listen(self._ring):
+                self._sounding[name], frame = sounding, point.heard_frames
+                moment = Moment(frame / self._source.sample_rate_hz, self._source.clock_at(frame), frame)
+                self._annunciator.hear(Update(Origin.CONTACTS, name, moment, tuple(map(_sign_of, sounding))))
+            if is_last:
+                point.finish()
 
     def save(self) -> None:
         """Raises `InputError` if the workspace cannot be written. Nothing is lost if it is called again."""

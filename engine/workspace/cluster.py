@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from threading import Event
 from time import monotonic, sleep
 from typing import TYPE_CHECKING
 
@@ -128,14 +129,13 @@ def _results(
     future: "Future", client: "Client", scheduler: str, progress: Progress
 ) -> list[Diagnosis | Failure[Example]]:
     """Waits for as long as the job is wanted, and there is a worker left to do it."""
-    while True:
-        try:
-            return future.result(timeout=POLL_S)
-        except TimeoutError:
-            if future.done():  # the error is the job's own
-                return future.result()
+    # Not `result(timeout=...)`: if that runs out while the result is on its way, Dask fails in its own code.
+    is_done = Event()
+    future.add_done_callback(lambda _: is_done.set())
+    while not is_done.wait(POLL_S):
         progress.check()
         _wait_for_a_worker(client, scheduler, progress)
+    return future.result()
 
 
 def _work(model: Model, examples: list[Example]) -> list[Diagnosis | Failure[Example]]:

@@ -55,12 +55,17 @@ def test_a_model_names_its_vessels_and_leaves_the_stranger_a_number(long_file, t
     assert names_in(long_file, trained("vessel")) == ["Alder", "U1", "Birch", "U1"]
 
 
-def test_a_papers_method_names_the_contacts_that_it_names_as_recordings(trained, simulated):
+def test_a_papers_method_names_each_contact_that_it_names_by_windows_and_none_wrongly(trained, simulated):
     model = trained("vessel", "dnn-kmeans")
-    boats = [each for each in api.examples("vessel", simulated("vessel") / "test.csv") if each.label in model.classes[1:]]
-    verdicts = [each.prediction for each in api.predict(model, boats).diagnoses]
-    names = [name if name in model.classes else "unknown" for name in names_in(boats, model)]
-    assert (names, len(set(names)) > 4) == (verdicts, True)
+    boats = [
+        each
+        for each in api.examples("vessel", simulated("vessel") / "test.csv")
+        if each.label in model.classes[1:]
+    ]
+    by_windows = {each.prediction for each in api.predict(model, boats).diagnoses} - {"unknown"}
+    named = [(name, boat.label) for name, boat in zip(names_in(boats, model), boats, strict=True)]
+    assert all(name == label for name, label in named if name in model.classes)
+    assert (by_windows <= {name for name, _ in named}, len(by_windows) > 3) == (True, True)
 
 
 def test_the_command_writes_csv_xlsx_raven_and_a_report(navdiag, read_rows, long_file, tmp_path):

@@ -1,0 +1,87 @@
+import shutil
+
+import polars as pl
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog
+
+from engine import api
+from engine.workspace.label_files import read_track
+from tests.simulated_sea import write_watch
+
+PASSAGES = [("Rowan", 50), ("Alder", 150), ("Rowan", 250)]
+
+
+@pytest.fixture
+def long_file(made_once, tmp_path):
+    def make(folder):
+        write_watch(folder / "quay_2027-01-04_120000.wav", PASSAGES, 300)
+
+    return tmp_path / shutil.copy(next(made_once("three passages", make).glob("*.wav")), tmp_path)
+
+
+def test_from_a_dropped_file_to_a_named_stranger_whose_other_passage_is_renamed(
+    user, long_file, qtbot, tmp_path
+):
+    tab = user.drop("vessel", long_file)
+    page = tab.page("events")
+    assert page.isVisible()
+    assert user.column(page.listing, "Vessel") == ["U1", "U2", "U1"]
+    for name, minute in (("U2", "12:02"), ("U1", "12:03")):
+        qtbot.keyClick(page.listing.table, Qt.Key.Key_Down)
+        user.wait()
+        assert (name in tab.banner.verdict.text(), minute in tab.banner.subject.text()) == (True, True)
+    start_s, end_s = page.lofar.figure().x.limits
+    assert 200 < start_s < 250 < end_s
+
+    user.press("Name…")
+    qtbot.keyClicks(tab.findChild(QDialog).name, "Kestrel")
+    user.press("Name it", within=tab.findChild(QDialog))
+    assert user.column(page.listing, "Vessel") == ["Kestrel", "U2", "Kestrel"]
+    assert tab.controller.model.classes == ("Kestrel",)
+    page.commands.wanted.click()
+    user.wait()
+    assert "ALERT" in tab.banner.state.text()
+
+    user.press("Export…", tmp_path / "contacts.csv", within=page)
+    assert pl.read_csv(tmp_path / "contacts.csv")["state"].to_list() == ["alert", "watch", "alert"]
+    user.press("Export…", tmp_path / "contacts.txt", within=page)
+    assert len(read_track(tmp_path / "contacts.txt", api.examples("vessel", long_file)[0])) == 3
+    user.press("Report…", tmp_path / "contacts.html")
+    assert "Kestrel" in (tmp_path / "contacts.html").read_text()
+
+    user.restart()
+    page = user.window.show_tab("vessel").page("events")
+    user.turn_to("Events")
+    assert sorted(user.column(page.listing, "Vessel")) == ["Kestrel", "Kestrel", "U2"]
+
+
+def test_a_sound_is_found_from_a_contact_and_from_a_region(user, long_file):
+    tab = user.drop("vessel", long_file)
+    page = tab.page("events")
+    user.press("Find this sound", within=page)
+    assert user.column(page.listing, "Vessel") == ["U1", "U2"]
+    assert ["the same" in each for each in user.column(page.listing, "Likeness")] == [True, False]
+
+    user.turn_to("Signal")
+    tab.page("signal").waveform.select((135, 165))
+    user.press("Find this sound")
+    assert page.isVisible()
+    assert user.column(page.listing, "Vessel")[0] == "U2"
+
+
+def test_lofar_zooms_with_the_waveform_and_the_matches_are_those_of_the_selection(
+    user, long_file, trained, tmp_path
+):
+    api.save_model(trained("vessel"), tmp_path / "boats.h5")
+    tab = user.drop("vessel", tmp_path / "boats.h5")
+    user.drop("vessel", long_file)
+    user.turn_to("Signal")
+    signal = tab.page("signal")
+    lofar = signal.evidence.lofar
+    signal.waveform.show_span(130, 170)
+    lofar.high.setValue(400)
+    user.wait()
+    assert lofar.figure().x.limits == pytest.approx((130, 170), abs=2)
+    assert lofar.figure().y.limits[1] == pytest.approx(400, abs=2)
+    assert "1. Alder" in str(signal.measurements.figures)
