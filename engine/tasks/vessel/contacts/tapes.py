@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 
 import numpy as np
 
 from engine.data.examples import Example, Excerpt
 from engine.figures.calendar import position_of
-from engine.pipelines.recordings.trends import asset_name_of, stated_time
+from engine.pipelines.recordings.trends import STAMP, asset_name_of, stated_time
 
 LONGEST_GAP_S = 10.0  # a recorder may take so long to begin its next file
 LONGEST_OVERLAP_S = 2.0  # a time in a file's name is rounded
@@ -109,13 +109,27 @@ def tapes_by_site(pieces: Iterable[Piece]) -> list[list[Tape]]:
     by_site: dict[tuple[object, ...], list[Piece]] = {}
     for piece in pieces:
         by_site.setdefault(piece.site, []).append(piece)
-    return [_joined(sorted(each, key=lambda piece: piece.begins_at_s)) for each in by_site.values()]
+    in_order = (sorted(each, key=lambda piece: piece.begins_at_s) for each in by_site.values())
+    return [_joined(of_one) for each in in_order for of_one in _by_recorder(each)]
+
+
+def _by_recorder(pieces: list[Piece]) -> list[list[Piece]]:
+    """Files that run at the same time are from several recorders, which the rest of their names tells apart."""
+    by_name: dict[str, list[Piece]] = {}
+    for piece in pieces:
+        by_name.setdefault(STAMP.sub("", piece.example.path.name), []).append(piece)
+    run_together = any(_gap_s(earlier, later) < -LONGEST_OVERLAP_S for earlier, later in pairwise(pieces))
+    names_recur = len(by_name) < len(pieces)  # they do not where a recorder numbers its files
+    return list(by_name.values()) if run_together and names_recur else [pieces]
+
+
+def _gap_s(earlier: Piece, later: Piece) -> float:
+    return later.begins_at_s - earlier.begins_at_s - earlier.frames / earlier.signal.sample_rate_hz
 
 
 def _joined(pieces: Sequence[Piece]) -> list[Tape]:
     def is_break(earlier: Piece, later: Piece) -> bool:
-        gap_s = later.begins_at_s - earlier.begins_at_s - earlier.frames / earlier.signal.sample_rate_hz
-        return not -LONGEST_OVERLAP_S <= gap_s <= LONGEST_GAP_S
+        return not -LONGEST_OVERLAP_S <= _gap_s(earlier, later) <= LONGEST_GAP_S
 
     numbers = accumulate(map(is_break, pieces, pieces[1:]), initial=0)
     runs = groupby(zip(numbers, pieces, strict=True), key=lambda pair: pair[0])
