@@ -20,6 +20,7 @@ from engine.live.sources import SignalSource
 from engine.model.model import Model
 from engine.progress import Progress
 from engine.tasks.vessel.contacts.contact import Contact
+from engine.tasks.vessel.contacts.covered import Covered
 from engine.tasks.vessel.contacts.enrolled import Enrolled
 from engine.tasks.vessel.contacts.finder import ContactFinder
 from engine.tasks.vessel.contacts.findings import contact_finding
@@ -30,7 +31,7 @@ from engine.tasks.vessel.contacts.slices import SLICE_S, Slices, slice_frames
 from engine.tasks.vessel.measurements import DEMON_SPAN_S
 from engine.tasks.vessel.propeller import propeller_in
 from engine.workspace.assets.asset import Asset
-from engine.workspace.contacts.entering import Covered, enter
+from engine.workspace.contacts.entering import enter
 from engine.workspace.contacts.logged import LoggedContact
 from engine.workspace.disk_budget import RECORDINGS
 from engine.workspace.store import Store

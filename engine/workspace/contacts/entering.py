@@ -1,38 +1,21 @@
 """Entering contacts in the log, each under the name of the vessel that it sounds like."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from engine.figures.calendar import position_of
 from engine.progress import Progress
+from engine.tasks.vessel.contacts.covered import Covered
 from engine.tasks.vessel.contacts.enrolled import Enrolled
 from engine.tasks.vessel.contacts.likeness import score_of
 from engine.tasks.vessel.contacts.listening import Located
 from engine.tasks.vessel.contacts.naming import Match, Naming
 from engine.workspace.assets.database import Database, changing
 from engine.workspace.contacts import queries
+from engine.workspace.contacts.earlier import EarlierLine, line_of, lines_in
 from engine.workspace.contacts.logged import LoggedContact, record_of
 from engine.workspace.contacts.strangers import Strangers
 from engine.workspace.store import Store
-
-
-@dataclass(frozen=True)
-class Covered:
-    """A stretch that was listened to. What the log held of it is replaced."""
-
-    source: str  # one channel of one file's content, or one live contact
-    start_s: float
-    end_s: float
-
-
-@dataclass(frozen=True)
-class _Earlier:
-    """A line that is being replaced."""
-
-    number: int
-    covered: Covered
-    stranger: int | None
-    is_set_apart: bool  # by a user, from the vessel that it was taken for
 
 
 def enter(
@@ -42,51 +25,41 @@ def enter(
     enrolled: Enrolled,
     progress: Progress,
 ) -> list[LoggedContact]:
-    """Each of the contacts comes with its source. One that was there already keeps its line and its stranger."""
+    """The contacts, each with its source, replace what the log held of the `covered` stretches.
+
+    One that was there already keeps its line and its stranger. If that line runs on into files that were not
+    listened to this time, it keeps its times too.
+    """
     by_model = [enrolled.matches(each.contact.signature, each.sound) for (_, each), _ in progress.each(found)]
+    sources = {stretch.source for stretch in covered}
+
+    def is_replaced(line: EarlierLine) -> bool:
+        return all(part.source in sources for part in line.parts)
+
     with changing(store) as database:
-        earlier = {line.number: line for stretch in covered for line in _lines_in(database, stretch)}
+        earlier = lines_in(database, covered)
         kinds = {located.recording.simulated for _, located in found}
-        strangers = {kind: Strangers(database, list(earlier), is_simulated=kind) for kind in kinds}
-        numbers = []
+        without = [line.number for line in earlier]
+        strangers = {kind: Strangers(database, without, is_simulated=kind) for kind in kinds}
+        entered = []
         for (source, located), matches in zip(found, by_model, strict=True):
             progress.check()
-            line = _line_of(source, located, list(earlier.values()))
-            if line:
-                del earlier[line.number]
-            naming, stranger = _identify(located, matches, strangers[located.recording.simulated], line)
-            numbers.append(_write(database, source, located, naming, stranger, line))
-        database.sql.executemany("DELETE FROM contacts WHERE number = ?", [(number,) for number in earlier])
-        return queries.with_numbers(database, numbers)
-
-
-def _lines_in(database: Database, stretch: Covered) -> list[_Earlier]:
-    rows = database.sql.execute(
-        """SELECT number, start_s, end_s, stranger, json_extract(record, '$.is_set_apart') FROM contacts
-        WHERE source = ? AND start_s < ? AND end_s > ?""",
-        [stretch.source, stretch.end_s, stretch.start_s],
-    )
-    return [
-        _Earlier(number, Covered(stretch.source, start_s, end_s), stranger, bool(is_set_apart))
-        for number, start_s, end_s, stranger, is_set_apart in rows
-    ]
-
-
-def _line_of(source: str, located: Located, earlier: Sequence[_Earlier]) -> _Earlier | None:
-    def shared_s(line: _Earlier) -> float:
-        return min(line.covered.end_s, located.contact.end_s) - max(
-            line.covered.start_s, located.contact.start_s
-        )
-
-    return max(
-        (line for line in earlier if line.covered.source == source and shared_s(line) > 0),
-        key=shared_s,
-        default=None,
-    )
+            kept_source, kept = source, located
+            if line := line_of(source, located, earlier):
+                earlier.remove(line)
+                if not is_replaced(line):
+                    (before,) = queries.with_numbers(database, [line.number])
+                    kept_source, kept = line.parts[0].source, before.located
+            naming, stranger = _identify(kept, matches, strangers[located.recording.simulated], line)
+            entered.append((_write(database, kept_source, kept, naming, stranger, line), located))
+        gone = [(line.number,) for line in earlier if is_replaced(line)]
+        database.sql.executemany("DELETE FROM contacts WHERE number = ?", gone)
+        logged = queries.with_numbers(database, [number for number, _ in entered])
+    return [replace(each, located=located) for each, (_, located) in zip(logged, entered, strict=True)]
 
 
 def _identify(
-    located: Located, by_model: Sequence[Match], strangers: Strangers, line: _Earlier | None
+    located: Located, by_model: Sequence[Match], strangers: Strangers, line: EarlierLine | None
 ) -> tuple[Naming, int | None]:
     """What a model calls it, and its stranger's number if it has one."""
     signature, given = located.contact.signature, strangers.given_names
@@ -123,7 +96,7 @@ def _write(
     located: Located,
     naming: Naming,
     stranger: int | None,
-    line: _Earlier | None,
+    line: EarlierLine | None,
 ) -> int:
     contact, clock = located.contact, located.clock
     cursor = database.sql.execute(

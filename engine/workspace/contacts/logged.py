@@ -2,7 +2,7 @@
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from datetime import datetime, timedelta
 
 from engine.condition.finding import Finding
@@ -12,6 +12,7 @@ from engine.data.examples import Example
 from engine.data.options import ImportOptions
 from engine.errors import InputError
 from engine.tasks.vessel.contacts.contact import Contact
+from engine.tasks.vessel.contacts.covered import Covered
 from engine.tasks.vessel.contacts.findings import contact_finding
 from engine.tasks.vessel.contacts.listening import Located
 from engine.tasks.vessel.contacts.naming import Naming
@@ -95,6 +96,7 @@ def record_of(located: Located, naming: Naming, store: Store) -> str:
             "sound_digest": located.sound_digest,
             "last_file": located.last_file,
             "is_live": located.is_live,
+            "later_parts": [astuple(part) for part in located.later_parts],
             "peak_s": contact.peak_s,
             "rise_db": contact.rise_db,
             "overlaps": contact.overlaps,
@@ -134,6 +136,7 @@ def from_record(
         record["sound_digest"],
         record["last_file"],
         record["is_live"],
+        tuple(Covered(*part) for part in record.get("later_parts", ())),
     )
     name, score, is_background, possibly, runners_up = record["naming"]
     return located, Naming(name, score, is_background, possibly, tuple(map(tuple, runners_up)))

@@ -11,12 +11,13 @@ from engine.data.examples import Example
 from engine.model.model import Model
 from engine.pipelines.pipeline import Failure
 from engine.progress import Progress
+from engine.tasks.vessel.contacts.covered import Covered, source_of
 from engine.tasks.vessel.contacts.enrolled import Enrolled
 from engine.tasks.vessel.contacts.findings import with_contacts
 from engine.tasks.vessel.contacts.recordings import search
 from engine.tasks.vessel.task import TASK
 from engine.workspace.assets.database import looking
-from engine.workspace.contacts.entering import Covered, enter
+from engine.workspace.contacts.entering import enter
 from engine.workspace.contacts.export import contacts_table
 from engine.workspace.contacts.logged import LoggedContact
 from engine.workspace.contacts.queries import with_numbers
@@ -58,14 +59,14 @@ def log_recordings(
     found = search(TASK, examples, enrolled, progress.portion(0, SEARCHING_SHARE))
     digest_of = cache(quick_digest)
 
-    def source_of(example: Example, channel: str) -> str:
-        return f"{digest_of(example.path)} {channel}"
+    def source_in(example: Example, channel: str) -> str:
+        return source_of(digest_of(example.path), channel)
 
     covered = [
-        Covered(source_of(piece.example, piece.signal.channel.name), piece.signal.start_s, piece.signal.end_s)
+        Covered(source_in(piece.example, piece.signal.channel.name), piece.signal.start_s, piece.signal.end_s)
         for piece in found.pieces
     ]
-    sourced = [(source_of(each.recording, each.channel), each) for each in found.contacts]
+    sourced = [(source_in(each.recording, each.channel), each) for each in found.contacts]
     logged = enter(store, sourced, covered, enrolled, progress.portion(SEARCHING_SHARE, 1))
     lengths_s = {piece.example: piece.signal.end_s - piece.signal.start_s for piece in found.pieces}
     return Contacts(tuple(logged), lengths_s, tuple(found.failures), tuple(found.notes), model)

@@ -1,5 +1,6 @@
 """What the log keeps when recordings are analysed again in other ways, and when names are corrected."""
 
+import pytest
 import soundfile
 
 from engine import api
@@ -22,3 +23,23 @@ def test_two_recorders_in_one_folder_are_not_spliced_together(tmp_path):
         tuple(map(str, north)),
         tuple(map(str, south)),
     ]
+
+
+def logged_names():
+    return sorted(each.name for each in api.contacts().contacts)
+
+
+def test_a_name_outlives_the_arrival_of_the_file_in_which_its_passage_began(tmp_path):
+    first, second = write_halves(tmp_path, "quay", "Oak")
+    api.name_contact(api.events("vessel", second).contacts[0], "Kestrel")
+    api.events("vessel", [first, second])
+    assert logged_names() == ["Kestrel"]
+
+
+@pytest.mark.parametrize("half", [0, 1])
+def test_one_file_of_a_passage_analysed_again_neither_doubles_nor_shortens_it(tmp_path, half):
+    paths = write_halves(tmp_path, "quay", "Oak")
+    whole = api.events("vessel", paths).table().select("name", "start", "end")
+    (row,) = api.events("vessel", paths[half]).table().to_dicts()
+    assert (row["name"], row["file"]) == ("U1", str(paths[half]))
+    assert api.contacts().table().select(whole.columns).equals(whole)

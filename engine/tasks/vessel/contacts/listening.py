@@ -16,6 +16,7 @@ from engine.errors import InputError
 from engine.messages import Message
 from engine.progress import Progress
 from engine.tasks.vessel.contacts.contact import Contact
+from engine.tasks.vessel.contacts.covered import Covered, source_of
 from engine.tasks.vessel.contacts.finder import ContactFinder
 from engine.tasks.vessel.contacts.site import Site
 from engine.tasks.vessel.contacts.slices import SLICE_S, Slices, slice_frames
@@ -42,6 +43,7 @@ class Located:
     sound_digest: str | None  # of its file
     last_file: str | None = None  # where it ends, if that is another
     is_live: bool = False  # then there is no such file, and the times are from the start of the watch
+    later_parts: tuple[Covered, ...] = ()  # what lies in the files that follow
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,9 +152,17 @@ def _located(tape: Tape, contact: Contact) -> Located:
     loudest = [frame_at(time_s) for time_s in contact.loudest_s]
     with np.errstate(all="ignore"):
         contact = replace(contact, propeller=propeller_in(tape.read(*loudest), tape.sample_rate_hz))
-    (first, _), (last, _) = (
+    (first, _), (last, ends_at_s) = (
         tape.place_of(frame_at(contact.start_s)),
         tape.place_of(frame_at(contact.end_s) - 1),
+    )
+    later_parts = tuple(
+        Covered(
+            source_of(quick_digest(piece.example.path), piece.signal.channel.name),
+            piece.signal.start_s,
+            ends_at_s if piece is last else piece.signal.end_s,
+        )
+        for piece in tape.pieces[tape.pieces.index(first) + 1 : tape.pieces.index(last) + 1]
     )
     sound = tape.excerpt(*loudest)
     return Located(
@@ -163,4 +173,5 @@ def _located(tape: Tape, contact: Contact) -> Located:
         sound,
         quick_digest(sound.path),
         None if last is first else last.example.file,
+        later_parts=later_parts,
     )
