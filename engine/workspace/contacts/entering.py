@@ -44,13 +44,15 @@ def enter(
         entered = []
         for (source, located), matches in zip(found, by_model, strict=True):
             progress.check()
-            kept_source, kept = source, located
+            kept_source, kept, known = source, located, matches
             if line := line_of(source, located, earlier):
                 earlier.remove(line)
+                (before,) = queries.with_numbers(database, [line.number])
                 if not is_replaced(line):
-                    (before,) = queries.with_numbers(database, [line.number])
                     kept_source, kept = line.parts[0].source, before.located
-            naming, stranger = _identify(kept, matches, strangers[located.recording.simulated], line)
+                if enrolled.model is None and not line.is_named:
+                    known = before.naming.as_matches()  # what a model once said still stands
+            naming, stranger = _identify(kept, known, strangers[located.recording.simulated], line)
             entered.append((_write(database, kept_source, kept, naming, stranger, line), located))
         gone = [(line.number,) for line in earlier if is_replaced(line)]
         database.sql.executemany("DELETE FROM contacts WHERE number = ?", gone)

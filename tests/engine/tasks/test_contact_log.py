@@ -4,7 +4,7 @@ import pytest
 import soundfile
 
 from engine import api
-from tests.simulated_sea import RATE_HZ, watch
+from tests.simulated_sea import RATE_HZ, watch, write_watch
 
 
 def write_halves(folder, recorder, boat, seed=0):
@@ -43,3 +43,11 @@ def test_one_file_of_a_passage_analysed_again_neither_doubles_nor_shortens_it(tm
     (row,) = api.events("vessel", paths[half]).table().to_dicts()
     assert (row["name"], row["file"]) == ("U1", str(paths[half]))
     assert api.contacts().table().select(whole.columns).equals(whole)
+
+
+def test_analysing_again_with_no_model_keeps_the_models_names_and_their_alerts(tmp_path, trained):
+    path = write_watch(tmp_path / "a.wav", [("Oak", 30)], 60)
+    api.alarm_on("Oak")
+    named = api.events("vessel", path, trained("vessel")).table()
+    assert named.select("name", "state").rows() == [("Oak", "alert")]
+    assert api.events("vessel", path).table().rows() == named.rows()

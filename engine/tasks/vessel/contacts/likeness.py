@@ -60,6 +60,11 @@ def score_of(margin: float) -> float:
     return round(float(1 + np.tanh(margin / 4)) / 2, 3)
 
 
+def margin_of(score: float) -> float:
+    """The inverse of `score_of`, as far as its rounding allows."""
+    return float(4 * np.arctanh(np.clip(2 * score - 1, -0.9999, 0.9999)))
+
+
 def _evened_lines(signature: Signature) -> np.ndarray:
     lines_db = signature.lines_db
     lines_db = (2 * lines_db - _running_mean(lines_db, NARROW_BINS)) * (lines_db != 0)

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from engine.tasks.vessel.contacts.likeness import POSSIBLE_MARGIN, score_of
+from engine.tasks.vessel.contacts.likeness import POSSIBLE_MARGIN, margin_of, score_of
 
 RUNNERS_UP = 3
 WORTH_LISTING = 0.05  # the least score of a runner-up
+LEAST_NAMING_SCORE = 0.501  # scores are rounded, and a half is not enough
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,13 @@ class Naming:
             best.name if POSSIBLE_MARGIN < best.margin <= 0 and not best.is_background else None,
             tuple(each for each in others[:RUNNERS_UP] if each[1] >= WORTH_LISTING),
         )
+
+    def as_matches(self) -> list[Match]:
+        """Those that give this naming again. A stranger has none."""
+        if self.name is None:
+            return []
+        others = (Match(name, margin_of(score)) for name, score in self.runners_up)
+        return [Match(self.name, margin_of(max(self.score, LEAST_NAMING_SCORE)), self.is_background), *others]
 
     @property
     def also_matched(self) -> list[str]:
