@@ -68,6 +68,8 @@ def enrol_contact(
 ) -> Model | None:
     """A model that knows the vessel from its longest passages. None if their recordings have all gone.
 
+    If the model knows its earlier name by these passages alone, that name is removed.
+
     Args:
         contact: A `LoggedContact`, its number, or a stranger's name such as "U3".
         name: The vessel's.
@@ -75,17 +77,23 @@ def enrol_contact(
         workspace: Its folder or its `Store`. The default is the user's own.
         progress: Follows the work, and can cancel it.
     """
-    from engine.tasks.vessel.enrolment import with_site_lines
+    from engine.tasks.vessel.enrolment import as_named_in_log, class_code, roster_of, with_site_lines
     from engine.workspace.contacts import strangers
 
     name, logged = strangers.checked_name(name), get_contact(contact, workspace=workspace)
     sounds = [replace(each, label=name) for each in strangers.sounds_at_hand(store_of(workspace), logged)]
     if not sounds:
         return None
+    removed: list[str] = []
     if model:
-        revised = enrol(model, sounds, progress=progress)
+        if roster_of(model).is_only_from(logged.name, strangers.sounds_of(store_of(workspace), logged)):
+            removed = [logged.name]
+        revised = enrol(model, sounds, remove=removed, progress=progress)
     else:
         revised = as_enrolled(train(TASK, sounds, validate=False, progress=progress), sounds)
+    others = [each for each in (model.classes if model else ()) if class_code(removed, each) is None]
+    if class_code(others, name) is None:
+        revised = as_named_in_log(revised, name)
     return with_site_lines(revised, logged.contact.signature.site_lines)
 
 

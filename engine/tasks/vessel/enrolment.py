@@ -144,6 +144,12 @@ def as_enrolled(model: Model, examples: Sequence[Example]) -> Model:
     return with_roster(model, roster_of(model).with_added(_enrolments(model, examples)))
 
 
+def as_named_in_log(model: Model, name: str) -> Model:
+    """The same revision, which records that it learnt this name from a contact."""
+    roster = roster_of(model)
+    return with_roster(model, replace(roster, from_log=(*roster.from_log, name)))
+
+
 def as_imported(model: Model) -> Model:
     """A model from elsewhere, with all its classes recorded as enrolled: no list here could restore them."""
     roster = roster_of(model)

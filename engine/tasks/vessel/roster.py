@@ -1,6 +1,6 @@
 """A model's record of what was enrolled and removed by hand, which a later training must respect."""
 
-from dataclasses import replace
+from collections.abc import Collection
 from pathlib import Path
 
 from engine.core.files import quick_digest
@@ -54,10 +54,11 @@ class Enrolment:
     origin: Origin | None = None  # None where the model alone remembers the sound
 
 
-@part("vessel.roster", by_value=True)
+@part("vessel.roster", 2, by_value=True)
 class Roster:
     enrolments: tuple[Enrolment, ...] = ()
     removed: tuple[str, ...] = ()  # the labels that were removed on purpose
+    from_log: tuple[str, ...] = ()  # the labels that were new to the model when a contact was given them
 
     def with_added(self, enrolments: list[Enrolment]) -> "Roster":
         """A label that is enrolled again no longer counts as removed."""
@@ -65,6 +66,7 @@ class Roster:
         return Roster(
             tuple(dict.fromkeys([*self.enrolments, *enrolments])),
             tuple(name for name in self.removed if match_key(name) not in names),
+            self.from_log,
         )
 
     def without(self, label: str) -> "Roster":
@@ -72,4 +74,12 @@ class Roster:
         kept = tuple(
             enrolment for enrolment in self.enrolments if match_key(enrolment.label) != match_key(label)
         )
-        return replace(self, enrolments=kept, removed=(*self.removed, label))
+        from_log = tuple(name for name in self.from_log if match_key(name) != match_key(label))
+        return Roster(kept, (*self.removed, label), from_log)
+
+    def is_only_from(self, label: str, sounds: Collection[tuple[str | None, float | None]]) -> bool:
+        """Whether the model knows `label` by these contacts' sounds alone. Each is a file's digest and a start."""
+        origins = [each.origin for each in self.enrolments if match_key(each.label) == match_key(label)]
+        return match_key(label) in map(match_key, self.from_log) and all(
+            origin and (origin.digest, origin.start_s) in sounds for origin in origins
+        )

@@ -80,8 +80,9 @@ def selected(database: Database, clause: str, values: Sequence[object]) -> list[
             record, (start_s, end_s), signature, database.store, is_simulated=bool(simulated)
         )
         logged = LoggedContact(number, located, _with_given_name(naming, given), stranger)
-        names = map(match_key, [logged.name, *logged.naming.also_matched])
-        contacts.append(replace(logged, is_wanted=not wanted.isdisjoint(names)))
+        is_listed = match_key(logged.name) in wanted
+        is_wanted = is_listed or not wanted.isdisjoint(map(match_key, logged.naming.also_matched))
+        contacts.append(replace(logged, is_listed=is_listed, is_wanted=is_wanted))
     return contacts
 
 

@@ -84,11 +84,52 @@ def give_name(store: Store, logged: LoggedContact, name: str) -> int:
     """To every contact of its stranger, and returns how many. A place on the list to alarm on goes with it."""
     with changing(store) as database:
         stranger = logged.stranger or _set_apart(database, logged)
+        _take_name_back(database, stranger, is_simulated=logged.is_simulated)
+        name = _as_spelt_before(database, name)
         update = "UPDATE strangers SET given_name = ? WHERE is_simulated = ? AND stranger = ?"
         database.sql.execute(update, [name, logged.is_simulated, stranger])
-        if logged.is_wanted and not logged.naming.name and not queries.means_background(name):
-            write_entries(database.sql, queries.WANTED, {match_key(logged.name): None, match_key(name): name})
+        if logged.is_listed and logged.stranger and not queries.means_background(name):
+            # An earlier name stays on the list, since it may be another vessel's.
+            entries = {match_key(stranger_name(stranger)): None, match_key(name): name}
+            write_entries(database.sql, queries.WANTED, entries)
         return len(queries.of_stranger(database, logged))
+
+
+def _as_spelt_before(database: Database, name: str) -> str:
+    """So that "kestrel" and "Kestrel" are one vessel in the log, as they are in a model."""
+    query = """SELECT given_name FROM strangers WHERE given_name IS NOT NULL
+        UNION SELECT json_extract(record, '$.naming[0]') FROM contacts"""
+    names = (each for (each,) in database.sql.execute(query) if each)
+    return next((each for each in names if match_key(each) == match_key(name)), name)
+
+
+def _take_name_back(database: Database, stranger: int, *, is_simulated: bool) -> None:
+    """From all that bear it for this stranger's sake: a model that enrolled it has named its later passages."""
+    where, values = "WHERE is_simulated = ? AND stranger = ?", [is_simulated, stranger]
+    (given,) = database.sql.execute(f"SELECT given_name FROM strangers {where}", values).fetchone()
+    if given is None:
+        return
+    passages = queries.selected(database, f"{where} ORDER BY start_s - end_s", values)
+    library = Library([each.contact.signature for each in passages[:KEPT_PASSAGES]])
+    passages += [
+        each
+        for each in queries.selected(database, "WHERE is_simulated = ? AND stranger IS NULL", [is_simulated])
+        if match_key(each.name) == match_key(given) and (library.margins(each.contact.signature) > 0).any()
+    ]
+    database.sql.executemany(
+        """UPDATE contacts SET stranger = ?,
+            record = json_set(record, '$.naming[0]', NULL, '$.naming[2]', json('false'))
+        WHERE number = ?""",
+        [(stranger, each.number) for each in passages],
+    )
+    database.sql.execute(f"UPDATE strangers SET given_name = NULL {where}", values)
+
+
+def sounds_of(store: Store, logged: LoggedContact) -> set[tuple[str | None, float | None]]:
+    """Of each of its stranger's passages, the digest of the file and the start of the part that would be enrolled."""
+    with looking(store) as database:
+        passages = [each.located for each in queries.of_stranger(database, logged)]
+    return {(each.sound_digest, each.sound.start_s) for each in passages if each.sound}
 
 
 def sounds_at_hand(store: Store, logged: LoggedContact) -> list[Example]:
@@ -103,9 +144,10 @@ def sounds_at_hand(store: Store, logged: LoggedContact) -> list[Example]:
 def forget_name(store: Store, name: str) -> int:
     """The strangers that were given it have their numbers again. Returns how many there were."""
     with changing(store) as database:
-        named = database.sql.execute("SELECT rowid, given_name FROM strangers WHERE given_name IS NOT NULL")
-        rows = [(row,) for row, given in named.fetchall() if match_key(given) == match_key(name)]
-        database.sql.executemany("UPDATE strangers SET given_name = NULL WHERE rowid = ?", rows)
+        query = "SELECT is_simulated, stranger, given_name FROM strangers WHERE given_name IS NOT NULL"
+        rows = [row for row in database.sql.execute(query) if match_key(row[-1]) == match_key(name)]
+        for is_simulated, stranger, _ in rows:
+            _take_name_back(database, stranger, is_simulated=bool(is_simulated))
     return len(rows)
 
 

@@ -51,3 +51,46 @@ def test_analysing_again_with_no_model_keeps_the_models_names_and_their_alerts(t
     named = api.events("vessel", path, trained("vessel")).table()
     assert named.select("name", "state").rows() == [("Oak", "alert")]
     assert api.events("vessel", path).table().rows() == named.rows()
+
+
+def named(contact, name, model=None):
+    """As the window and the command line do it."""
+    model = api.enrol_contact(contact, name, model)
+    api.name_contact(contact, name)
+    return model
+
+
+@pytest.fixture
+def misspelt(tmp_path):
+    """A model in which U1 is enrolled as Kestrl, and which has named a later passage."""
+    api.events("vessel", write_watch(tmp_path / "a.wav", [("Rowan", 30)], 60))
+    api.save_model(named("U1", "Kestrl"), tmp_path / "m.h5")
+    model = api.load_model(tmp_path / "m.h5")
+    write_watch(tmp_path / "b.wav", [("Rowan", 30)], 60, seed=1)
+    api.events("vessel", sorted(tmp_path.glob("*.wav")), model)
+    assert logged_names() == ["Kestrl", "Kestrl"]
+    return model
+
+
+def test_a_corrected_name_reaches_the_model_the_later_passages_and_the_list_to_alarm_on(misspelt):
+    api.alarm_on("Kestrl")
+    model = named("U1", "Kestrel", misspelt)
+    assert model.classes == ("Kestrel",)
+    assert api.contacts().table().select("name", "state").rows() == [("Kestrel", "alert")] * 2
+    assert named("U1", "KESTREL", model).classes == ("KESTREL",)
+    assert logged_names() == ["KESTREL", "KESTREL"]
+
+
+def test_a_forgotten_name_leaves_the_passages_that_the_model_named_too(misspelt):
+    api.forget_name("Kestrl")
+    assert logged_names() == ["U1", "U1"]
+
+
+def test_correcting_a_mistake_leaves_the_vessel_whose_name_was_given_alone(tmp_path, trained):
+    api.events(
+        "vessel", write_watch(tmp_path / "a.wav", [("Rowan", 30), ("Oak", 130)], 160), trained("vessel")
+    )
+    model = named("U1", "oak", trained("vessel"))
+    assert logged_names() == ["Oak", "Oak"]
+    assert {"Oak", "Rowan"} <= set(named("U1", "Rowan", model).classes)
+    assert logged_names() == ["Oak", "Rowan"]

@@ -42,7 +42,7 @@ class ContactCommands(QWidget):
     def offer(self, logged: LoggedContact | None) -> None:
         self._logged = logged
         self.setEnabled(logged is not None)
-        self.wanted.setChecked(bool(logged and logged.is_wanted))
+        self.wanted.setChecked(bool(logged and logged.is_listed))
 
     def _run(self, job: OpaqueJob) -> None:
         self._signals.job_wanted.emit(job.then(lambda _: self.changed.emit()))
