@@ -85,3 +85,12 @@ def test_lofar_zooms_with_the_waveform_and_the_matches_are_those_of_the_selectio
     assert lofar.figure().x.limits == pytest.approx((130, 170), abs=2)
     assert lofar.figure().y.limits[1] == pytest.approx(400, abs=2)
     assert "1. Alder" in str(signal.measurements.figures)
+
+
+def test_the_log_can_be_reached_from_an_empty_tab(user, long_file):
+    api.events("vessel", long_file)
+    tab = user.window.show_tab("vessel")
+    user.press("The log of contacts")
+    assert tab.page("events").isVisible()
+    assert user.column(tab.page("events").listing, "Vessel") == ["U1", "U2", "U1"]
+    assert "U1" in tab.banner.verdict.text()

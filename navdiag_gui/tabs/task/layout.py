@@ -28,6 +28,7 @@ class Page:
     widget: QWidget
     report_subject: Callable[[], ReportSubject] = Results  # what Report writes about while this page shows
     write_report: Callable[[], None] | None = None  # for a page that has a report of its own
+    starter: str = ""  # for a page that needs no data: the button that leads to it from an empty tab
 
 
 @dataclass(frozen=True)

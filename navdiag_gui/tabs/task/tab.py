@@ -118,6 +118,11 @@ class TaskTab(Tab):
             button(Message("Open data…"), self._ask_data, primary=True),
             button(Message("Open a model…"), self.commands.ask_model),
             button(Message("Load example"), self.load_example),
+            *(
+                button(page.starter, partial(self.show_page, page.widget))
+                for page in self._pages
+                if page.starter
+            ),
         )
         self._below_banner.addWidget(Invitation(TITLES[task.name], task.invitation, *starters))
         self._below_banner.addWidget(self.pages)
@@ -177,14 +182,15 @@ class TaskTab(Tab):
 
     def _refresh(self) -> None:
         has_assets = bool(self.assets.list.tiles)
-        is_empty = self.controller.is_empty and not has_assets
+        needs_data = not self._pages[self.pages.currentIndex()].starter
+        is_empty = self.controller.is_empty and needs_data and not has_assets
         self._below_banner.setCurrentIndex(0 if is_empty else 1)
         if is_empty:
             self._show_data(is_shown=True)  # the button that would bring it back is out of sight
             self.banner.show_answer(
                 Answer(Message("No data yet"), Message("Drop files anywhere on this tab."))
             )
-        elif self.controller.is_empty and not (self.signals.asset_shown or self._is_on_trend):
+        elif self.controller.is_empty and needs_data and not (self.signals.asset_shown or self._is_on_trend):
             self.banner.show_answer(
                 Answer(Message("Choose an asset at the left"), Message("Or drop files anywhere on this tab."))
             )

@@ -39,7 +39,13 @@ def vessel_layout(task: Task, signals: TaskSignals) -> Layout:
     return replace(
         parts.layout(
             [Page("threshold", Message("Threshold"), ThresholdPage(controller, signals))],
-            Page("events", Message("Events"), events, write_report=events.report),
+            Page(
+                "events",
+                Message("Events"),
+                events,
+                write_report=events.report,
+                starter=Message("The log of contacts"),
+            ),
         ),
         learn_normal_tip=Message("Add the selection to the model as background, which raises no alarm"),
         more_commands={
