@@ -94,3 +94,17 @@ def test_the_log_can_be_reached_from_an_empty_tab(user, long_file):
     assert tab.page("events").isVisible()
     assert user.column(tab.page("events").listing, "Vessel") == ["U1", "U2", "U1"]
     assert "U1" in tab.banner.verdict.text()
+
+
+def test_the_matches_follow_a_view_that_leaves_the_opened_contact(user, long_file, trained, qtbot, tmp_path):
+    api.save_model(trained("vessel"), tmp_path / "boats.h5")
+    user.drop("vessel", tmp_path / "boats.h5")
+    tab = user.drop("vessel", long_file)
+    user.turn_to("Events")
+    qtbot.keyClick(tab.page("events").listing.table, Qt.Key.Key_Return)
+    user.wait()
+    signal = tab.page("signal")
+    assert (signal.isVisible(), "1. Alder" in str(signal.measurements.figures)) == (True, False)
+    signal.waveform.show_span(130, 170)
+    user.wait()
+    assert "1. Alder" in str(signal.measurements.figures)

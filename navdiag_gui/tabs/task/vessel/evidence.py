@@ -94,9 +94,14 @@ class SelectionMatches(QObject):
         if not (waveform.source and inspection):
             return None
         first_s, last_s = inspection.assessed.source.stated_span_s or (0, waveform.source.duration_s)
-        whole_s = min(last_s, waveform.source.duration_s) - first_s
+        last_s = min(last_s, waveform.source.duration_s)
+
+        def is_narrow(start_s: float, end_s: float) -> bool:
+            """A view that has moved off the inspected part counts too, however wide it is."""
+            return min(end_s, last_s) - max(start_s, first_s) < ZOOMED_SHARE * (last_s - first_s)
+
         spans_s = (waveform.visible_s, finding.span_s if finding else None)
-        narrow = (span for span in spans_s if span and span[1] - span[0] < ZOOMED_SHARE * whole_s)
+        narrow = (span for span in spans_s if span and is_narrow(*span))
         return waveform.region_s or next(narrow, None)
 
     def _follow(self) -> None:
