@@ -62,6 +62,11 @@ def test_a_sound_is_found_from_a_contact_and_from_a_region(user, long_file):
     user.press("Find this sound", within=page)
     assert user.column(page.listing, "Vessel") == ["U1", "U2"]
     assert ["the same" in each for each in user.column(page.listing, "Likeness")] == [True, False]
+    table, heading = page.listing.table, page.listing.figure().columns.index("Start")
+    user.window.resize(1100, 740)
+    user.wait()
+    start = user.column(page.listing, "Start")[0]
+    assert table.columnWidth(heading) > table.fontMetrics().horizontalAdvance(start)  # the hour is not cut
 
     user.turn_to("Signal")
     tab.page("signal").waveform.select((135, 165))

@@ -67,7 +67,8 @@ def contacts_grid(contacts: Sequence[LoggedContact], title: str, *, with_numbers
         Message("No."): [each.number if with_numbers else None for each in contacts],
         Message("Vessel"): [shown_name(each) for each in contacts],
         Message("State"): [each.state for each in contacts],
-        Message("Start"): [time_text(each, each.contact.start_s, with_date=True) for each in contacts],
+        Message("Date"): [_date_text(each) for each in contacts],
+        Message("Start"): [time_text(each, each.contact.start_s) for each in contacts],
         Message("Closest"): [time_text(each, each.contact.peak_s) for each in contacts],
         Message("End"): [time_text(each, each.contact.end_s) for each in contacts],
         Message("Overlap"): [Message("overlaps") if each.contact.overlaps else None for each in contacts],
@@ -150,6 +151,11 @@ def where_text(logged: LoggedContact) -> str:
     if located.channel != "1":
         where = Message("{name}, channel {channel}", name=where, channel=located.channel)
     return Message("{where} (simulated)", where=where) if logged.is_simulated else where
+
+
+def _date_text(logged: LoggedContact) -> str | None:
+    clock = logged.clock_at(logged.contact.start_s)
+    return f"{clock:%Y-%m-%d}" if clock else None
 
 
 def _propeller_text(logged: LoggedContact) -> str | None:
