@@ -86,7 +86,7 @@ def enrol_contact(
         return None
     removed: list[str] = []
     if model:
-        if roster_of(model).is_only_from(logged.name, strangers.sounds_of(store_of(workspace), logged)):
+        if strangers.is_all_that_is_known(store_of(workspace), logged, roster_of(model)):
             removed = [logged.name]
         revised = enrol(model, sounds, remove=removed, progress=progress)
     else:

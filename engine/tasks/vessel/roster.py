@@ -1,6 +1,5 @@
 """A model's record of what was enrolled and removed by hand, which a later training must respect."""
 
-from collections.abc import Collection
 from pathlib import Path
 
 from engine.core.files import quick_digest
@@ -77,9 +76,8 @@ class Roster:
         from_log = tuple(name for name in self.from_log if match_key(name) != match_key(label))
         return Roster(kept, (*self.removed, label), from_log)
 
-    def is_only_from(self, label: str, sounds: Collection[tuple[str | None, float | None]]) -> bool:
-        """Whether the model knows `label` by these contacts' sounds alone. Each is a file's digest and a start."""
-        origins = [each.origin for each in self.enrolments if match_key(each.label) == match_key(label)]
-        return match_key(label) in map(match_key, self.from_log) and all(
-            origin and (origin.digest, origin.start_s) in sounds for origin in origins
-        )
+    def origins_from_log(self, label: str) -> list[Origin | None]:
+        """Of all that is enrolled as `label`. It is empty unless the model first learnt that name from a contact."""
+        if match_key(label) not in map(match_key, self.from_log):
+            return []
+        return [each.origin for each in self.enrolments if match_key(each.label) == match_key(label)]

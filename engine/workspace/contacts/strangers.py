@@ -12,7 +12,9 @@ from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
 from engine.messages import Message, printable
 from engine.tasks.vessel.contacts.findings import CONTACT
 from engine.tasks.vessel.contacts.likeness import Library
+from engine.tasks.vessel.contacts.listening import Located
 from engine.tasks.vessel.contacts.signature import Signature
+from engine.tasks.vessel.roster import Origin, Roster
 from engine.workspace.assets.database import Database, changing, looking
 from engine.workspace.contacts import queries
 from engine.workspace.contacts.logged import LoggedContact, stranger_name
@@ -125,11 +127,20 @@ def _take_name_back(database: Database, stranger: int, *, is_simulated: bool) ->
     database.sql.execute(f"UPDATE strangers SET given_name = NULL {where}", values)
 
 
-def sounds_of(store: Store, logged: LoggedContact) -> set[tuple[str | None, float | None]]:
-    """Of each of its stranger's passages, the digest of the file and the start of the part that would be enrolled."""
+def is_all_that_is_known(store: Store, logged: LoggedContact, roster: Roster) -> bool:
+    """Whether the model with this `roster` knows the contact's name by its stranger's passages alone."""
     with looking(store) as database:
         passages = [each.located for each in queries.of_stranger(database, logged)]
-    return {(each.sound_digest, each.sound.start_s) for each in passages if each.sound}
+    origins = roster.origins_from_log(logged.name)
+    return bool(origins) and all(any(_is_of(each, origin) for each in passages) for origin in origins)
+
+
+def _is_of(passage: Located, origin: Origin | None) -> bool:
+    """A passage's loudest part moves a little when it is analysed with another model."""
+    if not (origin and passage.sound and origin.digest == passage.sound_digest):
+        return False
+    one, other = origin.example().stated_span_s, passage.sound.stated_span_s
+    return bool(one and other and one[0] < other[1] and other[0] < one[1])
 
 
 def sounds_at_hand(store: Store, logged: LoggedContact) -> list[Example]:

@@ -1,5 +1,7 @@
 """What the log keeps when recordings are analysed again in other ways, and when names are corrected."""
 
+from dataclasses import replace
+
 import pytest
 import soundfile
 
@@ -94,3 +96,11 @@ def test_correcting_a_mistake_leaves_the_vessel_whose_name_was_given_alone(tmp_p
     assert logged_names() == ["Oak", "Oak"]
     assert {"Oak", "Rowan"} <= set(named("U1", "Rowan", model).classes)
     assert logged_names() == ["Oak", "Rowan"]
+
+
+def test_a_vessel_that_was_called_background_by_mistake_is_taken_out_of_it(tmp_path):
+    path = write_watch(tmp_path / "a.wav", [("Rowan", 30)], 60)
+    api.events("vessel", path)
+    model = named("U1", "background")
+    (shorter,) = api.events("vessel", [replace(api.examples("vessel", path)[0], start_s=22)]).contacts
+    assert named(shorter, "Rowan", model).classes == ("Rowan",)
