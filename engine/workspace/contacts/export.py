@@ -61,7 +61,9 @@ def _row(logged: LoggedContact) -> dict[str, object]:
     }
 
 
-def contacts_grid(contacts: Sequence[LoggedContact], title: str, *, with_numbers: bool = False) -> Grid:
+def contacts_grid(
+    contacts: Sequence[LoggedContact], title: str, *, with_numbers: bool = False, with_scores: bool = True
+) -> Grid:
     """Columns that would be empty are left out."""
     columns: dict[str, list[Cell]] = {
         Message("No."): [each.number if with_numbers else None for each in contacts],
@@ -72,8 +74,8 @@ def contacts_grid(contacts: Sequence[LoggedContact], title: str, *, with_numbers
         Message("Closest"): [time_text(each, each.contact.peak_s) for each in contacts],
         Message("End"): [time_text(each, each.contact.end_s) for each in contacts],
         Message("Overlap"): [Message("overlaps") if each.contact.overlaps else None for each in contacts],
-        Message("Match"): [match_text(each) for each in contacts],
-        Message("Runners-up"): [runners_up_text(each) for each in contacts],
+        Message("Match"): [match_text(each) if with_scores else None for each in contacts],
+        Message("Runners-up"): [runners_up_text(each) if with_scores else None for each in contacts],
         Message("Rise (dB)"): [each.contact.rise_db and round(each.contact.rise_db) for each in contacts],
         Message("Propeller"): [_propeller_text(each) for each in contacts],
         Message("Heard in"): [where_text(each) for each in contacts],
@@ -85,7 +87,7 @@ def contacts_grid(contacts: Sequence[LoggedContact], title: str, *, with_numbers
 def likeness_grid(
     found: Sequence[tuple[LoggedContact, float]], title: str, *, with_numbers: bool = False
 ) -> Grid:
-    """The result of a search, with each one's likeness first."""
+    """The result of a search, with each one's likeness first, and no other score to confuse with it."""
 
     def likeness_text(score: float) -> str:
         if score > score_of(0):
@@ -96,7 +98,7 @@ def likeness_grid(
             else f"{score:.2f}"
         )
 
-    grid = contacts_grid([logged for logged, _ in found], title, with_numbers=with_numbers)
+    grid = contacts_grid([logged for logged, _ in found], title, with_numbers=with_numbers, with_scores=False)
     rows = tuple((likeness_text(score), *row) for (_, score), row in zip(found, grid.rows, strict=True))
     return Grid(title, (Message("Likeness"), *grid.columns), rows)
 

@@ -121,7 +121,8 @@ class EventsPage(QWidget):
                 self._signals.page_wanted.emit(self)
             self._refresh()
 
-        if asked_about and self.controller.scope is Scope.LOG and not self.isVisible():
+        is_reading_the_log = self.controller.scope is Scope.LOG and self.isVisible()
+        if asked_about and not is_reading_the_log:
             self.controller.scope = Scope.FILES
         job, self._problem = self.controller.listen().then(show), ""
         self._listener.run(job.work, job.land)
