@@ -1,4 +1,4 @@
-"""What happened in long recordings: the passages of vessels, as a log of contacts."""
+"""What happened in long recordings: the passages of vessels, as a log of contacts. A log's are in `incidents`."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from engine.api.assessing import ASSESSING_SHARE, require_model_of
 from engine.api.assets import Workspace, store_of
+from engine.api.incidents import export_incidents, incidents
 from engine.api.reporting import check_export
 from engine.api.sources import Data, examples, input_paths
 from engine.api.summaries import Summary
@@ -13,6 +14,7 @@ from engine.data.outputs import OutputKind
 from engine.errors import InputError
 from engine.messages import Message
 from engine.model.model import Model
+from engine.model.task import TaskKind
 from engine.pipelines.pipeline import error_of_all
 from engine.progress import Progress
 from engine.report import check_destination
@@ -35,14 +37,14 @@ def events(
     workspace: Workspace = None,
     progress: Progress | None = None,
     **choices: Any,
-) -> "Contacts":
+) -> Any:  # a type checker cannot tell from the task's name whether it is `Contacts` or an `IncidentLog`
     """Each passage of a vessel in `data`. They are entered in the workspace's log, where strangers get numbers.
 
     The result's `table()` is a polars frame, as `navdiag events` writes it. Files that follow one another by their
     stated times are one recording. A file that cannot be read does not stop the rest.
 
     Args:
-        task: "vessel".
+        task: "vessel"; or "network", for which this is `incidents`.
         data: Recordings; see `engine.api`.
         model: If it is given, contacts are named after its vessels.
         strict: Whether to raise `InputError` if no recording at all could be read.
@@ -50,6 +52,8 @@ def events(
         progress: Follows the work, and can cancel it.
         choices: How to read the data; see `engine.api`.
     """
+    if get_task(task).kind is TaskKind.LOG:
+        return incidents(data, model, progress=progress, **choices)
     _require_events(task)
     require_model_of(task, model)
     from engine.workspace.contacts.recordings import log_recordings
@@ -72,11 +76,11 @@ def export_events(
     workspace: Workspace = None,
     progress: Progress | None = None,
     **choices: Any,
-) -> "Contacts":
+) -> Any:
     """`events`, and write the result.
 
     Args:
-        task: "vessel".
+        task: "vessel"; or "network", for which this is `export_incidents`.
         data: Recordings; see `engine.api`.
         out: The .csv or .xlsx file to write, or a .txt file for Raven.
         model: If it is given, contacts are named after its vessels.
@@ -85,6 +89,8 @@ def export_events(
         progress: Follows the work, and can cancel it.
         choices: How to read the data; see `engine.api`.
     """
+    if get_task(task).kind is TaskKind.LOG:
+        return export_incidents(data, out, model, report_path=report_path, progress=progress, **choices)
     _require_events(task)
     progress, share = progress or Progress(), ASSESSING_SHARE if report_path else 1
     sources = examples(task, data, **choices)

@@ -43,7 +43,7 @@ def settings_of(task: str, **choices: object) -> tuple[ImportOptions, dict[str, 
 def input_paths(data: Data, sources: Sequence[Source]) -> list[Path]:
     """All that an output must not replace: what was named in `data`, and the `sources` that were found in it."""
     named = [Path(entry) for entry in entries_of(data) if isinstance(entry, str | Path)]
-    return [*named, *(source.path for source in sources)]
+    return [*named, *(file for source in sources for file in source.files)]
 
 
 def entries_of(data: Data) -> Sequence[str | Path | Source]:

@@ -32,7 +32,7 @@ COMMANDS = (
     ),
     (files.simulate, Message("Write simulated data, as FOLDER/train.csv and FOLDER/test.csv.")),
     (assess, Message("Tell the condition of recordings or tables: states, findings and measurements.")),
-    (events.events, Message("Turn long recordings into a log of the vessels that passed.")),
+    (events.events, Message("List the vessels that passed in recordings, or the incidents in a log.")),
     (models.train, Message("Validate a method on labelled data, and save a model trained on all of it.")),
     (models.compare, Message("Validate every method on the same folds.")),
     (models.evaluate, Message("Score a model on labelled data.")),

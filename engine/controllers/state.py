@@ -124,7 +124,8 @@ class TaskState(ABC, Generic[SourceT, DiagnosisT]):
 
     @property
     def input_paths(self) -> list[Path]:
-        return [source.path for purpose in PURPOSES for source in self.sources(purpose)]
+        sources = [source for purpose in PURPOSES for source in self.sources(purpose)]
+        return [path for source in sources for path in dict.fromkeys([source.path, *source.files])]
 
     @property
     def dropped_purpose(self) -> Purpose:

@@ -80,9 +80,8 @@ class TableController(TaskController[TableSource, TableDiagnosis]):
     # The tables
 
     def add_data(self, paths: Sequence[Path], purpose: Purpose) -> Job[LoadedTable]:
-        if len(paths) > 1:
-            self.noticed.emit(Message("One table at a time: {name} is opened.", name=paths[0].name))
-        opening = self._opening(paths[0], purpose, partial(self._saved_tables.open, paths[0], purpose))
+        """Several files, or a folder, are one table."""
+        opening = self._opening(paths[0], purpose, partial(self._saved_tables.open, paths, purpose))
 
         def note_purpose(_: LoadedTable) -> None:
             self.last_added_to = purpose

@@ -78,6 +78,10 @@ class Example:
         object.__setattr__(self, "file", printable(self.file))  # it is shown and exported, and never opened
 
     @property
+    def files(self) -> list[Path]:
+        return [self.path]
+
+    @property
     def stated_span_s(self) -> tuple[float, float] | None:
         """The span, if it is not simply the whole recording."""
         return (self.start_s or 0, self.end_s or math.inf) if self.start_s or self.end_s else None

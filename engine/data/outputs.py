@@ -26,6 +26,7 @@ _VERDICT_COLUMNS = {"prediction", "best_match", "confidence", "novelty"}
 _ESTIMATE_COLUMNS = {"row", "prediction", "lower", "upper"}
 _ASSESSMENT_COLUMNS = ["file", "channel", "asset", "recorded_at", "state", "findings"]
 _CONTACT_COLUMNS = ["file", "channel", "start_s", "end_s", "peak_s", "name", "score"]
+_INCIDENT_COLUMNS = ["file", "asset", "start_row", "end_row", "start", "end", "name", "score", "columns"]
 _MANIFEST_COLUMNS = {"file", "label"}
 # The first release names no creator, and is known by its titles.
 _PDF_MARK = re.compile(
@@ -123,6 +124,8 @@ def kind_of_table(rows: Sequence[Sequence[object]]) -> OutputKind | None:
     if names[: len(_ASSESSMENT_COLUMNS)] == _ASSESSMENT_COLUMNS:
         return OutputKind.MANIFEST if has_labels else OutputKind.ASSESSMENTS
     if names[: len(_CONTACT_COLUMNS)] == _CONTACT_COLUMNS:
+        return OutputKind.MANIFEST if has_labels else OutputKind.EVENTS
+    if names[: len(_INCIDENT_COLUMNS)] == _INCIDENT_COLUMNS:
         return OutputKind.MANIFEST if has_labels else OutputKind.EVENTS
     if _VERDICT_COLUMNS.issubset(names) or _ESTIMATE_COLUMNS.issubset(names):
         return OutputKind.LABELLED_PREDICTIONS if has_labels else OutputKind.PREDICTIONS

@@ -12,7 +12,7 @@ import polars as pl
 from engine.core.files import Revision
 from engine.core.formatting import Cell, Exact
 from engine.data import cells
-from engine.data.columns import numbers, typed, units_of
+from engine.data.columns import Body, numbers, typed, units_of
 from engine.data.literal_names import column_of
 from engine.data.names import match_key
 from engine.data.options import ImportOptions
@@ -34,17 +34,24 @@ class Log:
     """
 
     def __init__(
-        self, path: Path, options: ImportOptions, content: bytes | None = None, *, key: str | None = None
+        self,
+        path: Path,
+        options: ImportOptions,
+        content: bytes | None = None,
+        *,
+        key: str | None = None,
+        body: Body | None = None,
     ) -> None:
         """`content` stands in for a text file's own bytes, as for the newest lines of a growing log.
 
         With `key`, a `match_key`, the header is the row that has that name, and every cell keeps its exact text.
+        With `body`, the rows have been read already.
         """
-        if path.suffix.lower() in PARQUET:
+        if body is None and path.suffix.lower() in PARQUET:
             body = read_parquet(path)
-        else:
+        elif body is None:
             body = read_named_columns(read_sheet(path, options, content), options, key)
-        self.path, self._options, self.body = path, options, body
+        self.path, self.options, self.body = path, options, body
         # The cells before typing: text, or floats where all were plain numbers.
         self.raw = body.frame.drop(ROW)
         self.names: list[str] = self.raw.columns
@@ -64,13 +71,28 @@ class Log:
     def typed(self, name: str) -> pl.Series:
         """The column as whichever type it holds. A stray word among numbers or times is an error."""
         if name not in self._typed:
-            self._typed[name] = _tidy(typed(column_of(self.raw, name), self.body, self._options, self.path))
+            self._typed[name] = _tidy(typed(column_of(self.raw, name), self.body, self.options, self.path))
         return self._typed[name]
 
     def numbers(self, name: str) -> pl.Series:
         """The column as floats. Any word in it is an error."""
         column = self.typed(name)
         return column if column.dtype == pl.Float64 else numbers(column.cast(pl.String), self.body, self.path)
+
+    def numbers_or_blanks(self, name: str) -> pl.Series:
+        """The column as floats, with a blank for any word, such as "timeout"."""
+        lenient = self.options.changed(number_columns=(name,))
+        return _tidy(typed(column_of(self.raw, name), self.body, lenient, self.path))
+
+    def has_stray_words(self, name: str) -> bool:
+        """Whether the column cannot be `typed`, as when a poll that failed has left "timeout" among its numbers."""
+        return self.type_of(name) == "text" and name not in self._typed
+
+    def with_any_rows(self) -> Self:
+        """This log. One with no rows is refused."""
+        if not self.height:
+            raise InputError(Message("The table has no rows."), self.path)
+        return self
 
     def units(self, name: str) -> list[str]:
         """Those that the column's cells name, as in "12 ms". Its numbers are converted to the first."""
@@ -80,7 +102,7 @@ class Log:
         """A copy in which the columns with these names are converted to these units."""
         converted = copy.copy(self)
         converted._typed = self._typed | {
-            name: _tidy(typed(column_of(self.raw, name), self.body, self._options, self.path, unit))
+            name: _tidy(typed(column_of(self.raw, name), self.body, self.options, self.path, unit))
             for name, unit in units.items()
         }
         return converted

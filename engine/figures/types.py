@@ -19,7 +19,7 @@ SeriesStyle = Literal[
     "points",
     "centres",  # large stars
     "nodes",  # points that show their `texts`
-    "ticks",  # a short upright stroke at each point
+    "blocks",  # stretches along lanes: the points come in pairs, a start and an end
     "bars",
     "band",  # a filled range: the first half of the points is its lower edge, and the second its upper
     "outline",

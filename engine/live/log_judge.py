@@ -22,11 +22,11 @@ from engine.live.watch import Watch
 from engine.messages import Message
 from engine.model.task import TaskKind
 from engine.pipelines.tables.answers import Answers, answer
-from engine.pipelines.tables.conditions import measured_columns, time_at
+from engine.pipelines.tables.choices import TableChoices
+from engine.pipelines.tables.conditions import measured_columns
 from engine.pipelines.tables.encoder import encoder_of
 from engine.pipelines.tables.export import answer_columns, identifying_columns, with_identity
-from engine.pipelines.tables.ordering import timeline_of
-from engine.pipelines.tables.source import TableChoices
+from engine.pipelines.tables.ordering import time_at, timeline_of
 from engine.pipelines.tables.suggestions import complete_choices
 from engine.progress import Progress
 from engine.tasks.registry import get_task

@@ -21,7 +21,7 @@ from engine.live.watch import Watch
 from engine.model.task import Task, TaskKind
 from engine.pipelines.model_findings import condition_by_model, with_model
 from engine.pipelines.tables.answers import Answers, event_rule_of
-from engine.pipelines.tables.conditions import held_against_limits, measured_columns, without_incidents
+from engine.pipelines.tables.conditions import held_against_limits, measured_columns, of_a_forecast
 from engine.pipelines.tables.encoder import encoder_of
 
 BLANK_ROWS = 3
@@ -147,7 +147,7 @@ class RowFindings:
         if model and model.classes:
             by_model = condition_by_model(model, [sign.finding for sign in incidents])
         else:
-            by_model = without_incidents(self._task, assessment.limits, has_model=model is not None)
+            by_model = of_a_forecast(assessment.limits, has_model=model is not None)
         condition = with_model(assessment.condition, by_model)
         columns = {"row": row.moment.position, "state": condition.state.value}
         place = Place(device=row.device)

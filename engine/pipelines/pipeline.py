@@ -36,6 +36,10 @@ class Source(Protocol):
     def path(self) -> Path: ...
 
     @property
+    def files(self) -> list[Path]:
+        """All that it is read from: a log may be put together from many."""
+
+    @property
     def simulated(self) -> bool: ...
 
 

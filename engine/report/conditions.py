@@ -121,7 +121,7 @@ def _general_figures(
 ) -> list[Figure | Passage]:
     row, diagnosis = result.worst, result.diagnosis
     if not isinstance(result.source, Example):
-        return list(table_section(diagnosis, progress).figures) if diagnosis else []
+        return _table_figures(result, progress)
     if row.figures:
         return list(row.figures[:EVIDENCE_FIGURES])
     example = result.source.edited(channel=row.channel)
@@ -130,6 +130,19 @@ def _general_figures(
         explain = get_recording_pipeline(assessments.task.name).explain
         figures += explain(example, assessments.model, diagnosis, progress).figures[:FIGURES_OF_A_FINDING]
     return figures
+
+
+def _table_figures(result: Assessed, progress: Progress) -> list[Figure | Passage]:
+    from engine.pipelines.tables.conditions import AssessedTable
+    from engine.report.incidents import incident_blocks
+
+    if result.diagnosis:
+        return list(table_section(result.diagnosis, progress).figures)
+    return (
+        list(incident_blocks(result.incidents))
+        if isinstance(result, AssessedTable) and result.incidents
+        else []
+    )
 
 
 def _grounds(result: Assessed) -> Iterator[Passage | Figure]:

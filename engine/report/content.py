@@ -120,7 +120,7 @@ def table_report(predictions: "TablePredictions", progress: Progress) -> Report:
     if predictions.pipeline.task.kind is TaskKind.FORECAST:
         verdict = Message.counted("{count:,} table predicted", "{count:,} tables predicted", len(diagnoses))
     else:
-        incidents = _incidents_text(sum(len(diagnosis.incidents) for diagnosis in diagnoses))
+        incidents = _incidents_text(sum(section.incident_count for section in sections))
         verdict = Message.counted(
             "{incidents} in {count:,} table",
             "{incidents} in {count:,} tables",
@@ -159,7 +159,8 @@ def evaluation_report(
 def table_section(diagnosis: "TableDiagnosis", progress: Progress) -> Section:
     """What a model makes of one table."""
     from engine.pipelines.tables.importance import importance_chart
-    from engine.tasks.network.figures import incident_grid, timeline_chart
+    from engine.pipelines.tables.incidents.incident_log import IncidentLog
+    from engine.report.incidents import incident_blocks
     from engine.tasks.sortie.figures import course_chart
     from engine.tasks.sortie.findings import rate_text
 
@@ -185,10 +186,12 @@ def table_section(diagnosis: "TableDiagnosis", progress: Progress) -> Section:
         len(answers),
         flagged=np.sum(~answers.is_among(diagnosis.model.healthy)),
     )
+    log = IncidentLog.of_diagnosis(diagnosis, progress.silent())
     return Section(
-        _incidents_text(len(diagnosis.incidents)),
+        _incidents_text(len(log.incidents)),
         [sentences(diagnosed, Message("A lone, doubtful row makes no incident.")), *diagnosis.notes],
-        [timeline_chart(diagnosis), importance, incident_grid(diagnosis)[0]],
+        [*incident_blocks(log), importance],
+        incident_count=len(log.incidents),
     )
 
 

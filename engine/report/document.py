@@ -59,6 +59,7 @@ class Section:
     paragraphs: Sequence[str]  # empty ones are left out
     figures: Iterable[Figure | Passage]
     state: State | None = None
+    incident_count: int = 0  # of a log
 
 
 def assemble(
@@ -95,7 +96,8 @@ def _inputs_grid(sources: Sequence[Source], progress: Progress) -> Grid:
     names = {
         path: short_name(source, path.name) if isinstance(source, Example) else printable(path.name)
         for source in sources
-        for path in files_of(source.path)
+        for file in source.files
+        for path in files_of(file)
     }
     rows = tuple((names[path], sha256(path)) for path, _ in progress.each(list(names)))
     return Grid(Message("Input files"), (Message("File"), "SHA-256"), rows)

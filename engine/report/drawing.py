@@ -37,7 +37,7 @@ LEGEND_ROWS = 14  # that fit beside the plot
 LEGEND_LETTERS = 14  # that fit beside a calendar
 DENSE_POINTS = 500  # a curve of more is drawn thinner
 MARKER_TIERS = 3  # heights at which the markers' texts take turns, so that neighbours do not overlap
-TICK_REACH = 0.35  # above and below its row, in a series of ticks
+BLOCK_HEIGHT = 0.7  # as a share of the lanes' spacing
 # Shares of the plot's width or height.
 AXIS_MARGIN = 0.02  # beyond stated limits, so that a curve along one is seen
 STRIP_HEIGHT = 0.08  # of the verdicts along the top
@@ -193,8 +193,11 @@ def _draw_series(axes: Axes, series: Series, colour: str, *, sideways: bool) -> 
         case "points" if series.state:
             shape, area = _STATE_MARKERS[series.state]
             return axes.scatter(x, y, s=area, marker=shape, color=colour, linewidths=0, zorder=3)
-        case "ticks":
-            return axes.vlines(x, y - TICK_REACH, y + TICK_REACH, color=colour, linewidth=0.6)
+        case "blocks":  # the outline keeps the briefest in sight
+            starts, lengths = x[::2], x[1::2] - x[::2]
+            return axes.barh(
+                y[::2], lengths, BLOCK_HEIGHT, starts, color=colour, edgecolor=colour, linewidth=0.6
+            )[0]
         case "points" | "centres" | "nodes":
             return axes.scatter(x, y, s=12, color=colour, zorder=3)
     (line,) = axes.plot(

@@ -8,7 +8,7 @@ import polars as pl
 
 from engine.data.writing import write_csv
 from engine.messages import Message
-from engine.pipelines.tables.source import TableChoices
+from engine.pipelines.tables.choices import TableChoices
 from engine.ship.story import SimulatedFile, Story, Training, dated_name
 from engine.tasks.network.simulator import LogSimulator
 from engine.tasks.sortie.simulator import DaySimulator

@@ -19,7 +19,8 @@ from engine.live.ring import Ring
 from engine.live.running_lines import RunningLines
 from engine.live.updates import Excerpt
 from engine.model.model import Model
-from engine.pipelines.tables.conditions import JudgedTable, time_at
+from engine.pipelines.tables.conditions import JudgedTable
+from engine.pipelines.tables.ordering import time_at
 from engine.pipelines.tables.source import TableSource
 from engine.progress import Progress
 from engine.tasks.network.figures.counters import counter_figures
@@ -91,10 +92,9 @@ def _clip_of_table(reading: Reading, model: Model | None, folder: Path) -> tuple
     """Around the start of the device's latest incident, or else the reading's last row."""
     judged, places = _judged_rows(reading, model)
     marked = len(places) - 1
-    if judged.diagnosis and model and model.classes:
-        marked = max(
-            np.flatnonzero(np.isin(places, judged.diagnosis.incidents.starts)).tolist(), default=marked
-        )
+    if judged.incidents:
+        starts = [incident.first for incident in judged.incidents.incidents]
+        marked = max(np.flatnonzero(np.isin(places, starts)).tolist(), default=marked)
     first = max(0, marked - CLIP_ROWS[0])
     rows = judged.timeline.order[places[first : marked + 1 + CLIP_ROWS[1]]]
     excerpt = Excerpt(judged.table.frame[rows].write_csv().encode(), int(marked - first + 1))

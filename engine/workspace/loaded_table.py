@@ -47,7 +47,7 @@ class LoadedTable:
     def of(cls, task: Task, source: TableSource, purpose: Purpose, progress: Progress) -> "LoadedTable":
         """Read the whole file."""
         log = source.open()
-        revision = Revision.of(source.path)
+        revision = source.revision()
         schema = plan_schema(task, source, log) if purpose == "train" else None
         table = log.typed_in_full(progress)
         if schema is None or task.kind is TaskKind.FORECAST:
@@ -66,7 +66,7 @@ class LoadedTable:
 
     @property
     def caption(self) -> str:
-        name, rows = self.source.path.name, self.table.frame.height
+        name, rows = self.source.name, self.table.frame.height
         if self.source.simulated:
             return Message.counted(
                 "{name}, {count:,} row (simulated)", "{name}, {count:,} rows (simulated)", rows, name=name

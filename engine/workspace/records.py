@@ -23,10 +23,11 @@ KEY_DIGITS = 24  # hexadecimal; too many for two keys to agree by chance
 
 
 def source_record(source: "Example | TableSource", store: Store) -> Record:
-    """The source as JSON values. Earlier releases refuse a field that they do not know, so none may be added."""
+    """The source as JSON values."""
     common = {"path": store.reference(source.path), "options": source.options.given(), "label": source.label}
     if not isinstance(source, Example):
-        return common | {"choices": source.choices.given(), "labels": source.labels}
+        companions = {"companions": [*map(store.reference, source.companions)]} if source.companions else {}
+        return common | {"choices": source.choices.given(), "labels": source.labels, **companions}
     return common | {
         "file": source.file,
         "context": source.context.given(),
@@ -63,7 +64,8 @@ def example_from(record: Record, task: Task, store: Store) -> Example:
 
 
 def table_source_from(record: Record, store: Store) -> "TableSource":
-    from engine.pipelines.tables.source import TableChoices, TableSource
+    from engine.pipelines.tables.choices import TableChoices
+    from engine.pipelines.tables.source import TableSource
 
     return TableSource(
         path=store.folder / record["path"],
@@ -71,6 +73,7 @@ def table_source_from(record: Record, store: Store) -> "TableSource":
         choices=TableChoices.parse(record["choices"]),
         label=record["label"],
         labels=tuple((row, label) for row, label in record["labels"]),
+        companions=tuple(store.folder / path for path in record.get("companions", ())),
     )
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from engine.errors import InputError
 from engine.messages import Message
 from engine.model.task import TaskKind
-from engine.pipelines.tables.source import TableChoices, TableSource
+from engine.pipelines.tables.choices import TableChoices
+from engine.pipelines.tables.source import TableSource
 from engine.progress import Progress
 from engine.workspace.loaded_table import LoadedTable
 from engine.workspace.memory import import_choices
@@ -23,9 +24,12 @@ class SavedTables:
         self._lists, self._task = lists, lists.task
         self._memory = TableMemory(lists.store, lists.task)
 
-    def open(self, path: Path, purpose: Purpose, progress: Progress) -> LoadedTable:
-        """A table to train on gets back the labels and the choice of columns that it had."""
-        return self._recall(TableSource(path, import_choices(path)), purpose, progress)
+    def open(self, paths: Sequence[Path], purpose: Purpose, progress: Progress) -> LoadedTable:
+        """The files are one log. A table to train on gets back the labels and the choice of columns that it had."""
+        source = TableSource(paths[0], companions=tuple(paths[1:]))
+        options = (import_choices(file) for file in source.files)
+        remembered = next((each for each in options if each.given()), source.options)
+        return self._recall(replace(source, options=remembered), purpose, progress)
 
     def open_to_train(self, source: TableSource, progress: Progress) -> LoadedTable:
         """With the columns that `source` chooses, and the labels that any console has given to its rows."""

@@ -22,9 +22,10 @@ from engine.data.table import Log
 from engine.errors import InputError
 from engine.messages import Message
 from engine.model.task import Task
+from engine.pipelines.tables.choices import TableChoices
 from engine.pipelines.tables.row_keys import digest_of_rows, log_key, row_keys
 from engine.pipelines.tables.schema import plan_schema
-from engine.pipelines.tables.source import TableChoices, TableSource
+from engine.pipelines.tables.source import TableSource
 from engine.workspace.merging import Record, merged, merged_names
 from engine.workspace.records import source_record
 from engine.workspace.row_marks import RowMarks, find_rows, marks_of

@@ -15,7 +15,7 @@ SMOOTH_POINTS = 1500  # curves up to this size can afford thick, antialiased lin
 SMOOTH_WIDTH = 1.8
 CROWDED_POINTS = 800  # so many points are drawn smaller
 BAR_WIDTH = 0.8  # as a share of the bars' spacing
-TICK_HEIGHT = 0.7  # as a share of the categories' spacing
+BLOCK_HEIGHT = 0.7  # as a share of the categories' spacing
 _SYMBOLS = ("o", "t", "s", "d", "t1", "p", "h")  # so that sets of points differ by more than colour
 FAN_OPACITY = 0.25
 # The shapes of `engine.condition.wording.SYMBOLS`, and their sizes in pixels. What is well is drawn small.
@@ -89,9 +89,10 @@ def series_item(series: Series, colour: QColor, index: int, sideways: bool) -> p
             )
         case "centres":
             return pg.ScatterPlotItem(x, y, size=15, symbol="star", pen=THEME.colours.text, brush=colour)
-        case "ticks":
-            ends = np.column_stack([y - TICK_HEIGHT / 2, y + TICK_HEIGHT / 2]).ravel()
-            return pg.PlotCurveItem(np.repeat(x, 2), ends, pen=pen(colour), connect="pairs")
+        case "blocks":  # the outline keeps the briefest in sight
+            return pg.BarGraphItem(
+                x0=x[::2], x1=x[1::2], y=y[::2], height=BLOCK_HEIGHT, brush=colour, pen=pen(colour)
+            )
         case "band" | "fan":
             along, (low, high) = np.split(x, 2)[0], np.split(y, 2)
             is_known = np.isfinite(low)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 
 import numpy as np
 
@@ -100,3 +101,9 @@ def trend_chart(asset: str, diagnoses: Sequence[Diagnosis]) -> Chart:
     states = tuple(diagnosis.state for _, diagnosis in timed)
     values = np.array([diagnosis.rms for _, diagnosis in timed])
     return calendar_chart([Trend(asset, times_s, states, {RMS.key: RMS}, {RMS.key: values})], RMS)
+
+
+def name_before_date(path: Path) -> str:
+    """Such as "pump2" for pump2_2024-03-01.wav; the whole stem if it has no date."""
+    date = STAMP.search(path.name)
+    return (path.name[: date.start()] if date else path.stem).strip(" -_.")

@@ -1,8 +1,7 @@
-"""A table's condition, device by device: from a model's incidents, and from the user's limits on its columns."""
+"""A table's condition, device by device: from its incidents, and from the user's limits on its columns."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from itertools import pairwise
 
 import numpy as np
@@ -17,22 +16,22 @@ from engine.condition.state import State
 from engine.core.files import Revision
 from engine.data.table import Log
 from engine.data.timeline import Timeline
-from engine.data.timestamps import EPOCH_SECONDS
-from engine.errors import InputError
 from engine.evaluation.estimates import Estimates
 from engine.evaluation.verdicts import NO_SIGNAL
 from engine.messages import Message, printable
 from engine.model.model import Model
 from engine.model.task import Task, TaskKind
-from engine.pipelines.model_findings import condition_by_model, finding_of_verdict, with_model
 from engine.pipelines.pipeline import Assessed
 from engine.pipelines.tables.diagnosis import TableDiagnosis
-from engine.pipelines.tables.ordering import timeline_of
+from engine.pipelines.tables.incidents.conditions import condition_of
+from engine.pipelines.tables.incidents.incident_log import IncidentLog
+from engine.pipelines.tables.ordering import time_at, timeline_of
 from engine.pipelines.tables.source import TableSource
 from engine.pipelines.tables.suggestions import complete_choices
 from engine.progress import Progress
 
 PREDICTION = Quantity("prediction", Message("Predicted rate"), worse_when=None)
+DIAGNOSING_SHARE = 0.6  # of the progress bar
 LISTED_COLUMNS = 40  # in an error, which must stay readable for a table of thousands
 
 
@@ -56,28 +55,31 @@ class JudgedTable:
     devices: pl.Series | None  # each row's
     columns: Mapping[Quantity, np.ndarray]
     limits: Mapping[str, Limit]
+    incidents: IncidentLog | None  # a forecast has none
 
     @classmethod
     def of(
         cls, task: Task, model: Model | None, source: TableSource, limits: Sequence[Limit], progress: Progress
     ) -> "JudgedTable":
-        table, revision = source.open(), Revision.of(source.path)
-        if not table.height:
-            raise InputError(Message("The table has no rows."), source.path)
-        diagnosis = TableDiagnosis.of(task, model, source, progress) if model else None
-        if diagnosis:
+        table, revision = source.open().with_any_rows(), source.revision()
+        diagnosis, incidents = None, None
+        if model:
+            diagnosis = TableDiagnosis.of(task, model, source, progress.portion(0, DIAGNOSING_SHARE))
             table, revision = diagnosis.table, diagnosis.revision  # a live log may have grown meanwhile
-            asset = table.find(source.choices.asset or diagnosis.encoder.choices["asset"])
-            timeline = diagnosis.rows.timeline
+            asset, timeline = diagnosis.choices.asset, diagnosis.rows.timeline
+            if task.kind is TaskKind.LOG:
+                incidents = IncidentLog.of_diagnosis(diagnosis, progress.portion(DIAGNOSING_SHARE, 1))
         else:
             choices = complete_choices(task.kind, source.choices, table)
             asset, timeline = choices.asset, timeline_of(table, choices.time, choices.asset)
+            if task.kind is TaskKind.LOG:
+                incidents = IncidentLog.of(task, source, table, choices, timeline, progress)
         answers = diagnosis and diagnosis.answers
         columns = measured_columns(
             table, answers.prediction if isinstance(answers, Estimates) else None, limits
         )
         devices, in_force = table.text(asset) if asset else None, {limit.key: limit for limit in limits}
-        return cls(task, table, revision, diagnosis, timeline, devices, columns, in_force)
+        return cls(task, table, revision, diagnosis, timeline, devices, columns, in_force, incidents)
 
     def stretch(self, start: int, stop: int) -> Assessment:
         """Of the rows at these places in the timeline."""
@@ -92,24 +94,33 @@ class JudgedTable:
             notes=(*self.table.notes, *self.timeline.notes),
         )
         row = held_against_limits(row, {quantity: values[rows] for quantity, values in self.columns.items()})
-        diagnosis = self.diagnosis
-        if diagnosis and self.task.kind is TaskKind.LOG:
-            by_model = _by_incidents(diagnosis, start, stop)
+        if self.incidents:
+            found = condition_of(self.incidents, start, stop)
         else:
-            by_model = without_incidents(self.task, self.limits, has_model=diagnosis is not None)
-        return replace(row, condition=with_model(row.condition, by_model))
+            found = of_a_forecast(self.limits, has_model=self.diagnosis is not None)
+        return replace(row, condition=Condition.joined([row.condition, found]))
+
+
+@dataclass(frozen=True, eq=False)
+class AssessedTable(Assessed[TableSource, TableDiagnosis]):
+    incidents: IncidentLog | None = None  # of a log, as long as figures are kept
+
+    def without_figures(self) -> "AssessedTable":
+        return replace(self, incidents=None, has_figures=False)
 
 
 def assess_table(
     task: Task, model: Model | None, source: TableSource, limits: Sequence[Limit], progress: Progress
-) -> Assessed[TableSource, TableDiagnosis]:
+) -> AssessedTable:
     """A row for each device, or one for the whole if the table names none."""
     judged = JudgedTable.of(task, model, source, limits, progress)
     rows = []
     for start, stop in pairwise([*np.unique(judged.timeline.first).tolist(), judged.table.height]):
         progress.check()
         rows.append(judged.stretch(start, stop))
-    return Assessed(source, tuple(rows), {}, judged.diagnosis, judged.revision)
+    return AssessedTable(
+        source, tuple(rows), {}, judged.diagnosis, judged.revision, incidents=judged.incidents
+    )
 
 
 def measured_columns(
@@ -147,44 +158,10 @@ def held_against_limits(row: Assessment, columns: Mapping[Quantity, np.ndarray])
     return replace(row, measurements=tuple(measurements), condition=condition)
 
 
-def _by_incidents(diagnosis: TableDiagnosis, start: int, stop: int) -> Condition:
-    """Of one device's rows at the places `start` to `stop`, from the incidents that reach into them."""
-    incidents, order = diagnosis.incidents, diagnosis.rows.timeline.order
-    of_device = np.arange(np.searchsorted(incidents.ends, start), np.searchsorted(incidents.starts, stop))
-    findings = []
-    for code in np.unique(incidents.codes[of_device]).tolist():
-        named = of_device[incidents.codes[of_device] == code]
-        extent = Message.counted(
-            "The incident lasts from row {first:,} to row {last:,}.",
-            "Of {count:,} such incidents, the latest lasts from row {first:,} to row {last:,}.",
-            len(named),
-            first=order[incidents.starts[named[-1]]] + 1,
-            last=order[incidents.ends[named[-1]]] + 1,
-        )
-        lengths = np.minimum(incidents.ends[named] + 1, stop) - np.maximum(incidents.starts[named], start)
-        share = float(np.sum(lengths)) / (stop - start)
-        findings.append(
-            replace(finding_of_verdict(diagnosis.task, diagnosis.model, code, extent), weight=share)
-        )
-    return condition_by_model(diagnosis.model, findings)
-
-
-def without_incidents(task: Task, limits: Mapping[str, Limit], *, has_model: bool) -> Condition:
-    """What goes unchecked in a table that has no model, or only a forecast."""
+def of_a_forecast(limits: Mapping[str, Limit], *, has_model: bool) -> Condition:
+    """What goes unchecked in it."""
     if has_model:
         needs_limit = Message("The predicted rate has no limit. Set one on {key}.", key=PREDICTION.key)
         return Condition.of([], unchecked=[] if PREDICTION.key in limits else [needs_limit])
-    if task.kind is TaskKind.FORECAST:
-        advice = Message("No rate was predicted. Train a model, and set a limit on its prediction.")
-    else:
-        advice = Message(
-            "No incidents were looked for. Train a model, for which rows known to be normal are enough."
-        )
+    advice = Message("No rate was predicted. Train a model, and set a limit on its prediction.")
     return Condition.of([], unchecked=[advice, Message("Only columns that are given a limit are checked.")])
-
-
-def time_at(timeline: Timeline, place: int) -> datetime | None:
-    """None unless the log's times are dates."""
-    if timeline.time_s is None or not EPOCH_SECONDS[0] <= timeline.time_s[place] <= EPOCH_SECONDS[1]:
-        return None
-    return datetime.fromtimestamp(timeline.time_s[place], UTC).replace(tzinfo=None)

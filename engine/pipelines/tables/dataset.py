@@ -8,7 +8,6 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from engine.core.files import quick_digest
 from engine.data.names import match_key
 from engine.data.table import Log
 from engine.errors import InputError
@@ -84,15 +83,8 @@ class TableDataset:
 def open_dataset(
     task: Task, sources: Sequence[TableSource], roles: Mapping[str, str], progress: Progress
 ) -> TableDataset:
-    """Read the one table in `sources` for training. `roles` maps labels to the roles that the user gave them."""
-    if len(sources) != 1:
-        raise InputError(
-            Message(
-                "Training takes one table, and {tables} were given. Join them into one file.",
-                tables=len(sources),
-            )
-        )
-    (source,) = sources
+    """Read the `sources` as one table for training. `roles` maps labels to the roles that the user gave them."""
+    source = TableSource.joined(sources)
     table = source.open()
     progress.update(0.5)
     schema = plan_schema(task, source, table)
@@ -129,7 +121,7 @@ def open_dataset(
         roles=class_roles,
         targets=targets[timeline.order],
         groups=_groups(table, schema)[timeline.order],
-        digest=quick_digest(table.path),
+        digest=source.digest(),
         simulated=source.simulated,
         notes=(*table.notes, *timeline.notes),
     )

@@ -8,7 +8,7 @@ import polars as pl
 
 from engine.condition.events import EventRule
 from engine.condition.incidents import Incidents
-from engine.core.files import Revision, quick_digest
+from engine.core.files import Revision
 from engine.data.table import Log
 from engine.evaluation.metrics import Evaluation
 from engine.evaluation.verdicts import UNKNOWN, Verdicts
@@ -16,11 +16,13 @@ from engine.messages import Message
 from engine.model.model import Model
 from engine.model.task import Task, TaskKind
 from engine.pipelines.tables.answers import Answers, answer, evaluate_rows, event_rule_of
+from engine.pipelines.tables.choices import TableChoices
 from engine.pipelines.tables.codes import class_codes
 from engine.pipelines.tables.encoder import Encoder, encoder_of
 from engine.pipelines.tables.export import answer_columns, identifying_columns, with_identity
 from engine.pipelines.tables.rows import Rows
 from engine.pipelines.tables.source import TableSource
+from engine.pipelines.tables.suggestions import suggested_target
 from engine.pipelines.tables.units import in_trained_units
 from engine.progress import Progress
 
@@ -43,7 +45,7 @@ class TableDiagnosis:
     def of(cls, task: Task, model: Model, source: TableSource, progress: Progress) -> "TableDiagnosis":
         """Read the source, and answer for every row."""
         table, encoder = source.open(), encoder_of(model)
-        revision = Revision.of(source.path)
+        revision = source.revision()
         rows = encoder.read(table, source.choices.time, source.choices.asset)
         answering = progress.portion(READING_SHARE, 1)
         answers = answer(encoder, model.predictor, model.classes, rows, np.arange(len(rows)), answering)
@@ -52,6 +54,20 @@ class TableDiagnosis:
     @property
     def encoder(self) -> Encoder:
         return encoder_of(self.model)
+
+    @cached_property
+    def choices(self) -> TableChoices:
+        """In the table's own spelling: what the source gives, and else what the model was trained with."""
+        table, given, trained = self.table, self.source.choices, self.encoder.choices
+        return TableChoices(
+            target=table.find(given.target or trained["target"])
+            or suggested_target(self.task.kind, table.names),
+            group=table.find(given.group or trained["group"]) or "",
+            time=table.find(given.time or trained["time"]) or "",
+            asset=table.find(given.asset or trained["asset"]) or "",
+            ignore=tuple(filter(None, map(table.find, (*given.ignore, *trained["ignore"])))),
+            keep=tuple(filter(None, map(table.find, self.encoder.columns))),
+        )
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -88,7 +104,7 @@ class TableDiagnosis:
     @cached_property
     def evaluation(self) -> Evaluation | None:
         """None if no row has both a truth and an answer."""
-        was_trained_on = quick_digest(self.source.path) in self.model.digests
+        was_trained_on = self.source.digest() in self.model.digests
         split = Message("same table as in training") if was_trained_on else Message("a separate table")
         evaluation = evaluate_rows(
             self.event_rule, self.answers, self.truth, self.model.healthy, self.rows.timeline, split

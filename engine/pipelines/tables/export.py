@@ -14,9 +14,9 @@ from engine.evaluation.verdicts import Verdicts
 from engine.model.interfaces import Regressor
 from engine.model.model import Model
 from engine.model.task import Task
+from engine.pipelines.tables.choices import TableChoices
 from engine.pipelines.tables.encoder import encoder_of
 from engine.pipelines.tables.log_clock import clock_columns, dated_seconds
-from engine.pipelines.tables.source import TableChoices
 
 # The table's columns must not take these names: the export's own columns that come after them, and the
 # column by which an export is known to hold the user's labels.

@@ -33,7 +33,7 @@ def timeline_of(
     if asset:
         keys["asset"] = _numbered(table.text(asset).fill_null(""))
     if time:
-        written = _written_seconds(table, time, dated=dated, keep_ticks=keep_ticks)
+        written = written_seconds(table, time, dated=dated, keep_ticks=keep_ticks)
         seconds, notes = _running_on(table, time, written, keys.get("asset"))
         for hour in skipped_hours(table, time, written):
             seconds = seconds - HOUR_S * (written > hour)
@@ -50,7 +50,16 @@ def timeline_of(
     return Timeline(order, asset_starts, keys["time"].to_numpy()[order] if time else None, notes)
 
 
-def _written_seconds(table: Log, name: str, *, dated: bool | None, keep_ticks: bool) -> np.ndarray:
+def time_at(timeline: Timeline, place: int) -> datetime | None:
+    """None unless the log's times are dates."""
+    if timeline.time_s is None or not EPOCH_SECONDS[0] <= timeline.time_s[place] <= EPOCH_SECONDS[1]:
+        return None
+    return datetime.fromtimestamp(timeline.time_s[place], UTC).replace(tzinfo=None)
+
+
+def written_seconds(
+    table: Log, name: str, *, dated: bool | None = None, keep_ticks: bool = False
+) -> np.ndarray:
     """A row without a time takes that of the row above it."""
     seconds = dated_seconds(table, name, dated=dated)
     if seconds is None:

@@ -15,7 +15,8 @@ from engine.data.timestamps import EPOCH_SECONDS
 from engine.messages import Message
 from engine.model.model import Model
 from engine.model.task import Task, TaskKind
-from engine.pipelines.tables.conditions import JudgedTable, time_at
+from engine.pipelines.tables.conditions import JudgedTable
+from engine.pipelines.tables.ordering import time_at
 from engine.pipelines.tables.row_keys import digest_of_rows, row_keys
 from engine.pipelines.tables.source import TableSource
 from engine.progress import Progress
@@ -46,8 +47,10 @@ def assess_periods(
     judged = JudgedTable.of(task, model, source, limits, progress)
     timeline, height = judged.timeline, judged.table.height
     keys, in_incident = row_keys(judged.table)[timeline.order], None
-    if judged.diagnosis and task.kind is TaskKind.LOG:
-        in_incident = judged.diagnosis.incidents.covering(np.arange(height)) >= 0
+    if judged.incidents:
+        in_incident = np.zeros(height, bool)
+        for incident in judged.incidents.incidents:
+            in_incident[incident.first : incident.last + 1] = True
     time_s = _dates_s(timeline)
     layout = hashlib.sha256(repr(sorted(judged.table.names)).encode()).hexdigest()[:16]
     periods = []

@@ -17,10 +17,11 @@ from engine.messages import Message, printable
 from engine.model.model import Model
 from engine.model.task import Task, TaskKind
 from engine.pipelines.pipeline import Assessed, Failure, Per, Pipeline, Predictions
+from engine.pipelines.tables.choices import TableChoices
 from engine.pipelines.tables.conditions import assess_table, column_limit
 from engine.pipelines.tables.dataset import open_dataset
 from engine.pipelines.tables.diagnosis import TableDiagnosis
-from engine.pipelines.tables.source import TableChoices, TableSource
+from engine.pipelines.tables.source import TableSource
 from engine.pipelines.tables.study import TableStudy
 from engine.progress import Progress
 

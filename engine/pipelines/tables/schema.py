@@ -6,9 +6,10 @@ import polars as pl
 
 from engine.data.table import Log
 from engine.model.task import Task, TaskKind
+from engine.pipelines.tables.choices import TableChoices
 from engine.pipelines.tables.exclusions import Exclusion, find_exclusion
 from engine.pipelines.tables.log_clock import clock_columns
-from engine.pipelines.tables.source import TableChoices, TableSource
+from engine.pipelines.tables.source import TableSource
 from engine.pipelines.tables.suggestions import complete_choices
 
 

@@ -10,14 +10,16 @@ from engine.data.table import Log
 from engine.errors import InputError
 from engine.messages import Message
 from engine.model.task import TaskKind
+from engine.pipelines.tables.choices import TableChoices
 from engine.pipelines.tables.log_clock import dated_seconds
 from engine.pipelines.tables.required_columns import Need, require_columns
-from engine.pipelines.tables.source import TableChoices
 
 _CLASS_NAME = r"(fault|failure|label|class|target)([ _](type|name|label|class))?|故障(类型|类别)?|标签|类别"
 _RATE_NAME = r"sorties([ _](flown|per[ _]day))?|sortie[ _]rate|target|(出动)?架次率?"
 _GROUP_NAME = r"group|(event|incident|episode|group)[ _]?id|事件编号"
-_ASSET_NAME = r"(asset|device|host|node|router|switch)([ _]?(id|name))?|设备(名称|编号)?"
+_ASSET_NAME = (
+    r"(asset|device|host|node|router|switch|server|instance)([ _]?(id|name))?|(设备|主机|网元)(名称?|编号)?"
+)
 _TIME_NAME = r"time|time[ _]?stamp|ts|epoch|date[ _]?(time)?|时间戳?|日期"
 _TIME_WORD = rf"(?<![a-z])({_TIME_NAME}|unix(time)?)(?![a-z])"
 
@@ -35,19 +37,37 @@ def complete_choices(kind: TaskKind, given: TableChoices, table: Log) -> TableCh
         unavailable = {*ignore, *keep, *taken}
         return [name for name in table.names if name not in unavailable]
 
-    is_log = kind is TaskKind.LOG
     if target is None:
-        target = _first_named(_CLASS_NAME if is_log else _RATE_NAME, free_columns(group, time, asset))
+        target = suggested_target(kind, free_columns(group, time, asset))
     if group is None:
         group = _first_named(_GROUP_NAME, free_columns(target, time, asset))
     if time is None:  # the group may be the time too, as when days are kept together
         time = _suggested_time(table, free_columns(target, asset))
     if asset is None:
-        asset = _first_named(_ASSET_NAME, free_columns(target, group, time)) if is_log else ""
+        asset = _first_named(_ASSET_NAME, free_columns(target, group, time)) if kind is TaskKind.LOG else ""
     if time and table.typed(time).dtype == pl.String:
         reason = Message("The time column '{name}' holds neither dates nor numbers.", name=time)
         raise InputError(reason, table.path)
     return TableChoices(target=target, group=group, time=time, asset=asset, ignore=ignore, keep=keep)
+
+
+def suggested_target(kind: TaskKind, names: Sequence[str]) -> str:
+    """The one of these columns that is named as a target is, or "" for none."""
+    return _first_named(_CLASS_NAME if kind is TaskKind.LOG else _RATE_NAME, names)
+
+
+def time_and_asset(table: Log, given: TableChoices) -> tuple[str, str]:
+    """Of a log that is still being put together, and so may yet lack a column that is `given`."""
+    named = {name: value for name, value in given.given().items() if name in ("time", "asset")}
+    present = {name: value for name, value in named.items() if not value or table.find(str(value))}
+    choices = complete_choices(
+        TaskKind.LOG, TableChoices.parse({**present, "target": "", "group": ""}), table
+    )
+    return choices.time or "", choices.asset or ""
+
+
+def is_named_as_time(name: str) -> bool:
+    return bool(re.fullmatch(_TIME_NAME, match_key(name)))
 
 
 def _spelt(table: Log, name: str | None, need: Need) -> str | None:
@@ -64,9 +84,9 @@ def _suggested_time(table: Log, names: Sequence[str]) -> str:
     Last come numbers that stand for dates, under a name such as "unix time" or "time_ms".
     """
     for name in names:
-        if re.fullmatch(_TIME_NAME, match_key(name)):
+        if is_named_as_time(name):
             column = table.typed(name)
-            if column.dtype.is_temporal() or (column.dtype == pl.Float64 and column.drop_nulls().is_sorted()):
+            if column.dtype.is_temporal() or (column.dtype == pl.Float64 and _rises_or_is_dated(table, name)):
                 return name
     for name in names:
         was_read_as_numbers = table.raw[name].dtype == pl.Float64
@@ -78,3 +98,8 @@ def _suggested_time(table: Log, names: Sequence[str]) -> str:
             if is_rising and dated_seconds(table, name, dated=None) is not None:
                 return name
     return ""
+
+
+def _rises_or_is_dated(table: Log, name: str) -> bool:
+    """The times of a log that is sorted by device rise only in stretches."""
+    return table.numbers(name).drop_nulls().is_sorted() or dated_seconds(table, name, dated=None) is not None

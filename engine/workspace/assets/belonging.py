@@ -12,7 +12,7 @@ from pathlib import Path
 from engine.data.names import match_key
 from engine.data.provenance import is_simulated
 from engine.messages import printable
-from engine.pipelines.recordings.trends import STAMP
+from engine.pipelines.recordings.trends import STAMP, name_before_date
 from engine.workspace.assets.asset import Asset, Point
 
 _SEPARATORS = re.compile(r"[\W_]+")
@@ -20,12 +20,6 @@ _SEPARATORS = re.compile(r"[\W_]+")
 
 def absolute(path: Path) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100 - links are the user's to follow
-
-
-def name_before_date(path: Path) -> str:
-    """Such as "pump2" for pump2_2024-03-01.wav; the whole stem if it has no date."""
-    date = STAMP.search(path.name)
-    return (path.name[: date.start()] if date else path.stem).strip(" -_.")
 
 
 def pattern_for(path: Path) -> str:

@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from engine.core.settings import Settings
+from engine.data import table_files
 from engine.data.discovery import find_examples, is_manifest
 from engine.data.examples import Example
 from engine.data.options import ImportOptions
 from engine.data.outputs import OutputKind, kind_of
-from engine.data.provenance import NOTE, is_simulated
+from engine.data.provenance import is_simulated
 from engine.errors import InputError
 from engine.model.task import Task, TaskKind
 from engine.pipelines.pipeline import Source
@@ -21,7 +22,6 @@ from engine.workspace.memory import import_choices
 
 Entry = str | Path | Source
 MANIFEST_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
-TABLE_SUFFIXES = (*MANIFEST_SUFFIXES, ".log", ".gz", ".xls", ".ods", ".txt")
 
 
 def manifests_in(folder: Path) -> list[Path]:
@@ -68,7 +68,7 @@ def recordings_in(folder: Path) -> list[Path]:
 
 def tables_in(folder: Path) -> list[Path]:
     """At any depth."""
-    return [absolute(path) for path in sorted(folder.rglob("*")) if _is_table(path)]
+    return [absolute(path) for path in table_files.tables_in(folder)]
 
 
 def described(task: Task, paths: Iterable[Path], listed: Sequence[Example]) -> list[Example]:
@@ -142,7 +142,9 @@ def _is_listed_as(asset: Asset, row: Example) -> bool:
 
 def _named_in(asset: Asset, folder: Path) -> list[Path]:
     is_of_recordings = get_pipeline(asset.task).task.kind is TaskKind.RECORDINGS
-    paths = recordings_in(folder) if is_of_recordings else filter(_is_table, sorted(folder.glob("*")))
+    paths = (
+        recordings_in(folder) if is_of_recordings else filter(table_files.is_table, sorted(folder.glob("*")))
+    )
     return [path for path in paths if is_named_for(asset, path)]
 
 
@@ -150,10 +152,3 @@ def is_a_manifest(path: Path) -> bool:
     with suppress(InputError):  # it is reported when it is opened as a recording
         return path.is_file() and is_manifest(path, import_choices(path))
     return False
-
-
-def _is_table(path: Path) -> bool:
-    is_hidden = path.name.startswith((".", "~$")) or path.name == NOTE or bare(path.stem) == "readme"
-    return (
-        path.suffix.lower() in TABLE_SUFFIXES and not is_hidden and path.is_file() and kind_of(path) is None
-    )

@@ -46,7 +46,7 @@ def context_type(task_name: str) -> type[Settings]:
     task = get_task(task_name)
     if task.kind is TaskKind.RECORDINGS:
         return task.context
-    from engine.pipelines.tables.source import TableChoices  # it loads polars
+    from engine.pipelines.tables.choices import TableChoices  # it loads polars
 
     return TableChoices
 

@@ -10,9 +10,9 @@ from engine.data.examples import Example
 from engine.messages import Message, printable
 from engine.model.roles import suggest_role
 from engine.model.task import Task
-from engine.pipelines.recordings.trends import stated_time
+from engine.pipelines.recordings.trends import name_before_date, stated_time
 from engine.workspace.assets.asset import Asset
-from engine.workspace.assets.belonging import bare, name_before_date, pattern_for
+from engine.workspace.assets.belonging import bare, pattern_for
 from engine.workspace.assets.finding_files import (
     described,
     is_a_manifest,

@@ -50,6 +50,10 @@ class Feed:
         return self.source.path
 
     @property
+    def files(self) -> list[Path]:
+        return self.source.files
+
+    @property
     def simulated(self) -> bool:
         return self.source.simulated
 

@@ -75,7 +75,8 @@ def as_given(asset: Asset, path: Path, stated: Record, time_s: float) -> "Exampl
     """A reading's source with what was `stated` for it alone, as it first came."""
     options, task = ImportOptions.parse(stated["options"]), get_task(asset.task)
     if task.kind is not TaskKind.RECORDINGS:
-        from engine.pipelines.tables.source import TableChoices, TableSource
+        from engine.pipelines.tables.choices import TableChoices
+        from engine.pipelines.tables.source import TableSource
 
         return TableSource(path, options, TableChoices.parse(stated["context"]))
     context, start_s, end_s = restored(task.context, stated["context"]), stated["start_s"], stated["end_s"]

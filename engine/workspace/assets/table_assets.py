@@ -11,10 +11,11 @@ from engine.data.provenance import is_simulated
 from engine.errors import InputError
 from engine.messages import printable
 from engine.model.task import Task
+from engine.pipelines.recordings.trends import name_before_date
 from engine.progress import Progress
 from engine.workspace.assets import sources
 from engine.workspace.assets.asset import Asset, Point, new_key
-from engine.workspace.assets.belonging import name_before_date, pattern_for
+from engine.workspace.assets.belonging import pattern_for
 from engine.workspace.assets.finding_files import tables_in
 from engine.workspace.assets.measuring import DATED_BY_FILE_TIME, WHOLE_TABLE
 from engine.workspace.assets.views import AssetProposal

@@ -1,6 +1,7 @@
-"""Pictures and tables of a diagnosed log, and of the inside of its model."""
+"""Pictures and tables of a log, and of the inside of its model."""
 
+from engine.tasks.network.figures.bands import band_charts
 from engine.tasks.network.figures.grids import incident_grid, worth_labelling
-from engine.tasks.network.figures.timeline import nearest_row, timeline_chart
+from engine.tasks.network.figures.timeline import TimelineFigure
 
-__all__ = ["incident_grid", "nearest_row", "timeline_chart", "worth_labelling"]
+__all__ = ["TimelineFigure", "band_charts", "incident_grid", "worth_labelling"]

@@ -1,26 +1,44 @@
-"""A log's findings as tables. Each comes with the row of the log that each of its lines leads to."""
+"""A log's findings as tables."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
+from engine.condition.trend.wording import duration_text
 from engine.core.formatting import Cell, percent
 from engine.figures.types import Grid
-from engine.messages import Message
+from engine.messages import Message, facts
 from engine.pipelines.tables.diagnosis import TableDiagnosis
-from engine.tasks.network.findings.incidents import Incident, Moment, device_column, list_incidents
+from engine.pipelines.tables.incidents.incident import Incident
+from engine.pipelines.tables.incidents.incident_log import IncidentLog
+from engine.pipelines.tables.incidents.wording import MOVEMENTS_IN_WORDS, brief_text
 from engine.tasks.network.findings.labelling import suggest_rows
 
 
-def incident_grid(diagnosis: TableDiagnosis) -> tuple[Grid, np.ndarray]:
-    """The incidents in order of their start, and a row of each that has its verdict."""
-    incidents = list_incidents(diagnosis)
-    headings = [Message("Fault"), Message("Start"), Message("End"), Message("Rows"), Message("Confidence %")]
-    lines = [_incident_cells(incident) for incident in incidents]
-    if incidents and device_column(diagnosis):
-        headings.append(Message("Device"))
-        lines = [(*cells, incident.device) for cells, incident in zip(lines, incidents, strict=True)]
-    title = Message("Incidents ({incidents:,})", incidents=len(incidents))
-    example_rows = np.array([incident.example_row for incident in incidents], int)
-    return Grid(title, tuple(headings), tuple(lines), class_columns=(0,)), example_rows
+def incident_grid(log: IncidentLog, incidents: Sequence[Incident], title: str) -> Grid:
+    """A line for each of the log's `incidents`."""
+    has_places = any(incident.place for incident in incidents)
+    headings = (
+        Message("Name"),
+        *([Message("Device")] if has_places else []),
+        *(Message("Start"), Message("Lasts"), Message("Score"), Message("What moved")),
+    )
+
+    def cells(incident: Incident) -> tuple[Cell, ...]:
+        return (
+            incident.name_or_kind,
+            *([incident.place] if has_places else []),
+            *(start_text(log, incident), _length_text(log, incident), round(incident.score, 1)),
+            _movements_text(incident),
+        )
+
+    return Grid(title, headings, tuple(map(cells, incidents)), row_states=tuple(map(log.state_of, incidents)))
+
+
+def start_text(log: IncidentLog, incident: Incident) -> str:
+    if start := log.times_of(incident)[0]:
+        return f"{start:%Y-%m-%d %H:%M:%S}".removesuffix(":00")
+    return Message("row {row:,}", row=log.origin_of(incident)[1])
 
 
 def worth_labelling(diagnosis: TableDiagnosis) -> tuple[Grid, np.ndarray]:
@@ -41,19 +59,15 @@ def worth_labelling(diagnosis: TableDiagnosis) -> tuple[Grid, np.ndarray]:
     return Grid(title, headings, lines, class_columns=(1,)), rows
 
 
-def _incident_cells(incident: Incident) -> tuple[Cell, ...]:
-    start, end = incident.start.time, incident.end.time
-    ends_that_day = start is not None and end is not None and start.date() == end.date()
-    return (
-        incident.verdict,
-        _moment_text(incident.start, with_date=True),
-        _moment_text(incident.end, with_date=not ends_that_day),
-        incident.row_count,
-        None if incident.confidence is None else percent(incident.confidence),
-    )
+def _length_text(log: IncidentLog, incident: Incident) -> str:
+    start, end = log.times_of(incident)
+    if start and end and end > start:
+        return duration_text((end - start).total_seconds())
+    return Message.counted("{count:,} row", "{count:,} rows", incident.last - incident.first + 1)
 
 
-def _moment_text(moment: Moment, *, with_date: bool) -> str:
-    if moment.time is None:
-        return Message("row {row:,}", row=moment.row + 1)
-    return moment.time.strftime("%Y-%m-%d %H:%M:%S" if with_date else "%H:%M:%S")
+def _movements_text(incident: Incident) -> str:
+    if incident.is_silence:
+        return Message("fell silent")
+    follows = [Message("after {device} fell silent", device=incident.follows)] if incident.follows else []
+    return facts(*follows, *map(brief_text, incident.movements[:MOVEMENTS_IN_WORDS]))

@@ -9,7 +9,7 @@ from engine.controllers.table_conditions import limitable
 from engine.controllers.tables import TableController
 from engine.messages import Message
 from engine.model.task import TaskKind
-from engine.pipelines.tables.source import TableChoices
+from engine.pipelines.tables.choices import TableChoices
 from engine.workspace.loaded_table import LoadedTable
 from engine.workspace.saved_lists import PURPOSES, Purpose
 from navdiag_gui.tabs.task.limits_dialog import LimitsDialog

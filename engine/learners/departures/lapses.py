@@ -1,0 +1,78 @@
+"""Counters that stop counting: they go blank, fall to zero or freeze, for longer than is their habit."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+ROWS_BEFORE = 20  # in which a counter must have been alive
+LIVELY_SHARE = 0.8  # of those rows, in which it must have changed, if standing still is to mean anything
+FEWEST_HABITS = 3  # what happens so often, and on every other day, is a habit
+
+
+class Lapse(IntEnum):
+    BLANK = 0
+    ZEROED = 1
+    FROZEN = 2
+
+
+FEWEST_ROWS = {Lapse.BLANK: 3, Lapse.ZEROED: 3, Lapse.FROZEN: 10}
+
+
+@dataclass(frozen=True)
+class LapsedRun:
+    lapse: Lapse
+    counter: int
+    first: int
+    last: int
+
+
+def habitual(lengths: np.ndarray, days: float) -> float:
+    """The greatest of these lengths that is reached again and again; 0 if none is."""
+    rank = max(FEWEST_HABITS, round(days / 2))
+    return float(np.sort(lengths)[-rank]) if len(lengths) >= rank else 0.0
+
+
+def runs_in(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The start of each run of True in a mask (rows,), and its length."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    return edges[::2], edges[1::2] - edges[::2]
+
+
+def lapse_masks(values: np.ndarray, before: np.ndarray) -> tuple[np.ndarray, ...]:
+    """For each `Lapse`, the cells that are so. `before` has the values of the row before each."""
+    is_zero = values == 0
+    return np.isnan(values), is_zero, (values == before) & ~is_zero
+
+
+def learn_habits(values: np.ndarray, days: float) -> np.ndarray:
+    """(lapses, counters): how many rows each lapse lasts when all is well."""
+    return np.array([[habitual(runs_in(mask)[1], days) for mask in masks] for masks in _by_counter(values)])
+
+
+def find_lapses(values: np.ndarray, habits: np.ndarray) -> list[LapsedRun]:
+    """Those that last over twice as long as their habit, in a counter that was alive until then."""
+    found = []
+    for lapse, masks in zip(Lapse, _by_counter(values), strict=True):
+        for counter, mask in enumerate(masks):
+            starts, lengths = runs_in(mask)
+            is_long = lengths >= max(FEWEST_ROWS[lapse], 2 * habits[lapse, counter] + 1)
+            for start, length in zip(starts[is_long].tolist(), lengths[is_long].tolist(), strict=True):
+                if _was_alive(values[max(0, start - ROWS_BEFORE) : start, counter], lapse):
+                    found.append(LapsedRun(lapse, counter, start, start + length - 1))
+    return found
+
+
+def _by_counter(values: np.ndarray) -> list[np.ndarray]:
+    before = np.roll(values, 1, axis=0)
+    before[0] = np.nan
+    return [np.ascontiguousarray(mask.T) for mask in lapse_masks(values, before)]
+
+
+def _was_alive(before: np.ndarray, lapse: Lapse) -> bool:
+    filled = before[~np.isnan(before)]
+    if lapse is Lapse.BLANK:
+        return len(filled) > 0
+    if len(filled) < ROWS_BEFORE / 2:
+        return False
+    return bool(filled.all() if lapse is Lapse.ZEROED else np.mean(np.diff(filled) != 0) >= LIVELY_SHARE)

@@ -1,0 +1,1 @@
+"""Finding the incidents in a log, which takes neither labels nor a model. It starts in `incident_log`."""

@@ -1,0 +1,79 @@
+"""The counters of one incident, each in the band that it keeps when all is well."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.figures.types import Axis, Chart, Series, Span
+from engine.messages import Message
+from engine.pipelines.tables.incidents.device import Device
+from engine.pipelines.tables.incidents.incident import Incident, Movement
+from engine.pipelines.tables.incidents.incident_log import IncidentLog
+from engine.pipelines.tables.incidents.wording import counter_title
+from engine.tasks.network.figures.timeline import positions_of
+
+DRAWN_COUNTERS = 3
+LEAST_MARGIN_ROWS = 45  # that are drawn before the incident and after it
+CALM_ROWS = 1000  # on either side, of which those in no incident give the band its width
+BAND_QUANTILES = (0.005, 0.995)
+MOST_POINTS = 3000
+
+
+def band_charts(log: IncidentLog, incident: Incident) -> list[Chart]:
+    """One for each of its weightiest counters. A silence has none of its own, and shows the first that changes."""
+    lane = log.lane_at(incident.first)
+    if (device := lane.device) is None:
+        return []
+    first, last, rows = incident.first - lane.start, incident.last - lane.start, lane.stop - lane.start
+    margin = max(LEAST_MARGIN_ROWS, (last - first) // 2)
+    start, stop = max(0, first - margin), min(rows, last + margin + 1)
+    shown = np.arange(start, stop, 1 + (stop - start) // MOST_POINTS)
+    is_calm = np.zeros(rows, bool)
+    is_calm[max(0, first - CALM_ROWS) : last + CALM_ROWS] = True
+    for other in log.reaching_into(lane.start, lane.stop):
+        is_calm[other.first - lane.start : other.last - lane.start + 1] = False
+    positions, time_axis = positions_of(log)
+    x, span = (
+        positions[lane.start + shown],
+        Span(positions[incident.first], positions[log.last_place_of(incident)]),
+    )
+    time_axis = replace(time_axis, limits=(x.min(), max(x.max(), span.end)))
+    titles = {each.counter: _title(each) for each in incident.movements[:DRAWN_COUNTERS]} or _liveliest(
+        device, shown
+    )
+    return [
+        Chart(
+            title,
+            time_axis,
+            Axis(""),
+            _series(device, counter, shown, x, is_calm),
+            legend=None,
+            spans=(span,),
+        )
+        for counter, title in titles.items()
+    ]
+
+
+def _title(movement: Movement) -> str:
+    if isinstance(movement.value, str) and movement.value:
+        return Message("{column} is '{value}'", column=movement.column, value=movement.value)
+    return counter_title(movement)
+
+
+def _liveliest(device: Device, rows: np.ndarray) -> dict[int, str]:
+    counter = int(np.sum(np.abs(np.diff(device.values[rows], axis=0)) > 0, axis=0).argmax())
+    return {counter: device.counters[counter].column}
+
+
+def _series(
+    device: Device, counter: int, rows: np.ndarray, x: np.ndarray, is_calm: np.ndarray
+) -> tuple[Series, ...]:
+    values, expected = device.values[:, counter], device.departures.expected[:, counter]
+    calm = values[is_calm] - expected[is_calm]
+    calm = calm[np.isfinite(calm)]
+    low, high = np.quantile(calm, BAND_QUANTILES) if len(calm) else (0, 0)
+    edges = np.concatenate([expected[rows] + low, expected[rows] + high])
+    if not (values < 0).any():
+        edges = np.maximum(edges, 0)
+    band = Series(Message("Normal band"), np.tile(x, 2), edges, "band")
+    return band, Series(device.counters[counter].column, x, values[rows].astype(float), slot=1)
