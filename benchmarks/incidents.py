@@ -12,7 +12,6 @@ import polars as pl
 
 from benchmarks.reporting import print_table, real_data
 from engine import api
-from engine.pipelines.tables.incidents.incident_log import IncidentLog
 from engine.tasks.network.simulator import LogSimulator
 
 # The search's constants were chosen on these, and the others were scored only afterwards.
@@ -46,13 +45,9 @@ class Tally:
         ]
 
 
-def search(data: Path, **choices: object) -> IncidentLog:
-    return api.incidents(data, **choices)
-
-
 def server_tally(server: dict, known: pl.DataFrame) -> Tally:
     """Of the labelled rows. A caught incident's counters are the first three of its strongest event."""
-    events = search(real_data("network") / "servers" / server["file"], ignore="incident").table()
+    events = api.incidents(real_data("network") / "servers" / server["file"], ignore="incident").table()
     events = events.filter(pl.col("end_row") >= server["first_labelled_row"]).sort("rank")
     is_faulty, is_covered = np.zeros((2, server["rows"] + 1), bool)
     tally = Tally(incidents=known.height)
@@ -93,11 +88,11 @@ def routers() -> Iterator[list[object]]:
     for (run, device), events in injected.drop_nulls("device").group_by("run", "device"):
         if not (path := folder / str(run) / f"{device}.csv.gz").exists():
             continue
-        log = search(path)
+        log = api.incidents(path)
         spans = [(log.times_of(incident), incident.part) for incident in log.ranked]
         times = log.data.typed("time")
         for time, event, interface in events.select("time", "event", "interface").iter_rows():
-            if times[0] <= time <= times[-1]:
+            if times[0] <= time <= times[-1] - NEAR_IN_TIME:
                 parts = [part for (start, end), part in spans if _is_near(time, start, end)]
                 counts[event, "injected"] += 1
                 counts[event, "found"] += bool(parts)
@@ -115,9 +110,9 @@ def simulated(folder: Path) -> Iterator[list[object]]:
     in_healthy_weeks, counts = [], Counter[str]()
     for seed in SEEDS:
         LogSimulator("normal", seed).read(WEEK_MINUTES).write_csv(folder / "healthy.csv")
-        in_healthy_weeks.append(len(search(folder / "healthy.csv").incidents))
+        in_healthy_weeks.append(len(api.incidents(folder / "healthy.csv").incidents))
         LogSimulator(None, seed).read(2000).write_csv(folder / "faulty.csv")
-        log = search(folder / "faulty.csv")
+        log = api.incidents(folder / "faulty.csv")
         faults = log.data.text("fault").to_numpy()[log.timeline.order]
         number = np.cumsum(np.append(True, faults[1:] != faults[:-1]))
         by_kind: dict[int, Counter[str]] = {}

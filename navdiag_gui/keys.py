@@ -36,6 +36,7 @@ UNDO = Key("Ctrl+Z", Message("Undo"))
 REDO = Key("Ctrl+Y Ctrl+Shift+Z", Message("Redo"))
 UNLABEL = Key("0", Message("Unlabel the selection"))
 REMOVE = Key("Del", Message("Remove the selected recordings, or asset"))
+NAME_INCIDENT = Key("Ctrl+Return", Message("Name the chosen incident"))
 EDIT = Key("F2", Message("Edit the selected asset"))
 LOOK = Key("F5", Message("Look for the selected asset's new recordings"))
 FILTER = Key("Ctrl+F", Message("Filter the assets"))
@@ -65,7 +66,7 @@ def help_text() -> str:
             line("Ctrl+1, 2, …", Message("Switch tab")),
             *lines(PREVIOUS_PAGE, NEXT_PAGE, FOLD, TRAIN, DIAGNOSE, SAVE, EXPORT, REPORT, UNDO, REDO),
             line(Message("1 to 9"), Message("Label the selection")),
-            *lines(UNLABEL, REMOVE, SORT, REVERSE, ACKNOWLEDGE, SILENCE, ALARM_LOG),
+            *lines(UNLABEL, NAME_INCIDENT, REMOVE, SORT, REVERSE, ACKNOWLEDGE, SILENCE, ALARM_LOG),
             line("Esc", Message("Cancel the running job")),
             *lines(MANUAL, QUIT),
             "",

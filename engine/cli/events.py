@@ -1,4 +1,4 @@
-"""`navdiag events`, which finds the contacts in recordings, and `navdiag contact`, which works on their log."""
+"""`navdiag events`, which finds contacts in recordings and incidents in logs; and `navdiag contact`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -16,7 +16,7 @@ Contact = Annotated[str, argument(Message("A stranger, such as U3, or a number f
 Limit = Annotated[int, option(Message("The most to list."), min=1, max=10**9, metavar="N")]
 
 
-@with_choices(options.READING)
+@with_choices(options.READING, options.COLUMNS)
 def events(
     task: TaskName,
     data: Annotated[list[str], argument(Message("Files, folders or manifests."), "DATA...")],
@@ -25,28 +25,55 @@ def events(
         Path, option(Message("The events to write: CSV, .xlsx, or .txt for Raven."), metavar="OUT.csv")
     ],
     model: Annotated[
-        Path | None, option(Message("Name contacts after its vessels."), metavar="MODEL.h5")
+        Path | None, option(Message("Name the vessels or the faults that it knows."), metavar="MODEL.h5")
     ] = None,
     report: Report = None,
+    names: Annotated[
+        list[str] | None,
+        option(
+            Message("Name all incidents of a kind (network). May be repeated."), "--name", metavar="K1=NAME"
+        ),
+    ] = None,
+    labelled: Annotated[
+        Path | None,
+        option(
+            Message("Also write the log with those names as labels, to train on (network)."),
+            metavar="LOG.csv",
+        ),
+    ] = None,
     workspace: Workspace = None,
 ) -> None:
     from engine import api
 
     opened = api.load_model(model, task) if model else None
+    if task == "network":
+        with progress_bar(Message("Searching")) as progress:
+            log = api.export_incidents(
+                data, out, opened, names=options.pairs(names), labelled_path=labelled, report_path=report,
+                progress=progress, **choices,
+            )  # fmt: skip
+        print_summary(api.incidents_summary(log))
+        _say_written(len(log.incidents), out)
+        tell_notes(log.notes)
+        return
+    if names or labelled:
+        raise InputError(Message("--name and --labelled are for the incidents of a network."))
     with progress_bar(Message("Listening")) as progress:
         found = api.export_events(
             task, data, out, opened, report_path=report, workspace=workspace, progress=progress, **choices
         )
     print_summary(api.events_summary(found.contacts))
-    say(
-        Message.counted(
-            "Wrote {count:,} row to {path}.", "Wrote {count:,} rows to {path}.", len(found.contacts), path=out
-        )
-    )
+    _say_written(len(found.contacts), out)
     tell_notes(found.notes)
     for failure in found.failures:
         tell_error(failure.error)
     raise typer.Exit(1 if found.failures else 0)
+
+
+def _say_written(count: int, path: Path) -> None:
+    say(
+        Message.counted("Wrote {count:,} row to {path}.", "Wrote {count:,} rows to {path}.", count, path=path)
+    )
 
 
 def list_contacts(

@@ -11,16 +11,21 @@ from engine.condition.assessment import Assessment
 from engine.condition.condition import Condition
 from engine.condition.limit import Levels
 from engine.condition.measurement import Quantity
+from engine.condition.state import State
 from engine.controllers.answer import Answer, condition_answer
 from engine.data.table import Log
 from engine.messages import Message, facts, sentences
 from engine.model.model import Model
 from engine.model.task import Task, TaskKind
 from engine.pipelines.pipeline import Assessed
-from engine.pipelines.tables.conditions import PREDICTION
+from engine.pipelines.tables.conditions import PREDICTION, AssessedTable
 from engine.pipelines.tables.diagnosis import TableDiagnosis
+from engine.pipelines.tables.incidents.conditions import finding_in
+from engine.pipelines.tables.incidents.incident import Incident
+from engine.pipelines.tables.incidents.incident_log import IncidentLog
 from engine.pipelines.tables.source import TableSource
 from engine.progress import Progress
+from engine.tasks.network.figures.grids import start_text
 from engine.workspace.loaded_table import LoadedTable
 
 MOST_OFFERED_COLUMNS = 200  # for limits; a dialog with thousands of rows would be of no use
@@ -53,6 +58,11 @@ class TableCondition:
         return cls(assessed, loaded.caption, checked, tuple(key for key in limits if key not in checked))
 
     @property
+    def incidents(self) -> IncidentLog | None:
+        """Of a log."""
+        return self.assessed.incidents if isinstance(self.assessed, AssessedTable) else None
+
+    @property
     def worst(self) -> Condition:
         return self.assessed.worst.condition
 
@@ -82,6 +92,15 @@ class TableCondition:
         if not self.unchecked_keys:
             return ""
         return Message("This table has nothing for your limits on: {keys}.", keys=self.unchecked_keys)
+
+
+def incident_answer(log: IncidentLog, incident: Incident) -> Answer:
+    """For the banner, on an incident that the user has chosen."""
+    simulated = Message("simulated") if log.source.simulated else ""
+    subject = facts(simulated, incident.place, start_text(log, incident), incident.kind_name)
+    if log.state_of(incident) is State.GOOD:
+        return Answer(incident.name, Message("You have labelled this incident as healthy."), subject)
+    return condition_answer(Condition.of([finding_in(log, incident)]), subject)
 
 
 def limitable(task: Task, table: Log | None, limited: Iterable[str]) -> list[Quantity]:

@@ -14,6 +14,7 @@ from engine.data.table import Log
 from engine.data.timeline import Timeline
 from engine.errors import InputError
 from engine.live.log_lines import LogAssembler
+from engine.live.log_search import LogSearch, devices_in
 from engine.live.readings import Judged, Place, Reading
 from engine.live.row_findings import Row, RowFindings
 from engine.live.sources import LogLines, LogSource
@@ -27,11 +28,12 @@ from engine.pipelines.tables.conditions import measured_columns
 from engine.pipelines.tables.encoder import encoder_of
 from engine.pipelines.tables.export import answer_columns, identifying_columns, with_identity
 from engine.pipelines.tables.ordering import time_at, timeline_of
-from engine.pipelines.tables.suggestions import complete_choices
+from engine.pipelines.tables.suggestions import choices_for, complete_choices
 from engine.progress import Progress
 from engine.tasks.registry import get_task
 
 UNREADABLE_ROWS = 3  # running, which is more than a slip
+ROUND_ROWS = 1000  # that are kept of each device, in a log with a row for each value
 CLIP_ROWS = (60, 10)  # of its device, before and after an alarm's row, as far as they have come
 
 
@@ -44,6 +46,7 @@ class Batch:
     devices: np.ndarray  # the name is empty where the log gives none
     lines: Sequence[bytes]
     new: np.ndarray  # the positions in the table of the new rows
+    choices: TableChoices  # complete
 
 
 class LogJudge:
@@ -56,7 +59,8 @@ class LogJudge:
         self._source, self._watch, self._task = source, watch, get_task(watch.task_name)
         self._encoder = encoder = encoder_of(watch.model) if watch.model else None
         self._choices = TableChoices.parse(watch.context.given())
-        self._findings = RowFindings(self._task, watch)
+        self._search = LogSearch(has_model=encoder is not None) if self._task.kind is TaskKind.LOG else None
+        self._findings = RowFindings(self._task, watch, self._search)
         self._rows_seen = 0
         self._kept_rows, options = CLIP_ROWS[0], watch.options
         if encoder:
@@ -147,6 +151,8 @@ class LogJudge:
             for row, place, number in zip(batch.new.tolist(), places.tolist(), numbers.tolist(), strict=True)
         ]
         readings = self._readings(batch, numbers, answers) if answers else []
+        if self._search:
+            self._search.push(batch.table, batch.choices, batch.new)
         return self._findings.follow(batch.table, batch.new, rows, answers, readings)
 
     def _answered(self, new_lines: list[bytes]) -> tuple[Batch, Answers | None]:
@@ -155,24 +161,25 @@ class LogJudge:
         table, line_of_row = self._assembler.table_of(lines)
         new, answers = np.flatnonzero(line_of_row >= len(past)), None
         if model and encoder:
-            rows, device = encoder.read(table), table.find(self._choices.asset or encoder.choices["asset"])
+            rows, choices = encoder.read(table), choices_for(encoder, self._task.kind, self._choices, table)
             timeline = rows.timeline
             if len(new):
                 places = np.argsort(timeline.order)[new]
                 answers = answer(encoder, model.predictor, model.classes, rows, places, Progress())
         else:
             choices = complete_choices(self._task.kind, self._choices, table)
-            timeline, device = timeline_of(table, choices.time, choices.asset), choices.asset
-        devices = table.text(device).fill_null("").to_numpy() if device else np.full(table.height, "")
-        return Batch(table, timeline, devices, [lines[line] for line in line_of_row], new), answers
+            timeline = timeline_of(table, choices.time, choices.asset)
+        devices = devices_in(table, choices.asset)
+        return Batch(table, timeline, devices, [lines[line] for line in line_of_row], new, choices), answers
 
     def _keep_the_past(self, batch: Batch) -> None:
         """Each device's last rows, in the order in which they came."""
         later: Counter[str] = Counter()
-        kept = []
+        kept, is_long = [], self._search and self._search.has_a_row_a_value
+        most = ROUND_ROWS if is_long else self._kept_rows  # a whole round of polling must be at hand
         for line, device in zip(reversed(batch.lines), batch.devices[::-1].tolist(), strict=True):
             later[device] += 1
-            kept += [line] if later[device] <= self._kept_rows else []
+            kept += [line] if later[device] <= most else []
         self._assembler.past = kept[::-1]
 
     def _readings(self, batch: Batch, numbers: np.ndarray, answers: Answers) -> list[Reading]:

@@ -39,9 +39,10 @@ STOP_WAIT_S = 2  # for each thread to end
 
 def check_judges_a_log(watch: Watch) -> None:
     """Raises unless the watch has something to judge a log's rows by."""
-    if watch.model is None and not (watch.limits or watch.asset):
-        raise InputError(Message("Watching a log needs a model, or a limit on a column."))
-    if get_task(watch.task_name).kind is TaskKind.RECORDINGS:
+    kind = get_task(watch.task_name).kind
+    if watch.model is None and kind is not TaskKind.LOG and not (watch.limits or watch.asset):
+        raise InputError(Message("Watching this log needs a model, or a limit on a column."))
+    if kind is TaskKind.RECORDINGS:
         raise InputError(Message("A {task} model cannot watch a log.", task=watch.task_name))
 
 

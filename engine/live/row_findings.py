@@ -1,4 +1,4 @@
-"""What stands on each device of a live log, row by row: a model's incidents, and the limits that are passed."""
+"""What stands on each device of a live log, row by row: its incidents, and the limits that are passed."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -13,16 +13,23 @@ from engine.condition.state import State
 from engine.data.table import Log
 from engine.evaluation.estimates import Estimates
 from engine.evaluation.verdicts import NO_SIGNAL, Verdicts
+from engine.live.log_search import LogSearch
 from engine.live.readings import Judged, Place, Reading
 from engine.live.signs import measured_sign, verdict_sign
 from engine.live.silent_devices import SilentDevices
 from engine.live.updates import Excerpt, Moment, Origin, Sign, Update
 from engine.live.watch import Watch
 from engine.model.task import Task, TaskKind
-from engine.pipelines.model_findings import condition_by_model, with_model
+from engine.pipelines.model_findings import condition_by_model
 from engine.pipelines.tables.answers import Answers, event_rule_of
-from engine.pipelines.tables.conditions import held_against_limits, measured_columns, of_a_forecast
+from engine.pipelines.tables.conditions import (
+    held_against_limits,
+    joined_with_limits,
+    measured_columns,
+    of_a_forecast,
+)
 from engine.pipelines.tables.encoder import encoder_of
+from engine.pipelines.tables.incidents.conditions import by_own_past
 
 BLANK_ROWS = 3
 
@@ -35,8 +42,9 @@ class Row:
 
 
 class RowFindings:
-    def __init__(self, task: Task, watch: Watch) -> None:
-        self._task, self._watch = task, watch
+    def __init__(self, task: Task, watch: Watch, search: LogSearch | None) -> None:
+        """The `search` has been given each table before it is followed here. A forecast has none."""
+        self._task, self._watch, self._search = task, watch, search
         classes = len(watch.model.classes) if watch.model else 0
         self._rule = event_rule_of(task, encoder_of(watch.model)) if watch.model else task.event_rule
         # Both are by device.
@@ -89,6 +97,10 @@ class RowFindings:
                 self._finders[row.device].push(codes[at : at + 1], weights[at : at + 1])
                 updates.append(self._incidents(row, int(codes[at]), measured))
                 signs = updates[-1].signs
+            if self._search:
+                found = self._search.signs(int(new[at]), row.device, is_named=bool(signs))
+                updates.append(Update(Origin.SEARCH, row.device, row.moment, found, measured, row.excerpt))
+                signs += found
             latest[row.device] = measured, signs
         conditions = [self._condition(self._last_rows[device], *found) for device, found in latest.items()]
         judged = Judged(readings, updates, conditions)
@@ -144,11 +156,14 @@ class RowFindings:
 
     def _condition(self, row: Row, measured: Assessment | None, incidents: Sequence[Sign]) -> Reading:
         model, assessment = self._watch.model, measured or self._blank(row)
-        if model and model.classes:
-            by_model = condition_by_model(model, [sign.finding for sign in incidents])
+        findings = [sign.finding for sign in incidents]
+        if self._search is None:
+            found = of_a_forecast(assessment.limits, has_model=model is not None)
+        elif model:
+            found = condition_by_model(model, findings)
         else:
-            by_model = of_a_forecast(assessment.limits, has_model=model is not None)
-        condition = with_model(assessment.condition, by_model)
+            found = by_own_past(findings, self._search.learnt_rows(row.device))
+        condition = joined_with_limits(assessment.condition, found, has_model=model is not None)
         columns = {"row": row.moment.position, "state": condition.state.value}
         place = Place(device=row.device)
         return Reading(columns, place, (), replace(assessment, condition=condition), condition, row.moment)

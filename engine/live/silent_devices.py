@@ -8,8 +8,7 @@ from engine.condition.trend.wording import duration_text
 from engine.live.growing_log import LEAST_STALL_S
 from engine.live.pace import Pace
 from engine.messages import Message
-
-SILENT_DEVICE = "silent_device"  # the finding's key
+from engine.pipelines.tables.incidents.wording import SILENT_DEVICE
 
 
 class SilentDevices:

@@ -16,6 +16,7 @@ class Origin(StrEnum):
     MODEL = "model"
     HISTORY = "history"
     CONTACTS = "contacts"  # the vessels that pass
+    SEARCH = "search"  # for incidents in a log, which needs no model
     PACE = "pace"  # of a device's rows
     EQUIPMENT = "equipment"  # the watch on the source itself, and on the disk
 

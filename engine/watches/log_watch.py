@@ -12,6 +12,8 @@ from engine.live.readings import Reading
 from engine.live.sources import Bookmark
 from engine.live.updates import Origin
 from engine.live.watch import Setup, Watch
+from engine.model.task import TaskKind
+from engine.tasks.registry import get_task
 from engine.watches.following import Follower, standing_in
 from engine.watches.log_history import record_log
 from engine.watches.plans import AssetWatch
@@ -95,6 +97,7 @@ class LogWatch(RunningWatch):
         wanted = self.monitor.watch
         has_classes, has_limits = bool(wanted.model and wanted.model.classes), bool(wanted.all_limits)
         reports = {Origin.MODEL: has_classes, Origin.INSTRUMENT: has_limits, Origin.PACE: True}
+        reports[Origin.SEARCH] = get_task(self.asset.task).kind is TaskKind.LOG
         return reports.get(origin, False) and place not in wanted.left_out
 
     def _begin(self) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
@@ -24,8 +25,10 @@ class FigureView(Panel):
     clicked = Signal(float, float)
     redrawn = Signal()  # the canvas was cleared, so anything added to it must be added again
 
-    def __init__(self, title: str = "") -> None:
+    def __init__(self, title: str = "", view_box: pg.ViewBox | None = None) -> None:
+        """`view_box` takes the place of the canvas's own, for a chart that is dragged in another way."""
         super().__init__(title)
+        self._view_box = view_box
         self._figure: Figure | None = None
         self._canvas: Canvas | None = None
         self._drawn = True
@@ -42,7 +45,7 @@ class FigureView(Panel):
     def canvas(self) -> Canvas:
         """Made on first use, because many views only ever show a table."""
         if self._canvas is None:
-            self._canvas = Canvas()
+            self._canvas = Canvas(self._view_box)
             self._canvas.hovered.connect(self._show_position)
             self._canvas.clicked.connect(self.clicked)
             self._stack.addWidget(self._canvas)

@@ -12,14 +12,14 @@ from engine.learners.departures.levels import trailing_mean
 STRETCH_ROWS, SHORTEST_STRETCH_ROWS = 360, 6
 FEWEST_STRETCHES = 24  # a short log has shorter ones. Faults in under half of them leave the peak as it is.
 JOINT_ROWS = 3  # over which departures are averaged: one odd row is seldom an incident
-MOST_PEAKS = 3.0  # that one counter can add to the joint departure
+MOST_PEAKS = 5.0  # that one counter can add to the joint departure
 RIDGE = 0.25  # of the mean variance, which is granted to every direction
 GROUP_COUNTERS = 64  # that are taken together. In more, a few that move would be lost.
 SAMPLED_ROWS = 10_000
-LEAST_LIMIT = 3.3  # times the median joint departure
+LEAST_LIMIT = 4.3  # times the median joint departure
 # With few counters, chance alone passes that. The limit is then a Gaussian's, with a margin for longer tails.
-CHANCE, TAIL_MARGIN = 1e-7, 1.3
-FAR_PEAKS, FAR_ROWS = 5.0, 3  # one counter is far out if it stays so many peaks away for so many rows
+CHANCE, TAIL_MARGIN = 1e-7, 1.7
+FAR_PEAKS, FAR_ROWS = 6.5, 3  # one counter is far out if it stays so many peaks away for so many rows
 LEAST_PEAK = 1e-12  # of a counter that never moved, so that any move is far out
 MOST_STRENGTH = 5.0  # of a counter that is far out. Further says no more about how much it matters.
 

@@ -7,7 +7,7 @@ import numpy as np
 
 ROWS_BEFORE = 20  # in which a counter must have been alive
 LIVELY_SHARE = 0.8  # of those rows, in which it must have changed, if standing still is to mean anything
-FEWEST_HABITS = 3  # what happens so often, and on every other day, is a habit
+FEWEST_HABITS = 3  # what happens so often, and every week, is a habit
 
 
 class Lapse(IntEnum):
@@ -29,7 +29,7 @@ class LapsedRun:
 
 def habitual(lengths: np.ndarray, days: float) -> float:
     """The greatest of these lengths that is reached again and again; 0 if none is."""
-    rank = max(FEWEST_HABITS, round(days / 2))
+    rank = max(FEWEST_HABITS, int(days / 7) - 1)
     return float(np.sort(lengths)[-rank]) if len(lengths) >= rank else 0.0
 
 
@@ -45,18 +45,20 @@ def lapse_masks(values: np.ndarray, before: np.ndarray) -> tuple[np.ndarray, ...
     return np.isnan(values), is_zero, (values == before) & ~is_zero
 
 
-def learn_habits(values: np.ndarray, days: float) -> np.ndarray:
-    """(lapses, counters): how many rows each lapse lasts when all is well."""
-    return np.array([[habitual(runs_in(mask)[1], days) for mask in masks] for masks in _by_counter(values)])
+def learn_lapse_rows(values: np.ndarray, days: float) -> np.ndarray:
+    """(lapses, counters): how many rows each lapse must last to count, which is over twice its habit."""
+    habits = [[habitual(runs_in(mask)[1], days) for mask in masks] for masks in _by_counter(values)]
+    fewest = np.array([FEWEST_ROWS[lapse] for lapse in Lapse])
+    return np.maximum(fewest[:, None], 2 * np.array(habits, int) + 2)
 
 
-def find_lapses(values: np.ndarray, habits: np.ndarray) -> list[LapsedRun]:
-    """Those that last over twice as long as their habit, in a counter that was alive until then."""
+def find_lapses(values: np.ndarray, lapse_rows: np.ndarray) -> list[LapsedRun]:
+    """Those that last so many rows, in a counter that was alive until then."""
     found = []
     for lapse, masks in zip(Lapse, _by_counter(values), strict=True):
-        for counter, mask in enumerate(masks):
-            starts, lengths = runs_in(mask)
-            is_long = lengths >= max(FEWEST_ROWS[lapse], 2 * habits[lapse, counter] + 1)
+        for counter in np.flatnonzero(masks.sum(1) >= lapse_rows[lapse]).tolist():
+            starts, lengths = runs_in(masks[counter])
+            is_long = lengths >= lapse_rows[lapse, counter]
             for start, length in zip(starts[is_long].tolist(), lengths[is_long].tolist(), strict=True):
                 if _was_alive(values[max(0, start - ROWS_BEFORE) : start, counter], lapse):
                     found.append(LapsedRun(lapse, counter, start, start + length - 1))

@@ -10,6 +10,8 @@ LEVEL_S = 2 * 3600  # the past whose median is the level. A change that lasts fo
 FEWEST_LEVEL_ROWS, MOST_LEVEL_ROWS = 24, 120
 LEVEL_SAMPLES = 9  # spread over that past
 MOST_DAYS, WEEKS = 7, 3  # whose median is the rhythm
+# A briefer swing is no part of the rhythm: whether a poll catches it, and which poll does, is chance.
+BRIEFEST_RHYTHM_S = 120
 PLAIN_MULTIPLE = 3  # of a counter's mean swing
 
 
@@ -54,6 +56,8 @@ class Rhythm:
         """None unless most times of day have come three times. `swings` are the values less their level."""
         if time_s is None or not step_s or step_s > DAY_S or np.ptp(time_s) < 2.5 * DAY_S:
             return None
+        if step_s < BRIEFEST_RHYTHM_S:
+            swings = median_of([np.roll(swings, lag, axis=0) for lag in (-1, 0, 1)])
         plain_swings = PLAIN_MULTIPLE * np.abs(swings).mean(0)
         return cls(time_s, np.vstack([swings, np.zeros_like(swings[:1])]), step_s, plain_swings)
 

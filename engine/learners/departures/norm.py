@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.core.threads import in_parallel
 from engine.learners.departures.bursts import Bursts
-from engine.learners.departures.lapses import learn_habits
+from engine.learners.departures.lapses import learn_lapse_rows
 from engine.learners.departures.levels import DAY_S, Rhythm, grain_of, level_at, level_rows, trailing_mean
 from engine.learners.departures.shifts import Shifts, shift_sizes, shift_strength
 
@@ -41,7 +41,7 @@ class Norm:
     rhythm: Rhythm | None
     bursts: Bursts
     shifts: Shifts | None  # None unless the counters scatter evenly
-    habits: np.ndarray  # see `learn_habits`
+    lapse_rows: np.ndarray  # see `learn_lapse_rows`
 
     @classmethod
     def learn(
@@ -58,7 +58,7 @@ class Norm:
         shifts = _shifts_if_even(seen[-SURVEYED_ROWS:], expected[-SURVEYED_ROWS:], grain)
         days = 0.0 if step_s is None else len(values) * step_s / DAY_S
         bursts = Bursts.learn(seen - expected, grain)
-        norm = cls(step_s, window_rows, rhythm, bursts, shifts, learn_habits(values, days))
+        norm = cls(step_s, window_rows, rhythm, bursts, shifts, learn_lapse_rows(values, days))
         return norm, norm._departures(seen, expected, asked_about)
 
     def departures(

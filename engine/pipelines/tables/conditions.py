@@ -21,6 +21,7 @@ from engine.evaluation.verdicts import NO_SIGNAL
 from engine.messages import Message, printable
 from engine.model.model import Model
 from engine.model.task import Task, TaskKind
+from engine.pipelines.model_findings import with_model
 from engine.pipelines.pipeline import Assessed
 from engine.pipelines.tables.diagnosis import TableDiagnosis
 from engine.pipelines.tables.incidents.conditions import condition_of
@@ -98,7 +99,9 @@ class JudgedTable:
             found = condition_of(self.incidents, start, stop)
         else:
             found = of_a_forecast(self.limits, has_model=self.diagnosis is not None)
-        return replace(row, condition=Condition.joined([row.condition, found]))
+        return replace(
+            row, condition=joined_with_limits(row.condition, found, has_model=self.diagnosis is not None)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,6 +159,11 @@ def held_against_limits(row: Assessment, columns: Mapping[Quantity, np.ndarray])
             compared_with.append(limit.title)
     condition = Condition.of(findings, compared_with, unchecked)
     return replace(row, measurements=tuple(measurements), condition=condition)
+
+
+def joined_with_limits(by_limits: Condition, found: Condition, *, has_model: bool) -> Condition:
+    """Only a model lifts the blind spots of what was `found`."""
+    return with_model(by_limits, found) if has_model else Condition.joined([by_limits, found])
 
 
 def of_a_forecast(limits: Mapping[str, Limit], *, has_model: bool) -> Condition:

@@ -22,7 +22,7 @@ from engine.pipelines.tables.encoder import Encoder, encoder_of
 from engine.pipelines.tables.export import answer_columns, identifying_columns, with_identity
 from engine.pipelines.tables.rows import Rows
 from engine.pipelines.tables.source import TableSource
-from engine.pipelines.tables.suggestions import suggested_target
+from engine.pipelines.tables.suggestions import choices_for
 from engine.pipelines.tables.units import in_trained_units
 from engine.progress import Progress
 
@@ -57,17 +57,7 @@ class TableDiagnosis:
 
     @cached_property
     def choices(self) -> TableChoices:
-        """In the table's own spelling: what the source gives, and else what the model was trained with."""
-        table, given, trained = self.table, self.source.choices, self.encoder.choices
-        return TableChoices(
-            target=table.find(given.target or trained["target"])
-            or suggested_target(self.task.kind, table.names),
-            group=table.find(given.group or trained["group"]) or "",
-            time=table.find(given.time or trained["time"]) or "",
-            asset=table.find(given.asset or trained["asset"]) or "",
-            ignore=tuple(filter(None, map(table.find, (*given.ignore, *trained["ignore"])))),
-            keep=tuple(filter(None, map(table.find, self.encoder.columns))),
-        )
+        return choices_for(self.encoder, self.task.kind, self.source.choices, self.table)
 
     @property
     def notes(self) -> tuple[str, ...]:

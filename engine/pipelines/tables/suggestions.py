@@ -11,6 +11,7 @@ from engine.errors import InputError
 from engine.messages import Message
 from engine.model.task import TaskKind
 from engine.pipelines.tables.choices import TableChoices
+from engine.pipelines.tables.encoder import Encoder
 from engine.pipelines.tables.log_clock import dated_seconds
 from engine.pipelines.tables.required_columns import Need, require_columns
 
@@ -38,7 +39,7 @@ def complete_choices(kind: TaskKind, given: TableChoices, table: Log) -> TableCh
         return [name for name in table.names if name not in unavailable]
 
     if target is None:
-        target = suggested_target(kind, free_columns(group, time, asset))
+        target = _suggested_target(kind, free_columns(group, time, asset))
     if group is None:
         group = _first_named(_GROUP_NAME, free_columns(target, time, asset))
     if time is None:  # the group may be the time too, as when days are kept together
@@ -51,7 +52,20 @@ def complete_choices(kind: TaskKind, given: TableChoices, table: Log) -> TableCh
     return TableChoices(target=target, group=group, time=time, asset=asset, ignore=ignore, keep=keep)
 
 
-def suggested_target(kind: TaskKind, names: Sequence[str]) -> str:
+def choices_for(encoder: Encoder, kind: TaskKind, given: TableChoices, table: Log) -> TableChoices:
+    """Complete, for a table that a model reads: what is `given`, and else what the model was trained with."""
+    trained = encoder.choices
+    return TableChoices(
+        target=table.find(given.target or trained["target"]) or _suggested_target(kind, table.names),
+        group=table.find(given.group or trained["group"]) or "",
+        time=table.find(given.time or trained["time"]) or "",
+        asset=table.find(given.asset or trained["asset"]) or "",
+        ignore=tuple(filter(None, map(table.find, (*given.ignore, *trained["ignore"])))),
+        keep=tuple(filter(None, map(table.find, encoder.columns))),
+    )
+
+
+def _suggested_target(kind: TaskKind, names: Sequence[str]) -> str:
     """The one of these columns that is named as a target is, or "" for none."""
     return _first_named(_CLASS_NAME if kind is TaskKind.LOG else _RATE_NAME, names)
 

@@ -15,7 +15,7 @@ TASK = Task(
     name="network",
     kind=TaskKind.LOG,
     invitation=Message(
-        "Drop a log here: CSV, Excel or Parquet, with a row for each reading. A few labelled rows are enough."
+        "Drop a log here, or a folder of exports: CSV, Excel or Parquet. Its incidents are found with no labels."
     ),
     methods=(AUTO, *PAPER_METHODS),
     roles=(HEALTHY_ROLE,),

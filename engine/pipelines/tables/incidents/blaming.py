@@ -35,7 +35,8 @@ def incident_in(device: Device, stretch: Stretch, name: str = "", start: int = 0
         blame[list(lapses)] += lead
         blame[device.part_of_counters == part] += lead * is_silence
     if device.parts and not is_silence:
-        part = int(np.bincount(device.part_of_counters + 1, blame).argmax()) - 1
+        accused = list(lapses) or slice(None)
+        part = int(np.bincount(device.part_of_counters[accused] + 1, blame[accused]).argmax()) - 1
     return Incident(
         first=start + stretch.first,
         last=start + stretch.last,

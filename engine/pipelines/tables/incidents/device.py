@@ -40,12 +40,15 @@ class Device:
         norm, departures = Norm.learn(values, time_s, asked_about | (silent_parts != NO_PART))
         return cls(counters, values, time_s, norm, departures, silent_parts)
 
-    def later(self, cells: pl.DataFrame, time_s: np.ndarray | None) -> "Device":
-        """Other rows of it, held against what was learnt from these."""
-        values = values_of(self.counters, cells, time_s)
-        silent_parts = _silent_parts(self.counters, values)
-        departures = self.norm.departures(values, time_s, silent_parts != NO_PART)
-        return Device(self.counters, values, time_s, self.norm, departures, silent_parts)
+    @classmethod
+    def by(
+        cls, counters: tuple[Counter, ...], norm: Norm, cells: pl.DataFrame, time_s: np.ndarray | None
+    ) -> "Device":
+        """Rows that are held against what was learnt from others."""
+        values = values_of(counters, cells, time_s)
+        silent_parts = _silent_parts(counters, values)
+        departures = norm.departures(values, time_s, silent_parts != NO_PART)
+        return cls(counters, values, time_s, norm, departures, silent_parts)
 
     @cached_property
     def parts(self) -> tuple[str, ...]:

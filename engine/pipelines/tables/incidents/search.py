@@ -46,7 +46,8 @@ class Search:
     ) -> "Search":
         """`cells` are the log's `searched_columns`, and `devices` has each row's."""
         starts = np.flatnonzero(timeline.first == np.arange(len(timeline.first))).tolist()
-        lanes, incidents = [], []
+        lanes: list[Lane] = []
+        incidents: list[Incident] = []
         for (start, stop), _ in progress.each(list(pairwise([*starts, len(timeline.first)]))):
             name = (None if devices is None else devices[int(timeline.order[start])]) or ""
             known = _stretches_of_model(by_model, start, stop)

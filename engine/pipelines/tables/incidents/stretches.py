@@ -8,7 +8,7 @@ from engine.learners.departures.lapses import LapsedRun, find_lapses
 from engine.learners.departures.levels import DAY_S
 from engine.pipelines.tables.incidents.device import NO_PART, Device
 
-JOINED_ROWS = 20  # departures that lie no further apart are one incident: trouble comes in fits
+JOINED_ROWS = 30  # departures that lie no further apart are one incident: trouble comes in fits
 TOGETHER_ROWS = 3  # what begins within so many rows begins together
 LONGEST_LAPSE_S = DAY_S  # a counter that stays away for longer has been taken out of use
 
@@ -23,27 +23,24 @@ class Stretch:
 
 def find_stretches(device: Device) -> list[Stretch]:
     """In the order of their start. A long lapse may have other stretches within it."""
-    bursts = _bursts(device)
-    firsts, lasts = (np.array([getattr(burst, end) for burst in bursts], int) for end in ("first", "last"))
-    lapsed: list[Stretch] = []
-    taken: set[int] = set()
-    for run in lapses_of(device):
-        # Both going and coming back are departures of their own.
-        at_its_ends = {
-            index
-            for row in (run.first, run.last + 1)
-            for index in range(
-                np.searchsorted(lasts, row - TOGETHER_ROWS),
-                np.searchsorted(firsts, row + TOGETHER_ROWS, "right"),
-            )
-        }
-        stretch = _joined(Stretch(run.first, run.last, (run,)), *(bursts[index] for index in at_its_ends))
-        if lapsed and (run.first - lapsed[-1].lapses[-1].first <= TOGETHER_ROWS or at_its_ends & taken):
-            stretch = _joined(lapsed.pop(), stretch)
-        lapsed.append(stretch)
-        taken |= at_its_ends
-    others = (burst for index, burst in enumerate(bursts) if index not in taken)
-    return sorted([*lapsed, *others], key=lambda stretch: stretch.first)
+    departures = device.departures
+    is_unexplained = (departures.strength >= 1) | (device.silent_parts != NO_PART)
+    most_blamed = np.zeros(len(is_unexplained), int)  # each row's counter
+    most_blamed[departures.blamed_rows] = departures.blame.argmax(1)
+    stretches = []
+    for runs in _together(lapses_of(device), device):
+        first, last = runs[0].first, max(run.last for run in runs)
+        # What moves as the counters go belongs to their lapse. So does their return, until their level has followed.
+        going = slice(max(0, first - JOINED_ROWS), min(first + device.norm.window_rows, last + 1))
+        returning = slice(last + 1, last + 1 + device.norm.window_rows)
+        start = going.start + int(np.append(is_unexplained[going.start : first], True).argmax())
+        is_unexplained[going] = False
+        is_unexplained[returning] &= ~np.isin(most_blamed[returning], [run.counter for run in runs])
+        stretches.append(Stretch(start, last, tuple(runs)))
+    rows = np.flatnonzero(is_unexplained)
+    silent = device.silent_parts[rows]
+    parts = np.where(silent != NO_PART, silent, device.part_of_counters[most_blamed[rows]])
+    return sorted([*stretches, *_bursts(rows, parts)], key=lambda stretch: stretch.first)
 
 
 def lapses_of(device: Device) -> list[LapsedRun]:
@@ -51,19 +48,28 @@ def lapses_of(device: Device) -> list[LapsedRun]:
     most_rows = round(LONGEST_LAPSE_S / device.norm.step_s) if device.norm.step_s else len(device.values)
     runs = (
         LapsedRun(run.lapse, run.counter, run.first, min(run.last, run.first + most_rows))
-        for run in find_lapses(device.values, device.norm.habits)
+        for run in find_lapses(device.values, device.norm.lapse_rows)
         if not device.counters[run.counter].is_text
     )
     return sorted(runs, key=lambda run: run.first)
 
 
-def _bursts(device: Device) -> list[Stretch]:
-    """Rows that depart, or in which a part is silent. Those of different parts are one only if they touch."""
-    departures = device.departures
-    rows, silent = departures.blamed_rows, device.silent_parts[departures.blamed_rows]
-    parts = np.where(silent != NO_PART, silent, device.part_of_counters[departures.blame.argmax(1)])
-    counts = (departures.strength[rows] >= 1) | (silent != NO_PART)
-    rows, parts = rows[counts], parts[counts]
+def _together(runs: list[LapsedRun], device: Device) -> list[list[LapsedRun]]:
+    """Lapses belong together if they begin so or, in one part, soon after one another."""
+    groups: list[list[LapsedRun]] = []
+    for run in runs:
+        if groups:
+            earlier, parts = groups[-1][-1], device.part_of_counters
+            reach = JOINED_ROWS if parts[run.counter] == parts[earlier.counter] else TOGETHER_ROWS
+            if run.first - earlier.first <= reach:
+                groups[-1].append(run)
+                continue
+        groups.append([run])
+    return groups
+
+
+def _bursts(rows: np.ndarray, parts: np.ndarray) -> list[Stretch]:
+    """Of departing rows, each with the part that it blames. Two parts share one only if their rows touch."""
     if not len(rows):
         return []
     gaps = np.diff(rows)
@@ -71,11 +77,3 @@ def _bursts(device: Device) -> list[Stretch]:
     breaks = np.flatnonzero((gaps > JOINED_ROWS) | (is_another_part & (gaps > TOGETHER_ROWS)))
     firsts, lasts = rows[np.append(0, breaks + 1)], rows[np.append(breaks, -1)]
     return list(map(Stretch, firsts.tolist(), lasts.tolist()))
-
-
-def _joined(*stretches: Stretch) -> Stretch:
-    return Stretch(
-        min(stretch.first for stretch in stretches),
-        max(stretch.last for stretch in stretches),
-        tuple(run for stretch in stretches for run in stretch.lapses),
-    )

@@ -73,6 +73,11 @@ class TimelineFigure:
         positions = self._positions[0]
         return float(positions[incident.first]), float(positions[self.log.last_place_of(incident)])
 
+    def lane_of(self, incident: Incident) -> int | None:
+        """None if its device has no lane."""
+        name = self._lane_name(incident)
+        return self.lanes.index(name) if name in self.lanes else None
+
     def incident_near(self, x: float, y: float, reach: float) -> Incident | None:
         """The nearest in the lane at `y`, if it lies within `reach` of `x`."""
         lane = self._lane_at(y)

@@ -27,7 +27,7 @@ def log_layout(task: Task, signals: TaskSignals) -> Layout:
         common.model_panel,
         pages=(
             Page("rows", Message("Rows"), rows),
-            Page("timeline", Message("Timeline"), timeline),
+            Page("timeline", Message("Timeline"), timeline, write_report=timeline.report),
             common.model_page,
             Page("evaluation", Message("Evaluation"), evaluation, evaluation.source.report_subject),
             Page("insight", Message("What matters"), insight),

@@ -118,7 +118,7 @@ class TablePanel(Card):
 
     def _ask_table(self, purpose: Purpose) -> None:
         self._signals.data_wanted.emit(
-            file_dialogs.ask_files(self, Message("Choose a table"), several=False), purpose
+            file_dialogs.ask_files(self, Message("Choose a table, or the files of one")), purpose
         )
 
     def _choose_column(self, choice: str) -> None:
