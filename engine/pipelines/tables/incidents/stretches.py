@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.learners.departures.lapses import LapsedRun, find_lapses
+from engine.learners.departures.lapses import Lapse, LapsedRun, find_lapses
 from engine.learners.departures.levels import DAY_S
+from engine.learners.departures.norm import PAST_ROWS
 from engine.pipelines.tables.incidents.device import NO_PART, Device
 
 JOINED_ROWS = 30  # departures that lie no further apart are one incident: trouble comes in fits
@@ -27,20 +28,22 @@ def find_stretches(device: Device) -> list[Stretch]:
     is_unexplained = (departures.strength >= 1) | (device.silent_parts != NO_PART)
     most_blamed = np.zeros(len(is_unexplained), int)  # each row's counter
     most_blamed[departures.blamed_rows] = departures.blame.argmax(1)
+    parts = np.where(device.silent_parts != NO_PART, device.silent_parts, device.part_of_counters[most_blamed])
     stretches = []
     for runs in _together(lapses_of(device), device):
-        first, last = runs[0].first, max(run.last for run in runs)
+        first, last = min(_onset(device, run) for run in runs), max(run.last for run in runs)
+        counters = [run.counter for run in runs]
         # What moves as the counters go belongs to their lapse. So does their return, until their level has followed.
-        going = slice(max(0, first - JOINED_ROWS), min(first + device.norm.window_rows, last + 1))
+        going = slice(first, min(first + device.norm.window_rows, last + 1))
         returning = slice(last + 1, last + 1 + device.norm.window_rows)
-        start = going.start + int(np.append(is_unexplained[going.start : first], True).argmax())
-        is_unexplained[going] = False
-        is_unexplained[returning] &= ~np.isin(most_blamed[returning], [run.counter for run in runs])
-        stretches.append(Stretch(start, last, tuple(runs)))
-    rows = np.flatnonzero(is_unexplained)
-    silent = device.silent_parts[rows]
-    parts = np.where(silent != NO_PART, silent, device.part_of_counters[most_blamed[rows]])
-    return sorted([*stretches, *_bursts(rows, parts)], key=lambda stretch: stretch.first)
+        is_unexplained[max(0, first - TOGETHER_ROWS) : first + TOGETHER_ROWS + 1] = False
+        is_unexplained[going] &= ~np.isin(parts[going], device.part_of_counters[counters])
+        is_unexplained[returning] &= ~np.isin(most_blamed[returning], counters)
+        stretches.append(Stretch(first, last, tuple(runs)))
+    if len(rows := np.flatnonzero(is_unexplained)):
+        firsts, lasts = _bursts(rows, parts[rows])
+        stretches += map(Stretch, *_true_ends(device, most_blamed, firsts, lasts))
+    return sorted(stretches, key=lambda stretch: stretch.first)
 
 
 def lapses_of(device: Device) -> list[LapsedRun]:
@@ -52,6 +55,13 @@ def lapses_of(device: Device) -> list[LapsedRun]:
         if not device.counters[run.counter].is_text
     )
     return sorted(runs, key=lambda run: run.first)
+
+
+def _onset(device: Device, run: LapsedRun) -> int:
+    """A rate that is smoothed takes minutes to reach zero. Its lapse begins where it fell to half."""
+    before = slice(max(0, run.first - 2 * JOINED_ROWS), run.first)
+    has_fallen = device.values[before, run.counter] < device.departures.expected[before, run.counter] / 2
+    return run.first - int(np.append(has_fallen[::-1], False).argmin()) if run.lapse is Lapse.ZEROED else run.first
 
 
 def _together(runs: list[LapsedRun], device: Device) -> list[list[LapsedRun]]:
@@ -68,12 +78,25 @@ def _together(runs: list[LapsedRun], device: Device) -> list[list[LapsedRun]]:
     return groups
 
 
-def _bursts(rows: np.ndarray, parts: np.ndarray) -> list[Stretch]:
-    """Of departing rows, each with the part that it blames. Two parts share one only if their rows touch."""
-    if not len(rows):
-        return []
+def _bursts(rows: np.ndarray, parts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The first and last of each group of departing `rows`. Those that blame different `parts` must touch."""
     gaps = np.diff(rows)
     is_another_part = (parts[1:] != parts[:-1]) & (np.minimum(parts[1:], parts[:-1]) != NO_PART)
     breaks = np.flatnonzero((gaps > JOINED_ROWS) | (is_another_part & (gaps > TOGETHER_ROWS)))
-    firsts, lasts = rows[np.append(0, breaks + 1)], rows[np.append(breaks, -1)]
-    return list(map(Stretch, firsts.tolist(), lasts.tolist()))
+    return rows[np.append(0, breaks + 1)], rows[np.append(breaks, -1)]
+
+
+def _true_ends(
+    device: Device, most_blamed: np.ndarray, firsts: np.ndarray, lasts: np.ndarray
+) -> tuple[list[int], list[int]]:
+    """Strength is a mean of some rows, so it lags. A burst lasts while its counter is half as far out as at worst."""
+    lags = np.arange(PAST_ROWS + 1)
+
+    def is_far_before(ends: np.ndarray) -> np.ndarray:
+        rows, counters = np.maximum(ends[:, None] - lags, 0), most_blamed[ends, None]
+        distances = np.fmax(np.abs(device.values[rows, counters] - device.departures.expected[rows, counters]), 0)
+        return (2 * distances >= distances.max(1, keepdims=True)) & (distances > 0)
+
+    early = (is_far_before(firsts) * lags).max(1) * (device.silent_parts[firsts] == NO_PART)
+    late = is_far_before(lasts).argmax(1) * (device.silent_parts[lasts] == NO_PART)
+    return np.maximum(firsts - early, 0).tolist(), np.maximum(lasts - late, firsts).tolist()

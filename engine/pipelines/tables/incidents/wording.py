@@ -1,5 +1,7 @@
 """Incidents in words, and as findings."""
 
+import re
+
 from engine.condition.finding import Finding
 from engine.condition.state import State
 from engine.core.formatting import number_text
@@ -23,18 +25,19 @@ def counter_title(movement: Movement) -> str:
     return Message("{column} (rate)", column=movement.column) if movement.is_rate else movement.column
 
 
-def brief_text(movement: Movement) -> str:
-    """For a list."""
+def brief_text(movement: Movement, part: str) -> str:
+    """For a list that names the incident's `part` already."""
+    column = re.sub(rf"[\W_]{re.escape(part)}(?![^\W_])", "", movement.column) if part else movement.column
     match movement.change:
         case Change.BLANK:
-            return Message("{column} blank", column=movement.column)
+            return Message("{column} blank", column=column)
         case Change.ZEROED:
-            return Message("{column} zero", column=movement.column)
+            return Message("{column} zero", column=column)
         case Change.FROZEN:
-            return Message("{column} frozen", column=movement.column)
+            return Message("{column} frozen", column=column)
         case Change.UNSEEN:
-            return Message("{column} unusual", column=movement.column)
-    return Message("{sign} {column}", sign=_SIGNS[movement.change], column=movement.column)
+            return Message("{column} unusual", column=column)
+    return Message("{sign} {column}", sign=_SIGNS[movement.change], column=column)
 
 
 def movement_text(movement: Movement) -> Message:

@@ -31,7 +31,11 @@ def band_charts(log: IncidentLog, incident: Incident) -> list[Chart]:
     is_calm = np.zeros(rows, bool)
     is_calm[max(0, first - CALM_ROWS) : last + CALM_ROWS] = True
     for other in log.reaching_into(lane.start, lane.stop):
-        is_calm[other.first - lane.start : other.last - lane.start + 1] = False
+        is_calm[_unsettled(device, other.first - lane.start, other.last - lane.start)] = False
+    # The level follows a long incident. The band stays where it was, to show how far the counter went.
+    band_rows = shown.copy()
+    if (unsettled := _unsettled(device, first, last)).stop > last + 1:
+        band_rows[(shown >= first) & (shown < unsettled.stop)] = first
     positions, time_axis = positions_of(log)
     x, span = (
         positions[lane.start + shown],
@@ -46,12 +50,18 @@ def band_charts(log: IncidentLog, incident: Incident) -> list[Chart]:
             title,
             time_axis,
             Axis(""),
-            _series(device, counter, shown, x, is_calm),
+            (_band(device, counter, band_rows, x, is_calm), _line(device, counter, shown, x)),
             legend=None,
             spans=(span,),
         )
         for counter, title in titles.items()
     ]
+
+
+def _unsettled(device: Device, first: int, last: int) -> slice:
+    """An incident's rows and, if it lasted long enough to move the level, those in which that comes back."""
+    window_rows = device.norm.window_rows
+    return slice(first, last + 1 + (window_rows if 2 * (last - first) >= window_rows else 0))
 
 
 def _title(movement: Movement) -> str:
@@ -65,9 +75,9 @@ def _liveliest(device: Device, rows: np.ndarray) -> dict[int, str]:
     return {counter: device.counters[counter].column}
 
 
-def _series(
+def _band(
     device: Device, counter: int, rows: np.ndarray, x: np.ndarray, is_calm: np.ndarray
-) -> tuple[Series, ...]:
+) -> Series:
     values, expected = device.values[:, counter], device.departures.expected[:, counter]
     calm = values[is_calm] - expected[is_calm]
     calm = calm[np.isfinite(calm)]
@@ -75,5 +85,8 @@ def _series(
     edges = np.concatenate([expected[rows] + low, expected[rows] + high])
     if not (values < 0).any():
         edges = np.maximum(edges, 0)
-    band = Series(Message("Normal band"), np.tile(x, 2), edges, "band")
-    return band, Series(device.counters[counter].column, x, values[rows].astype(float), slot=1)
+    return Series(Message("Normal band"), np.tile(x, 2), edges, "band")
+
+
+def _line(device: Device, counter: int, rows: np.ndarray, x: np.ndarray) -> Series:
+    return Series(device.counters[counter].column, x, device.values[rows, counter].astype(float), slot=1)

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.condition.trend.wording import duration_text
 from engine.core.formatting import Cell, percent
+from engine.figures.calendar import MINUTE_S
 from engine.figures.types import Grid
 from engine.messages import Message, facts
 from engine.pipelines.tables.diagnosis import TableDiagnosis
@@ -62,7 +63,8 @@ def worth_labelling(diagnosis: TableDiagnosis) -> tuple[Grid, np.ndarray]:
 def _length_text(log: IncidentLog, incident: Incident) -> str:
     start, end = log.times_of(incident)
     if start and end and end > start:
-        return duration_text((end - start).total_seconds())
+        seconds = (end - start).total_seconds()
+        return duration_text(seconds) if seconds >= MINUTE_S else Message("{seconds:g} s", seconds=seconds)
     return Message.counted("{count:,} row", "{count:,} rows", incident.last - incident.first + 1)
 
 
@@ -70,4 +72,4 @@ def _movements_text(incident: Incident) -> str:
     if incident.is_silence:
         return Message("fell silent")
     follows = [Message("after {device} fell silent", device=incident.follows)] if incident.follows else []
-    return facts(*follows, *map(brief_text, incident.movements[:MOVEMENTS_IN_WORDS]))
+    return facts(*follows, *(brief_text(each, incident.part) for each in incident.movements[:MOVEMENTS_IN_WORDS]))

@@ -72,11 +72,11 @@ class TimelinePage(QStackedWidget):
         self.whole_kind = QCheckBox()
         self.whole_kind.setChecked(True)
         export = button(
-            Message("Export…"), self._export, Message("All the incidents, as CSV or as a workbook")
+            Message("Export all…"), self._export, Message("All the incidents, as CSV or as a workbook")
         )
         tools = row(self.name_button, self.healthy_button, self.whole_kind, STRETCH, export)
         listing = holding(column(tools, self.incidents, grow=self.incidents))
-        below = split((listing, 6), (self.evidence, 5), name="incident list")
+        below = split((listing, 13), (self.evidence, 7), name="incident list")
         invitation = Message("Drop a log here, or a folder of exports. It needs no labels and no model.")
         self.addWidget(Invitation(Message("No log has been searched yet"), invitation))
         self.addWidget(split((self.timeline, 1), (below, 2), vertical=True, name="lanes"))
