@@ -25,13 +25,19 @@ def changed(log, when, **columns):
 
 def overloaded(log, device, first_minute, minutes=12):
     return changed(
-        log, during(device, first_minute, minutes), cpu_percent=pl.col("cpu_percent") * 3, latency_ms=pl.col("latency_ms") * 4
+        log,
+        during(device, first_minute, minutes),
+        cpu_percent=pl.col("cpu_percent") * 3,
+        latency_ms=pl.col("latency_ms") * 4,
     )
 
 
 def noisy_line(log, device, first_minute, minutes=12):
     return changed(
-        log, during(device, first_minute, minutes), crc_errors=pl.col("crc_errors") + 25, snr_db=pl.col("snr_db") * 0.7
+        log,
+        during(device, first_minute, minutes),
+        crc_errors=pl.col("crc_errors") + 25,
+        snr_db=pl.col("snr_db") * 0.7,
     )
 
 

@@ -1,7 +1,8 @@
 """Extremely randomised trees (Geurts et al., 2006): grown by scikit-learn, then kept and run as plain arrays."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, Protocol
+from functools import cached_property
+from typing import NamedTuple, Protocol, cast
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from engine.messages import Message
 from engine.progress import Progress
 
 WALKS_PER_BATCH = 1 << 17  # (row, tree) pairs that descend together, which bounds the memory of a prediction
+WALKS_BEFORE_COMPILING = 10_000_000
 MOST_DENSE_OUTPUTS = 32  # with more, the leaves are kept without their zeros
 CURVE = Message("forest, on rows that a tree has not seen")
 
@@ -31,8 +33,19 @@ class Tree(Protocol):
     value: np.ndarray  # (nodes, 1, outputs)
     max_depth: int
 
-    def apply(self, rows: np.ndarray, /) -> np.ndarray:
-        """The node at which each row ends."""
+
+class _Compiling:
+    """Machine code walks ten times as fast and gives the same numbers, but takes a second to load."""
+
+    def __init__(self) -> None:
+        self.walks = 0  # of a row down a tree, so far in this process
+
+    def pays_for(self, walks: int) -> bool:
+        self.walks += walks
+        return self.walks > WALKS_BEFORE_COMPILING
+
+
+_COMPILING = _Compiling()
 
 
 @part("forest", 2)
@@ -52,11 +65,35 @@ class Forest:
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         """The mean over the trees of the leaf that each row reaches: (rows, outputs). Rows must be finite."""
+        if _COMPILING.pays_for(len(rows) * len(self.roots)) and self._can_be_compiled_for(rows):
+            from engine.learners.forest_kernel import summed_leaves
+
+            arrays = self.roots, self.columns, self.thresholds, self.children, cast(np.ndarray, self.leaves)
+            return summed_leaves(*arrays, np.ascontiguousarray(rows, np.float32)) / len(self.roots)
         size = max(1, WALKS_PER_BATCH // len(self.roots))
         if len(rows) <= size:
             return self._mean_leaf(rows)
         batches = (rows[start : start + size] for start in range(0, len(rows), size))
         return np.concatenate(list(in_parallel(self._mean_leaf, batches)))
+
+    def _can_be_compiled_for(self, rows: np.ndarray) -> bool:
+        return self.is_sound and self.columns.max(initial=0) < rows.shape[1]
+
+    @cached_property
+    def is_sound(self) -> bool:
+        """Whether its leaves are dense, and every walk ends at one. A forged file could lead anywhere."""
+        nodes = len(self.columns)
+        if isinstance(self.leaves, SparseLeaves) or (self.children.shape, self.thresholds.shape) != (
+            (nodes, 2),
+            (nodes,),
+        ):
+            return False
+        links = np.append(self.children, self.roots)
+        leads_on = (self.children < 0) | (self.children > np.arange(nodes)[:, None])
+        is_in_range = (
+            ~links.min() < len(self.leaves) and links.max() < nodes and self.columns.min(initial=0) >= 0
+        )
+        return bool(leads_on.all() and is_in_range)
 
     def _mean_leaf(self, rows: np.ndarray) -> np.ndarray:
         reached = self._leaves_reached(np.ascontiguousarray(rows, np.float32))

@@ -8,6 +8,7 @@ from pathlib import Path
 from time import time
 
 import numpy as np
+import polars as pl
 
 from engine.data.odd_rows import ChangedHeader
 from engine.data.table import Log
@@ -26,7 +27,8 @@ from engine.pipelines.tables.answers import Answers, answer
 from engine.pipelines.tables.choices import TableChoices
 from engine.pipelines.tables.conditions import measured_columns
 from engine.pipelines.tables.encoder import encoder_of
-from engine.pipelines.tables.export import answer_columns, identifying_columns, with_identity
+from engine.pipelines.tables.export import answer_columns, identifying_columns, with_blanks, with_identity
+from engine.pipelines.tables.missing import blank_names
 from engine.pipelines.tables.ordering import time_at, timeline_of
 from engine.pipelines.tables.suggestions import choices_for, complete_choices
 from engine.progress import Progress
@@ -47,6 +49,7 @@ class Batch:
     lines: Sequence[bytes]
     new: np.ndarray  # the positions in the table of the new rows
     choices: TableChoices  # complete
+    blanks: pl.Series | None  # of the new rows, where a model of a log judges them: see `blank_names`
 
 
 class LogJudge:
@@ -65,7 +68,8 @@ class LogJudge:
         self._kept_rows, options = CLIP_ROWS[0], watch.options
         if encoder:
             # A row needs its device's past, and before that the steps that tell a counter's wrap from a reset.
-            self._kept_rows = max(CLIP_ROWS[0], encoder.past_rows + 2 * encoder.counter_rule.recent_steps)
+            past_rows = max(encoder.past_rows, encoder.guard.past_rows if encoder.guard else 0)
+            self._kept_rows = max(CLIP_ROWS[0], past_rows + 2 * encoder.counter_rule.recent_steps)
         limited = [limit.key for limit in watch.all_limits]
         numbers = encoder.numbers if encoder else ()
         self.options = options = options.changed(
@@ -159,18 +163,21 @@ class LogJudge:
         past, model, encoder = self._assembler.past, self._watch.model, self._encoder
         lines = past + new_lines
         table, line_of_row = self._assembler.table_of(lines)
-        new, answers = np.flatnonzero(line_of_row >= len(past)), None
+        new, answers, blanks = np.flatnonzero(line_of_row >= len(past)), None, None
         if model and encoder:
             rows, choices = encoder.read(table), choices_for(encoder, self._task.kind, self._choices, table)
             timeline = rows.timeline
             if len(new):
                 places = np.argsort(timeline.order)[new]
                 answers = answer(encoder, model.predictor, model.classes, rows, places, Progress())
+                blanks = blank_names(encoder, rows, places) if model.classes else None
         else:
             choices = complete_choices(self._task.kind, self._choices, table)
             timeline = timeline_of(table, choices.time, choices.asset)
         devices = devices_in(table, choices.asset)
-        return Batch(table, timeline, devices, [lines[line] for line in line_of_row], new, choices), answers
+        return Batch(
+            table, timeline, devices, [lines[line] for line in line_of_row], new, choices, blanks
+        ), answers
 
     def _keep_the_past(self, batch: Batch) -> None:
         """Each device's last rows, in the order in which they came."""
@@ -189,6 +196,8 @@ class LogJudge:
             column.gather(batch.new) for column in identifying_columns(model, batch.table, TableChoices())
         ]
         frame = with_identity(answer_columns(self._task, model, numbers, answers), identity)
+        if batch.blanks is not None:
+            frame = with_blanks(frame, batch.blanks)
         devices = batch.devices[batch.new].tolist()
         return [
             Reading(columns, Place(device=device))

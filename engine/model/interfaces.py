@@ -86,6 +86,10 @@ class RowClassifier(Classifier, Protocol):
     def preference(self) -> np.ndarray:
         """Weights on the classes' probabilities, in choosing the best match."""
 
+    @property
+    def healthy(self) -> np.ndarray:
+        """A mask over the classes."""
+
 
 @runtime_checkable
 class Regressor(Protocol):

@@ -1,6 +1,7 @@
 """From rows to a model's answers, and from answers and their truth to scores."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
@@ -15,9 +16,11 @@ from engine.model.interfaces import Predictor, Regressor, RowClassifier
 from engine.model.model import judge
 from engine.model.task import Task
 from engine.pipelines.tables.encoder import Encoder
+from engine.pipelines.tables.missing import has_missing
 from engine.pipelines.tables.rows import Rows
 from engine.progress import Progress
 
+MISSING_NOVELTY = 1.25  # times the threshold, so that it takes three such rows to make an event
 Answers = Verdicts | Estimates
 
 
@@ -34,11 +37,12 @@ def answer(
     `classes` are the predictor's, and empty for a regressor. A row that is mostly blank gets a blank answer.
     """
 
-    def answer_batch(features: np.ndarray) -> Answers:
+    def answer_batch(features: np.ndarray, batch: np.ndarray) -> Answers:
         if isinstance(predictor, Regressor):
             return predictor.estimate(features)
-        preference = cast(RowClassifier, predictor).preference
-        return judge(predictor, classes, features, np.ones(len(features), bool), preference)
+        classifier = cast(RowClassifier, predictor)
+        verdicts = judge(classifier, classes, features, np.ones(len(features), bool), classifier.preference)
+        return _guarded(verdicts, classifier.healthy, encoder, rows, batch)
 
     batches: list[Answers] = []
     answered = 0
@@ -47,6 +51,23 @@ def answer(
         answered += len(batch)
         progress.update(answered / len(places))
     return joined_answers(batches).blanked(~encoder.has_values(rows)[places])
+
+
+def _guarded(
+    verdicts: Verdicts, healthy: np.ndarray, encoder: Encoder, rows: Rows, places: np.ndarray
+) -> Verdicts:
+    """A row that is called healthy is `unknown` if something is missing from it, or if the encoder's guard objects."""
+    passed = np.flatnonzero(verdicts.is_among(healthy))
+    if not len(passed):
+        return verdicts
+    suspicion, is_missing = np.zeros(len(passed)), has_missing(encoder, rows, places[passed])
+    if encoder.guard:
+        suspicion = encoder.guard.departure(rows, places[passed])
+        is_missing |= encoder.guard.has_frozen(rows, places[passed])
+    suspicion = np.maximum(suspicion, MISSING_NOVELTY * is_missing)
+    novelty = verdicts.novelty.copy()
+    novelty[passed] = np.where(suspicion > 1, suspicion * verdicts.threshold, novelty[passed])
+    return replace(verdicts, novelty=novelty)
 
 
 def joined_answers(batches: Sequence[Answers]) -> Answers:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -82,6 +83,10 @@ class JudgedTable:
         devices, in_force = table.text(asset) if asset else None, {limit.key: limit for limit in limits}
         return cls(task, table, revision, diagnosis, timeline, devices, columns, in_force, incidents)
 
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        return self.diagnosis.notes if self.diagnosis else (*self.table.notes, *self.timeline.notes)
+
     def stretch(self, start: int, stop: int) -> Assessment:
         """Of the rows at these places in the timeline."""
         rows = self.timeline.order[start:stop]
@@ -92,7 +97,7 @@ class JudgedTable:
             time_at(self.timeline, start),
             Condition.of([]),
             limits=self.limits,
-            notes=(*self.table.notes, *self.timeline.notes),
+            notes=self.notes,
         )
         row = held_against_limits(row, {quantity: values[rows] for quantity, values in self.columns.items()})
         if self.incidents:

@@ -19,7 +19,8 @@ from engine.pipelines.tables.answers import Answers, answer, evaluate_rows, even
 from engine.pipelines.tables.choices import TableChoices
 from engine.pipelines.tables.codes import class_codes
 from engine.pipelines.tables.encoder import Encoder, encoder_of
-from engine.pipelines.tables.export import answer_columns, identifying_columns, with_identity
+from engine.pipelines.tables.export import answer_columns, identifying_columns, with_blanks, with_identity
+from engine.pipelines.tables.missing import blank_names
 from engine.pipelines.tables.rows import Rows
 from engine.pipelines.tables.source import TableSource
 from engine.pipelines.tables.suggestions import choices_for
@@ -62,7 +63,25 @@ class TableDiagnosis:
     @property
     def notes(self) -> tuple[str, ...]:
         """On how the table was read."""
-        return (*self.table.notes, *self.rows.timeline.notes)
+        return (*self.table.notes, *self.rows.timeline.notes, *self.blank_remarks)
+
+    @cached_property
+    def blanks(self) -> pl.Series:
+        """For each row of a log, the columns that are blank in it and never were in training, or null."""
+        return blank_names(self.encoder, self.rows, self.places)
+
+    @property
+    def blank_remarks(self) -> tuple[str, ...]:
+        """A sentence on the verdicts that rest on partly blank rows, if there are any."""
+        if self.task.kind is not TaskKind.LOG or not self.blanks.count():
+            return ()
+        remark = Message.counted(
+            "{count:,} row is partly blank, so its verdict rests on less: it lacks {column}.",
+            "{count:,} rows are partly blank, so their verdicts rest on less. The first lacks {column}.",
+            self.blanks.count(),
+            column=self.blanks.drop_nulls()[0].partition(";")[0],
+        )
+        return (remark,)
 
     @property
     def verdicts(self) -> Verdicts:
@@ -156,4 +175,5 @@ class TableDiagnosis:
         if self.source.simulated:
             frame = frame.with_columns(simulated=True)
         identity = identifying_columns(self.model, self.table, self.source.choices)
-        return with_identity(frame.with_columns(state), identity)
+        frame = with_identity(frame.with_columns(state), identity)
+        return with_blanks(frame, self.blanks) if self.task.kind is TaskKind.LOG else frame

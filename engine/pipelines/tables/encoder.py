@@ -13,10 +13,11 @@ from engine.messages import Message
 from engine.model.model import Model
 from engine.pipelines.tables.category import Category
 from engine.pipelines.tables.counters import CounterRule
+from engine.pipelines.tables.guard import Guard
 from engine.pipelines.tables.imputation import Imputer, impute
 from engine.pipelines.tables.ordering import timeline_of
 from engine.pipelines.tables.required_columns import Need, require_columns
-from engine.pipelines.tables.rows import Rows, read_rows
+from engine.pipelines.tables.rows import LARGEST_VALUE, Rows, read_rows
 from engine.pipelines.tables.units import in_trained_units
 
 ResultT = TypeVar("ResultT")
@@ -24,7 +25,6 @@ ResultT = TypeVar("ResultT")
 BATCH_CELLS = 1 << 19  # encoded at once, so that memory stays flat however long the table is
 FEWEST_BATCH_ROWS = 64  # however wide it is
 HISTORY_COST = 4  # about how many times the work a row takes when its history is encoded too
-LARGEST_VALUE = 1e30  # so that sums and differences of values stay finite in single precision
 LARGEST_DEVIATION = 1e15  # so that squares do
 MOST_REPEATS = 1000  # of a stored look back or loop; a forged file could otherwise use up memory or time
 VALUE_SERIES = 0  # the index of the values themselves among `Encoder.series`
@@ -53,7 +53,7 @@ class ReferenceRange:
 
 @part(
     "table.encoder",
-    6,
+    7,
     renamed={
         "blank": "flagged_blanks",
         "squashed": "compresses_tails",
@@ -114,6 +114,7 @@ class Encoder:
     )
     # Whether the training log's faults were mostly over too soon for its task's event rule. Since version 6.
     faults_are_brief: bool = False
+    guard: Guard | None = None  # of a regular log with enough healthy rows. Since version 7.
 
     def __post_init__(self) -> None:
         if max(self.past_rows, self.imputation_rounds, self.counter_rule.recent_steps) > MOST_REPEATS:
@@ -191,12 +192,12 @@ class Encoder:
 
     def __call__(self, rows: Rows, places: np.ndarray) -> np.ndarray:
         """The features (places, features)."""
-        return np.concatenate(list(self.batches(rows, places, lambda features: features)))
+        return np.concatenate(list(self.batches(rows, places, lambda features, _: features)))
 
     def batches(
-        self, rows: Rows, places: np.ndarray, use: Callable[[np.ndarray], ResultT]
+        self, rows: Rows, places: np.ndarray, use: Callable[[np.ndarray, np.ndarray], ResultT]
     ) -> Iterator[ResultT]:
-        """What `use` makes of the features of the places: a batch at a time, in order, on all cores."""
+        """What `use` makes of the features and their places: a batch at a time, in order, on all cores."""
         lookups = [
             (category.features_by_code(), category.codes(column))
             for category, column in zip(self.categories, rows.categories, strict=True)
@@ -207,7 +208,7 @@ class Encoder:
             batch = places[start : start + size]
             of_categories = [features[codes[batch]] for features, codes in lookups]
             with np.errstate(all="ignore"):
-                return use(np.hstack([*self._number_features(rows, batch), *of_categories]))
+                return use(np.hstack([*self._number_features(rows, batch), *of_categories]), batch)
 
         if len(places) <= size:
             return iter([encode_and_use(0)])

@@ -20,7 +20,7 @@ from engine.pipelines.tables.log_clock import clock_columns, dated_seconds
 
 # The table's columns must not take these names: the export's own columns that come after them, and the
 # column by which an export is known to hold the user's labels.
-_RESERVED_NAMES = ("simulated", "file", "label")
+_RESERVED_NAMES = ("simulated", "file", "label", "blank")
 
 
 def answer_columns(
@@ -38,6 +38,14 @@ def answer_columns(
             "state": states.gather(np.isnan(answers.prediction).astype(int)),
         }
     )
+
+
+def with_blanks(frame: pl.DataFrame, blanks: pl.Series) -> pl.DataFrame:
+    """A log's export with its rows' `blank_names` at the end. A verdict on a partly blank row is never `good`."""
+    state = pl.when(blanks.is_not_null() & (frame["state"] == State.GOOD.value)).then(
+        pl.lit(State.WATCH.value)
+    )
+    return frame.with_columns(blanks, state=state.otherwise("state"))
 
 
 def identifying_columns(model: Model, table: Log, given: TableChoices) -> list[pl.Series]:

@@ -11,7 +11,7 @@ from engine.model.task import TaskKind
 from engine.pipelines.tables.dataset import TableDataset
 
 # The more labelled rows there are, the fewer fits are spent on validation.
-FIVE_FOLDS_UP_TO = 2000
+FIVE_FOLDS_UP_TO = {TaskKind.LOG: 300, TaskKind.FORECAST: 2000}
 THREE_FOLDS_UP_TO = 30_000  # beyond this, the last of five folds is held out once
 
 
@@ -35,7 +35,7 @@ def split_table(dataset: TableDataset, rng: np.random.Generator) -> TableFolds:
     """
     places = np.flatnonzero(dataset.is_labelled)
     lone_classes = [code for code, count in enumerate(dataset.group_counts) if count == 1]
-    count = 3 if FIVE_FOLDS_UP_TO < len(places) <= THREE_FOLDS_UP_TO else 5
+    count = 3 if FIVE_FOLDS_UP_TO[dataset.task.kind] < len(places) <= THREE_FOLDS_UP_TO else 5
     folds = np.full(len(dataset.targets), ALWAYS_TRAINED)
     is_shuffled = dataset.task.kind is TaskKind.FORECAST and is_sorted(dataset.targets[places])
     if dataset.task.kind is TaskKind.LOG:

@@ -1,8 +1,8 @@
 """How a method learns from a table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -17,8 +17,40 @@ SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
 @dataclass(frozen=True, eq=False)
+class HeldOutVotes:
+    """What a method's candidates said of rows that they had not learnt from."""
+
+    votes: np.ndarray  # (candidates, rows, classes)
+    labels: np.ndarray  # (rows,)
+
+    @classmethod
+    def joined(cls, pieces: Sequence["HeldOutVotes"]) -> "HeldOutVotes":
+        return cls(
+            np.hstack([each.votes for each in pieces]), np.concatenate([each.labels for each in pieces])
+        )
+
+
+@dataclass(frozen=True, eq=False)
 class TableTrainingSet(TrainingSet):
     encoder: Encoder  # what made the features
+    # These two are for a method with `Tuning`, if that applies: a fold's set has the first, and the final both.
+    is_tuned: bool = False
+    held_out: HeldOutVotes | None = None
+
+
+@dataclass(frozen=True)
+class Tuning(Generic[SettingsT]):
+    """For a method that makes its choices on the validation's own folds, and so needs no folds within them.
+
+    A fold's `fit` returns a classifier with all its candidates. Each fold is scored with the choices that the other
+    folds' rows lead to, so that no row has a say in its own answer.
+    """
+
+    applies_to: Callable[[TableDataset], bool]
+    votes: Callable[
+        [Any, np.ndarray], np.ndarray
+    ]  # of a fold's classifier, on some features: see `HeldOutVotes`
+    tuned: Callable[[Any, HeldOutVotes, SettingsT], RowClassifier]  # that classifier, with its choices made
 
 
 @dataclass(frozen=True)
@@ -30,3 +62,4 @@ class TableMethod(Method, Generic[SettingsT]):
     encoder: Callable[[SettingsT, TableDataset, np.ndarray], Encoder]
     # Returns the model's `predictor`. It must report to the `Progress` at least once, as training is cancelled there.
     fit: Callable[[TableTrainingSet, SettingsT, np.random.Generator, Progress], RowClassifier | Regressor]
+    tuning: Tuning[SettingsT] | None = None

@@ -13,6 +13,7 @@ from engine.data.table import Log
 from engine.data.timeline import Timeline
 from engine.pipelines.tables.counters import CounterRule
 
+LARGEST_VALUE = 1e30  # so that sums and differences of values stay finite in single precision
 PAST_ROWS = 21  # that a new model with history looks back over. Odd, so that one of them is their median.
 
 

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.core.settings import Settings
 from engine.pipelines.tables.dataset import TableDataset
 from engine.pipelines.tables.encoder import Encoder
 from engine.pipelines.tables.encoder_fitting import fit_encoder
+from engine.pipelines.tables.guard import Guard
+from engine.tasks.network.auto.settings import GUARD_SHARE, BudgetSettings
 from engine.tasks.network.measurements import median_fault_rows, regular_share, time_steps_s, whole_fault_rows
 
 # Beyond either of these, plain features must do.
@@ -23,13 +24,25 @@ FEWEST_WHOLE_FAULTS = (
 )
 
 
-def log_encoder(settings: Settings, dataset: TableDataset, places: np.ndarray) -> Encoder:
+def log_encoder(settings: BudgetSettings, dataset: TableDataset, places: np.ndarray) -> Encoder:
     """A `TableMethod.encoder`: with summaries unless the log is large, and with history if it is regular too."""
     is_small = bool(dataset.is_labelled.sum() <= LARGE_ROWS) and dataset.rows.numbers.size <= LARGE_CELLS
     history = is_small and _is_regular(dataset, len(places))
     mean_lengths = MEAN_LENGTHS if history and _faults_last(dataset, places) else ()
     encoder = fit_encoder(dataset, places, summaries=is_small, history=history, mean_lengths=mean_lengths)
-    return replace(encoder, faults_are_brief=history and _faults_are_brief(dataset, places))
+    faults_are_brief = history and _faults_are_brief(dataset, places)
+    return replace(encoder, faults_are_brief=faults_are_brief, guard=_guard(settings, dataset, places))
+
+
+def guarded_encoder(settings: BudgetSettings, dataset: TableDataset, places: np.ndarray) -> Encoder:
+    """The paper's methods take the columns as they are."""
+    return replace(fit_encoder(dataset, places), guard=_guard(settings, dataset, places))
+
+
+def _guard(settings: BudgetSettings, dataset: TableDataset, places: np.ndarray) -> Guard | None:
+    if not _is_regular(dataset, len(places)):
+        return None
+    return Guard.learn(dataset.rows, places[dataset.is_healthy[places]], GUARD_SHARE * settings.budget)
 
 
 def _is_regular(dataset: TableDataset, training_rows: int) -> bool:

@@ -13,12 +13,12 @@ from engine.learners import settings as common
 from engine.learners.neural_net import NeuralNet
 from engine.messages import Message
 from engine.pipelines.tables.codes import UNLABELLED
-from engine.pipelines.tables.encoder_fitting import plain_encoder
 from engine.pipelines.tables.method import TableMethod, TableTrainingSet
 from engine.progress import Progress
 from engine.tasks.network.auto.classifier import LogClassifier, with_novelty_detectors
 from engine.tasks.network.auto.settings import BudgetSettings
 from engine.tasks.network.auto.voting import Voting
+from engine.tasks.network.features import guarded_encoder
 
 NARROWEST_LAYER = 2
 # The batch grows with a long log, most of whose rows would otherwise never be seen.
@@ -99,14 +99,14 @@ PAPER_METHODS: tuple[TableMethod, ...] = (
         "ssrae",
         Message("The paper's: a stacked sparse relational autoencoder."),
         RelationSettings,
-        plain_encoder,
+        guarded_encoder,
         _fit,
     ),
     TableMethod(
         "stacked-ae",
         Message("Baseline: with neither sparsity nor relation."),
         StackedSettings,
-        plain_encoder,
+        guarded_encoder,
         _fit,
     ),
 )

@@ -28,7 +28,9 @@ def find_stretches(device: Device) -> list[Stretch]:
     is_unexplained = (departures.strength >= 1) | (device.silent_parts != NO_PART)
     most_blamed = np.zeros(len(is_unexplained), int)  # each row's counter
     most_blamed[departures.blamed_rows] = departures.blame.argmax(1)
-    parts = np.where(device.silent_parts != NO_PART, device.silent_parts, device.part_of_counters[most_blamed])
+    parts = np.where(
+        device.silent_parts != NO_PART, device.silent_parts, device.part_of_counters[most_blamed]
+    )
     stretches = []
     for runs in _together(lapses_of(device), device):
         first, last = min(_onset(device, run) for run in runs), max(run.last for run in runs)
@@ -61,7 +63,11 @@ def _onset(device: Device, run: LapsedRun) -> int:
     """A rate that is smoothed takes minutes to reach zero. Its lapse begins where it fell to half."""
     before = slice(max(0, run.first - 2 * JOINED_ROWS), run.first)
     has_fallen = device.values[before, run.counter] < device.departures.expected[before, run.counter] / 2
-    return run.first - int(np.append(has_fallen[::-1], False).argmin()) if run.lapse is Lapse.ZEROED else run.first
+    return (
+        run.first - int(np.append(has_fallen[::-1], False).argmin())
+        if run.lapse is Lapse.ZEROED
+        else run.first
+    )
 
 
 def _together(runs: list[LapsedRun], device: Device) -> list[list[LapsedRun]]:
@@ -94,7 +100,9 @@ def _true_ends(
 
     def is_far_before(ends: np.ndarray) -> np.ndarray:
         rows, counters = np.maximum(ends[:, None] - lags, 0), most_blamed[ends, None]
-        distances = np.fmax(np.abs(device.values[rows, counters] - device.departures.expected[rows, counters]), 0)
+        distances = np.fmax(
+            np.abs(device.values[rows, counters] - device.departures.expected[rows, counters]), 0
+        )
         return (2 * distances >= distances.max(1, keepdims=True)) & (distances > 0)
 
     early = (is_far_before(firsts) * lags).max(1) * (device.silent_parts[firsts] == NO_PART)

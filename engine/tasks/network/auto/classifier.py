@@ -12,7 +12,7 @@ from engine.pipelines.tables.method import TableTrainingSet
 from engine.pipelines.tables.thinning import thinned
 from engine.tasks.network.auto.novelty import NoveltyDetector, fit_novelty
 from engine.tasks.network.auto.settings import NOVELTY_SHARE
-from engine.tasks.network.auto.voting import Ensemble, Voting, vote
+from engine.tasks.network.auto.voting import Ensemble, Voting, votes
 
 # With more healthy rows than this, unlabelled ones stay out: they may hide a fault that nobody has named.
 ENOUGH_HEALTHY_ROWS = 200
@@ -40,7 +40,7 @@ class LogClassifier:
     def score(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The classes' probabilities (rows, classes) and the novelty (rows,)."""
         if self.ensembles:
-            probabilities = self.calibration(vote(self.ensembles, features, self.inputs))
+            probabilities = self.calibration(votes(self.ensembles, features, self.inputs).mean(0))
         else:
             probabilities = np.ones((len(features), 1))
         is_healthy = self.healthy[(probabilities * self.preference).argmax(1)]

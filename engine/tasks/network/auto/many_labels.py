@@ -1,40 +1,37 @@
-"""Learning from enough labels to choose between a forest, neural nets and both, on held-out blocks."""
+"""Learning from enough labels to choose among a forest, a neural net and boosting.
 
-from dataclasses import dataclass, replace
-from itertools import combinations
+Each fold grows all three, small. What they say of the held-out rows decides which of them vote, how their
+probabilities are calibrated, and where the lines between the classes lie. Only those are then grown in full.
+"""
+
+from collections.abc import Callable
 
 import numpy as np
 
+from engine.core.threads import in_parallel
 from engine.evaluation.calibration import Calibration
 from engine.evaluation.decisions import best_preference
-from engine.evaluation.splits import block_folds
+from engine.learners.boosting import grow_boosted_trees
 from engine.learners.forest import grow_forest
 from engine.learners.forest_plans import balanced_classes
 from engine.learners.neural_net import NeuralNet
-from engine.learners.sampling import balanced, with_every_class
-from engine.model.interfaces import healthy_mask
-from engine.pipelines.tables.method import TableTrainingSet
+from engine.learners.sampling import balanced
+from engine.pipelines.tables.method import HeldOutVotes, TableTrainingSet
 from engine.progress import Progress
 from engine.tasks.network.auto.settings import NOVELTY_SHARE, AutoSettings
-from engine.tasks.network.auto.voting import Ensemble, Voting, probabilities_of
+from engine.tasks.network.auto.voting import Choice, Ensemble
 from engine.tasks.network.features import LARGE_ROWS
 
-BLOCKS = 12  # long ones, so that held-out scores feel the drift that a later log will bring
-SCORED_CELLS = 2_500_000  # held-out rows times classes, on which the ensembles are weighed
+SCORED_CELLS = 2_500_000  # held-out rows times classes, on which the choice is made
 SPENT_SHARE = 0.8  # of the classes' false-alarm budget; the rest is kept for drift
-LEAST_GAIN = 0.005  # of macro-F1, for which a slower choice of ensembles is preferred
+LEAST_GAIN = 0.02  # of the held-out error, for a learner to lose its vote
 
-SMALL_NETS = 9
-SMALL_NET_FOLDS = 3  # each net is kept from one of them
-SMALL_NET_WIDTH = 64
-SMALL_NET_STEPS_DIVISOR = 8  # so that together they take about the steps that were asked for
+TREE_ROWS_A_CLASS = 2500  # more of a common class would add time, and little else
+FOLD_TREES_DIVISOR = 10
+MOST_BOOSTED_CLASSES = 20  # each has its own trees
 
-LARGE_BLOCKS = 10 * BLOCKS  # one in `BLOCKS` is held out, from all along the log
-LARGE_SCORED_ROWS = 15_000
-LARGE_NET_WIDTH = 128
-LARGE_FOREST_TREES = 16
-LARGE_FOREST_ROWS_A_CLASS = 1500
-
+SMALL_NET_WIDTH, LARGE_NET_WIDTH = 64, 128
+SMALL_NET_STEPS_DIVISOR = 8  # a small log has been learnt by then
 SMALLEST_BATCH = 128
 LARGEST_BATCH = 512
 BATCHES_AN_EPOCH = 500  # aimed at, within those sizes
@@ -45,116 +42,89 @@ LARGEST_WEIGHT_DECAY = 1e-3
 WEIGHT_DECAY_TIMES_ROWS = 3  # more rows need less
 
 
-@dataclass(frozen=True, eq=False)
-class _Candidates:
-    """Ensembles, and how they did on rows that they did not learn from."""
+def grow_ensembles(
+    labelled: TableTrainingSet,
+    settings: AutoSettings,
+    voters: tuple[int, ...] | None,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> tuple[Ensemble, ...]:
+    """The `voters`, by their index, side by side. With None they are all the candidates, as a fold needs them."""
+    features, labels = labelled.features, labelled.labels
+    sample = np.sort(balanced(labels, np.arange(len(labels)), TREE_ROWS_A_CLASS, rng))
+    # The fewer learners vote beside it, the more the forest's own scatter matters.
+    trees = max(1, settings.trees // (FOLD_TREES_DIVISOR if voters is None else len(voters)))
 
-    ensembles: tuple[Ensemble, ...]
-    probabilities: tuple[np.ndarray, ...]  # (rows, classes) from each ensemble
-    labels: np.ndarray  # of those rows
+    def forest(rng: np.random.Generator, progress: Progress) -> Ensemble:
+        plan = balanced_classes(features[sample], labels[sample], np.arange(len(sample)))
+        return (grow_forest(plan, trees, rng, progress).forest,)
+
+    def net(rng: np.random.Generator, progress: Progress) -> Ensemble:
+        return (_fit_net(labelled, settings, rng, progress),)
+
+    def boosting(rng: np.random.Generator, progress: Progress) -> Ensemble:
+        """A class weighs the square root of its size, as it does for the net, however many of its rows are used."""
+        weights = (np.sqrt(np.bincount(labels)) / np.bincount(labels[sample]))[labels[sample]]
+        return (grow_boosted_trees(features[sample], labels[sample], weights / weights.min(), rng, progress),)
+
+    growers: list[Callable[[np.random.Generator, Progress], Ensemble]] = [forest, net]
+    if len(labelled.roles) <= MOST_BOOSTED_CLASSES:
+        growers.append(boosting)
+    rngs, wanted = rng.spawn(len(growers)), voters or tuple(range(len(growers)))
+
+    def grow(index: int) -> Ensemble:
+        return growers[index](rngs[index], progress if index == wanted[0] else progress.silent())
+
+    return tuple(in_parallel(grow, wanted))
 
 
-def learn_from_many_labels(
-    labelled: TableTrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
-) -> Voting:
-    """The ensemble, or both together, with the best macro-F1 within the false-alarm budget."""
-    if len(labelled.labels) > LARGE_ROWS:
-        candidates = _for_large_log(labelled, settings, rng, progress)
-    else:
-        candidates = _for_small_log(labelled, settings, rng, progress)
-    healthy = healthy_mask(labelled.roles)
-    if len(candidates.labels) * len(healthy) > SCORED_CELLS:
-        kept = rng.permutation(len(candidates.labels))[: SCORED_CELLS // len(healthy)]
-        probabilities = tuple(of_ensemble[kept] for of_ensemble in candidates.probabilities)
-        candidates = _Candidates(candidates.ensembles, probabilities, candidates.labels[kept])
-    return _best_voting(candidates, healthy, settings, progress)
-
-
-def _best_voting(
-    candidates: _Candidates, healthy: np.ndarray, settings: AutoSettings, progress: Progress
-) -> Voting:
+def choose(held_out: HeldOutVotes, healthy: np.ndarray, settings: AutoSettings) -> Choice:
+    """The voters, and the lines that give them the best macro-F1 within the false-alarm budget."""
+    step = 1 + len(held_out.labels) * len(healthy) // SCORED_CELLS
+    votes, labels = held_out.votes[:, ::step], held_out.labels[::step]
+    voters = _helpful(votes, labels)
+    probabilities = votes[list(voters)].mean(0)
+    calibration = Calibration.fit(probabilities, labels)
     budget = (1 - NOVELTY_SHARE) * settings.budget * SPENT_SHARE
-    indices, labels = range(len(candidates.ensembles)), candidates.labels
-    best, best_score = None, 0.0
-    for size in range(1, len(indices) + 1):
-        for chosen in combinations(indices, size):
-            progress.check()
-            probabilities = np.mean([candidates.probabilities[index] for index in chosen], axis=0)
-            calibration = Calibration.fit(probabilities, labels)
-            preference, score = best_preference(
-                calibration(probabilities), labels, healthy, budget, spend=bool(settings.false_alarm_percent)
-            )
-            if best is None or score > best_score + LEAST_GAIN:
-                ensembles = tuple(candidates.ensembles[index] for index in chosen)
-                best, best_score = Voting(ensembles, calibration, preference), score
-    assert best
-    return best
+    spend = bool(settings.false_alarm_percent)
+    preference = best_preference(calibration(probabilities), labels, healthy, budget, spend=spend).weights
+    return Choice(voters, calibration, preference)
 
 
-def _for_small_log(
-    labelled: TableTrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
-) -> _Candidates:
-    """Every row is held out from some learners of each ensemble, so that none is lost to the choice between them."""
-    features, labels = labelled.features, labelled.labels
-    blocks = block_folds(labelled.groups, labels, BLOCKS)
-    forest, by_forest = grow_forest(
-        balanced_classes(features, labels, blocks), settings.trees, rng, progress.portion(0, 0.55)
-    )
-    nets, by_nets = [], np.zeros_like(by_forest)
-    for number, step in progress.portion(0.55, 1).each(range(SMALL_NETS)):
-        is_held_out = blocks % SMALL_NET_FOLDS == number % SMALL_NET_FOLDS
-        net = _fit_net(
-            labelled,
-            np.flatnonzero(with_every_class(~is_held_out, labels)),
-            rng,
-            replace(step, on_loss=None),
-            width=SMALL_NET_WIDTH,
-            steps=max(1, settings.steps // SMALL_NET_STEPS_DIVISOR),
-        )
-        nets.append(net)
-        by_nets[is_held_out] += probabilities_of(net, features[is_held_out]) * SMALL_NET_FOLDS / SMALL_NETS
-    return _Candidates(((forest,), tuple(nets)), (by_forest, by_nets), labels)
+def _helpful(votes: np.ndarray, labels: np.ndarray) -> tuple[int, ...]:
+    """All vote, unless the rest do plainly better without one. Macro-F1 would be too noisy to tell that by."""
+    truth, weights = np.eye(votes.shape[2], dtype=np.float32)[labels], np.bincount(labels)[labels] ** -0.5
 
+    def error(voters: tuple[int, ...]) -> float:
+        """The Brier score, with the classes weighed as the learners weigh them."""
+        return float(np.square(votes[list(voters)].mean(0) - truth).sum(1) @ weights)
 
-def _for_large_log(
-    labelled: TableTrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
-) -> _Candidates:
-    """One neural net on nearly all rows, and a small forest on a sample of them."""
-    features, labels = labelled.features, labelled.labels
-    blocks = block_folds(labelled.groups, labels, LARGE_BLOCKS)
-    is_trained_on = with_every_class(blocks % BLOCKS != BLOCKS // 2, labels)
-    training_rows = np.flatnonzero(is_trained_on)
-    scored_rows = rng.permutation(np.flatnonzero(~is_trained_on))[:LARGE_SCORED_ROWS]
-    net = _fit_net(
-        labelled, training_rows, rng, progress.portion(0, 0.9), width=LARGE_NET_WIDTH, steps=settings.steps
-    )
-    sample = balanced(labels, training_rows, LARGE_FOREST_ROWS_A_CLASS, rng)
-    trees = min(LARGE_FOREST_TREES, settings.trees)
-    plan = balanced_classes(features[sample], labels[sample], blocks[sample])
-    forest = grow_forest(plan, trees, rng, progress.silent()).forest
-    probabilities = tuple(probabilities_of(learner, features[scored_rows]) for learner in (net, forest))
-    return _Candidates(((net,), (forest,)), probabilities, labels[scored_rows])
+    voters = tuple(range(len(votes)))
+    while len(voters) > 1:
+        fewer = min((tuple(each for each in voters if each != left_out) for left_out in voters), key=error)
+        if error(fewer) > (1 - LEAST_GAIN) * error(voters):
+            break
+        voters = fewer
+    return voters
 
 
 def _fit_net(
-    labelled: TableTrainingSet,
-    rows: np.ndarray,
-    rng: np.random.Generator,
-    progress: Progress,
-    *,
-    width: int,
-    steps: int,
+    labelled: TableTrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
 ) -> NeuralNet:
-    """Two hidden layers, trained on these rows. A class's rows are repeated by the square root of its rarity."""
+    """Two hidden layers. A class's rows are repeated by the square root of its rarity."""
     from engine.learners.schedule import Schedule
     from engine.learners.supervised import fit_classes
 
-    counts = np.bincount(labelled.labels[rows])
+    labels, counts = labelled.labels, np.bincount(labelled.labels)
+    is_large = not labelled.encoder.adds_summaries and len(labels) > LARGE_ROWS / 2
+    width = LARGE_NET_WIDTH if is_large else SMALL_NET_WIDTH
+    steps = settings.steps if is_large else max(1, settings.steps // SMALL_NET_STEPS_DIVISOR)
     repeats = np.sqrt(counts.max() / np.maximum(counts, 1)).round().clip(1, MOST_REPEATS).astype(int)
-    batch = int(np.clip(len(rows) // BATCHES_AN_EPOCH, SMALLEST_BATCH, LARGEST_BATCH))
+    batch = int(np.clip(len(labels) // BATCHES_AN_EPOCH, SMALLEST_BATCH, LARGEST_BATCH))
     learning_rate = LARGER_BATCH_LEARNING_RATE if batch > SMALLEST_BATCH else SMALLEST_BATCH_LEARNING_RATE
-    schedule = Schedule(steps, batch, learning_rate, np.repeat(rows, repeats[labelled.labels[rows]]))
-    sizes = (labelled.features.shape[1], width, width, len(labelled.roles))
-    untrained = NeuralNet.random(sizes, "relu", "linear", rng)
-    weight_decay = min(LARGEST_WEIGHT_DECAY, WEIGHT_DECAY_TIMES_ROWS / len(rows))
-    return fit_classes(untrained, labelled.features, labelled.labels, schedule, rng, progress, weight_decay)
+    schedule = Schedule(steps, batch, learning_rate, np.repeat(np.arange(len(labels)), repeats[labels]))
+    untrained = NeuralNet.random(
+        (labelled.features.shape[1], width, width, len(labelled.roles)), "relu", "linear", rng
+    )
+    weight_decay = min(LARGEST_WEIGHT_DECAY, WEIGHT_DECAY_TIMES_ROWS / len(labels))
+    return fit_classes(untrained, labelled.features, labels, schedule, rng, progress, weight_decay)

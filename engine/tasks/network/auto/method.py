@@ -1,4 +1,4 @@
-"""The default network method: a forest and small neural nets, chosen and weighed on held-out blocks."""
+"""The default network method: a forest, a small neural net and boosting, chosen and weighed on held-out blocks."""
 
 from dataclasses import replace
 
@@ -6,17 +6,20 @@ import numpy as np
 
 from engine.learners.screening import WIDE_COLUMNS, screen_for_classes
 from engine.messages import Message
+from engine.model.interfaces import healthy_mask
 from engine.pipelines.tables.codes import UNLABELLED
-from engine.pipelines.tables.method import TableMethod, TableTrainingSet
+from engine.pipelines.tables.dataset import TableDataset
+from engine.pipelines.tables.method import HeldOutVotes, TableMethod, TableTrainingSet, Tuning
 from engine.progress import Progress
 from engine.tasks.network.auto.classifier import LogClassifier, with_novelty_detectors
 from engine.tasks.network.auto.few_labels import learn_from_few_labels
-from engine.tasks.network.auto.many_labels import learn_from_many_labels
+from engine.tasks.network.auto.many_labels import choose, grow_ensembles
 from engine.tasks.network.auto.settings import AutoSettings
-from engine.tasks.network.auto.voting import Voting
+from engine.tasks.network.auto.voting import Voting, votes
 from engine.tasks.network.features import log_encoder
 
-FEW_LABELS = 25  # in the median class; with fewer, held-out scores are too noisy to choose by
+# In the median class, and in the mean one. With fewer than both, held-out scores are too noisy to choose by.
+FEW_LABELS, FEW_LABELS_ON_AVERAGE = 25, 100
 
 
 def _fit(
@@ -39,12 +42,32 @@ def _learn_classes(
         labelled = _labelled(examples)
         inputs = screen_for_classes(labelled.features, labelled.labels)
         examples = replace(examples, features=examples.features.take(inputs, axis=1))
-    labelled = _labelled(examples)
-    if np.median(np.bincount(labelled.labels)) < FEW_LABELS:
-        voting = learn_from_few_labels(examples, settings, rng, progress)
-    else:
-        voting = learn_from_many_labels(labelled, settings, rng, progress)
-    return replace(voting, inputs=inputs)
+    if not examples.is_tuned:
+        return replace(learn_from_few_labels(examples, settings, rng, progress), inputs=inputs)
+    choice = examples.held_out and choose(examples.held_out, healthy_mask(examples.roles), settings)
+    ensembles = grow_ensembles(
+        _labelled(examples), settings, choice.voters if choice else None, rng, progress
+    )
+    if not choice:
+        return replace(Voting.unadjusted(ensembles, len(examples.roles)), inputs=inputs)
+    return Voting(ensembles, choice.calibration, choice.preference, inputs)
+
+
+def _has_many_labels(dataset: TableDataset) -> bool:
+    counts = np.bincount(dataset.targets[dataset.is_labelled])
+    return len(counts) > 1 and bool(np.median(counts) >= FEW_LABELS or counts.mean() >= FEW_LABELS_ON_AVERAGE)
+
+
+def _votes(classifier: LogClassifier, features: np.ndarray) -> np.ndarray:
+    return votes(classifier.ensembles, features, classifier.inputs)
+
+
+def _tuned(classifier: LogClassifier, held_out: HeldOutVotes, settings: AutoSettings) -> LogClassifier:
+    choice = choose(held_out, classifier.healthy, settings)
+    ensembles = tuple(classifier.ensembles[voter] for voter in choice.voters)
+    return replace(
+        classifier, ensembles=ensembles, calibration=choice.calibration, preference=choice.preference
+    )
 
 
 def _labelled(examples: TableTrainingSet) -> TableTrainingSet:
@@ -54,5 +77,10 @@ def _labelled(examples: TableTrainingSet) -> TableTrainingSet:
 
 
 AUTO = TableMethod(
-    "auto", Message("Trees or a neural net, whichever validates better."), AutoSettings, log_encoder, _fit
+    "auto",
+    Message("A forest, a neural net and boosting: those of them that validate well."),
+    AutoSettings,
+    log_encoder,
+    _fit,
+    Tuning(_has_many_labels, _votes, _tuned),
 )

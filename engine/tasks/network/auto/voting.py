@@ -6,11 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.evaluation.calibration import Calibration
+from engine.learners.boosting import BoostedTrees
 from engine.learners.forest import Forest
 from engine.learners.neural_net import NeuralNet, softmax
 
-Learner = Forest | NeuralNet
+Learner = Forest | NeuralNet | BoostedTrees
 Ensemble = tuple[Learner, ...]  # the mean of its learners is one vote
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """What held-out rows have shown."""
+
+    voters: tuple[int, ...]  # the indices of the candidates that help
+    calibration: Calibration
+    preference: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +39,7 @@ class Voting:
 
     def best_matches(self, features: np.ndarray) -> np.ndarray:
         """Each row's class code."""
-        probabilities = self.calibration(vote(self.ensembles, features, self.inputs))
+        probabilities = self.calibration(votes(self.ensembles, features, self.inputs).mean(0))
         return (probabilities * self.preference).argmax(1)
 
 
@@ -38,11 +48,12 @@ def probabilities_of(learner: Learner, features: np.ndarray) -> np.ndarray:
     return softmax(learner(features)) if isinstance(learner, NeuralNet) else learner(features)
 
 
-def vote(ensembles: Sequence[Ensemble], features: np.ndarray, inputs: np.ndarray | None) -> np.ndarray:
-    """The ensembles' mean probabilities, from the features with the indices `inputs`, or with None from all."""
+def votes(ensembles: Sequence[Ensemble], features: np.ndarray, inputs: np.ndarray | None) -> np.ndarray:
+    """(ensembles, rows, classes), from the features with the indices `inputs`, or with None from all."""
     features = features if inputs is None else features[:, inputs]
-    votes = [
-        np.mean([probabilities_of(learner, features) for learner in ensemble], axis=0)
-        for ensemble in ensembles
-    ]
-    return np.mean(votes, axis=0)
+    return np.array(
+        [
+            np.mean([probabilities_of(learner, features) for learner in ensemble], axis=0)
+            for ensemble in ensembles
+        ]
+    )

@@ -75,9 +75,7 @@ def _liveliest(device: Device, rows: np.ndarray) -> dict[int, str]:
     return {counter: device.counters[counter].column}
 
 
-def _band(
-    device: Device, counter: int, rows: np.ndarray, x: np.ndarray, is_calm: np.ndarray
-) -> Series:
+def _band(device: Device, counter: int, rows: np.ndarray, x: np.ndarray, is_calm: np.ndarray) -> Series:
     values, expected = device.values[:, counter], device.departures.expected[:, counter]
     calm = values[is_calm] - expected[is_calm]
     calm = calm[np.isfinite(calm)]

@@ -72,4 +72,6 @@ def _movements_text(incident: Incident) -> str:
     if incident.is_silence:
         return Message("fell silent")
     follows = [Message("after {device} fell silent", device=incident.follows)] if incident.follows else []
-    return facts(*follows, *(brief_text(each, incident.part) for each in incident.movements[:MOVEMENTS_IN_WORDS]))
+    return facts(
+        *follows, *(brief_text(each, incident.part) for each in incident.movements[:MOVEMENTS_IN_WORDS])
+    )
