@@ -198,5 +198,5 @@ def sound_around(logged: LoggedContact) -> Excerpt:
         raise InputError(Message("Its recording has gone, or has changed, so there is nothing to show."))
     if not logged.is_all_in_one_file:
         return sound.open()
-    margin_s = (contact.end_s - contact.start_s) / 2
-    return replace(sound, start_s=max(0, contact.start_s - margin_s), end_s=contact.end_s + margin_s).open()
+    beside_s = (contact.end_s - contact.start_s) / 2
+    return replace(sound, start_s=max(0, contact.start_s - beside_s), end_s=contact.end_s + beside_s).open()

@@ -24,7 +24,7 @@ from engine.tasks.vessel.contacts.covered import Covered
 from engine.tasks.vessel.contacts.enrolled import Enrolled
 from engine.tasks.vessel.contacts.finder import ContactFinder
 from engine.tasks.vessel.contacts.findings import contact_finding
-from engine.tasks.vessel.contacts.listening import RATES_HZ, Located
+from engine.tasks.vessel.contacts.listening import Located
 from engine.tasks.vessel.contacts.naming import Naming
 from engine.tasks.vessel.contacts.site import Site
 from engine.tasks.vessel.contacts.slices import SLICE_S, Slices, slice_frames
@@ -57,7 +57,7 @@ class _Followed:
     contact: Contact
     loudest: np.ndarray  # the samples around its closest approach so far
     loudest_from_s: float
-    source: str = field(default_factory=lambda: f"live {secrets.token_hex(8)}")  # of its line in the log
+    source: str = field(default_factory=lambda: f"live {secrets.token_hex(8)}")  # of its entry in the log
     clip: Example | None = None  # of the `loudest`, once that has been written
     written_to_s: float | None = None
     logged: LoggedContact | None = None
@@ -82,10 +82,6 @@ class LiveContacts:
         self._over: deque[_Followed] = deque(maxlen=MOST_UNSAVED)
         # The sources of logged contacts that proved to be part of another, or none.
         self._withdrawn: list[str] = []
-
-    @staticmethod
-    def suits(source: SignalSource) -> bool:
-        return RATES_HZ[0] <= source.sample_rate_hz <= RATES_HZ[1]
 
     @property
     def _now_s(self) -> float:

@@ -12,6 +12,7 @@ from engine.live.sources import SignalSource
 from engine.live.updates import Moment, Origin, Sign, Update
 from engine.live.watch import Setup
 from engine.tasks.vessel.contacts.findings import CONTACT, with_contacts
+from engine.tasks.vessel.contacts.listening import is_listenable
 from engine.watches.live_contacts import LiveContacts, Sounding
 from engine.workspace.assets.asset import Asset
 from engine.workspace.store import Store
@@ -27,7 +28,7 @@ class PassingVessels:
         self._points = {
             name: LiveContacts(store, asset, name, source, setup.channel or 0, setup.model)
             for name, setup in setups.items()
-            if LiveContacts.suits(source)
+            if is_listenable(source.sample_rate_hz)
         }
         self._sounding: dict[str, list[Sounding]] = {}  # by the point's name
 

@@ -1,8 +1,8 @@
-"""One line of the log, and how it is stored."""
+"""One entry of the log, and how it is stored."""
 
 import json
 from contextlib import suppress
-from dataclasses import astuple, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
 from datetime import datetime, timedelta
 
 from engine.condition.finding import Finding
@@ -23,7 +23,7 @@ from engine.workspace.store import Json, Store
 
 @dataclass(frozen=True, eq=False)
 class LoggedContact:
-    number: int  # of the line, which it keeps when its file is analysed again
+    number: int  # in the log, which it keeps when its file is analysed again
     located: Located
     naming: Naming  # with the name that a user has given to its stranger, if any
     stranger: int | None  # shared by all the contacts of one vessel that no model has named
@@ -102,7 +102,7 @@ def record_of(located: Located, naming: Naming, store: Store) -> str:
             "rise_db": contact.rise_db,
             "overlaps": contact.overlaps,
             "propeller": contact.propeller and [contact.propeller.shaft_hz, contact.propeller.blades],
-            "naming": [naming.name, naming.score, naming.is_background, naming.possibly, naming.runners_up],
+            "naming": asdict(naming),
         }
     )
 
@@ -139,5 +139,10 @@ def from_record(
         record["is_live"],
         tuple(Covered(*part) for part in record.get("later_parts", ())),
     )
-    name, score, is_background, possibly, runners_up = record["naming"]
-    return located, Naming(name, score, is_background, possibly, tuple(map(tuple, runners_up)))
+    return located, naming_from(record["naming"])
+
+
+def naming_from(stored: Json) -> Naming:
+    """The first logs hold a list of its fields, without their names."""
+    naming = Naming(*stored) if isinstance(stored, list) else Naming(**stored)
+    return replace(naming, runners_up=tuple((name, score) for name, score in naming.runners_up))

@@ -14,7 +14,7 @@ from engine.progress import Progress
 from engine.tasks.vessel.contacts.covered import Covered, source_of
 from engine.tasks.vessel.contacts.enrolled import Enrolled
 from engine.tasks.vessel.contacts.findings import with_contacts
-from engine.tasks.vessel.contacts.recordings import search
+from engine.tasks.vessel.contacts.recordings import survey
 from engine.tasks.vessel.task import TASK
 from engine.workspace.assets.database import looking
 from engine.workspace.contacts.entering import enter
@@ -26,7 +26,7 @@ from engine.workspace.store import Store
 if TYPE_CHECKING:
     import polars as pl
 
-SEARCHING_SHARE = 0.95  # of the progress bar
+LISTENING_SHARE = 0.95  # of the progress bar
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ def log_recordings(
     store: Store, examples: Sequence[Example], model: Model | None, progress: Progress
 ) -> Contacts:
     enrolled = Enrolled(model)
-    found = search(TASK, examples, enrolled, progress.portion(0, SEARCHING_SHARE))
+    found = survey(TASK, examples, enrolled, progress.portion(0, LISTENING_SHARE))
     digest_of = cache(quick_digest)
 
     def source_in(example: Example, channel: str) -> str:
@@ -67,7 +67,7 @@ def log_recordings(
         for piece in found.pieces
     ]
     sourced = [(source_in(each.recording, each.channel), each) for each in found.contacts]
-    logged = enter(store, sourced, covered, enrolled, progress.portion(SEARCHING_SHARE, 1))
+    logged = enter(store, sourced, covered, enrolled, progress.portion(LISTENING_SHARE, 1))
     lengths_s = {piece.example: piece.signal.end_s - piece.signal.start_s for piece in found.pieces}
     return Contacts(tuple(logged), lengths_s, tuple(found.failures), tuple(found.notes), model)
 

@@ -1,8 +1,9 @@
 """The vessels that the workspace knows by ear alone: U1, U2, …, and the names that users give them."""
 
+import json
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import islice
 
 from engine.data.examples import Example
@@ -10,14 +11,16 @@ from engine.data.names import match_key
 from engine.errors import InputError
 from engine.evaluation.verdicts import NO_SIGNAL, UNKNOWN
 from engine.messages import Message, printable
+from engine.tasks.vessel.contacts.covered import overlap
 from engine.tasks.vessel.contacts.findings import CONTACT
 from engine.tasks.vessel.contacts.likeness import Library
 from engine.tasks.vessel.contacts.listening import Located
+from engine.tasks.vessel.contacts.naming import Naming
 from engine.tasks.vessel.contacts.signature import Signature
 from engine.tasks.vessel.roster import Origin, Roster
 from engine.workspace.assets.database import Database, changing, looking
 from engine.workspace.contacts import queries
-from engine.workspace.contacts.logged import LoggedContact, stranger_name
+from engine.workspace.contacts.logged import LoggedContact, naming_from, stranger_name
 from engine.workspace.store import Store, write_entries
 
 KEPT_PASSAGES = 4  # the longest of each stranger are those that new contacts are compared with
@@ -99,10 +102,10 @@ def give_name(store: Store, logged: LoggedContact, name: str) -> int:
 
 def _as_spelt_before(database: Database, name: str) -> str:
     """So that "kestrel" and "Kestrel" are one vessel in the log, as they are in a model."""
-    query = """SELECT given_name FROM strangers WHERE given_name IS NOT NULL
-        UNION SELECT json_extract(record, '$.naming[0]') FROM contacts"""
-    names = (each for (each,) in database.sql.execute(query) if each)
-    return next((each for each in names if match_key(each) == match_key(name)), name)
+    given = database.sql.execute("SELECT given_name FROM strangers").fetchall()
+    namings = database.sql.execute("SELECT json_extract(record, '$.naming') FROM contacts").fetchall()
+    names = [*(each for (each,) in given), *(naming_from(json.loads(each)).name for (each,) in namings)]
+    return next((each for each in names if each and match_key(each) == match_key(name)), name)
 
 
 def _take_name_back(database: Database, stranger: int, *, is_simulated: bool) -> None:
@@ -118,12 +121,8 @@ def _take_name_back(database: Database, stranger: int, *, is_simulated: bool) ->
         for each in queries.selected(database, "WHERE is_simulated = ? AND stranger IS NULL", [is_simulated])
         if match_key(each.name) == match_key(given) and (library.margins(each.contact.signature) > 0).any()
     ]
-    database.sql.executemany(
-        """UPDATE contacts SET stranger = ?,
-            record = json_set(record, '$.naming[0]', NULL, '$.naming[2]', json('false'))
-        WHERE number = ?""",
-        [(stranger, each.number) for each in passages],
-    )
+    for each in passages:
+        _reassign(database, each, stranger, replace(each.naming, name=None, is_background=False))
     database.sql.execute(f"UPDATE strangers SET given_name = NULL {where}", values)
 
 
@@ -140,7 +139,7 @@ def _is_of(passage: Located, origin: Origin | None) -> bool:
     if not (origin and passage.sound and origin.digest == passage.sound_digest):
         return False
     one, other = origin.example().stated_span_s, passage.sound.stated_span_s
-    return bool(one and other and one[0] < other[1] and other[0] < one[1])
+    return bool(one and other and overlap(one, other))
 
 
 def sounds_at_hand(store: Store, logged: LoggedContact) -> list[Example]:
@@ -170,13 +169,17 @@ def set_apart(store: Store, logged: LoggedContact) -> str:
 
 def _set_apart(database: Database, logged: LoggedContact) -> int:
     stranger = new_stranger(database, is_simulated=logged.is_simulated)
-    database.sql.execute(
-        """UPDATE contacts SET stranger = ?,
-            record = json_set(record, '$.naming', json('[null, 0, false, null, []]'), '$.is_set_apart', json('true'))
-        WHERE number = ?""",
-        [stranger, logged.number],
-    )
+    _reassign(database, logged, stranger, Naming())
+    mark = "UPDATE contacts SET record = json_set(record, '$.is_set_apart', json('true')) WHERE number = ?"
+    database.sql.execute(mark, [logged.number])
     return stranger
+
+
+def _reassign(database: Database, logged: LoggedContact, stranger: int, naming: Naming) -> None:
+    update = (
+        "UPDATE contacts SET stranger = ?, record = json_set(record, '$.naming', json(?)) WHERE number = ?"
+    )
+    database.sql.execute(update, [stranger, json.dumps(asdict(naming)), logged.number])
 
 
 def set_wanted(store: Store, name: str, *, is_wanted: bool) -> None:

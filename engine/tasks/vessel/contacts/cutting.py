@@ -10,6 +10,7 @@ from engine.tasks.vessel.contacts.contact import Contact
 from engine.tasks.vessel.contacts.overlaps import SAME_PATTERN, heard_throughout, parts_of
 from engine.tasks.vessel.contacts.persistence import zone_levels_db
 from engine.tasks.vessel.contacts.signature import Signature
+from engine.tasks.vessel.contacts.site import STEADY_SHARE
 from engine.tasks.vessel.contacts.slices import SLICE_S, Slices
 from engine.tasks.vessel.contacts.stretches import Heard, Stretch
 
@@ -19,12 +20,8 @@ FEWEST_SLICES = 2  # that speak for a vessel
 AMBIENT_SIDE_SLICES = 5  # so many on one side of a passage show what is not the vessel's
 AMBIENT_LINE_SLICES = 90  # and so many on either side show the faint lines that it does not drown
 DOUBTED_SLICES = 15  # the mean of fewer is more noise than lines, and so is shrunk
-FADE_SHARE = (
-    0.5  # of the time for which a vessel was heard, for which it may fade and still be the same contact
-)
-STEADY_SHARE = (
-    0.7  # a passage that takes so much of the site's memory has itself made the lines that seem steady
-)
+# A vessel may fade for this share of the time for which it was heard, and still be the same contact.
+FADE_SHARE = 0.5
 
 
 def contacts_in(heard: Heard, settled: int = 0) -> list[Contact]:
@@ -107,6 +104,7 @@ def _contacts_of(heard: Heard, event: Stretch, ambient: Slices) -> Iterator[Cont
 
 def _signature(heard: Heard, part: Stretch, ambient: Slices) -> Signature:
     slices, site = heard.slices[part.rows], heard.site
+    # A passage that fills so much of the site's memory has itself made the lines that seem steady.
     is_all_there_was = len(part) >= STEADY_SHARE * site.remembered_slices
     return Signature.of(
         slices,

@@ -14,7 +14,7 @@ from engine.tasks.vessel.auto.fusion import Fusion
 from engine.tasks.vessel.auto.passage import Passage
 from engine.tasks.vessel.contacts.likeness import Library
 from engine.tasks.vessel.contacts.naming import Match
-from engine.tasks.vessel.contacts.signature import LINE_HZ, Signature
+from engine.tasks.vessel.contacts.signature import SIGNATURE_HZ, Signature
 from engine.tasks.vessel.contacts.slices import BAND_HZ
 from engine.tasks.vessel.features import LOWEST_HZ, MEL_BANDS, USABLE_SHARE
 from engine.tasks.vessel.hum import is_mains
@@ -59,7 +59,7 @@ def _signature_of(passage: Passage, fusion: Fusion, band_hz: float) -> Signature
     lines_db = passage.lines * ~fusion.site_lines
     edges_hz = mel_edges_hz(LOWEST_HZ, band_hz, MEL_BANDS)
     return Signature(
-        np.pad(lines_db, (0, len(LINE_HZ) - len(lines_db))) * ~is_mains(LINE_HZ),
+        np.pad(lines_db, (0, len(SIGNATURE_HZ) - len(lines_db))) * ~is_mains(SIGNATURE_HZ),
         np.interp(BAND_HZ, (edges_hz[:-1] + edges_hz[1:]) / 2, passage.timbre),
         (USABLE_SHARE * band_hz >= BAND_HZ).astype(np.float32),
     )

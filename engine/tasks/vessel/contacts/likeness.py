@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.learners.geometry import unit_rows
-from engine.tasks.vessel.contacts.signature import LINE_HZ, Signature
-from engine.tasks.vessel.contacts.slices import BAND_HZ
+from engine.tasks.vessel.contacts.signature import SIGNATURE_HZ, Signature
+from engine.tasks.vessel.contacts.slices import BAND_HZ, HUMP_BANDS
 
 LINES_WEIGHT, HUMPS_WEIGHT, DISTANCE_WEIGHT = 32.0, 5.0, 3.0
 NEEDED = 1.5
@@ -21,11 +21,9 @@ POSSIBLE_MARGIN = -2.0  # a match that falls short by less is offered as "possib
 SPEEDS = np.linspace(-0.12, 0.12, 241)
 SPEED_COSTS = np.minimum(2 * np.abs(SPEEDS), 0.1)  # of the lines' cosine
 NARROW_BINS = 15  # what is wider is mostly echoes, which change as the vessel moves, and counts half
-EVENED_BINS = (
-    101  # lines are scaled to their neighbours', so that the lowest, which are tallest, do not decide
-)
+# Lines are scaled to their neighbours', so that the lowest, which are tallest, do not decide.
+EVENED_BINS = 101
 QUIETEST_DB = 0.7
-HUMP_BANDS = 9
 
 
 class Library:
@@ -43,7 +41,9 @@ class Library:
         """For each that it holds. Above 0 it is taken for the same vessel. `crowd` counts those to choose from."""
         if not self._signatures:
             return np.empty(0)
-        at_speeds = np.interp(LINE_HZ / (1 + SPEEDS[:, None]), LINE_HZ, _evened_lines(signature), 0, 0)
+        at_speeds = np.interp(
+            SIGNATURE_HZ / (1 + SPEEDS[:, None]), SIGNATURE_HZ, _evened_lines(signature), 0, 0
+        )
         cosines = unit_rows(at_speeds.astype(np.float32)) @ np.array(self._lines).T
         humps, distance_db = _compare_timbre(signature, self._signatures)
         return (
@@ -69,7 +69,9 @@ def _evened_lines(signature: Signature) -> np.ndarray:
     lines_db = signature.lines_db
     lines_db = (2 * lines_db - _running_mean(lines_db, NARROW_BINS)) * (lines_db != 0)
     evened = lines_db / np.sqrt(_running_mean(np.square(lines_db), EVENED_BINS) + QUIETEST_DB**2)
-    return unit_rows((evened * np.interp(LINE_HZ, BAND_HZ, signature.audibility))[None])[0].astype(np.float32)
+    return unit_rows((evened * np.interp(SIGNATURE_HZ, BAND_HZ, signature.audibility))[None])[0].astype(
+        np.float32
+    )
 
 
 def _compare_timbre(signature: Signature, others: Sequence[Signature]) -> tuple[np.ndarray, np.ndarray]:
@@ -93,6 +95,6 @@ def _compare_timbre(signature: Signature, others: Sequence[Signature]) -> tuple[
 
 def _running_mean(values: np.ndarray, width: int) -> np.ndarray:
     """Along the last axis, over an odd `width`."""
-    margins = [(0, 0)] * (values.ndim - 1) + [(width // 2 + 1, width // 2)]
-    sums = np.pad(values, margins, mode="symmetric").cumsum(axis=-1, dtype=float)
+    padding = [(0, 0)] * (values.ndim - 1) + [(width // 2 + 1, width // 2)]
+    sums = np.pad(values, padding, mode="symmetric").cumsum(axis=-1, dtype=float)
     return (sums[..., width:] - sums[..., :-width]) / width

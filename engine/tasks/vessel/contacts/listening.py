@@ -27,7 +27,7 @@ from engine.tasks.vessel.propeller import propeller_in
 BLOCK_FRAMES = 1 << 20  # are read and sliced in one go
 REVIEWED_SLICES = 900  # half an hour. The site is learnt so far ahead, and contacts are sought in such steps.
 SHORTEST_S = 3 * SLICE_S
-RATES_HZ = (2.5 * NARROWEST_BAND_HZ, 2_000_000)
+SLOWEST_RATE_HZ, FASTEST_RATE_HZ = 2.5 * NARROWEST_BAND_HZ, 2_000_000
 REMEMBERED_RESULTS = 32
 
 
@@ -61,20 +61,23 @@ _latest: OrderedDict[object, Listened] = OrderedDict()
 _latest_lock = threading.Lock()
 
 
+def is_listenable(sample_rate_hz: float) -> bool:
+    return SLOWEST_RATE_HZ <= sample_rate_hz <= FASTEST_RATE_HZ
+
+
 def require_listenable(piece: Piece) -> None:
-    rate_hz, (slowest_hz, fastest_hz) = piece.signal.sample_rate_hz, RATES_HZ
-    if not slowest_hz <= rate_hz <= fastest_hz:
+    if not is_listenable(rate_hz := piece.signal.sample_rate_hz):
         reason = Message(
             "Contacts are sought at sample rates from {slowest} to {fastest} Hz, and this is {rate} Hz.",
-            slowest=number_text(slowest_hz),
-            fastest=number_text(fastest_hz),
+            slowest=number_text(SLOWEST_RATE_HZ),
+            fastest=number_text(FASTEST_RATE_HZ),
             rate=number_text(rate_hz),
         )
         raise InputError(reason, piece.example.path)
 
 
 def listen(tapes: Sequence[Tape], known_lines: np.ndarray | None, progress: Progress) -> Listened:
-    """The `tapes` are of one site, in order. The last results are remembered, since several pages ask for them."""
+    """The `tapes` are of one hydrophone, in order. The last results are kept, since several pages ask for them."""
     pieces = [piece for tape in tapes for piece in tape.pieces]
     revisions = [Revision.of(piece.example.path) for piece in pieces]
     key = (

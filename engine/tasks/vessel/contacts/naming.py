@@ -30,14 +30,20 @@ class Naming:
     @classmethod
     def of(cls, matches: Iterable[Match]) -> "Naming":
         """A vessel that matches outranks background that matches better, so that nothing hides it."""
+
+        def rank(match: Match) -> tuple[bool, float]:
+            is_matching_vessel = match.margin > 0 and not match.is_background
+            return is_matching_vessel, match.margin
+
         best_by_name: dict[str, Match] = {}
-        for match in sorted(matches, key=lambda each: (each.margin <= 0 or each.is_background, -each.margin)):
+        for match in sorted(matches, key=rank, reverse=True):
             best_by_name.setdefault(match.name, match)
         ranked = list(best_by_name.values())
         if not ranked:
             return cls()
         best, is_named = ranked[0], ranked[0].margin > 0
-        others = [(each.name, score_of(each.margin)) for each in ranked[is_named:] if not each.is_background]
+        rest = ranked[1:] if is_named else ranked
+        others = [(each.name, score_of(each.margin)) for each in rest if not each.is_background]
         return cls(
             best.name if is_named else None,
             score_of(best.margin),

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.tasks.vessel.contacts.site import Site
-from engine.tasks.vessel.contacts.slices import BAND_HZ, BEAT_HZ, LINE_HZ, Slices
+from engine.tasks.vessel.contacts.slices import BAND_HZ, BEAT_HZ, HUMP_BANDS, LINE_HZ, Slices
 from engine.tasks.vessel.features import LOWEST_HZ, USUAL_BAND_HZ
 from engine.tasks.vessel.measurements import CAVITATION_HZ, FLOOR_BINS, SLOWEST_SURE_BEAT_HZ
 
@@ -24,13 +24,11 @@ AMBIENT_SLICES = 45  # the ambient level is the median of so many
 RISE_DB = 3.0  # above it, a band holds a passing sound
 # The correlation that is evidence, in deviations of what noise gives.
 NEEDED_IF_PASSING, NEEDED_IF_STEADY = 3.0, 9.0
-COUNTED_ZONES = (
-    3  # the strongest. All of them would add up faint likenesses, such as those of a recorder's filter.
-)
+# Only the strongest count. All of them would add up faint likenesses, such as those of a recorder's filter.
+COUNTED_ZONES = 3
 
 # The deviation of a slice's noise: that of three overlapping periodograms for lines, and of one for beats.
 LINE_NOISE_DB, BEAT_NOISE_DB = 2.8, 5.6
-HUMP_BANDS = 9  # a hump in the timbre is narrower than so many bands
 HUMP_NOISE_DB = 0.5
 NOISE_FACTOR = 1.56  # the taper makes neighbouring bins alike, and a median varies more than a mean
 

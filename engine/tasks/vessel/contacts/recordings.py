@@ -11,20 +11,21 @@ from engine.model.task import Task
 from engine.pipelines.pipeline import Failure
 from engine.pipelines.recordings.sensors import open_sensors
 from engine.progress import Progress
+from engine.tasks.vessel.contacts.covered import overlap
 from engine.tasks.vessel.contacts.enrolled import Enrolled
 from engine.tasks.vessel.contacts.likeness import Library
 from engine.tasks.vessel.contacts.listening import SHORTEST_S, Listened, Located, listen, require_listenable
 from engine.tasks.vessel.contacts.signature import Signature
 from engine.tasks.vessel.contacts.site import Site
 from engine.tasks.vessel.contacts.slices import SLICE_S, Slices
-from engine.tasks.vessel.contacts.tapes import Piece, Tape, tapes_by_site
+from engine.tasks.vessel.contacts.tapes import Piece, Tape, tapes_by_hydrophone
 
 LONGEST_SOUGHT_S = 120
 SAME_TIME_SHARE = 0.5  # of the shorter of two contacts on two channels
 
 
 @dataclass
-class Search:
+class Survey:
     """What was found, and where it was sought."""
 
     contacts: list[Located] = field(default_factory=list)  # in the order of the files, and then of time
@@ -33,29 +34,29 @@ class Search:
     notes: list[str] = field(default_factory=list)
 
 
-def search(task: Task, examples: Sequence[Example], enrolled: Enrolled, progress: Progress) -> Search:
+def survey(task: Task, examples: Sequence[Example], enrolled: Enrolled, progress: Progress) -> Survey:
     """A file that cannot be read does not stop the rest."""
-    found, examples = Search(), list(dict.fromkeys(examples))
+    found, examples = Survey(), list(dict.fromkeys(examples))
     for example in examples:
         progress.check()
         try:
             found.pieces += _pieces_of(task, example)
         except InputError as error:
             found.failures.append(Failure(example, error.about(example.path)))
-    sites = tapes_by_site(found.pieces)
+    hydrophones = tapes_by_hydrophone(found.pieces)
 
     def listen_at(tapes: list[Tape]) -> tuple[list[Tape], Listened | InputError]:
         try:
             return tapes, listen(
-                tapes, enrolled.site_lines, progress if len(sites) == 1 else progress.silent()
+                tapes, enrolled.site_lines, progress if len(hydrophones) == 1 else progress.silent()
             )
         except InputError as error:
             return tapes, error
 
-    while sites:
+    while hydrophones:
         again: list[Piece] = []
-        for done, (tapes, listened) in enumerate(in_parallel(listen_at, sites), 1):
-            progress.update(done / len(sites))
+        for done, (tapes, listened) in enumerate(in_parallel(listen_at, hydrophones), 1):
+            progress.update(done / len(hydrophones))
             pieces = [piece for tape in tapes for piece in tape.pieces]
             if isinstance(listened, Listened):
                 found.contacts += listened.contacts
@@ -65,7 +66,7 @@ def search(task: Task, examples: Sequence[Example], enrolled: Enrolled, progress
             found.failures += [Failure(piece.example, listened) for piece in broken]
             found.pieces = [piece for piece in found.pieces if piece not in broken]
             again += [piece for piece in pieces if piece not in broken]
-        sites = tapes_by_site(again)
+        hydrophones = tapes_by_hydrophone(again)
     found.failures = list({failure.source: failure for failure in found.failures}.values())
     places = {(example.path, example.stated_span_s): place for place, example in enumerate(examples)}
     found.contacts = sorted(
@@ -149,7 +150,7 @@ def _once_each(contacts: Sequence[Located]) -> list[Located]:
 
 def _is_the_same(shorter: Located, longer: Located) -> bool:
     one, other = shorter.contact, longer.contact
-    shared_s = min(one.end_s, other.end_s) - max(one.start_s, other.start_s)
+    shared_s = overlap((one.start_s, one.end_s), (other.start_s, other.end_s))
     if shorter.channel == longer.channel or shared_s < SAME_TIME_SHARE * (one.end_s - one.start_s):
         return False
     return bool(Library([other.signature]).margins(one.signature)[0] > 0)

@@ -26,6 +26,7 @@ LINE_HZ = line_frequencies_hz(USUAL_BAND_HZ - LOWEST_HZ)
 BEAT_HZ = np.arange(DEMON_TOP_HZ * SLICE_S) / SLICE_S
 BAND_EDGES_HZ = mel_edges_hz(LOWEST_HZ, USUAL_BAND_HZ, MEL_BANDS)
 BAND_HZ = (BAND_EDGES_HZ[:-1] + BAND_EDGES_HZ[1:]) / 2
+HUMP_BANDS = 9  # a hump in the timbre is narrower than so many bands
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,11 @@
-"""Some minutes of slices, with the evidence of vessels in them, and what can be asked of any stretch of them."""
+"""Stretches of slices: their pattern, their level, and how alike two of them are."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.dsp.spectrum import decibels
+from engine.tasks.vessel.contacts.covered import overlap
 from engine.tasks.vessel.contacts.persistence import patterns_of, persistence, strength, zone_levels_db
 from engine.tasks.vessel.contacts.site import Site
 from engine.tasks.vessel.contacts.slices import Slices
@@ -27,11 +28,13 @@ class Stretch:
         return self.stop - self.first
 
     def shared_with(self, other: "Stretch") -> int:
-        """How many slices both have. It is negative by the length of any gap between them."""
-        return min(self.stop, other.stop) - max(self.first, other.first)
+        """How many slices both have."""
+        return int(overlap((self.first, self.stop), (other.first, other.stop)))
 
 
 class Heard:
+    """Some minutes of slices, each with its pattern of lines and beats, and its strength as evidence of a vessel."""
+
     def __init__(self, slices: Slices, site: Site) -> None:
         self.slices, self.site = slices, site
         self.patterns = patterns_of(slices, site)
@@ -47,7 +50,8 @@ class Heard:
     def pattern(self, stretch: Stretch) -> tuple[np.ndarray, float]:
         """The mean, and its power without the noise, which is the product of the even and the odd slices' means."""
         patterns = self.patterns[stretch.rows]
-        even, odd = patterns[::2].mean(axis=0), patterns[len(patterns) > 1 :: 2].mean(axis=0)
+        even = patterns[::2].mean(axis=0)
+        odd = patterns[1::2].mean(axis=0) if len(patterns) > 1 else even
         return (even + odd) / 2, max(1.0, float(even @ odd))
 
     def correlation(self, one: Stretch, other: Stretch) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -39,7 +39,7 @@ class Piece:
         return position_of(self.clock + timedelta(seconds=self.signal.start_s)) if self.clock else 0.0
 
     @property
-    def site(self) -> tuple[object, ...]:
+    def hydrophone(self) -> tuple[object, ...]:
         """Equal for the pieces from one hydrophone. Files without a time, or with a label, may be from anywhere."""
         example = self.example
         if self.clock is None or (example.label and not example.asset):
@@ -74,9 +74,9 @@ class Tape:
             signal, count = self.pieces[index].signal, min(stop, self._starts[index + 1]) - start
             first = signal.start + start - self._starts[index]
             samples = signal.channel.read(first, first + count)
-            parts += [samples, np.full(count - len(samples), np.nan, np.float32)][
-                : 1 + (len(samples) < count)
-            ]
+            parts.append(samples)
+            if len(samples) < count:
+                parts.append(np.full(count - len(samples), np.nan, np.float32))
             start += count
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
@@ -104,12 +104,12 @@ class Tape:
         )
 
 
-def tapes_by_site(pieces: Iterable[Piece]) -> list[list[Tape]]:
+def tapes_by_hydrophone(pieces: Iterable[Piece]) -> list[list[Tape]]:
     """For each hydrophone, its tapes in order of time."""
-    by_site: dict[tuple[object, ...], list[Piece]] = {}
+    by_hydrophone: dict[tuple[object, ...], list[Piece]] = {}
     for piece in pieces:
-        by_site.setdefault(piece.site, []).append(piece)
-    in_order = (sorted(each, key=lambda piece: piece.begins_at_s) for each in by_site.values())
+        by_hydrophone.setdefault(piece.hydrophone, []).append(piece)
+    in_order = (sorted(each, key=lambda piece: piece.begins_at_s) for each in by_hydrophone.values())
     return [_joined(of_one) for each in in_order for of_one in _by_recorder(each)]
 
 
@@ -128,9 +128,10 @@ def _gap_s(earlier: Piece, later: Piece) -> float:
 
 
 def _joined(pieces: Sequence[Piece]) -> list[Tape]:
-    def is_break(earlier: Piece, later: Piece) -> bool:
-        return not -LONGEST_OVERLAP_S <= _gap_s(earlier, later) <= LONGEST_GAP_S
-
-    numbers = accumulate(map(is_break, pieces, pieces[1:]), initial=0)
-    runs = groupby(zip(numbers, pieces, strict=True), key=lambda pair: pair[0])
-    return [Tape(tuple(piece for _, piece in run)) for _, run in runs]
+    runs: list[list[Piece]] = []
+    for piece in pieces:
+        if runs and -LONGEST_OVERLAP_S <= _gap_s(runs[-1][-1], piece) <= LONGEST_GAP_S:
+            runs[-1].append(piece)
+        else:
+            runs.append([piece])
+    return [Tape(tuple(run)) for run in runs]

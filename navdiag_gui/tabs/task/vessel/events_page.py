@@ -157,10 +157,12 @@ class EventsPage(QWidget):
         if listing.grid != self.listing.figure():
             self.listing.show_figure(listing.grid)
         numbers = [each.number for each in listing.found.contacts]
-        line = numbers.index(self.current.number) if self.current and self.current.number in numbers else 0
-        if numbers and table.currentIndex().row() != line:
-            table.selectRow(line)
-        self._select(line)
+        position = (
+            numbers.index(self.current.number) if self.current and self.current.number in numbers else 0
+        )
+        if numbers and table.currentIndex().row() != position:
+            table.selectRow(position)
+        self._select(position)
         self._show_notes()
 
     def _show_notes(self) -> None:
@@ -180,9 +182,9 @@ class EventsPage(QWidget):
 
     # One contact
 
-    def _select(self, line: int) -> None:
+    def _select(self, position: int) -> None:
         contacts, before = self.controller.listing.found.contacts, self.current
-        logged = self.current = contacts[line] if line < len(contacts) else None
+        logged = self.current = contacts[position] if position < len(contacts) else None
         self.commands.offer(logged)
         self._answer()
         if (
