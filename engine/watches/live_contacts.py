@@ -31,7 +31,7 @@ from engine.tasks.vessel.contacts.slices import SLICE_S, Slices, slice_frames
 from engine.tasks.vessel.measurements import DEMON_SPAN_S
 from engine.tasks.vessel.propeller import propeller_in
 from engine.workspace.assets.asset import Asset
-from engine.workspace.contacts.entering import enter
+from engine.workspace.contacts.entering import enter, withdraw
 from engine.workspace.contacts.logged import LoggedContact
 from engine.workspace.disk_budget import RECORDINGS
 from engine.workspace.store import Store
@@ -128,8 +128,7 @@ class LiveContacts:
     def save(self, ring: Ring) -> None:
         """Raises `InputError` if the workspace cannot be written. Nothing is lost if it is called again."""
         if self._withdrawn:
-            covered = [Covered(source, -np.inf, np.inf) for source in self._withdrawn]
-            enter(self._store, [], covered, self._enrolled, Progress())
+            withdraw(self._store, self._withdrawn)
             self._withdrawn = []
         while self._over:
             self._log(self._over[0], ring)

@@ -12,7 +12,7 @@ from engine.tasks.vessel.contacts.listening import Located
 from engine.tasks.vessel.contacts.naming import Match, Naming
 from engine.workspace.assets.database import Database, changing
 from engine.workspace.contacts import queries
-from engine.workspace.contacts.earlier import EarlierLine, line_of, lines_in
+from engine.workspace.contacts.earlier import EarlierEntry, entries_in, entry_of, parts_of
 from engine.workspace.contacts.logged import LoggedContact, record_of
 from engine.workspace.contacts.strangers import Strangers
 from engine.workspace.store import Store
@@ -27,41 +27,55 @@ def enter(
 ) -> list[LoggedContact]:
     """The contacts, each with its source, replace what the log held of the `covered` stretches.
 
-    One that was there already keeps its line and its stranger. If that line runs on into files that were not
+    One that was there already keeps its entry and its stranger. If that entry runs on into sound that was not
     listened to this time, it keeps its times too.
     """
     by_model = [enrolled.matches(each.contact.signature, each.sound) for (_, each), _ in progress.each(found)]
-    sources = {stretch.source for stretch in covered}
-
-    def is_replaced(line: EarlierLine) -> bool:
-        return all(part.source in sources for part in line.parts)
-
     with changing(store) as database:
-        earlier = lines_in(database, covered)
+        earlier = entries_in(database, covered)
         kinds = {located.recording.simulated for _, located in found}
-        without = [line.number for line in earlier]
+        without = [entry.number for entry in earlier]
         strangers = {kind: Strangers(database, without, is_simulated=kind) for kind in kinds}
         entered = []
         for (source, located), matches in zip(found, by_model, strict=True):
             progress.check()
             kept_source, kept, known = source, located, matches
-            if line := line_of(source, located, earlier):
-                earlier.remove(line)
-                (before,) = queries.with_numbers(database, [line.number])
-                if not is_replaced(line):
-                    kept_source, kept = line.parts[0].source, before.located
-                if enrolled.model is None and not line.is_named:
+            if entry := entry_of(parts_of(source, located), earlier):
+                earlier.remove(entry)
+                (before,) = queries.with_numbers(database, [entry.number])
+                if not entry.lies_within(covered):
+                    kept_source, kept = entry.parts[0].source, before.located
+                if enrolled.model is None and not entry.is_named:
                     known = before.naming.as_matches()  # what a model once said still stands
-            naming, stranger = _identify(kept, known, strangers[located.recording.simulated], line)
-            entered.append((_write(database, kept_source, kept, naming, stranger, line), located))
-        gone = [(line.number,) for line in earlier if is_replaced(line)]
-        database.sql.executemany("DELETE FROM contacts WHERE number = ?", gone)
+            naming, stranger = _identify(kept, known, strangers[located.recording.simulated], entry)
+            entered.append((_write(database, kept_source, kept, naming, stranger, entry), located))
+        _drop(database, earlier, found, covered)
         logged = queries.with_numbers(database, [number for number, _ in entered])
     return [replace(each, located=located) for each, (_, located) in zip(logged, entered, strict=True)]
 
 
+def withdraw(store: Store, sources: Sequence[str]) -> None:
+    """Take out live contacts that proved to be part of another, or none."""
+    with changing(store) as database:
+        database.sql.executemany("DELETE FROM contacts WHERE source = ?", [(each,) for each in sources])
+
+
+def _drop(
+    database: Database,
+    not_found: Sequence[EarlierEntry],
+    found: Sequence[tuple[str, Located]],
+    covered: Sequence[Covered],
+) -> None:
+    """What a user has worked on goes only if it is now part of another contact."""
+    heard = [part for source, located in found for part in parts_of(source, located)]
+    for entry in not_found:
+        is_merged = any(entry.shared_s(part) for part in heard)
+        if entry.lies_within(covered) and (is_merged or not entry.is_worked_on):
+            database.sql.execute("DELETE FROM contacts WHERE number = ?", [entry.number])
+
+
 def _identify(
-    located: Located, by_model: Sequence[Match], strangers: Strangers, line: EarlierLine | None
+    located: Located, by_model: Sequence[Match], strangers: Strangers, entry: EarlierEntry | None
 ) -> tuple[Naming, int | None]:
     """What a model calls it, and its stranger's number if it has one."""
     signature, given = located.contact.signature, strangers.given_names
@@ -71,11 +85,11 @@ def _identify(
         for number, margin in margins.items()
         if number in given
     ]
-    naming = Naming() if line and line.is_set_apart else Naming.of([*by_model, *by_users])
+    naming = Naming() if entry and entry.is_set_apart else Naming.of([*by_model, *by_users])
     is_by_model = any(match.name == naming.name and match.margin > 0 for match in by_model)
     # A live contact is logged while it lasts, and may prove to be an earlier vessel once more of it is heard.
-    stranger = line.stranger if line else None
-    is_settled = line and stranger and (line.is_set_apart or stranger in given or not located.is_live)
+    stranger = entry.stranger if entry else None
+    is_settled = entry and stranger and (entry.is_set_apart or stranger in given or not located.is_live)
     if not is_settled:
         alike = [
             number for number, margin in margins.items() if margin > 0 and given.get(number) == naming.name
@@ -98,13 +112,13 @@ def _write(
     located: Located,
     naming: Naming,
     stranger: int | None,
-    line: EarlierLine | None,
+    entry: EarlierEntry | None,
 ) -> int:
     contact, clock = located.contact, located.clock
     cursor = database.sql.execute(
         "INSERT OR REPLACE INTO contacts VALUES (?, ?, ?, ?, ?, ?, ?, json_set(?, '$.is_set_apart', ?), ?)",
         [
-            line and line.number,
+            entry and entry.number,
             source,
             contact.start_s,
             contact.end_s,
@@ -112,7 +126,7 @@ def _write(
             located.recording.simulated,
             stranger,
             record_of(located, naming, database.store),
-            bool(line and line.is_set_apart),
+            bool(entry and entry.is_set_apart),
             contact.signature.to_bytes(),
         ],
     )

@@ -104,3 +104,16 @@ def test_a_vessel_that_was_called_background_by_mistake_is_taken_out_of_it(tmp_p
     model = named("U1", "background")
     (shorter,) = api.events("vessel", [replace(api.examples("vessel", path)[0], start_s=22)]).contacts
     assert named(shorter, "Rowan", model).classes == ("Rowan",)
+
+
+def part_of(path, start_s, end_s):
+    return [replace(api.examples("vessel", path)[0], start_s=start_s, end_s=end_s)]
+
+
+@pytest.mark.parametrize("span_s", [(0, 14), (0, 32), (24, 36), (44, 100), (60, 100)])
+def test_analysing_part_of_a_file_neither_deletes_nor_shortens_a_contact(tmp_path, span_s):
+    path = write_watch(tmp_path / "a.wav", [("Rowan", 30), ("Oak", 130)], 160)
+    api.name_contact(api.events("vessel", path).contacts[0], "Kestrel")
+    before = api.contacts().table().select("contact", "name", "start_s", "end_s")
+    api.events("vessel", part_of(path, *span_s))
+    assert api.contacts().table().select(before.columns).equals(before)
