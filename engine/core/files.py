@@ -123,6 +123,12 @@ def _bytes_before(path: Path, end: int) -> bytes:
         return file.read(end - start)
 
 
+def tail_digest(path: Path, end: int) -> str:
+    """Of the last bytes before the offset `end`. It stays the same when the file grows beyond that."""
+    with reading_file(path, _A_FILE):
+        return hashlib.sha256(_bytes_before(path, end)).hexdigest()[:DIGEST_LENGTH]
+
+
 def quick_digest(path: Path) -> str:
     """Identifies an input by the size, start, middle and end of its files, so that gigabytes cost no time.
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import TYPE_CHECKING
 
 from engine.condition.assessment import Assessment
@@ -19,6 +18,7 @@ from engine.tasks.vessel.task import TASK
 from engine.workspace.assets.database import looking
 from engine.workspace.contacts.entering import enter
 from engine.workspace.contacts.export import contacts_table
+from engine.workspace.contacts.growing import follow_grown_files
 from engine.workspace.contacts.logged import LoggedContact
 from engine.workspace.contacts.queries import with_numbers
 from engine.workspace.store import Store
@@ -57,10 +57,11 @@ def log_recordings(
 ) -> Contacts:
     enrolled = Enrolled(model)
     found = survey(TASK, examples, enrolled, progress.portion(0, LISTENING_SHARE))
-    digest_of = cache(quick_digest)
+    digests = {path: quick_digest(path) for path in {piece.example.path for piece in found.pieces}}
+    follow_grown_files(store, digests)
 
     def source_in(example: Example, channel: str) -> str:
-        return source_of(digest_of(example.path), channel)
+        return source_of(digests[example.path], channel)
 
     covered = [
         Covered(source_in(piece.example, piece.signal.channel.name), piece.signal.start_s, piece.signal.end_s)

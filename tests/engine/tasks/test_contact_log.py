@@ -117,3 +117,15 @@ def test_analysing_part_of_a_file_neither_deletes_nor_shortens_a_contact(tmp_pat
     before = api.contacts().table().select("contact", "name", "start_s", "end_s")
     api.events("vessel", part_of(path, *span_s))
     assert api.contacts().table().select(before.columns).equals(before)
+
+
+def test_a_file_that_has_grown_keeps_its_contacts_and_one_written_anew_adds_its_own(tmp_path):
+    samples, path = watch([("Rowan", 30), ("Oak", 130)], 160), tmp_path / "a.wav"
+    for seconds in (60, 130, 160):
+        soundfile.write(path, samples[: seconds * RATE_HZ], RATE_HZ)
+        api.events("vessel", path)
+    assert logged_names() == ["U1", "U2"]
+    assert all(each.sound_at_hand() for each in api.contacts().contacts)
+    assert api.get_contact("U2").contact.end_s > 140
+    api.events("vessel", write_watch(path, [("Elm", 30)], 200, seed=1))
+    assert logged_names() == ["U1", "U2", "U3"]
