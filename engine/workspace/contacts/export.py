@@ -176,8 +176,12 @@ def write_raven(contacts: Sequence[LoggedContact], lengths_s: Mapping[Example, f
     lines: list[Sequence[object]] = [(*RAVEN_HEADER, "Begin File", "File Offset (s)")]
     for number, logged in enumerate(contacts, 1):
         recording, contact, channel = logged.located.recording, logged.contact, logged.located.channel
-        offset_s = offsets_s.get(recording.path.resolve(), 0.0)
-        times = (f"{offset_s + time_s:.3f}" for time_s in (contact.start_s, contact.end_s))
+        file, end_s = recording.path.resolve(), contact.end_s
+        if file in by_file and (later := logged.located.later_parts):
+            end_s = by_file[file] + sum(
+                part.end_s for part in later
+            )  # Raven leaves out the gaps between files
+        times = (f"{offsets_s.get(file, 0.0) + time_s:.3f}" for time_s in (contact.start_s, end_s))
         where = (
             number,
             "Spectrogram 1",

@@ -34,7 +34,7 @@ class Contacts:
     """What passed in some recordings."""
 
     contacts: tuple[LoggedContact, ...]  # in the order of the files, and then of time
-    recordings: dict[Example, float]  # those that were listened to, in order, each with its length in seconds
+    recordings: dict[Example, float]  # those listened to, in order, each with its whole file's seconds
     failures: tuple[Failure[Example], ...] = ()
     notes: tuple[str, ...] = ()  # on what could not be heard, and on what was discounted
     model: Model | None = None
@@ -69,7 +69,9 @@ def log_recordings(
     ]
     sourced = [(source_in(each.recording, each.channel), each) for each in found.contacts]
     logged = enter(store, sourced, covered, enrolled, progress.portion(LISTENING_SHARE, 1))
-    lengths_s = {piece.example: piece.signal.end_s - piece.signal.start_s for piece in found.pieces}
+    lengths_s = {
+        each.example: each.signal.channel.frames / each.signal.sample_rate_hz for each in found.pieces
+    }
     return Contacts(tuple(logged), lengths_s, tuple(found.failures), tuple(found.notes), model)
 
 
