@@ -102,8 +102,15 @@ def demon(signal: Excerpt, end_s: float) -> Demon | None:
     )
 
 
+def frames_for_propeller(start: int, stop: int) -> tuple[int, int]:
+    """These, or the `MOST_SAMPLES` in their middle."""
+    start += max(0, stop - start - MOST_SAMPLES) // 2
+    return start, min(stop, start + MOST_SAMPLES)
+
+
 def propeller_in(samples: np.ndarray, sample_rate_hz: float) -> Propeller | None:
     """None unless one shaft rate and one blade count, and no other, explain the lines."""
+    samples = samples[slice(*frames_for_propeller(0, len(samples)))]
     duration_s = len(samples) / sample_rate_hz
     if duration_s < SHORTEST_S or not np.isfinite(samples).all() or not samples.any():
         return None

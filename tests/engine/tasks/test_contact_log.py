@@ -6,6 +6,7 @@ import pytest
 import soundfile
 
 from engine import api
+from engine.tasks.vessel import propeller
 from tests.simulated_sea import RATE_HZ, watch, write_watch
 
 
@@ -129,3 +130,33 @@ def test_a_file_that_has_grown_keeps_its_contacts_and_one_written_anew_adds_its_
     assert api.get_contact("U2").contact.end_s > 140
     api.events("vessel", write_watch(path, [("Elm", 30)], 200, seed=1))
     assert logged_names() == ["U1", "U2", "U3"]
+
+
+def raven_spans(data, path):
+    api.export_events("vessel", data, path)
+    return [tuple(map(float, row.split("\t")[3:5])) for row in path.read_text().splitlines()[1:]]
+
+
+def test_ravens_times_run_through_whole_files_and_leave_out_the_gaps(tmp_path):
+    first, second = (write_watch(tmp_path / f"{boat}.wav", [(boat, 30)], 100) for boat in ("Oak", "Elm"))
+    _, later = raven_spans([*part_of(first, 0, 60), *api.examples("vessel", second)], tmp_path / "a.txt")
+    assert later == pytest.approx((110, 150), abs=7)
+
+    first, second = write_halves(tmp_path, "quay", "Oak")
+    joined = raven_spans([first, second], tmp_path / "b.txt")
+    after_a_gap = second.rename(second.with_name("quay_20270104_120109.wav"))
+    assert raven_spans([first, after_a_gap], tmp_path / "c.txt") == joined
+
+
+def test_the_propeller_is_sought_in_a_bounded_number_of_samples(tmp_path, monkeypatch):
+    lengths, envelope_of = [], propeller.cavitation_envelope
+
+    def measured(samples, rate_hz):
+        lengths.append(len(samples))
+        return envelope_of(samples, rate_hz)
+
+    monkeypatch.setattr(propeller, "MOST_SAMPLES", 10 * RATE_HZ)
+    monkeypatch.setattr(propeller, "cavitation_envelope", measured)
+    api.events("vessel", write_watch(tmp_path / "a.wav", [("Oak", 30)], 60))
+    propeller.propeller_in(watch([("Oak", 30)], 60), RATE_HZ)  # as a watch calls it
+    assert lengths == [10 * RATE_HZ] * 2

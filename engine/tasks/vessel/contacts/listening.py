@@ -22,7 +22,7 @@ from engine.tasks.vessel.contacts.site import Site
 from engine.tasks.vessel.contacts.slices import SLICE_S, Slices, slice_frames
 from engine.tasks.vessel.contacts.tapes import Piece, Tape
 from engine.tasks.vessel.features import NARROWEST_BAND_HZ
-from engine.tasks.vessel.propeller import propeller_in
+from engine.tasks.vessel.propeller import frames_for_propeller, propeller_in
 
 BLOCK_FRAMES = 1 << 20  # are read and sliced in one go
 REVIEWED_SLICES = 900  # half an hour. The site is learnt so far ahead, and contacts are sought in such steps.
@@ -154,7 +154,8 @@ def _located(tape: Tape, contact: Contact) -> Located:
 
     loudest = [frame_at(time_s) for time_s in contact.loudest_s]
     with np.errstate(all="ignore"):
-        contact = replace(contact, propeller=propeller_in(tape.read(*loudest), tape.sample_rate_hz))
+        samples = tape.read(*frames_for_propeller(*loudest))
+        contact = replace(contact, propeller=propeller_in(samples, tape.sample_rate_hz))
     (first, _), (last, ends_at_s) = (
         tape.place_of(frame_at(contact.start_s)),
         tape.place_of(frame_at(contact.end_s) - 1),
