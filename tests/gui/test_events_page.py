@@ -3,7 +3,7 @@ import shutil
 import polars as pl
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QDialog, QLabel
 
 from engine import api
 from engine.workspace.label_files import read_track
@@ -118,3 +118,12 @@ def test_the_matches_follow_a_view_that_leaves_the_opened_contact(user, long_fil
     signal.waveform.show_span(130, 170)
     user.wait()
     assert "1. Alder" in str(signal.measurements.figures)
+
+
+def test_listening_to_a_recording_that_has_gone_says_so(user, long_file):
+    api.events("vessel", long_file)
+    long_file.unlink()
+    tab = user.window.show_tab("vessel")
+    user.press("The log of contacts")
+    user.press("Listen", within=tab.page("events"))
+    assert any("nothing to play" in each.text() for each in tab.findChildren(QLabel) if each.isVisible())

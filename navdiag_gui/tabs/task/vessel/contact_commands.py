@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from engine.controllers.contacts import ContactsController
 from engine.controllers.job import Job, JobKind, OpaqueJob
+from engine.errors import InputError
 from engine.live.playback import listen
 from engine.messages import Message, sentences
 from engine.model.model import Model
@@ -93,8 +94,11 @@ class ContactCommands(QWidget):
         logged = self._logged
 
         def play(_: Progress) -> None:
-            if logged and (sound := logged.sound_at_hand()):
-                signal = sound.open()
-                listen(signal.channel, signal.sample_rate_hz, signal.start, signal.stop)
+            if (sound := logged and logged.sound_at_hand()) is None:
+                raise InputError(
+                    Message("Its recording has gone, or has changed, so there is nothing to play.")
+                )
+            signal = sound.open()
+            listen(signal.channel, signal.sample_rate_hz, signal.start, signal.stop)
 
         self._signals.job_wanted.emit(Job(play, kind=JobKind.SAVING))
