@@ -201,17 +201,17 @@ def found_sounds_summary(found: "Sequence[tuple[LoggedContact, float]]") -> Summ
     )
 
 
-def alarm_on(name: str, is_wanted: bool = True, *, workspace: Workspace = None) -> None:
+def alarm_on(name: "str | LoggedContact", is_wanted: bool = True, *, workspace: Workspace = None) -> None:
     """A contact with this vessel is then an `alert`, and else a `watch`.
 
     Args:
-        name: A vessel's, or a stranger's such as "U3".
+        name: A vessel's, or a stranger's such as "U3" or "U3 (simulated)". A contact stands for its vessel.
         is_wanted: False takes it off the list.
         workspace: Its folder or its `Store`. The default is the user's own.
     """
-    from engine.workspace.contacts import strangers
+    from engine.workspace.contacts import wanted
 
-    strangers.set_wanted(store_of(workspace), name, is_wanted=is_wanted)
+    wanted.set_wanted(store_of(workspace), name, is_wanted=is_wanted)
 
 
 def vessels_to_alarm_on(*, workspace: Workspace = None) -> list[str]:
@@ -220,6 +220,6 @@ def vessels_to_alarm_on(*, workspace: Workspace = None) -> list[str]:
     Args:
         workspace: Its folder or its `Store`. The default is the user's own.
     """
-    from engine.workspace.contacts import queries
+    from engine.workspace.contacts import wanted
 
-    return queries.wanted_names(store_of(workspace))
+    return wanted.wanted_names(store_of(workspace))

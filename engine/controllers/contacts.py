@@ -127,7 +127,7 @@ class ContactsController:
 
     def alarm_on(self, logged: LoggedContact, is_wanted: bool) -> Job[None]:
         store = self._store
-        return Job(lambda _: api.alarm_on(logged.name, is_wanted, workspace=store), kind=JobKind.SAVING)
+        return Job(lambda _: api.alarm_on(logged, is_wanted, workspace=store), kind=JobKind.SAVING)
 
     def export(self, path: Path) -> OpaqueJob:
         return self._write(path, api.write_events)

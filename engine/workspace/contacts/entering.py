@@ -7,12 +7,12 @@ from engine.figures.calendar import position_of
 from engine.progress import Progress
 from engine.tasks.vessel.contacts.covered import Covered
 from engine.tasks.vessel.contacts.enrolled import Enrolled
-from engine.tasks.vessel.contacts.likeness import score_of
 from engine.tasks.vessel.contacts.listening import Located
-from engine.tasks.vessel.contacts.naming import Match, Naming
+from engine.tasks.vessel.contacts.naming import Naming
 from engine.workspace.assets.database import Database, changing
 from engine.workspace.contacts import queries
 from engine.workspace.contacts.earlier import EarlierEntry, entries_in, entry_of, parts_of
+from engine.workspace.contacts.identifying import identify
 from engine.workspace.contacts.logged import LoggedContact, record_of
 from engine.workspace.contacts.strangers import Strangers
 from engine.workspace.store import Store
@@ -47,7 +47,12 @@ def enter(
                     kept_source, kept = entry.parts[0].source, before.located
                 if enrolled.model is None and not entry.is_named:
                     known = before.naming.as_matches()  # what a model once said still stands
-            naming, stranger = _identify(kept, known, strangers[located.recording.simulated], entry)
+            of_its_kind = strangers[located.recording.simulated]
+            naming, stranger = identify(kept, known, of_its_kind, entry)
+            if naming.name is None and stranger is None:
+                stranger = of_its_kind.new_number()
+            if stranger:
+                of_its_kind.remember(stranger, kept.contact.signature)
             entered.append((_write(database, kept_source, kept, naming, stranger, entry), located))
         _drop(database, earlier, found, covered)
         logged = queries.with_numbers(database, [number for number, _ in entered])
@@ -72,38 +77,6 @@ def _drop(
         is_merged = any(entry.shared_s(part) for part in heard)
         if entry.lies_within(covered) and (is_merged or not entry.is_worked_on):
             database.sql.execute("DELETE FROM contacts WHERE number = ?", [entry.number])
-
-
-def _identify(
-    located: Located, by_model: Sequence[Match], strangers: Strangers, entry: EarlierEntry | None
-) -> tuple[Naming, int | None]:
-    """What a model calls it, and its stranger's number if it has one."""
-    signature, given = located.contact.signature, strangers.given_names
-    margins = strangers.margins(signature)
-    by_users = [
-        Match(given[number], margin, queries.means_background(given[number]))
-        for number, margin in margins.items()
-        if number in given
-    ]
-    naming = Naming() if entry and entry.is_set_apart else Naming.of([*by_model, *by_users])
-    is_by_model = any(match.name == naming.name and match.margin > 0 for match in by_model)
-    # A live contact is logged while it lasts, and may prove to be an earlier vessel once more of it is heard.
-    stranger = entry.stranger if entry else None
-    is_settled = entry and stranger and (entry.is_set_apart or stranger in given or not located.is_live)
-    if not is_settled:
-        alike = [
-            number for number, margin in margins.items() if margin > 0 and given.get(number) == naming.name
-        ]
-        own = None if stranger in margins else stranger
-        stranger = None if is_by_model else (alike[-1] if alike else own or strangers.new_number())
-    if stranger is None:
-        return naming, None
-    strangers.remember(stranger, signature)
-    if is_by_model:
-        return naming, stranger
-    # A name that a user gave stays with the stranger, so that it can be changed or forgotten.
-    score = score_of(margins[stranger]) if stranger in margins else min(naming.score, score_of(0))
-    return replace(naming, name=None, is_background=False, score=score), stranger
 
 
 def _write(

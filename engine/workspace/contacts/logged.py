@@ -27,7 +27,7 @@ class LoggedContact:
     located: Located
     naming: Naming  # with the name that a user has given to its stranger, if any
     stranger: int | None  # shared by all the contacts of one vessel that no model has named
-    is_listed: bool = False  # its name is on the list to alarm on
+    is_listed: bool = False  # its name, or its stranger's number, is on the list to alarm on
     is_wanted: bool = False  # that, or the name of another vessel that it matches too
 
     @property

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from engine.data.names import match_key
 from engine.errors import InputError
@@ -11,24 +10,20 @@ from engine.messages import Message
 from engine.model.interfaces import HEALTHY
 from engine.model.roles import suggest_role
 from engine.tasks.vessel.contacts.likeness import Library, score_of
+from engine.tasks.vessel.contacts.listening import Located
 from engine.tasks.vessel.contacts.naming import Naming
 from engine.tasks.vessel.contacts.signature import Signature
 from engine.tasks.vessel.task import TASK
 from engine.workspace.assets.database import Database, looking
 from engine.workspace.contacts.logged import LoggedContact, from_record
+from engine.workspace.contacts.wanted import Wanted
 from engine.workspace.store import Store
 
-WANTED = "vessels to alarm on"  # the section of their names, each under its `match_key`
 COMPARED_AT_ONCE = 2000  # signatures
 
 
 def means_background(name: str) -> bool:
     return suggest_role(TASK, name) == HEALTHY
-
-
-def wanted_names(store: Store) -> list[str]:
-    """Of the vessels to alarm on."""
-    return list(store.section(WANTED).values())
 
 
 def with_numbers(database: Database, numbers: Sequence[int]) -> list[LoggedContact]:
@@ -70,8 +65,7 @@ def of_stranger(database: Database, logged: LoggedContact) -> list[LoggedContact
 
 
 def selected(database: Database, clause: str, values: Sequence[object]) -> list[LoggedContact]:
-    sql = database.sql
-    wanted = {key for (key,) in sql.execute("SELECT key FROM entries WHERE shelf = ?", [WANTED])}
+    sql, wanted = database.sql, Wanted(database)
     query = f"""SELECT number, start_s, end_s, is_simulated, stranger, record, signature, given_name
         FROM contacts LEFT JOIN strangers USING (is_simulated, stranger) {clause}"""
     contacts = []
@@ -79,14 +73,21 @@ def selected(database: Database, clause: str, values: Sequence[object]) -> list[
         located, naming = from_record(
             record, (start_s, end_s), signature, database.store, is_simulated=bool(simulated)
         )
-        logged = LoggedContact(number, located, _with_given_name(naming, given), stranger)
-        is_listed = match_key(logged.name) in wanted
-        is_wanted = is_listed or not wanted.isdisjoint(map(match_key, logged.naming.also_matched))
-        contacts.append(replace(logged, is_listed=is_listed, is_wanted=is_wanted))
+        contacts.append(as_logged(number, located, with_given_name(naming, given), stranger, wanted))
     return contacts
 
 
-def _with_given_name(naming: Naming, given: str | None) -> Naming:
+def as_logged(
+    number: int, located: Located, naming: Naming, stranger: int | None, wanted: Wanted
+) -> LoggedContact:
+    """A stranger that is on the list stays on it, whatever a model comes to call it."""
+    is_by_number = wanted.has_stranger(stranger, is_simulated=located.recording.simulated)
+    is_listed = (wanted.has(naming.name) or is_by_number) and not naming.is_background
+    is_wanted = is_listed or any(map(wanted.has, naming.also_matched))
+    return LoggedContact(number, located, naming, stranger, is_listed, is_wanted)
+
+
+def with_given_name(naming: Naming, given: str | None) -> Naming:
     """What a user has said outranks a model."""
     if given is None:
         return naming

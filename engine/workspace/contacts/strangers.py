@@ -1,7 +1,6 @@
 """The vessels that the workspace knows by ear alone: U1, U2, …, and the names that users give them."""
 
 import json
-import re
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from itertools import islice
@@ -21,11 +20,11 @@ from engine.tasks.vessel.roster import Origin, Roster
 from engine.workspace.assets.database import Database, changing, looking
 from engine.workspace.contacts import queries
 from engine.workspace.contacts.logged import LoggedContact, naming_from, stranger_name
-from engine.workspace.store import Store, write_entries
+from engine.workspace.contacts.wanted import STRANGER, Wanted, listed_as
+from engine.workspace.store import Store
 
 KEPT_PASSAGES = 4  # the longest of each stranger are those that new contacts are compared with
 LONGEST_NAME = 100
-_STRANGERS_NAME = re.compile(r"u ?\d+")
 
 
 class Strangers:
@@ -46,13 +45,18 @@ class Strangers:
             )""",
             [is_simulated, str(list(without)), KEPT_PASSAGES],
         ).fetchall()
+        self._wanted = Wanted(database)
         self._owners = [stranger for stranger, _ in rows]
         self._library = Library([Signature.from_bytes(stored) for _, stored in rows])
 
     def margins(self, signature: Signature) -> dict[int, float]:
-        """Of each stranger's best passage, by its number."""
+        """Of each stranger's best passage, by its number. The best stranger comes last."""
         margins = self._library.margins(signature, crowd=len(set(self._owners))).tolist()
         return dict(sorted(zip(self._owners, margins, strict=True), key=lambda pair: pair[1]))
+
+    def is_listed(self, stranger: int) -> bool:
+        """Whether its number is on the list to alarm on."""
+        return self._wanted.has_stranger(stranger, is_simulated=self._is_simulated)
 
     def remember(self, stranger: int, signature: Signature) -> None:
         if self._owners.count(stranger) < 2 * KEPT_PASSAGES:
@@ -76,7 +80,7 @@ def checked_name(name: str) -> str:
     name = " ".join(printable(name).split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise InputError(Message("A vessel's name must have 1 to {most} characters.", most=LONGEST_NAME))
-    if _STRANGERS_NAME.fullmatch(match_key(name)) or match_key(name) in map(
+    if STRANGER.fullmatch(match_key(name)) or match_key(name) in map(
         match_key, (UNKNOWN, NO_SIGNAL, CONTACT)
     ):
         raise InputError(
@@ -93,10 +97,13 @@ def give_name(store: Store, logged: LoggedContact, name: str) -> int:
         name = _as_spelt_before(database, name)
         update = "UPDATE strangers SET given_name = ? WHERE is_simulated = ? AND stranger = ?"
         database.sql.execute(update, [name, logged.is_simulated, stranger])
-        if logged.is_listed and logged.stranger and not queries.means_background(name):
-            # An earlier name stays on the list, since it may be another vessel's.
-            entries = {match_key(stranger_name(stranger)): None, match_key(name): name}
-            write_entries(database.sql, queries.WANTED, entries)
+        wanted, number = Wanted(database), listed_as(stranger, is_simulated=logged.is_simulated)
+        was_listed = wanted.has(number) or (logged.stranger and logged.is_listed)
+        if was_listed and queries.means_background(name):
+            wanted.add(number)  # it raises nothing, and is there if this name proves a mistake
+        elif was_listed:
+            wanted.remove(number)  # an earlier name stays on the list, since it may be another vessel's
+            wanted.add(name)
         return len(queries.of_stranger(database, logged))
 
 
@@ -152,11 +159,14 @@ def sounds_at_hand(store: Store, logged: LoggedContact) -> list[Example]:
 
 
 def forget_name(store: Store, name: str) -> int:
-    """The strangers that were given it have their numbers again. Returns how many there were."""
+    """The strangers that were given it have their numbers again, on the list to alarm on too. Returns how many."""
     with changing(store) as database:
         query = "SELECT is_simulated, stranger, given_name FROM strangers WHERE given_name IS NOT NULL"
         rows = [row for row in database.sql.execute(query) if match_key(row[-1]) == match_key(name)]
+        wanted = Wanted(database)
         for is_simulated, stranger, _ in rows:
+            if wanted.has(name):
+                wanted.add(listed_as(stranger, is_simulated=bool(is_simulated)))
             _take_name_back(database, stranger, is_simulated=bool(is_simulated))
     return len(rows)
 
@@ -180,10 +190,3 @@ def _reassign(database: Database, logged: LoggedContact, stranger: int, naming: 
         "UPDATE contacts SET stranger = ?, record = json_set(record, '$.naming', json(?)) WHERE number = ?"
     )
     database.sql.execute(update, [stranger, json.dumps(asdict(naming)), logged.number])
-
-
-def set_wanted(store: Store, name: str, *, is_wanted: bool) -> None:
-    """Put a vessel, or a stranger such as U3, on the list to alarm on, or take it off."""
-    if not (name := " ".join(printable(name).split())):
-        raise InputError(Message("Type a name first."))
-    store.put(queries.WANTED, {match_key(name): name if is_wanted else None})

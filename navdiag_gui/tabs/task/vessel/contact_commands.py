@@ -94,7 +94,7 @@ class ContactCommands(QWidget):
         logged = self._logged
 
         def play(_: Progress) -> None:
-            if (sound := logged and logged.sound_at_hand()) is None:
+            if logged is None or (sound := logged.sound_at_hand()) is None:
                 raise InputError(
                     Message("Its recording has gone, or has changed, so there is nothing to play.")
                 )

@@ -1,0 +1,46 @@
+"""A vessel stays on the list to alarm on, whatever it comes to be called."""
+
+from dataclasses import replace
+
+import pytest
+
+from engine import api
+from tests.simulated_sea import write_watch
+
+
+@pytest.fixture
+def oak(tmp_path):
+    """A recording of a stranger, U1, which is on the list."""
+    path = write_watch(tmp_path / "a.wav", [("Oak", 30)], 60)
+    api.events("vessel", path)
+    api.alarm_on("u 1")
+    return path
+
+
+def logged():
+    return api.contacts().table().select("name", "state").rows()
+
+
+def test_it_stays_when_it_is_named_taken_for_background_and_forgotten(oak):
+    for name, state in (("Kestrel", "alert"), ("background", "good"), ("Merlin", "alert")):
+        api.name_contact("U1", name)
+        assert logged() == [(name, state)]
+    api.forget_name("Merlin")
+    assert logged() == [("U1", "alert")]
+
+
+def test_it_stays_when_a_model_names_it_and_one_tick_takes_it_off(oak, trained):
+    later = write_watch(oak.with_name("b.wav"), [("Oak", 30)], 60, seed=1)
+    found = api.events("vessel", [oak, later], trained("vessel"))
+    assert logged() == [("Oak", "alert")] * 2
+    api.alarm_on(found.contacts[1], False)
+    assert (logged(), api.vessels_to_alarm_on()) == ([("Oak", "watch")] * 2, [])
+
+
+def test_a_simulated_stranger_has_its_own_place_on_it(oak):
+    (example,) = api.examples("vessel", write_watch(oak.with_name("b.wav"), [("Elm", 30)], 60))
+    (simulated,) = api.events("vessel", [replace(example, simulated=True)]).contacts
+    assert logged() == [("U1", "watch"), ("U1", "alert")]
+    api.alarm_on(simulated)
+    api.alarm_on("U1", False)
+    assert (logged(), api.vessels_to_alarm_on()) == ([("U1", "alert"), ("U1", "watch")], ["U1 (simulated)"])
