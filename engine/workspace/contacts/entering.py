@@ -36,27 +36,35 @@ def enter(
         kinds = {located.recording.simulated for _, located in found}
         without = [entry.number for entry in earlier]
         strangers = {kind: Strangers(database, without, is_simulated=kind) for kind in kinds}
-        entered = []
-        for (source, located), matches in zip(found, by_model, strict=True):
+        entries = [_taken_from(earlier, source, located) for source, located in found]
+        numbers: dict[int, int] = {}  # in the log, by the place in `found`
+        # Those that were there come first, so that new contacts are compared with them, however early they are.
+        for place in sorted(range(len(found)), key=lambda place: entries[place] is None):
             progress.check()
-            kept_source, kept, known = source, located, matches
-            if entry := entry_of(parts_of(source, located), earlier):
-                earlier.remove(entry)
+            (source, located), matches, entry = found[place], by_model[place], entries[place]
+            if entry:
                 (before,) = queries.with_numbers(database, [entry.number])
                 if not entry.lies_within(covered):
-                    kept_source, kept = entry.parts[0].source, before.located
+                    source, located = entry.parts[0].source, before.located
                 if enrolled.model is None and not entry.is_named:
-                    known = before.naming.as_matches()  # what a model once said still stands
-            of_its_kind = strangers[located.recording.simulated]
-            naming, stranger = identify(kept, known, of_its_kind, entry)
+                    matches = before.naming.as_matches()  # what a model once said still stands
+            of_its_kind = strangers[found[place][1].recording.simulated]
+            naming, stranger = identify(located, matches, of_its_kind, entry)
             if naming.name is None and stranger is None:
                 stranger = of_its_kind.new_number()
             if stranger:
-                of_its_kind.remember(stranger, kept.contact.signature)
-            entered.append((_write(database, kept_source, kept, naming, stranger, entry), located))
+                of_its_kind.remember(stranger, located.contact.signature)
+            numbers[place] = _write(database, source, located, naming, stranger, entry)
         _drop(database, earlier, found, covered)
-        logged = queries.with_numbers(database, [number for number, _ in entered])
-    return [replace(each, located=located) for each, (_, located) in zip(logged, entered, strict=True)]
+        logged = queries.with_numbers(database, [numbers[place] for place in range(len(found))])
+    return [replace(each, located=located) for each, (_, located) in zip(logged, found, strict=True)]
+
+
+def _taken_from(earlier: list[EarlierEntry], source: str, located: Located) -> EarlierEntry | None:
+    """The passage's own entry, which no other contact can then have."""
+    if entry := entry_of(parts_of(source, located), earlier):
+        earlier.remove(entry)
+    return entry
 
 
 def withdraw(store: Store, sources: Sequence[str]) -> None:

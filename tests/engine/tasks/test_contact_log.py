@@ -160,3 +160,10 @@ def test_the_propeller_is_sought_in_a_bounded_number_of_samples(tmp_path, monkey
     api.events("vessel", write_watch(tmp_path / "a.wav", [("Oak", 30)], 60))
     propeller.propeller_in(watch([("Oak", 30)], 60), RATE_HZ)  # as a watch calls it
     assert lengths == [10 * RATE_HZ] * 2
+
+
+def test_an_earlier_passage_that_arrives_later_is_known_when_the_folder_is_analysed_again(tmp_path):
+    second = write_watch(tmp_path / "b.wav", [("Rowan", 30)], 60)
+    api.name_contact(api.events("vessel", second).contacts[0], "Kestrel")
+    api.events("vessel", [write_watch(tmp_path / "a.wav", [("Rowan", 30)], 60, seed=1), second])
+    assert logged_names() == ["Kestrel", "Kestrel"]
