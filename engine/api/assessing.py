@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from engine.api.assets import Workspace, store_of
 from engine.api.reporting import check_export, refuse_replaced
 from engine.api.sources import Data, examples, input_paths
 from engine.condition.history import USUAL_BASELINE_COUNT, BaselineChoice
@@ -48,6 +49,7 @@ def assess(
     journal: str | Path | None = None,
     on_result: Callable[[Assessed | Failure], None] | None = None,
     strict: bool = True,
+    workspace: Workspace = None,
     progress: Progress | None = None,
     **choices: Any,
 ) -> Assessments:
@@ -64,6 +66,7 @@ def assess(
         journal: For recordings, a folder in which results are kept as they come, so that an interrupted call resumes.
         on_result: Is called with each source's `Assessed` or `Failure`, as it comes, before histories are judged.
         strict: Whether to raise `InputError` if no source at all could be assessed.
+        workspace: For vessels, the one whose list to alarm on applies. The default is the user's own.
         progress: Follows the work, and can cancel it.
         choices: How to read the data; see `engine.api`.
     """
@@ -79,7 +82,12 @@ def assess(
     else:
         arriving = pipeline.assess_each(model, sources, checked, progress)
     results = []
-    for result in arriving:
+    for arrived in arriving:
+        result = (
+            _with_alerts(task, arrived, model, workspace, progress)
+            if isinstance(arrived, Assessed)
+            else arrived
+        )
         results.append(result)
         if on_result:
             on_result(result)
@@ -96,6 +104,7 @@ def assess_one(
     model: Model | None = None,
     *,
     limits: Limits | None = None,
+    workspace: Workspace = None,
     progress: Progress | None = None,
 ) -> Assessed:
     """The condition of one recording or table, with all its figures.
@@ -105,10 +114,23 @@ def assess_one(
         source: One of those that `examples` gives.
         model: If it is given, its verdicts are added to the findings.
         limits: As `user_limits` takes them.
+        workspace: For vessels, the one whose list to alarm on applies. The default is the user's own.
         progress: Follows the work, and can cancel it.
     """
     require_model_of(task, model)
-    return get_pipeline(task).assess(model, source, user_limits(task, limits), progress or Progress())
+    progress = progress or Progress()
+    assessed = get_pipeline(task).assess(model, source, user_limits(task, limits), progress)
+    return _with_alerts(task, assessed, model, workspace, progress)
+
+
+def _with_alerts(
+    task: str, assessed: Assessed, model: Model | None, workspace: Workspace, progress: Progress
+) -> Assessed:
+    if not get_pipeline(task).task.has_contacts:
+        return assessed
+    from engine.workspace.contacts.assessing import with_alerts  # it loads the vessel task
+
+    return with_alerts(store_of(workspace), assessed, model, progress.silent())
 
 
 def require_model_of(task: str, model: Model | None) -> None:
@@ -148,6 +170,7 @@ def export_assessments(
     limits: Limits | None = None,
     baseline: int = USUAL_BASELINE_COUNT,
     report_path: str | Path | None = None,
+    workspace: Workspace = None,
     progress: Progress | None = None,
     **choices: Any,
 ) -> Assessments:
@@ -161,6 +184,7 @@ def export_assessments(
         limits: As `user_limits` takes them.
         baseline: As `assess` takes it.
         report_path: A .pdf or .html file that gets a report too.
+        workspace: For vessels, the one whose list to alarm on applies. The default is the user's own.
         progress: Follows the work, and can cancel it.
         choices: How to read the data; see `engine.api`.
     """
@@ -170,7 +194,13 @@ def export_assessments(
     sources = examples(task, data, **choices)
     check_export(Path(out), OutputKind.ASSESSMENTS, report_path, input_paths(data, sources))
     assessments = assess(
-        task, sources, model, limits=limits, baseline=baseline, progress=progress.portion(0, share)
+        task,
+        sources,
+        model,
+        limits=limits,
+        baseline=baseline,
+        workspace=workspace,
+        progress=progress.portion(0, share),
     )
     write_table(assessments.table(), Path(out))
     if report_path:

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Exit
 
 from engine.cli import options
+from engine.cli.asset_options import Workspace
 from engine.cli.limits import LimitTexts, limits_from
 from engine.cli.options import Choices, Report, TaskName, argument, option, with_choices
 from engine.cli.terminal import print_summary, progress_bar, say, tell_error, tell_notes
@@ -29,6 +30,7 @@ def assess(
         ),
     ] = 12,
     report: Report = None,
+    workspace: Workspace = None,
 ) -> None:
     from engine import api
 
@@ -43,6 +45,7 @@ def assess(
             limits=limits,
             baseline=baseline,
             report_path=report,
+            workspace=workspace,
             progress=progress,
             **choices,
         )

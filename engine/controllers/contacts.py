@@ -123,11 +123,17 @@ class ContactsController:
 
     def set_apart(self, logged: LoggedContact) -> Job[str]:
         store = self._store
-        return Job(lambda _: api.set_apart(logged, workspace=store), kind=JobKind.SAVING)
+        return Job(lambda _: api.set_apart(logged, workspace=store), self._judge_anew, kind=JobKind.SAVING)
 
     def alarm_on(self, logged: LoggedContact, is_wanted: bool) -> Job[None]:
         store = self._store
-        return Job(lambda _: api.alarm_on(logged, is_wanted, workspace=store), kind=JobKind.SAVING)
+        return Job(
+            lambda _: api.alarm_on(logged, is_wanted, workspace=store), self._judge_anew, kind=JobKind.SAVING
+        )
+
+    def _judge_anew(self, _: object) -> None:
+        """The recordings' own states follow the list to alarm on."""
+        self.vessels.judge_anew()
 
     def export(self, path: Path) -> OpaqueJob:
         return self._write(path, api.write_events)

@@ -73,10 +73,14 @@ class RecordingController(RecordingLists):
     def _forget_conditions(self) -> None:
         self.conditions.keep_only([])
 
+    def judge_anew(self) -> None:
+        """As under new limits, since something else that bears on the conditions has changed."""
+        self._use_limits(dict(self.limits))
+
     def use_new_catalogue(self) -> None:
-        """A bearing's number may now stand for other multiples, so all is judged anew, as under new limits."""
+        """A bearing's number may now stand for other multiples."""
         if "designation" in self.task.context.model_fields:
-            self._use_limits(dict(self.limits))
+            self.judge_anew()
 
     def accept(self, selection: Selection, proposal: Proposal) -> None:
         """Give the recording on show the proposed values, in a way that can be undone."""
@@ -147,6 +151,7 @@ class RecordingController(RecordingLists):
         """What assesses the batch as it is listed now, or one of it. What the workspace holds is not done again."""
         name, examples, model, limits = self.task.name, self.sources(self.batch), self.model, self.limits
         journal = self.store.folder if position is None else None  # it keeps the last batch, and nothing else
+        store = self.store
         examples = examples if position is None else [examples[position]]
         return lambda progress: api.assess(
             name,
@@ -156,6 +161,7 @@ class RecordingController(RecordingLists):
             journal=journal,
             on_result=on_result,
             strict=False,
+            workspace=store,
             progress=progress,
         )
 

@@ -127,3 +127,13 @@ def test_listening_to_a_recording_that_has_gone_says_so(user, long_file):
     user.press("The log of contacts")
     user.press("Listen", within=tab.page("events"))
     assert any("nothing to play" in each.text() for each in tab.findChildren(QLabel) if each.isVisible())
+
+
+def test_the_state_of_the_recording_follows_the_tick_to_alarm(user, long_file):
+    tab = user.drop("vessel", long_file)
+    page = tab.page("events")
+    for state in ("alert", "watch"):
+        page.commands.wanted.click()
+        user.wait()
+        assert page.isVisible()
+        assert [each.worst.state for each in tab.controller.batch_results] == [state]

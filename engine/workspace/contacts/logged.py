@@ -51,7 +51,7 @@ class LoggedContact:
 
     @property
     def finding(self) -> Finding | None:
-        return contact_finding(self.contact, self.naming, self.name, self.state)
+        return contact_finding(self.contact, self.naming, self.name if self.stranger else None, self.state)
 
     @property
     def is_all_in_one_file(self) -> bool:

@@ -44,3 +44,15 @@ def test_a_simulated_stranger_has_its_own_place_on_it(oak):
     api.alarm_on(simulated)
     api.alarm_on("U1", False)
     assert (logged(), api.vessels_to_alarm_on()) == ([("U1", "alert"), ("U1", "watch")], ["U1 (simulated)"])
+
+
+def test_an_assessment_knows_the_list_and_leaves_the_log_alone(oak, trained, navdiag, read_rows):
+    paths = [
+        write_watch(oak.with_name(f"{boat}.wav"), [(boat, 30)], 60, seed=1) for boat in ("Oak", "Elm", "Fir")
+    ]
+    assert navdiag("assess", "vessel", *paths, "--out", oak.with_name("out.csv"))[0] == 0
+    assert [row["state"] for row in read_rows(oak.with_name("out.csv"))] == ["alert", "watch", "watch"]
+    api.alarm_on("Elm")
+    rows = api.assess("vessel", paths, trained("vessel")).table().select("state", "findings").rows()
+    assert rows == [("alert", "Oak"), ("alert", "Elm"), ("watch", "Fir")]
+    assert logged() == [("U1", "alert")]

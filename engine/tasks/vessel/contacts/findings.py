@@ -97,7 +97,10 @@ def with_contacts(row: Assessment, found: Sequence[tuple[Contact, Finding | None
     named = {finding.key for finding in row.condition.findings if finding.names_cause}
     episodes = [episode for episode in row.episodes if episode.key != CONTACT]
 
-    def is_named_already(contact: Contact) -> bool:
+    def adds_nothing(contact: Contact, finding: Finding) -> bool:
+        """As a stranger does where the model's windows have named a vessel, unless it is to be alarmed on."""
+        if finding.names_cause or finding.state is State.ALERT:
+            return False
         return any(each.key in named and each.start_s <= contact.peak_s <= each.end_s for each in episodes)
 
     ranked = sorted(
@@ -105,16 +108,17 @@ def with_contacts(row: Assessment, found: Sequence[tuple[Contact, Finding | None
         key=lambda pair: (pair[1].rank, pair[0].end_s - pair[0].start_s),
         reverse=True,
     )
-    new = [(contact, each) for contact, each in ranked if each.names_cause or not is_named_already(contact)]
+    new = [(contact, each) for contact, each in ranked if not adds_nothing(contact, each)]
     earlier = [finding for finding in row.condition.findings if finding.key != CONTACT]
     findings = [*earlier, *(_counted(each, [other for _, other in new]) for _, each in new)]
     episodes += [Episode(contact.start_s, contact.end_s, each.key, each.state) for contact, each in new]
+    by_span = {(each.start_s, each.end_s, each.key): each for each in episodes}  # the later stands
     propeller = next((contact.propeller for contact, _ in ranked if contact.propeller), None)
     levels = (each for each in row.measurements if each.quantity in LevelMeter.quantities)
     return replace(
         row,
         condition=Condition.of(findings, row.condition.compared_with, row.condition.unchecked),
-        episodes=tuple(sorted(dict.fromkeys(episodes), key=lambda episode: episode.start_s)),
+        episodes=tuple(sorted(by_span.values(), key=lambda episode: episode.start_s)),
         measurements=(*levels, *(propeller.measurements if propeller else ())),
     )
 
