@@ -75,7 +75,7 @@ def test_a_sound_is_found_from_a_contact_and_from_a_region(user, long_file):
     assert user.column(page.listing, "Vessel")[0] == "U2"
     assert "Match" not in page.listing.figure().columns
 
-    user.drop("vessel", write_watch(long_file.with_name("later.wav"), [("Oak", 30)], 60))
+    user.drop("vessel", write_watch(long_file.with_name("later.wav"), [("Oak", 30)], 60, seed=1))
     user.turn_to("Events")
     assert user.column(page.listing, "Vessel") == ["U1", "U2", "U1", "U3"]  # and no longer the search
 
