@@ -167,3 +167,11 @@ def test_an_earlier_passage_that_arrives_later_is_known_when_the_folder_is_analy
     api.name_contact(api.events("vessel", second).contacts[0], "Kestrel")
     api.events("vessel", [write_watch(tmp_path / "a.wav", [("Rowan", 30)], 60, seed=1), second])
     assert logged_names() == ["Kestrel", "Kestrel"]
+
+
+def test_each_recorder_in_a_folder_has_its_own_hum_discounted(tmp_path):
+    paths = [
+        write_watch(tmp_path / "buoy_20270103_120000.wav", [], 600),
+        write_watch(tmp_path / "pier_20270104_120000.wav", [], 200, seed=1, hum_hz=137.3),
+    ]
+    assert api.events("vessel", paths).contacts == ()

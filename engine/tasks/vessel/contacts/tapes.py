@@ -1,7 +1,7 @@
 """Files that follow one another, as one recording."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -106,21 +106,38 @@ class Tape:
 
 def tapes_by_hydrophone(pieces: Iterable[Piece]) -> list[list[Tape]]:
     """For each hydrophone, its tapes in order of time."""
-    by_hydrophone: dict[tuple[object, ...], list[Piece]] = {}
-    for piece in pieces:
-        by_hydrophone.setdefault(piece.hydrophone, []).append(piece)
-    in_order = (sorted(each, key=lambda piece: piece.begins_at_s) for each in by_hydrophone.values())
+    by_hydrophone = _grouped(pieces, lambda piece: piece.hydrophone)
+    in_order = (sorted(each, key=lambda piece: piece.begins_at_s) for each in by_hydrophone)
     return [_joined(of_one) for each in in_order for of_one in _by_recorder(each)]
 
 
 def _by_recorder(pieces: list[Piece]) -> list[list[Piece]]:
-    """Files that run at the same time are from several recorders, which the rest of their names tells apart."""
-    by_name: dict[str, list[Piece]] = {}
-    for piece in pieces:
-        by_name.setdefault(STAMP.sub("", piece.example.path.name), []).append(piece)
+    """A folder may hold the files of several recorders, which their names tell apart."""
+    by_name = _grouped(pieces, lambda piece: STAMP.sub("", piece.example.path.name))
     run_together = any(_gap_s(earlier, later) < -LONGEST_OVERLAP_S for earlier, later in pairwise(pieces))
     names_recur = len(by_name) < len(pieces)  # they do not where a recorder numbers its files
-    return list(by_name.values()) if run_together and names_recur else [pieces]
+    if run_together and names_recur:
+        return by_name
+    following = (pair for pair in pairwise(pieces) if _follows(*pair))
+    if all(_letters_of(earlier) == _letters_of(later) for earlier, later in following):
+        return _grouped(pieces, _letters_of)
+    return [pieces]
+
+
+def _letters_of(piece: Piece) -> str:
+    """Those of its file's name. An asset is one hydrophone, whatever its files are called."""
+    return "" if piece.example.asset else "".join(filter(str.isalpha, piece.example.path.stem))
+
+
+def _grouped(pieces: Iterable[Piece], key_of: Callable[[Piece], object]) -> list[list[Piece]]:
+    groups: dict[object, list[Piece]] = {}
+    for piece in pieces:
+        groups.setdefault(key_of(piece), []).append(piece)
+    return list(groups.values())
+
+
+def _follows(earlier: Piece, later: Piece) -> bool:
+    return -LONGEST_OVERLAP_S <= _gap_s(earlier, later) <= LONGEST_GAP_S
 
 
 def _gap_s(earlier: Piece, later: Piece) -> float:
@@ -130,7 +147,7 @@ def _gap_s(earlier: Piece, later: Piece) -> float:
 def _joined(pieces: Sequence[Piece]) -> list[Tape]:
     runs: list[list[Piece]] = []
     for piece in pieces:
-        if runs and -LONGEST_OVERLAP_S <= _gap_s(runs[-1][-1], piece) <= LONGEST_GAP_S:
+        if runs and _follows(runs[-1][-1], piece):
             runs[-1].append(piece)
         else:
             runs.append([piece])
