@@ -56,3 +56,11 @@ def test_an_assessment_knows_the_list_and_leaves_the_log_alone(oak, trained, nav
     rows = api.assess("vessel", paths, trained("vessel")).table().select("state", "findings").rows()
     assert rows == [("alert", "Oak"), ("alert", "Elm"), ("watch", "Fir")]
     assert logged() == [("U1", "alert")]
+
+
+def test_a_listed_stranger_is_named_in_the_finding_and_not_lost_in_a_count(tmp_path):
+    path = write_watch(tmp_path / "a.wav", [("Oak", 30), ("Elm", 130), ("Oak", 230)], 260)
+    api.events("vessel", path)
+    assert api.assess("vessel", path).worst.condition.findings[0].title == "3 unnamed contacts"
+    api.alarm_on("U1")
+    assert api.assess("vessel", path).worst.condition.findings[0].title == "Contact U1"

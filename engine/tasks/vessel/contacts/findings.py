@@ -124,10 +124,13 @@ def with_contacts(row: Assessment, found: Sequence[tuple[Contact, Finding | None
 
 
 def _counted(finding: Finding, among: Sequence[Finding]) -> Finding:
-    """A condition keeps one finding for each key, which must then speak for all."""
-    count = sum(other.key == finding.key for other in among)
-    if count == 1:
+    """A condition keeps one finding for each key, which must then speak for all that are as bad."""
+    alike = [other for other in among if (other.key, other.state) == (finding.key, finding.state)]
+    if len(alike) == 1:
         return finding
-    title = finding.title if finding.names_cause else Message("{count:,} contacts", count=count)
-    others = Message("That is the longest of {count:,} passages.", count=count)
+    is_one_vessel = finding.names_cause or (
+        finding.state is State.ALERT and all(other.title == finding.title for other in alike)
+    )
+    title = finding.title if is_one_vessel else Message("{count:,} unnamed contacts", count=len(alike))
+    others = Message("That is the longest of {count:,} passages.", count=len(alike))
     return replace(finding, title=title, evidence=sentences(finding.evidence, others))
