@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from engine.figures.calendar import position_of
 from engine.progress import Progress
@@ -33,9 +34,8 @@ def enter(
     by_model = [enrolled.matches(each.contact.signature, each.sound) for (_, each), _ in progress.each(found)]
     with changing(store) as database:
         earlier = entries_in(database, covered)
-        kinds = {located.recording.simulated for _, located in found}
         without = [entry.number for entry in earlier]
-        strangers = {kind: Strangers(database, without, is_simulated=kind) for kind in kinds}
+        strangers_of = cache(lambda is_simulated: Strangers(database, without, is_simulated=is_simulated))
         entries = [_taken_from(earlier, source, located) for source, located in found]
         numbers: dict[int, int] = {}  # in the log, by the place in `found`
         # Those that were there come first, so that new contacts are compared with them, however early they are.
@@ -44,16 +44,15 @@ def enter(
             (source, located), matches, entry = found[place], by_model[place], entries[place]
             if entry:
                 (before,) = queries.with_numbers(database, [entry.number])
-                if not entry.lies_within(covered):
-                    source, located = entry.parts[0].source, before.located
+                source, located, entry = _carried_over(source, located, entry, before, covered)
                 if enrolled.model is None and not entry.is_named:
                     matches = before.naming.as_matches()  # what a model once said still stands
-            of_its_kind = strangers[found[place][1].recording.simulated]
-            naming, stranger = identify(located, matches, of_its_kind, entry)
+            strangers = strangers_of(located.recording.simulated)
+            naming, stranger = identify(located, matches, strangers, entry)
             if naming.name is None and stranger is None:
-                stranger = of_its_kind.new_number()
+                stranger = strangers.new_number()
             if stranger:
-                of_its_kind.remember(stranger, located.contact.signature)
+                strangers.remember(stranger, located.contact.signature)
             numbers[place] = _write(database, source, located, naming, stranger, entry)
         _drop(database, earlier, found, covered)
         logged = queries.with_numbers(database, [numbers[place] for place in range(len(found))])
@@ -65,6 +64,23 @@ def _taken_from(earlier: list[EarlierEntry], source: str, located: Located) -> E
     if entry := entry_of(parts_of(source, located), earlier):
         earlier.remove(entry)
     return entry
+
+
+def _carried_over(
+    source: str, located: Located, entry: EarlierEntry, before: LoggedContact, covered: Sequence[Covered]
+) -> tuple[str, Located, EarlierEntry]:
+    """With what the log knows and this analysis does not: the whole passage, its asset, and that it is simulated."""
+    asset = located.recording.asset or before.located.recording.asset
+    simulated = located.recording.simulated or before.is_simulated
+    if not entry.lies_within(covered):
+        source, located = entry.parts[0].source, before.located
+    if simulated != before.is_simulated:  # its number was one of the real strangers'
+        entry = replace(entry, stranger=None)
+    return (
+        source,
+        replace(located, recording=replace(located.recording, asset=asset, simulated=simulated)),
+        entry,
+    )
 
 
 def withdraw(store: Store, sources: Sequence[str]) -> None:

@@ -175,3 +175,13 @@ def test_each_recorder_in_a_folder_has_its_own_hum_discounted(tmp_path):
         write_watch(tmp_path / "pier_20270104_120000.wav", [], 200, seed=1, hum_hz=137.3),
     ]
     assert api.events("vessel", paths).contacts == ()
+
+
+def test_a_file_that_is_analysed_without_its_manifest_keeps_its_asset_and_stays_simulated(tmp_path):
+    api.events("vessel", write_watch(tmp_path / "real.wav", [("Elm", 30)], 60, seed=1))
+    api.name_contact("U1", "Kestrel")
+    path = write_watch(tmp_path / "a.wav", [("Oak", 30)], 60)
+    api.events("vessel", [replace(api.examples("vessel", path)[0], asset="Quay", simulated=True)])
+    api.events("vessel", path)
+    rows = api.contacts().table().select("name", "asset", "simulated").rows()
+    assert rows == [("U1", "Quay", True), ("Kestrel", None, False)]
