@@ -137,3 +137,32 @@ def test_the_state_of_the_recording_follows_the_tick_to_alarm(user, long_file):
         user.wait()
         assert page.isVisible()
         assert [each.worst.state for each in tab.controller.batch_results] == [state]
+
+
+def name_as(user, tab, name):
+    user.press("Name…")
+    dialog = next(each for each in tab.findChildren(QDialog) if each.isVisible())
+    user.qtbot.keyClicks(dialog.name, name)
+    user.press("Name it", within=dialog)
+
+
+def test_working_on_a_contact_leaves_the_page_and_the_search_as_they_are(user, long_file):
+    tab = user.drop("vessel", long_file)
+    page = tab.page("events")
+    user.press("Diagnose")
+    assert page.listing.title.text().startswith("3 contacts")  # and no longer "Listening…"
+    user.press("Find this sound", within=page)
+    page.commands.wanted.click()
+    user.wait()
+    name_as(user, tab, "Kestrel")
+    assert (page.isVisible(), user.column(page.listing, "Vessel")) == (True, ["Kestrel", "U2"])
+
+
+def test_the_first_contact_of_a_newly_dropped_file_is_shown_and_naming_it_stays_there(user, long_file):
+    tab = user.drop("vessel", long_file)
+    user.drop("vessel", write_watch(long_file.with_name("later.wav"), [("Oak", 30)], 60, seed=1))
+    user.turn_to("Events")
+    assert "U3" in tab.banner.verdict.text()
+    name_as(user, tab, "Oak")
+    assert len(tab.controller.batch_results) == 2  # judged by the new model
+    assert (tab.page("events").isVisible(), "Oak" in tab.banner.verdict.text()) == (True, True)

@@ -1,6 +1,7 @@
 """The log of contacts: what passed, when, and whether it has been heard before."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -53,6 +54,8 @@ class EventsPage(QWidget):
         self._looker = QTimer(self, interval=LOOK_EVERY_MS)
         self._stamp: object = None
         self._problem = ""  # why the recordings' contacts could not be listed
+        self._asked_about: set[Path] = set()  # the listed files that have been dropped or diagnosed
+        self._just_dropped: set[Path] = set()  # their first contact is selected as soon as it is listed
         self._connect()
         self._show_listing()
 
@@ -104,11 +107,16 @@ class EventsPage(QWidget):
     def _forget_files(self) -> None:
         self._listener.cancel()
         self.controller.forget_files()
+        self._asked_about &= {example.path for example in self.controller.vessels.sources("diagnose")}
         if self.isVisible():
             self._listen_to_files(())
 
     def _listen_to_files(self, asked_about: Sequence[Example]) -> None:
         """A recording that was just dropped, and in which several vessels pass, is best shown here."""
+
+        dropped = {example.path for example in asked_about} - self._asked_about
+        self._asked_about |= dropped
+        self._just_dropped = dropped or self._just_dropped
 
         def show(_: object) -> None:
             contacts = self.controller.in_files.contacts
@@ -117,12 +125,13 @@ class EventsPage(QWidget):
                 each.located.recording.path for each in contacts if each.located.recording.path in paths
             ]
             if len(passed) > len(set(passed)) and self._signals.turns_to_results and self._shows_results():
-                self.controller.scope = Scope.FILES
+                if dropped or not self.isVisible():
+                    self.controller.scope = Scope.FILES
                 self._signals.page_wanted.emit(self)
             self._refresh()
 
         is_reading_the_log = self.controller.scope is Scope.LOG and self.isVisible()
-        if asked_about and not is_reading_the_log:
+        if dropped and not is_reading_the_log:
             self.controller.scope = Scope.FILES
         job, self._problem = self.controller.listen().then(show), ""
         self._listener.run(job.work, job.land)
@@ -156,14 +165,20 @@ class EventsPage(QWidget):
         self.scope.setCurrentIndex(list(Scope).index(controller.scope))
         if listing.grid != self.listing.figure():
             self.listing.show_figure(listing.grid)
-        numbers = [each.number for each in listing.found.contacts]
-        position = (
-            numbers.index(self.current.number) if self.current and self.current.number in numbers else 0
-        )
-        if numbers and table.currentIndex().row() != position:
+        position = self._position_to_select()
+        if listing.found.contacts and table.currentIndex().row() != position:
             table.selectRow(position)
         self._select(position)
         self._show_notes()
+
+    def _position_to_select(self) -> int:
+        contacts = self.controller.listing.found.contacts
+        new = [each for each in contacts if each.located.recording.path in self._just_dropped]
+        if new and self.controller.scope is Scope.FILES:
+            self._just_dropped = set()
+            return contacts.index(new[0])
+        numbers = [each.number for each in contacts]
+        return numbers.index(self.current.number) if self.current and self.current.number in numbers else 0
 
     def _show_notes(self) -> None:
         found, is_of_files = self.controller.listing.found, self.controller.scope is Scope.FILES
@@ -173,6 +188,8 @@ class EventsPage(QWidget):
             self.listing.title.setText(
                 Message("Listening…") if self._listener.busy else Message("Nothing was listened to")
             )
+        else:
+            self.listing.title.setText(self.controller.listing.grid.title)
         self._answer()
 
     def _answer(self) -> None:

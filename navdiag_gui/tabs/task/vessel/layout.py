@@ -27,7 +27,7 @@ def vessel_layout(task: Task, signals: TaskSignals) -> Layout:
     parts = RecordingParts(controller, signals, LOOK)
     SelectionMatches(controller, parts.signal)
     events = EventsPage(ContactsController(controller), signals, parts)
-    commands = VesselCommands(controller, signals, parts)
+    commands = VesselCommands(controller, signals, parts, events)
     mix_tip = Message("Accuracy against SNR, on the labelled recordings to diagnose")
     find_tip = Message("Search the log of contacts for this recording, or for the selected region")
     find = button(Message("Find this sound"), events.find_selection, find_tip)
@@ -64,8 +64,10 @@ def vessel_layout(task: Task, signals: TaskSignals) -> Layout:
 
 
 class VesselCommands:
-    def __init__(self, controller: VesselController, signals: TaskSignals, parts: RecordingParts) -> None:
-        self._controller, self._signals = controller, signals
+    def __init__(
+        self, controller: VesselController, signals: TaskSignals, parts: RecordingParts, events: EventsPage
+    ) -> None:
+        self._controller, self._signals, self._events = controller, signals, events
         self._panel, self._research, self._signal_page = (
             parts.common.model_panel,
             parts.common.research,
@@ -126,7 +128,10 @@ class VesselCommands:
     def _tell_of_revision(self, model: Model) -> None:
         self._signals.message_withdrawn.emit()
         self._signals.status.emit(Message("The model in service is {model}.", model=model.description))
-        self._signals.diagnose_wanted.emit()
+        if self._events.isVisible():  # a contact was named, and the user goes on to the next
+            self._signals.update_wanted.emit()
+        else:
+            self._signals.diagnose_wanted.emit()
 
     def _tell_of_vessels(self, retrained: Retrained) -> None:
         """Say where the model's classes are not simply those of the list."""
