@@ -1,5 +1,9 @@
-"""Alarms in ten healthy minutes of each simulator, judged live by an `auto` model of the task's example."""
+"""Alarms in ten healthy minutes of each simulator, judged live by an `auto` model of the task's example.
 
+python -m benchmarks.false_alarms [TASK]...
+"""
+
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -47,7 +51,7 @@ def watch_health(model: Model, seed: int, folder: Path) -> tuple[list[Reading], 
 
 
 def counts() -> Iterator[list[object]]:
-    for task in TASKS:
+    for task in sys.argv[1:] or TASKS:
         with TemporaryDirectory() as scratch:
             api.simulate(task, scratch)
             model = api.train(task, Path(scratch, "train.csv"), validate=False)

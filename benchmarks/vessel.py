@@ -1,5 +1,9 @@
-"""Each vessel method on the real recordings: over choices of strangers, under interference, and on another day."""
+"""Each vessel method on the real recordings: over choices of strangers, under interference, and on another day.
 
+python -m benchmarks.vessel [METHOD]...
+"""
+
+import sys
 import tempfile
 from collections.abc import Sequence
 from functools import partial
@@ -77,7 +81,7 @@ def main() -> None:
     columns = (
         "Method|test.csv, FAR = FRR|Own threshold|Draws, FAR = FRR|Own threshold|FAR there|10 dB|0 dB|−10 dB"
     )
-    methods = [method.name for method in get_task("vessel").methods]
+    methods = sys.argv[1:] or [method.name for method in get_task("vessel").methods]
     print_table(
         "Accuracy by window, %", [*columns.split("|"), "Another day, first", "Accepted"], map(row, methods)
     )
