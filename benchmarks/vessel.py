@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
+import soundfile
 
 from benchmarks.reporting import print_table, real_data
 from benchmarks.timing import seconds
@@ -19,9 +20,10 @@ from engine.evaluation.open_set import OpenSet
 from engine.progress import Progress
 from engine.tasks.registry import get_task
 from engine.tasks.vessel.figures.interference import under_interference
-from tests.sea_watches import halves
+from tests import sea_watches
 
 DRAWS, ENROLLED, SNRS_DB = 5, 13, (200, 10, 0, -10)
+HUMS_HZ = (None, 50.1, 60, 137.3)
 PAPER_PASSAGES = 91  # of five segments each, for nine boats and the background: 4,550 segments
 
 
@@ -42,7 +44,8 @@ def over_draws(method: str, vessels: Sequence[Example]) -> list[float]:
     results = []
     for draw in range(DRAWS):
         drawn = [
-            halves(vessels[index]) for index in np.random.default_rng(100 + draw).permutation(len(vessels))
+            sea_watches.halves(vessels[index])
+            for index in np.random.default_rng(100 + draw).permutation(len(vessels))
         ]
         model = api.train("vessel", [first for first, _ in drawn[:ENROLLED]], method, validate=False)
         clean, *mixed = under_interference(
@@ -67,6 +70,19 @@ def another_day(method: str, vessels: Sequence[Example], everything: Sequence[Ex
     return [100 * float(np.mean(best)), 100 * float(np.mean(named))]
 
 
+def named_in_weather(method: str, vessels: Sequence[Example]) -> list[object]:
+    """How many windows of weather alone get a vessel's name: ten minutes with no hum, and with each of three."""
+    _, weather = sea_watches.real_sounds(real_data("vessel"))
+    model, windows, named = api.train("vessel", vessels, method, validate=False), 0, 0
+    with tempfile.TemporaryDirectory() as folder:
+        for seed, hum_hz in enumerate(HUMS_HZ):
+            samples, _ = sea_watches.mixed_watch([], weather, 600, np.random.default_rng(seed), hum_hz=hum_hz)
+            soundfile.write(path := f"{folder}/{seed}.wav", samples, sea_watches.RATE_HZ, "FLOAT")
+            verdicts = api.predict(model, path).table()["prediction"]
+            windows, named = windows + len(verdicts), named + int(verdicts.is_in(model.classes).sum())
+    return [method, windows, named]
+
+
 def main() -> None:
     folder = real_data("vessel")
     everything = api.examples("vessel", folder / "all.csv")
@@ -85,6 +101,7 @@ def main() -> None:
     print_table(
         "Accuracy by window, %", [*columns.split("|"), "Another day, first", "Accepted"], map(row, methods)
     )
+    print_table("Weather alone", ("Method", "Windows", "Named"), [named_in_weather(methods[0], vessels)])
     with tempfile.TemporaryDirectory() as simulated:
         api.simulate("vessel", simulated, size=PAPER_PASSAGES)
         train = partial(api.train, "vessel", f"{simulated}/train.csv")
