@@ -83,11 +83,12 @@ def assess(
         arriving = pipeline.assess_each(model, sources, checked, progress)
     results = []
     for arrived in arriving:
-        result = (
-            _with_alerts(task, arrived, model, workspace, progress)
-            if isinstance(arrived, Assessed)
-            else arrived
-        )
+        result = arrived
+        if isinstance(arrived, Assessed):
+            try:
+                result = _with_alerts(task, arrived, model, workspace, progress)
+            except InputError as error:  # the file is read again, and may have gone
+                result = Failure(arrived.source, error)
         results.append(result)
         if on_result:
             on_result(result)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from engine import api
+from engine.workspace.contacts.wanted import wanted_names
 from tests.simulated_sea import write_watch
 
 
@@ -64,3 +65,15 @@ def test_a_listed_stranger_is_named_in_the_finding_and_not_lost_in_a_count(tmp_p
     assert api.assess("vessel", path).worst.condition.findings[0].title == "3 unnamed contacts"
     api.alarm_on("U1")
     assert api.assess("vessel", path).worst.condition.findings[0].title == "Contact U1"
+
+
+def test_a_file_that_goes_while_the_list_is_applied_stops_no_other(oak, monkeypatch):
+    gone = write_watch(oak.with_name("b.wav"), [("Elm", 30)], 60, seed=1)
+
+    def names_as_the_file_goes(store):
+        gone.unlink(missing_ok=True)
+        return wanted_names(store)
+
+    monkeypatch.setattr("engine.workspace.contacts.assessing.wanted_names", names_as_the_file_goes)
+    assessments = api.assess("vessel", [gone, oak])
+    assert ([row.state for row in assessments.rows], len(assessments.failures)) == (["alert"], 1)
