@@ -24,14 +24,14 @@ from engine.tasks.vessel.contacts.covered import Covered
 from engine.tasks.vessel.contacts.enrolled import Enrolled
 from engine.tasks.vessel.contacts.finder import ContactFinder
 from engine.tasks.vessel.contacts.findings import contact_finding
-from engine.tasks.vessel.contacts.listening import RATES_HZ, Located
+from engine.tasks.vessel.contacts.listening import Located
 from engine.tasks.vessel.contacts.naming import Naming
 from engine.tasks.vessel.contacts.site import Site
 from engine.tasks.vessel.contacts.slices import SLICE_S, Slices, slice_frames
 from engine.tasks.vessel.measurements import DEMON_SPAN_S
 from engine.tasks.vessel.propeller import propeller_in
 from engine.workspace.assets.asset import Asset
-from engine.workspace.contacts.entering import enter
+from engine.workspace.contacts.entering import enter, withdraw
 from engine.workspace.contacts.logged import LoggedContact
 from engine.workspace.disk_budget import RECORDINGS
 from engine.workspace.store import Store
@@ -57,7 +57,7 @@ class _Followed:
     contact: Contact
     loudest: np.ndarray  # the samples around its closest approach so far
     loudest_from_s: float
-    source: str = field(default_factory=lambda: f"live {secrets.token_hex(8)}")  # of its line in the log
+    source: str = field(default_factory=lambda: f"live {secrets.token_hex(8)}")  # of its entry in the log
     clip: Example | None = None  # of the `loudest`, once that has been written
     written_to_s: float | None = None
     logged: LoggedContact | None = None
@@ -82,10 +82,6 @@ class LiveContacts:
         self._over: deque[_Followed] = deque(maxlen=MOST_UNSAVED)
         # The sources of logged contacts that proved to be part of another, or none.
         self._withdrawn: list[str] = []
-
-    @staticmethod
-    def suits(source: SignalSource) -> bool:
-        return RATES_HZ[0] <= source.sample_rate_hz <= RATES_HZ[1]
 
     @property
     def _now_s(self) -> float:
@@ -132,8 +128,7 @@ class LiveContacts:
     def save(self, ring: Ring) -> None:
         """Raises `InputError` if the workspace cannot be written. Nothing is lost if it is called again."""
         if self._withdrawn:
-            covered = [Covered(source, -np.inf, np.inf) for source in self._withdrawn]
-            enter(self._store, [], covered, self._enrolled, Progress())
+            withdraw(self._store, self._withdrawn)
             self._withdrawn = []
         while self._over:
             self._log(self._over[0], ring)

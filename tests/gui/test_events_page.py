@@ -3,7 +3,7 @@ import shutil
 import polars as pl
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QDialog, QLabel
 
 from engine import api
 from engine.workspace.label_files import read_track
@@ -75,7 +75,7 @@ def test_a_sound_is_found_from_a_contact_and_from_a_region(user, long_file):
     assert user.column(page.listing, "Vessel")[0] == "U2"
     assert "Match" not in page.listing.figure().columns
 
-    user.drop("vessel", write_watch(long_file.with_name("later.wav"), [("Oak", 30)], 60))
+    user.drop("vessel", write_watch(long_file.with_name("later.wav"), [("Oak", 30)], 60, seed=1))
     user.turn_to("Events")
     assert user.column(page.listing, "Vessel") == ["U1", "U2", "U1", "U3"]  # and no longer the search
 
@@ -118,3 +118,51 @@ def test_the_matches_follow_a_view_that_leaves_the_opened_contact(user, long_fil
     signal.waveform.show_span(130, 170)
     user.wait()
     assert "1. Alder" in str(signal.measurements.figures)
+
+
+def test_listening_to_a_recording_that_has_gone_says_so(user, long_file):
+    api.events("vessel", long_file)
+    long_file.unlink()
+    tab = user.window.show_tab("vessel")
+    user.press("The log of contacts")
+    user.press("Listen", within=tab.page("events"))
+    assert any("nothing to play" in each.text() for each in tab.findChildren(QLabel) if each.isVisible())
+
+
+def test_the_state_of_the_recording_follows_the_tick_to_alarm(user, long_file):
+    tab = user.drop("vessel", long_file)
+    page = tab.page("events")
+    for state in ("alert", "watch"):
+        page.commands.wanted.click()
+        user.wait()
+        assert page.isVisible()
+        assert [each.worst.state for each in tab.controller.batch_results] == [state]
+
+
+def name_as(user, tab, name):
+    user.press("Name…")
+    dialog = next(each for each in tab.findChildren(QDialog) if each.isVisible())
+    user.qtbot.keyClicks(dialog.name, name)
+    user.press("Name it", within=dialog)
+
+
+def test_working_on_a_contact_leaves_the_page_and_the_search_as_they_are(user, long_file):
+    tab = user.drop("vessel", long_file)
+    page = tab.page("events")
+    user.press("Diagnose")
+    assert page.listing.title.text().startswith("3 contacts")  # and no longer "Listening…"
+    user.press("Find this sound", within=page)
+    page.commands.wanted.click()
+    user.wait()
+    name_as(user, tab, "Kestrel")
+    assert (page.isVisible(), user.column(page.listing, "Vessel")) == (True, ["Kestrel", "U2"])
+
+
+def test_the_first_contact_of_a_newly_dropped_file_is_shown_and_naming_it_stays_there(user, long_file):
+    tab = user.drop("vessel", long_file)
+    user.drop("vessel", write_watch(long_file.with_name("later.wav"), [("Oak", 30)], 60, seed=1))
+    user.turn_to("Events")
+    assert "U3" in tab.banner.verdict.text()
+    name_as(user, tab, "Oak")
+    assert len(tab.controller.batch_results) == 2  # judged by the new model
+    assert (tab.page("events").isVisible(), "Oak" in tab.banner.verdict.text()) == (True, True)

@@ -6,6 +6,7 @@ import pytest
 import soundfile
 
 from engine import api
+from engine.tasks.vessel import propeller
 from tests.simulated_sea import RATE_HZ, watch, write_watch
 
 
@@ -104,3 +105,83 @@ def test_a_vessel_that_was_called_background_by_mistake_is_taken_out_of_it(tmp_p
     model = named("U1", "background")
     (shorter,) = api.events("vessel", [replace(api.examples("vessel", path)[0], start_s=22)]).contacts
     assert named(shorter, "Rowan", model).classes == ("Rowan",)
+
+
+def part_of(path, start_s, end_s):
+    return [replace(api.examples("vessel", path)[0], start_s=start_s, end_s=end_s)]
+
+
+@pytest.mark.parametrize("span_s", [(0, 14), (0, 32), (24, 36), (44, 100), (60, 100)])
+def test_analysing_part_of_a_file_neither_deletes_nor_shortens_a_contact(tmp_path, span_s):
+    path = write_watch(tmp_path / "a.wav", [("Rowan", 30), ("Oak", 130)], 160)
+    api.name_contact(api.events("vessel", path).contacts[0], "Kestrel")
+    before = api.contacts().table().select("contact", "name", "start_s", "end_s")
+    api.events("vessel", part_of(path, *span_s))
+    assert api.contacts().table().select(before.columns).equals(before)
+
+
+def test_a_file_that_has_grown_keeps_its_contacts_and_one_written_anew_adds_its_own(tmp_path):
+    samples, path = watch([("Rowan", 30), ("Oak", 130)], 160), tmp_path / "a.wav"
+    for seconds in (60, 130, 160):
+        soundfile.write(path, samples[: seconds * RATE_HZ], RATE_HZ)
+        api.events("vessel", path)
+    assert logged_names() == ["U1", "U2"]
+    assert all(each.sound_at_hand() for each in api.contacts().contacts)
+    assert api.get_contact("U2").contact.end_s > 140
+    api.events("vessel", write_watch(path, [("Elm", 30)], 200, seed=1))
+    assert logged_names() == ["U1", "U2", "U3"]
+
+
+def raven_spans(data, path):
+    api.export_events("vessel", data, path)
+    return [tuple(map(float, row.split("\t")[3:5])) for row in path.read_text().splitlines()[1:]]
+
+
+def test_ravens_times_run_through_whole_files_and_leave_out_the_gaps(tmp_path):
+    first, second = (write_watch(tmp_path / f"{boat}.wav", [(boat, 30)], 100) for boat in ("Oak", "Elm"))
+    _, later = raven_spans([*part_of(first, 0, 60), *api.examples("vessel", second)], tmp_path / "a.txt")
+    assert later == pytest.approx((110, 150), abs=7)
+
+    first, second = write_halves(tmp_path, "quay", "Oak")
+    joined = raven_spans([first, second], tmp_path / "b.txt")
+    after_a_gap = second.rename(second.with_name("quay_20270104_120109.wav"))
+    assert raven_spans([first, after_a_gap], tmp_path / "c.txt") == joined
+
+
+def test_the_propeller_is_sought_in_a_bounded_number_of_samples(tmp_path, monkeypatch):
+    lengths, envelope_of = [], propeller.cavitation_envelope
+
+    def measured(samples, rate_hz):
+        lengths.append(len(samples))
+        return envelope_of(samples, rate_hz)
+
+    monkeypatch.setattr(propeller, "MOST_SAMPLES", 10 * RATE_HZ)
+    monkeypatch.setattr(propeller, "cavitation_envelope", measured)
+    api.events("vessel", write_watch(tmp_path / "a.wav", [("Oak", 30)], 60))
+    propeller.propeller_in(watch([("Oak", 30)], 60), RATE_HZ)  # as a watch calls it
+    assert lengths == [10 * RATE_HZ] * 2
+
+
+def test_an_earlier_passage_that_arrives_later_is_known_when_the_folder_is_analysed_again(tmp_path):
+    second = write_watch(tmp_path / "b.wav", [("Rowan", 30)], 60)
+    api.name_contact(api.events("vessel", second).contacts[0], "Kestrel")
+    api.events("vessel", [write_watch(tmp_path / "a.wav", [("Rowan", 30)], 60, seed=1), second])
+    assert logged_names() == ["Kestrel", "Kestrel"]
+
+
+def test_each_recorder_in_a_folder_has_its_own_hum_discounted(tmp_path):
+    paths = [
+        write_watch(tmp_path / "buoy_20270103_120000.wav", [], 600),
+        write_watch(tmp_path / "pier_20270104_120000.wav", [], 200, seed=1, hum_hz=137.3),
+    ]
+    assert api.events("vessel", paths).contacts == ()
+
+
+def test_a_file_that_is_analysed_without_its_manifest_keeps_its_asset_and_stays_simulated(tmp_path):
+    api.events("vessel", write_watch(tmp_path / "real.wav", [("Elm", 30)], 60, seed=1))
+    api.name_contact("U1", "Kestrel")
+    path = write_watch(tmp_path / "a.wav", [("Oak", 30)], 60)
+    api.events("vessel", [replace(api.examples("vessel", path)[0], asset="Quay", simulated=True)])
+    api.events("vessel", path)
+    rows = api.contacts().table().select("name", "asset", "simulated").rows()
+    assert rows == [("U1", "Quay", True), ("Kestrel", None, False)]

@@ -1,11 +1,11 @@
 """Files that follow one another, as one recording."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -39,7 +39,7 @@ class Piece:
         return position_of(self.clock + timedelta(seconds=self.signal.start_s)) if self.clock else 0.0
 
     @property
-    def site(self) -> tuple[object, ...]:
+    def hydrophone(self) -> tuple[object, ...]:
         """Equal for the pieces from one hydrophone. Files without a time, or with a label, may be from anywhere."""
         example = self.example
         if self.clock is None or (example.label and not example.asset):
@@ -74,9 +74,9 @@ class Tape:
             signal, count = self.pieces[index].signal, min(stop, self._starts[index + 1]) - start
             first = signal.start + start - self._starts[index]
             samples = signal.channel.read(first, first + count)
-            parts += [samples, np.full(count - len(samples), np.nan, np.float32)][
-                : 1 + (len(samples) < count)
-            ]
+            parts.append(samples)
+            if len(samples) < count:
+                parts.append(np.full(count - len(samples), np.nan, np.float32))
             start += count
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
@@ -104,23 +104,40 @@ class Tape:
         )
 
 
-def tapes_by_site(pieces: Iterable[Piece]) -> list[list[Tape]]:
+def tapes_by_hydrophone(pieces: Iterable[Piece]) -> list[list[Tape]]:
     """For each hydrophone, its tapes in order of time."""
-    by_site: dict[tuple[object, ...], list[Piece]] = {}
-    for piece in pieces:
-        by_site.setdefault(piece.site, []).append(piece)
-    in_order = (sorted(each, key=lambda piece: piece.begins_at_s) for each in by_site.values())
+    by_hydrophone = _grouped(pieces, lambda piece: piece.hydrophone)
+    in_order = (sorted(each, key=lambda piece: piece.begins_at_s) for each in by_hydrophone)
     return [_joined(of_one) for each in in_order for of_one in _by_recorder(each)]
 
 
 def _by_recorder(pieces: list[Piece]) -> list[list[Piece]]:
-    """Files that run at the same time are from several recorders, which the rest of their names tells apart."""
-    by_name: dict[str, list[Piece]] = {}
-    for piece in pieces:
-        by_name.setdefault(STAMP.sub("", piece.example.path.name), []).append(piece)
+    """A folder may hold the files of several recorders, which their names tell apart."""
+    by_name = _grouped(pieces, lambda piece: STAMP.sub("", piece.example.path.name))
     run_together = any(_gap_s(earlier, later) < -LONGEST_OVERLAP_S for earlier, later in pairwise(pieces))
     names_recur = len(by_name) < len(pieces)  # they do not where a recorder numbers its files
-    return list(by_name.values()) if run_together and names_recur else [pieces]
+    if run_together and names_recur:
+        return by_name
+    following = (pair for pair in pairwise(pieces) if _follows(*pair))
+    if all(_letters_of(earlier) == _letters_of(later) for earlier, later in following):
+        return _grouped(pieces, _letters_of)
+    return [pieces]
+
+
+def _letters_of(piece: Piece) -> str:
+    """Those of its file's name. An asset is one hydrophone, whatever its files are called."""
+    return "" if piece.example.asset else "".join(filter(str.isalpha, piece.example.path.stem))
+
+
+def _grouped(pieces: Iterable[Piece], key_of: Callable[[Piece], object]) -> list[list[Piece]]:
+    groups: dict[object, list[Piece]] = {}
+    for piece in pieces:
+        groups.setdefault(key_of(piece), []).append(piece)
+    return list(groups.values())
+
+
+def _follows(earlier: Piece, later: Piece) -> bool:
+    return -LONGEST_OVERLAP_S <= _gap_s(earlier, later) <= LONGEST_GAP_S
 
 
 def _gap_s(earlier: Piece, later: Piece) -> float:
@@ -128,9 +145,10 @@ def _gap_s(earlier: Piece, later: Piece) -> float:
 
 
 def _joined(pieces: Sequence[Piece]) -> list[Tape]:
-    def is_break(earlier: Piece, later: Piece) -> bool:
-        return not -LONGEST_OVERLAP_S <= _gap_s(earlier, later) <= LONGEST_GAP_S
-
-    numbers = accumulate(map(is_break, pieces, pieces[1:]), initial=0)
-    runs = groupby(zip(numbers, pieces, strict=True), key=lambda pair: pair[0])
-    return [Tape(tuple(piece for _, piece in run)) for _, run in runs]
+    runs: list[list[Piece]] = []
+    for piece in pieces:
+        if runs and _follows(runs[-1][-1], piece):
+            runs[-1].append(piece)
+        else:
+            runs.append([piece])
+    return [Tape(tuple(run)) for run in runs]
