@@ -84,6 +84,7 @@ def trees_in(model_text: str, classes: int) -> Iterator[_Tree]:
         value[splits:, 0, index % classes] = leaves * len(sections)
         left, right = (np.where(child < 0, splits + ~child, child) for child in (left, right))
         at_leaves = np.full(len(leaves), -1)
-        yield _Tree(
-            *(np.append(each, at_leaves) for each in (left, right, feature, threshold)), value, splits
+        left, right, feature, threshold = (
+            np.append(each, at_leaves) for each in (left, right, feature, threshold)
         )
+        yield _Tree(left, right, feature, threshold, value, max_depth=splits)

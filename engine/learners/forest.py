@@ -69,7 +69,7 @@ class Forest:
             from engine.learners.forest_kernel import summed_leaves
 
             arrays = self.roots, self.columns, self.thresholds, self.children, cast(np.ndarray, self.leaves)
-            return summed_leaves(*arrays, np.ascontiguousarray(rows, np.float32)) / len(self.roots)
+            return summed_leaves(*arrays, rows) / len(self.roots)
         size = max(1, WALKS_PER_BATCH // len(self.roots))
         if len(rows) <= size:
             return self._mean_leaf(rows)

@@ -1,9 +1,10 @@
 """What a counter is expected to read: its level of late, and what it does at this time of the day and the week."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+
+from engine.learners.quick_math import median_of
 
 DAY_S = 86_400
 LEVEL_S = 2 * 3600  # the past whose median is the level. A change that lasts for half of it is the new level.
@@ -30,16 +31,6 @@ def level_at(values: np.ndarray, rows: np.ndarray, window_rows: int) -> np.ndarr
     """The median of the window before each of the `rows`. The first window stands in for the time before it."""
     earlier = (rows - lag for lag in level_lags(window_rows))
     return median_of([values.take(np.where(at < 0, at + window_rows, at), axis=0) for at in earlier])
-
-
-def median_of(arrays: Sequence[np.ndarray]) -> np.ndarray:
-    """Cell by cell, of an odd number of arrays. For a few, this is many times as fast as `np.median`."""
-    remaining = list(arrays)
-    for _ in range(len(arrays) // 2 + 1):
-        greatest = remaining.pop()
-        for position, other in enumerate(remaining):
-            remaining[position], greatest = np.minimum(other, greatest), np.maximum(other, greatest)
-    return greatest
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ Counters are compared with what was expected on a logarithmic scale, since their
 import numpy as np
 
 from engine.core.parts import part
+from engine.learners.quick_math import arcsinh
 
 SPREAD_QUANTILE = 0.7
 LEAST_GRAINS = 0.4  # of spread, so that a single count of something rare is no great departure
@@ -26,7 +27,7 @@ class Shifts:
         """From healthy rows. `grain` is each counter's smallest step."""
         knees = np.maximum(2 * grain, np.quantile(np.abs(values - expected), SPREAD_QUANTILE, axis=0))
         knees = np.where(knees > 0, knees, 1)
-        ratios = np.arcsinh(values / knees) - np.arcsinh(expected / knees)
+        ratios = arcsinh(values / knees) - arcsinh(expected / knees)
         one_grain = knees / 2 * (grain == 0) + grain
         least = LEAST_GRAINS * one_grain / np.hypot(knees, np.median(values, axis=0))
         spreads = np.maximum(ratios.std(0), least)
@@ -34,7 +35,7 @@ class Shifts:
 
     def deviations(self, values: np.ndarray, expected: np.ndarray) -> np.ndarray:
         """In spreads."""
-        ratios = np.arcsinh(values / self.knees) - np.arcsinh(expected / self.knees)
+        ratios = arcsinh(values / self.knees) - arcsinh(expected / self.knees)
         return np.clip((ratios - self.centres) / self.spreads, -MOST_SPREADS, MOST_SPREADS)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from engine.core.parts import part
 from engine.core.threads import in_parallel
 from engine.data.table import Log
+from engine.learners.quick_math import arcsinh, median_of
 from engine.messages import Message
 from engine.model.model import Model
 from engine.pipelines.tables.category import Category
@@ -222,11 +223,13 @@ class Encoder:
         """
         if not self.uses_history:
             return [self.filled(rows, places)]
-        past = self.filled(rows, rows.past(places, self.past_rows))
-        values, previous = past[:, 0].copy(), past[:, 1]
-        baseline = np.sort(past[:, 1:], axis=1)[:, self.past_rows // 2]
-        trailing_means = [past[:, :length].mean(1) for length in self.mean_lengths]
-        return [values, values - previous, values - baseline, *trailing_means]
+        needed, past = rows.distinct_past(places, self.past_rows)
+        by_lag = self.filled(rows, needed).take(past, axis=0)
+        values, baseline = by_lag[0], median_of(by_lag[1:])
+        return [values, values - by_lag[1], values - baseline, *self._trailing_means(by_lag)]
+
+    def _trailing_means(self, by_lag: np.ndarray) -> list[np.ndarray]:
+        return [by_lag[:length].mean(0) for length in self.mean_lengths]
 
     def filled(self, rows: Rows, places: np.ndarray) -> np.ndarray:
         """The numbers at `places`, an array of any shape: finite, and with the training median for a blank."""
@@ -238,7 +241,7 @@ class Encoder:
         """The `values` of the series with this index, in spreads from its centre."""
         scaled = (values - self.centres[series]) / self.spreads[series]
         scaled = np.clip(scaled, -LARGEST_DEVIATION, LARGEST_DEVIATION)
-        return np.arcsinh(scaled, out=scaled) if self.compresses_tails else scaled
+        return arcsinh(scaled) if self.compresses_tails else scaled
 
     def _number_features(self, rows: Rows, places: np.ndarray) -> list[np.ndarray]:
         deviations = [
@@ -254,9 +257,10 @@ class Encoder:
                 features += self._summaries(of_series)
         if self.mean_lengths:
             # Unlike a mean of the values, a mean of their deviations is not dominated by one huge value.
-            recent_places = rows.past(places, self.past_rows)[:, : max(self.mean_lengths)]
-            recent = self.deviations(self.filled(rows, recent_places), VALUE_SERIES)
-            features += [recent[:, :length].mean(1) for length in self.mean_lengths]
+            needed, past = rows.distinct_past(places, min(self.past_rows, max(self.mean_lengths) - 1))
+            features += self._trailing_means(
+                self.deviations(self.filled(rows, needed), VALUE_SERIES).take(past, axis=0)
+            )
         flags = np.isnan(rows.numbers[places[:, None], self.flagged_blanks])
         return [*features, flags.astype(rows.numbers.dtype)]
 

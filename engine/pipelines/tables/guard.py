@@ -9,8 +9,9 @@ import numpy as np
 
 from engine.core.parts import part
 from engine.learners.departures.lapses import FEWEST_ROWS, LIVELY_SHARE, Lapse
-from engine.learners.departures.levels import grain_of, level_lags, median_of
+from engine.learners.departures.levels import grain_of, level_lags
 from engine.learners.departures.shifts import Shifts, shift_sizes, shift_strength
+from engine.learners.quick_math import median_of
 from engine.pipelines.tables.rows import LARGEST_VALUE, Rows
 
 FEWEST_HEALTHY_ROWS = 200  # to learn a guard from
@@ -54,9 +55,9 @@ class Guard:
 
     def departure(self, rows: Rows, places: np.ndarray) -> np.ndarray:
         """Of each place. It passes 1 where counters have left their level."""
-        needed, recent = np.unique(rows.past(places, self.mean_rows - 1).T, return_inverse=True)
+        needed, recent = rows.distinct_past(places, self.mean_rows - 1)
         deviations = self.shifts.deviations(*_values_and_level(rows, needed, self.window_rows))
-        by_lag = deviations.take(recent.reshape(self.mean_rows, -1), axis=0)
+        by_lag = deviations.take(recent, axis=0)
         return shift_strength(shift_sizes(by_lag[0], by_lag.mean(0), self.mean_rows)) / self.limit
 
     def has_frozen(self, rows: Rows, places: np.ndarray) -> np.ndarray:

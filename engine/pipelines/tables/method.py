@@ -50,7 +50,9 @@ class Tuning(Generic[SettingsT]):
     votes: Callable[
         [Any, np.ndarray], np.ndarray
     ]  # of a fold's classifier, on some features: see `HeldOutVotes`
-    tuned: Callable[[Any, HeldOutVotes, SettingsT], RowClassifier]  # that classifier, with its choices made
+    tuned: Callable[
+        [Encoder, Any, HeldOutVotes, SettingsT], RowClassifier
+    ]  # that classifier, with its choices made
 
 
 @dataclass(frozen=True)

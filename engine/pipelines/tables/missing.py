@@ -33,14 +33,18 @@ def blank_names(encoder: Encoder, rows: Rows, places: np.ndarray) -> pl.Series:
 
 
 def has_missing(encoder: Encoder, rows: Rows, places: np.ndarray) -> np.ndarray:
-    """For each place, whether a counter is zeroed or has stayed blank, or a status has a value never seen."""
+    """For each place, whether a counter has stayed zero or blank, or a status has a value never seen."""
     usual = encoder.reference_range
     is_never_zero = (usual.low > 0) & (usual.low > LEAST_LOW_SHARE * usual.median)
-    found = ((rows.numbers.take(places, axis=0) == 0) & is_never_zero).any(1)
+
+    def is_lapsed(at: np.ndarray) -> np.ndarray:
+        is_zeroed = (rows.numbers.take(at, axis=0) == 0) & is_never_zero
+        return is_zeroed if rows.timeline.time_s is None else is_zeroed | unexpected_blanks(encoder, rows, at)
+
+    found = np.asarray(is_lapsed(places).any(1))
     if rows.timeline.time_s is not None:
-        blank = np.flatnonzero(unexpected_blanks(encoder, rows, places).any(1))
-        recent = rows.past(places[blank], FEWEST_ROWS[Lapse.BLANK] - 1)
-        found[blank] |= np.logical_and.reduce(unexpected_blanks(encoder, rows, recent), axis=1).any(1)
+        recent = rows.past(places[found], FEWEST_ROWS[Lapse.BLANK] - 1)
+        found[found] = np.logical_and.reduce(is_lapsed(recent), axis=1).any(1)
     for category, texts in zip(encoder.categories, rows.categories, strict=True):
         # A value that came only once shows that there are more to come, as among the names of sites.
         is_status = len(category.values) <= category.one_hot_limit and category.counts.min(initial=2) > 1

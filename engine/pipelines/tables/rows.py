@@ -33,6 +33,16 @@ class Rows:
         """
         return np.maximum(places[:, None] - np.arange(depth + 1), self.timeline.first[places, None])
 
+    def distinct_past(self, places: np.ndarray, depth: int) -> tuple[np.ndarray, np.ndarray]:
+        """The places of `past`, each once; and (1 + depth, places), where each of `past` is among them.
+
+        Neighbours share most of their past, so what is worked out for these need not be worked out for each.
+        """
+        past = self.past(places, depth).T
+        lowest = past.min(initial=len(self))
+        is_needed = np.bincount(past.ravel() - lowest) > 0
+        return lowest + np.flatnonzero(is_needed), (np.cumsum(is_needed) - 1).take(past - lowest)
+
     def excerpt(self, places: np.ndarray, depth: int) -> tuple["Rows", np.ndarray]:
         """A small copy that holds these places, each after the `depth` rows of its past; and where they are in it."""
         taken = self.past(places, depth)[:, ::-1].ravel()

@@ -200,4 +200,6 @@ class TunedExperiment(TableExperiment):
 
     def _tuned(self, fitted: Fitted, on: Sequence[_Tested]) -> Fitted:
         held_out = HeldOutVotes.joined([each.held_out for each in on])
-        return replace(fitted, predictor=self._tuning.tuned(fitted.predictor, held_out, self.recipe.settings))
+        assert isinstance(fitted.preprocessing, Encoder)
+        tuned = self._tuning.tuned(fitted.preprocessing, fitted.predictor, held_out, self.recipe.settings)
+        return replace(fitted, predictor=tuned)

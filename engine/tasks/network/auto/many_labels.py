@@ -18,7 +18,7 @@ from engine.learners.neural_net import NeuralNet
 from engine.learners.sampling import balanced
 from engine.pipelines.tables.method import HeldOutVotes, TableTrainingSet
 from engine.progress import Progress
-from engine.tasks.network.auto.settings import NOVELTY_SHARE, AutoSettings
+from engine.tasks.network.auto.settings import GUARD_SHARE, NOVELTY_SHARE, AutoSettings
 from engine.tasks.network.auto.voting import Choice, Ensemble
 from engine.tasks.network.features import LARGE_ROWS
 
@@ -31,6 +31,7 @@ FOLD_TREES_DIVISOR = 10
 MOST_BOOSTED_CLASSES = 20  # each has its own trees
 
 SMALL_NET_WIDTH, LARGE_NET_WIDTH = 64, 128
+SMALL_NETS = 2  # in the final model, since each is somewhat a matter of chance
 SMALL_NET_STEPS_DIVISOR = 8  # a small log has been learnt by then
 SMALLEST_BATCH = 128
 LARGEST_BATCH = 512
@@ -52,15 +53,16 @@ def grow_ensembles(
     """The `voters`, by their index, side by side. With None they are all the candidates, as a fold needs them."""
     features, labels = labelled.features, labelled.labels
     sample = np.sort(balanced(labels, np.arange(len(labels)), TREE_ROWS_A_CLASS, rng))
-    # The fewer learners vote beside it, the more the forest's own scatter matters.
-    trees = max(1, settings.trees // (FOLD_TREES_DIVISOR if voters is None else len(voters)))
+    # Beside other voters, the forest's own scatter matters less.
+    trees = max(1, settings.trees // (FOLD_TREES_DIVISOR if voters is None else min(2, len(voters))))
 
     def forest(rng: np.random.Generator, progress: Progress) -> Ensemble:
         plan = balanced_classes(features[sample], labels[sample], np.arange(len(sample)))
         return (grow_forest(plan, trees, rng, progress).forest,)
 
     def net(rng: np.random.Generator, progress: Progress) -> Ensemble:
-        return (_fit_net(labelled, settings, rng, progress),)
+        count = SMALL_NETS if voters and not _is_large(labelled) else 1
+        return tuple(_fit_net(labelled, settings, rng, step) for _, step in progress.each(range(count)))
 
     def boosting(rng: np.random.Generator, progress: Progress) -> Ensemble:
         """A class weighs the square root of its size, as it does for the net, however many of its rows are used."""
@@ -78,14 +80,14 @@ def grow_ensembles(
     return tuple(in_parallel(grow, wanted))
 
 
-def choose(held_out: HeldOutVotes, healthy: np.ndarray, settings: AutoSettings) -> Choice:
+def choose(held_out: HeldOutVotes, healthy: np.ndarray, settings: AutoSettings, *, has_guard: bool) -> Choice:
     """The voters, and the lines that give them the best macro-F1 within the false-alarm budget."""
     step = 1 + len(held_out.labels) * len(healthy) // SCORED_CELLS
     votes, labels = held_out.votes[:, ::step], held_out.labels[::step]
     voters = _helpful(votes, labels)
     probabilities = votes[list(voters)].mean(0)
     calibration = Calibration.fit(probabilities, labels)
-    budget = (1 - NOVELTY_SHARE) * settings.budget * SPENT_SHARE
+    budget = (1 - NOVELTY_SHARE - GUARD_SHARE * has_guard) * settings.budget * SPENT_SHARE
     spend = bool(settings.false_alarm_percent)
     preference = best_preference(calibration(probabilities), labels, healthy, budget, spend=spend).weights
     return Choice(voters, calibration, preference)
@@ -108,6 +110,11 @@ def _helpful(votes: np.ndarray, labels: np.ndarray) -> tuple[int, ...]:
     return voters
 
 
+def _is_large(labelled: TableTrainingSet) -> bool:
+    """A fold of a large log must count as large too, and has a fifth fewer rows."""
+    return len(labelled.labels) > LARGE_ROWS * 0.75
+
+
 def _fit_net(
     labelled: TableTrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
 ) -> NeuralNet:
@@ -116,7 +123,7 @@ def _fit_net(
     from engine.learners.supervised import fit_classes
 
     labels, counts = labelled.labels, np.bincount(labelled.labels)
-    is_large = not labelled.encoder.adds_summaries and len(labels) > LARGE_ROWS / 2
+    is_large = _is_large(labelled)
     width = LARGE_NET_WIDTH if is_large else SMALL_NET_WIDTH
     steps = settings.steps if is_large else max(1, settings.steps // SMALL_NET_STEPS_DIVISOR)
     repeats = np.sqrt(counts.max() / np.maximum(counts, 1)).round().clip(1, MOST_REPEATS).astype(int)

@@ -9,6 +9,7 @@ from engine.messages import Message
 from engine.model.interfaces import healthy_mask
 from engine.pipelines.tables.codes import UNLABELLED
 from engine.pipelines.tables.dataset import TableDataset
+from engine.pipelines.tables.encoder import Encoder
 from engine.pipelines.tables.method import HeldOutVotes, TableMethod, TableTrainingSet, Tuning
 from engine.progress import Progress
 from engine.tasks.network.auto.classifier import LogClassifier, with_novelty_detectors
@@ -44,7 +45,8 @@ def _learn_classes(
         examples = replace(examples, features=examples.features.take(inputs, axis=1))
     if not examples.is_tuned:
         return replace(learn_from_few_labels(examples, settings, rng, progress), inputs=inputs)
-    choice = examples.held_out and choose(examples.held_out, healthy_mask(examples.roles), settings)
+    healthy, has_guard = healthy_mask(examples.roles), examples.encoder.guard is not None
+    choice = examples.held_out and choose(examples.held_out, healthy, settings, has_guard=has_guard)
     ensembles = grow_ensembles(
         _labelled(examples), settings, choice.voters if choice else None, rng, progress
     )
@@ -62,8 +64,10 @@ def _votes(classifier: LogClassifier, features: np.ndarray) -> np.ndarray:
     return votes(classifier.ensembles, features, classifier.inputs)
 
 
-def _tuned(classifier: LogClassifier, held_out: HeldOutVotes, settings: AutoSettings) -> LogClassifier:
-    choice = choose(held_out, classifier.healthy, settings)
+def _tuned(
+    encoder: Encoder, classifier: LogClassifier, held_out: HeldOutVotes, settings: AutoSettings
+) -> LogClassifier:
+    choice = choose(held_out, classifier.healthy, settings, has_guard=encoder.guard is not None)
     ensembles = tuple(classifier.ensembles[voter] for voter in choice.voters)
     return replace(
         classifier, ensembles=ensembles, calibration=choice.calibration, preference=choice.preference
