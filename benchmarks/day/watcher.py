@@ -16,7 +16,7 @@ from benchmarks.day.ship import RATE_HZ, Pump
 from benchmarks.day.story import PUMP, Story, story_of
 from engine.live import arrivals, capture
 from engine.live.sources import SignalSource, SourceLost
-from engine.watches import running, watch_list
+from engine.watches import running, signal_watch, watch_list
 from engine.workspace.store import Store
 
 IDLE_S = 0.02
@@ -66,6 +66,8 @@ def main() -> None:
     capture.RETRY_S, running.CHORES_EVERY_S, watch_list.STEP_S = 0.1, 0.05, 0.1
     # A logger's pace is learnt from its files' times, which are not hastened. So neither is this.
     arrivals.LEAST_STALL_S *= HASTE
+    # The story stops the signal while it checks the workspace, which is no hanging watch.
+    running.STUCK_AFTER_S = signal_watch.STUCK_AFTER_S = HASTE * running.STUCK_AFTER_S
     if not (first_line := sys.stdin.readline()):
         return
     source = Interface(story_of(int(seed), int(step_s)), datetime.fromisoformat(began), int(first_line))

@@ -9,7 +9,7 @@ from engine import api
 from engine.controllers.job import Job, JobKind, OpaqueJob
 from engine.controllers.open_tables import OpenTables
 from engine.controllers.outcomes import Outcome
-from engine.controllers.requests import ReportSubject
+from engine.controllers.requests import ReportSubject, Results
 from engine.controllers.table_conditions import TableCondition
 from engine.errors import InputError
 from engine.evaluation.verdicts import UNKNOWN
@@ -96,10 +96,13 @@ class TableController(OpenTables):
         return diagnose
 
     def report(self, path: Path, subject: ReportSubject) -> OpaqueJob:
-        """With no model it is on the table's condition, as the file is now."""
-        if self.model or not self.condition:
+        """With no model's results, it is on a log's incidents or, where there are limits, on the table's condition."""
+        log, condition = self.incidents, self.condition
+        if log and not log.model and isinstance(subject, Results) and not (condition and condition.limits):
+            return self.write(path, partial(api.report_incidents, log))
+        if self.model or not condition:
             return super().report(path, subject)
-        name, source, limits = self.task.name, self.condition.assessed.source, self.condition.limits
+        name, source = self.task.name, log.source if log else condition.assessed.source
         return self.write(
-            path, lambda out: api.report_assessments(api.assess(name, [source], limits=limits), out)
+            path, lambda out: api.report_assessments(api.assess(name, [source], limits=condition.limits), out)
         )

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal, Self
@@ -87,6 +87,14 @@ class Log:
     def has_stray_words(self, name: str) -> bool:
         """Whether the column cannot be `typed`, as when a poll that failed has left "timeout" among its numbers."""
         return self.type_of(name) == "text" and name not in self._typed
+
+    def with_words_as_blanks(self, names: Sequence[str], note: str) -> Self:
+        """A copy in which these columns are `numbers_or_blanks`, with a `note` that says so."""
+        lenient = copy.copy(self)
+        vars(lenient).pop("frame", None)
+        lenient.options = self.options.changed(number_columns=(*self.options.number_columns, *names))
+        lenient.notes, lenient._typed = (*self.notes, note), dict(self._typed)
+        return lenient
 
     def with_any_rows(self) -> Self:
         """This log. One with no rows is refused."""

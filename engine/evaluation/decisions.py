@@ -11,6 +11,8 @@ from engine.evaluation.metrics import macro_f1
 MOST_ROWS = 60_000  # more would add time, and no accuracy
 RARITY_POWERS = (0, 0.25, 0.5, 1)  # the search starts from the best of these powers of each class's rarity
 FACTORS = (0.4, 0.6, 0.8, 1.25, 1.7, 2.5, 6)  # by which one class's weight is changed
+# A class with fewer rows is a handful of incidents. Raising its weight further for their sake brings false alarms.
+FEW_ROWS, MOST_RARE_CHANGE = 100, 2.5
 PASSES = 2  # over the classes, in each of which every factor is tried on every class's weight
 SCORE_DECIMALS = 3  # a gain in macro-F1 beyond these is taken for chance
 JUST_BELOW = 0.99  # puts a line on the healthy side of the weakest fault that it must catch
@@ -38,15 +40,20 @@ def best_preference(
     faults. The macro-F1 that is returned is from before that move.
     """
     search = _Search(probabilities[:MOST_ROWS], labels[:MOST_ROWS], healthy, false_alarms)
-    rarity = 1 / np.maximum(np.bincount(labels[:MOST_ROWS], minlength=len(healthy)), 1)
+    counts = np.bincount(labels[:MOST_ROWS], minlength=len(healthy))
+    rarity = 1 / np.maximum(counts, 1)
     starts = (search.start(rarity**power) for power in RARITY_POWERS)
     best = max(starts, key=lambda candidate: round(candidate.macro_f1, SCORE_DECIMALS))
+    changes = np.ones(len(healthy))  # to each class's weight, since the start
     for _ in range(PASSES):
         before = best
         for label, factor in product(range(len(healthy)), FACTORS):
+            if counts[label] < FEW_ROWS and changes[label] * factor > MOST_RARE_CHANGE:
+                continue
             candidate = search.changed(best, label, factor)
             if candidate.macro_f1 > best.macro_f1 + 10**-SCORE_DECIMALS:
                 best = candidate
+                changes[label] *= factor
         if best is before:
             break
     return Preference(search.spending_budget(best) if spend else best.weights, best.macro_f1)

@@ -14,6 +14,7 @@ from engine.live.updates import Sign
 from engine.model.task import TaskKind
 from engine.pipelines.tables.choices import TableChoices
 from engine.pipelines.tables.exports.pivoting import LongLayout, pivoted
+from engine.pipelines.tables.failed_polls import with_failed_polls_blank
 from engine.pipelines.tables.incidents.cells import searched_columns
 from engine.pipelines.tables.incidents.wording import finding_of
 from engine.pipelines.tables.ordering import timeline_of
@@ -94,7 +95,9 @@ def _read(table: Log, choices: TableChoices) -> tuple[pl.DataFrame, np.ndarray, 
         if timeline.time_s is None
         else timeline.time_s[np.argsort(timeline.order)]
     )
-    cells = searched_columns(table, choices.changed(keep=tuple(table.names)))
+    cells = searched_columns(
+        with_failed_polls_blank(table, choices), choices.changed(keep=tuple(table.names))
+    )
     return cells, time_s, devices_in(table, choices.asset)
 
 

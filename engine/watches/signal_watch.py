@@ -96,6 +96,7 @@ class SignalWatch(RunningWatch):
         # The last of each point is repeated with every span, or an alarm could clear only with the next reading.
         self._history_updates: dict[str, Update] = {}
         self._judged_at = time.monotonic()  # or interrupted
+        self._lost_at_s = -1.0  # of the latest interruption, on the source's clock
         self._due: deque[_Due] = deque(maxlen=MOST_UNSAVED)
         self._folder, self._may_record_at = self._store.folder / RECORDINGS / asset.key, 0.0
         self._contacts: PassingVessels | None = None
@@ -175,7 +176,8 @@ class SignalWatch(RunningWatch):
         self._surroundings.on_condition(name, shown)
         if reading.moment and (update := self._history_updates.get(name)):
             self.annunciator.hear(replace(update, moment=reading.moment))
-        if reading.span and reading.moment:
+        # A span that was still being judged when the source was lost must not undo that in the history.
+        if reading.span and reading.moment and reading.moment.time_s > self._lost_at_s:
             self._offer(_Due(self._points[name], measured.without_figures(), reading.moment, reading.span))
 
     def _offer(self, due: _Due) -> None:
@@ -205,7 +207,9 @@ class SignalWatch(RunningWatch):
             self._follower.forget_the_latest()
             self._judged_at = time.monotonic()
             frame = archive.ring.end
-            moment = Moment(frame / self._source.sample_rate_hz, self._source.clock_at(frame), frame)
+            self._lost_at_s, at = frame / self._source.sample_rate_hz, self._source.clock_at(frame)
+            # A second after the last sample, so that it comes after that sample's reading.
+            moment = Moment(self._lost_at_s + 1, at and at + timedelta(seconds=1), frame)
             for point in self._points.values():
                 lost = Assessment("", point.channel, self.asset.name, moment.at, Condition.of([trouble]))
                 self._offer(_Due(point, replace(lost, context=point.context), moment, None))

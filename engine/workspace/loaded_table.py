@@ -46,7 +46,7 @@ class LoadedTable:
     @classmethod
     def of(cls, task: Task, source: TableSource, purpose: Purpose, progress: Progress) -> "LoadedTable":
         """Read the whole file."""
-        log = source.open()
+        log = source.open_for(task)
         revision = source.revision()
         schema = plan_schema(task, source, log) if purpose == "train" else None
         table = log.typed_in_full(progress)

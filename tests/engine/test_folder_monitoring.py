@@ -118,7 +118,9 @@ def test_a_logs_fault_goes_on_from_file_to_file(trained, drop):
     (alarm,) = run.alarms
     (alone, *_) = Run(trained("network"), drop / "1.csv").alarms
     assert (alarm.clip, alarm.source_time) == (drop / "1.csv", alone.source_time)
-    assert pl.read_csv(alarm.clip, try_parse_dates=True)["time"][alarm.mark.row - 1] == alarm.worsened_at
+    assert pl.read_csv(alarm.clip, try_parse_dates=True)["time"][alarm.mark.row - 1] == (
+        alarm.worsened_at or alarm.source_time
+    )
     assert alarm.key not in [each.key for each in log.active(default_store())]
 
 
@@ -213,7 +215,7 @@ def test_deleted_files_are_forgotten(drop):
 
 
 @pytest.mark.parametrize(
-    "arguments", [["network"], ["bearing", "--record", "archive"], ["bearing", "--rpm", "-5"]], ids=str
+    "arguments", [["sortie"], ["bearing", "--record", "archive"], ["bearing", "--rpm", "-5"]], ids=str
 )
 def test_what_can_suit_no_file_is_refused_at_once(navdiag, drop, arguments):
     assert navdiag("monitor", *arguments, "--source", drop, "--fast")[0] == 2

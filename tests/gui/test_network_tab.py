@@ -20,8 +20,10 @@ def test_from_choosing_columns_to_the_reason_for_an_incident(
     assert tab.page("evaluation").precision.figure().x.name == "Confidence"
 
     user.press("Diagnose", folder / "test.csv")
-    user.click_cell(tab.page("timeline").incidents.table, 2)
-    assert tab.page("timeline").incidents.figure().rows[2][0].upper() in tab.banner.verdict.text().upper()
+    names = user.column(tab.page("timeline").incidents, "Name")
+    for fault in ("router", "line"):
+        user.click_cell(tab.page("timeline").incidents.table, names.index(fault))
+        assert fault.upper() in tab.banner.verdict.text().upper()
     assert tab.page("timeline").drivers.figure().rows
     tab.show_page(tab.page("insight"))
     user.wait()

@@ -1,5 +1,7 @@
 """Scores in a line or a sentence."""
 
+import numpy as np
+
 from engine.core.formatting import number_text, percent
 from engine.evaluation.metrics import Errors, Evaluation, Scores
 from engine.evaluation.open_set import OpenSet
@@ -14,6 +16,11 @@ def headline(evaluation: Evaluation) -> str:
     if not evaluation.levels:
         return Message("Not validated")
     first, *others = evaluation.levels
+    if first.unit == ROW and len(np.unique(first.truth)) == 1:
+        return Message(
+            "All rows have one label, so finding faults is untested; {accuracy}",
+            accuracy=_how_many_right(first),
+        )
     line = _how_many_right(first)
     if first.unit == ROW:
         line = Message("Macro-F1 {score:g}%; {accuracy}", score=percent(first.macro_f1), accuracy=line)

@@ -63,7 +63,7 @@ class JudgedTable:
     def of(
         cls, task: Task, model: Model | None, source: TableSource, limits: Sequence[Limit], progress: Progress
     ) -> "JudgedTable":
-        table, revision = source.open().with_any_rows(), source.revision()
+        table, revision = source.open_for(task).with_any_rows(), source.revision()
         diagnosis, incidents = None, None
         if model:
             diagnosis = TableDiagnosis.of(task, model, source, progress.portion(0, DIAGNOSING_SHARE))

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ import polars as pl
 
 from engine.data.names import match_key
 from engine.data.table import Log
+from engine.data.timeline import Timeline
 from engine.errors import InputError
 from engine.evaluation.verdicts import UNKNOWN
 from engine.messages import Message, sentences
@@ -18,6 +19,8 @@ from engine.model.roles import ordered_classes
 from engine.model.task import Task, TaskKind
 from engine.pipelines.tables.codes import UNLABELLED, class_codes
 from engine.pipelines.tables.counters import CounterRule, find_counters
+from engine.pipelines.tables.incidents.incident_log import IncidentLog
+from engine.pipelines.tables.incidents.naming import suspect_rows
 from engine.pipelines.tables.log_clock import clock_columns
 from engine.pipelines.tables.ordering import timeline_of
 from engine.pipelines.tables.rows import Rows, read_rows
@@ -85,7 +88,7 @@ def open_dataset(
 ) -> TableDataset:
     """Read the `sources` as one table for training. `roles` maps labels to the roles that the user gave them."""
     source = TableSource.joined(sources)
-    table = source.open()
+    table = source.open_for(task)
     progress.update(0.5)
     schema = plan_schema(task, source, table)
     _require_target_and_features(source, table, schema)
@@ -102,10 +105,15 @@ def open_dataset(
         single_precision=is_log,
     )
     progress.update(0.9)
+    notes = (*table.notes, *timeline.notes)
     if is_log:
         labels = source.row_labels(table, schema.choices.target)
         classes, class_roles = ordered_classes(task, _class_names(labels, table), roles, labels.null_count())
         targets = class_codes(labels, classes, LABELLED_UNKNOWN)
+        if source.label and len(classes) == 1 and healthy_mask(class_roles).all():
+            suspect = _suspect_rows(task, source, table, schema, timeline, progress.silent())
+            targets = np.where(suspect, LABELLED_UNKNOWN, targets)
+            notes += (_suspects_note(int(suspect.sum())),) if suspect.any() else ()
     else:
         classes, class_roles = (), ()
         targets = _number_targets(table, str(schema.choices.target))
@@ -123,7 +131,31 @@ def open_dataset(
         groups=_groups(table, schema)[timeline.order],
         digest=source.digest(),
         simulated=source.simulated,
-        notes=(*table.notes, *timeline.notes),
+        notes=notes,
+    )
+
+
+def _suspect_rows(
+    task: Task, source: TableSource, table: Log, schema: Schema, timeline: Timeline, progress: Progress
+) -> np.ndarray:
+    """A mask of the rows in incidents, since a whole log that is called healthy is seldom so throughout.
+
+    A row with a label of its own is taken at its word, and so is a log of which most would be suspect.
+    """
+    is_unlabelled = replace(source, label=None).row_labels(table, schema.choices.target).is_null().to_numpy()
+    is_suspect = np.zeros(table.height, bool)
+    if is_unlabelled.any():
+        is_suspect[suspect_rows(IncidentLog.of(task, source, table, schema.choices, timeline, progress))] = (
+            True
+        )
+    return is_suspect & is_unlabelled if is_suspect.mean() < 0.5 else np.zeros(table.height, bool)
+
+
+def _suspects_note(count: int) -> Message:
+    return Message.counted(
+        "{count:,} row lies in an incident, and was not learnt as healthy.",
+        "{count:,} rows lie in incidents, and were not learnt as healthy.",
+        count,
     )
 
 

@@ -45,7 +45,7 @@ class TableDiagnosis:
     @classmethod
     def of(cls, task: Task, model: Model, source: TableSource, progress: Progress) -> "TableDiagnosis":
         """Read the source, and answer for every row."""
-        table, encoder = source.open(), encoder_of(model)
+        table, encoder = source.open_for(task), encoder_of(model)
         revision = source.revision()
         rows = encoder.read(table, source.choices.time, source.choices.asset)
         answering = progress.portion(READING_SHARE, 1)

@@ -9,13 +9,15 @@ import numpy as np
 
 from engine.core.parts import part
 from engine.learners.departures.lapses import FEWEST_ROWS, LIVELY_SHARE, Lapse
-from engine.learners.departures.levels import grain_of, level_lags
+from engine.learners.departures.levels import LEVEL_SAMPLES, grain_of, level_lags
 from engine.learners.departures.shifts import Shifts, shift_sizes, shift_strength
 from engine.learners.quick_math import median_of
 from engine.pipelines.tables.rows import LARGEST_VALUE, Rows
+from engine.pipelines.tables.thinning import thinned
 
 FEWEST_HEALTHY_ROWS = 200  # to learn a guard from
 MOST_HEALTHY_ROWS = 10_000
+UNUSUAL_SHARE = 0.005  # of healthy values, at either end
 LEAST_LIMIT = 4.0  # standard errors
 MOST_STORED_ROWS = 1000  # of a look back; a forged file could otherwise use up memory or time
 
@@ -26,39 +28,52 @@ class Guard:
 
     shifts: Shifts
     is_lively: np.ndarray  # whether it changes in nearly every healthy row
-    limit: float  # of `shift_strength`
+    usual_range: np.ndarray  # (2, counters): where nearly all healthy values lie
+    limits: np.ndarray  # of `shift_strength`, for each of the `mean_rows`
     window_rows: int = 45  # whose median is the level
-    mean_rows: int = 3  # over which deviations from that are averaged
+    # Deviations from that are averaged over so many rows: one catches a leap at once, and several a milder shift.
+    mean_rows: tuple[int, ...] = (1, 4)
     frozen_rows: int = FEWEST_ROWS[Lapse.FROZEN]
 
     def __post_init__(self) -> None:
-        if max(self.window_rows, self.mean_rows, self.frozen_rows) > MOST_STORED_ROWS:
+        if max(self.window_rows, sum(self.mean_rows), self.frozen_rows) > MOST_STORED_ROWS:
             raise ValueError("its guard asks for more work than any model needs")
 
     @classmethod
     def learn(cls, rows: Rows, healthy: np.ndarray, flagged_share: float) -> "Guard | None":
-        """From the `healthy` places, of which about `flagged_share` will pass its limit. None if they are too few."""
+        """From the `healthy` places, of which about `flagged_share` will pass its limits. None if they are too few."""
         if len(healthy) < FEWEST_HEALTHY_ROWS or not rows.numbers.shape[1]:
             return None
-        healthy = healthy[:: 1 + len(healthy) // MOST_HEALTHY_ROWS]
-        values, level = _values_and_level(rows, healthy, cls.window_rows)
+        healthy = thinned(_settled(rows, healthy, max(cls.mean_rows)), MOST_HEALTHY_ROWS)
         now, before = rows.numbers[rows.past(healthy, 1).T]
         is_lively = np.mean(np.abs(now - before) > 0, axis=0) >= LIVELY_SHARE
-        unlimited = cls(Shifts.learn(values, level, grain_of(values)), is_lively, 1.0)
-        limit = np.quantile(unlimited.departure(rows, healthy), 1 - flagged_share)
-        return replace(unlimited, limit=max(LEAST_LIMIT, float(limit)))
+        usual_range = np.quantile(np.nan_to_num(now), (UNUSUAL_SHARE, 1 - UNUSUAL_SHARE), axis=0)
+        values, level = _values_and_level(rows, healthy, cls.window_rows, usual_range)
+        shifts = Shifts.learn(values, level, grain_of(values))
+        unlimited = cls(shifts, is_lively, usual_range, np.ones(len(cls.mean_rows)))
+        limits = np.quantile(
+            unlimited._strengths(rows, healthy), 1 - flagged_share / len(cls.mean_rows), axis=0
+        )
+        return replace(unlimited, limits=np.maximum(limits, LEAST_LIMIT))
 
     @property
     def past_rows(self) -> int:
         """How far back it looks."""
-        return max(self.window_rows + self.mean_rows, self.frozen_rows)
+        return max(self.window_rows + max(self.mean_rows), self.frozen_rows)
 
     def departure(self, rows: Rows, places: np.ndarray) -> np.ndarray:
         """Of each place. It passes 1 where counters have left their level."""
-        needed, recent = rows.distinct_past(places, self.mean_rows - 1)
-        deviations = self.shifts.deviations(*_values_and_level(rows, needed, self.window_rows))
+        return (self._strengths(rows, places) / self.limits).max(1)
+
+    def _strengths(self, rows: Rows, places: np.ndarray) -> np.ndarray:
+        """(places, means)"""
+        needed, recent = rows.distinct_past(places, max(self.mean_rows) - 1)
+        deviations = self.shifts.deviations(
+            *_values_and_level(rows, needed, self.window_rows, self.usual_range)
+        )
         by_lag = deviations.take(recent, axis=0)
-        return shift_strength(shift_sizes(by_lag[0], by_lag.mean(0), self.mean_rows)) / self.limit
+        sizes = (shift_sizes(by_lag[0], by_lag[:count].mean(0), count) for count in self.mean_rows)
+        return np.column_stack([shift_strength(each) for each in sizes])
 
     def has_frozen(self, rows: Rows, places: np.ndarray) -> np.ndarray:
         """Whether, at each place, a lively counter has stood still for `frozen_rows`, or most have for two rows."""
@@ -77,11 +92,28 @@ class Guard:
         return is_frozen
 
 
-def _values_and_level(rows: Rows, places: np.ndarray, window_rows: int) -> tuple[np.ndarray, np.ndarray]:
-    """Both are finite. A blank is at its level, and counts for the level as the present value does."""
-    values, first = rows.numbers.take(places, axis=0), rows.timeline.first[places]
-    earlier = [rows.numbers.take(np.maximum(places - lag, first), axis=0) for lag in level_lags(window_rows)]
+def _settled(rows: Rows, healthy: np.ndarray, mean_rows: int) -> np.ndarray:
+    """Those whose last rows were healthy too, if they are enough. Just after a fault, a mean still holds it."""
+    is_healthy = np.bincount(healthy, minlength=len(rows)) > 0
+    settled = healthy[is_healthy[rows.past(healthy, mean_rows - 1)].all(1)]
+    return settled if len(settled) >= FEWEST_HEALTHY_ROWS else healthy
+
+
+def _values_and_level(
+    rows: Rows, places: np.ndarray, window_rows: int, usual_range: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Both are finite. A counter is at its level where it is blank, has no past yet, or has come back to health."""
+    values, past_rows = rows.numbers.take(places, axis=0), places - rows.timeline.first[places]
+    # Near the start of a log, the window is as long as the past is.
+    reach = np.where(past_rows < LEVEL_SAMPLES, 0, np.minimum(past_rows / window_rows, 1))
+    earlier = [
+        rows.numbers.take(places - np.rint(lag * reach).astype(int), axis=0)
+        for lag in level_lags(window_rows)
+    ]
     for each in earlier:
         np.copyto(each, values, where=np.isnan(each))
     level = np.nan_to_num(median_of(earlier)).clip(-LARGEST_VALUE, LARGEST_VALUE)
-    return np.where(np.isnan(values), level, values.clip(-LARGEST_VALUE, LARGEST_VALUE)), level
+    values = np.where(np.isnan(values), level, values.clip(-LARGEST_VALUE, LARGEST_VALUE))
+    low, high = usual_range
+    has_recovered = ((level < low) | (level > high)) & (low <= values) & (values <= high)
+    return values, np.where(has_recovered, values, level)

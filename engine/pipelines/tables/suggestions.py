@@ -80,6 +80,13 @@ def time_and_asset(table: Log, given: TableChoices) -> tuple[str, str]:
     return choices.time or "", choices.asset or ""
 
 
+def naming_columns(table: Log, given: TableChoices) -> set[str]:
+    """Those that say when, where or what a row is, by `given` choice or by their own names. They measure nothing."""
+    chosen = map(table.find, filter(None, (given.target, given.group, given.time, given.asset)))
+    pattern = "|".join((_CLASS_NAME, _GROUP_NAME, _ASSET_NAME, _TIME_NAME))
+    return {*filter(None, chosen), *(name for name in table.names if re.fullmatch(pattern, match_key(name)))}
+
+
 def is_named_as_time(name: str) -> bool:
     return bool(re.fullmatch(_TIME_NAME, match_key(name)))
 

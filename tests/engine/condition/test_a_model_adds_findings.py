@@ -109,14 +109,13 @@ def test_predict_assess_and_the_command_line_agree(task, trained, simulated, nav
 
 
 def test_a_logs_devices_get_the_names_of_their_incidents(trained, simulated, tmp_path):
-    from engine.tasks.network.findings.incidents import list_incidents
-
     model, data = trained("network"), simulated("network") / "test.csv"
-    incidents = list_incidents(api.predict(model, data).diagnoses[0])
+    incidents = api.incidents(data, model).incidents
     assessments = api.assess("network", data, model)
     found = {(row.asset, key) for row in assessments.rows for key in row.condition.keys}
-    expected = {(incident.device, incident.verdict) for incident in incidents}
-    assert expected >= found >= {pair for pair in expected if pair[1] != "unknown"} != set()
+    named = {(incident.device, incident.name) for incident in incidents if incident.name}
+    assert {pair for pair in found if pair[1] in model.classes} == named != set()
+    assert {device for device, _ in found} == {incident.device for incident in incidents}
     api.report_assessments(assessments, tmp_path / "r.html")
     assert assessments.worst.asset in (tmp_path / "r.html").read_text("utf-8")
 

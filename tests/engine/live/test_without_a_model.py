@@ -148,8 +148,9 @@ def test_a_limit_worsens_the_state_of_a_models_windows(trained, simulated):
 
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
-    [(("network",), "needs a model"), (("network", "--limit", "a=1,2,3"), "no measurement 'a'")],
+    [(("sortie",), "needs a model"), (("network", "--limit", "a=1,2,3"), "no measurement 'a'")],
 )
-def test_a_log_takes_a_model_or_a_limit_on_a_column(navdiag, simulated, arguments, complaint):
-    status, out, err = navdiag("monitor", *arguments, "--source", simulated("network") / "test.csv", "--fast")
+def test_a_table_that_nothing_can_judge_is_refused(navdiag, simulated, arguments, complaint):
+    source = simulated(arguments[0]) / "test.csv"
+    status, out, err = navdiag("monitor", *arguments, "--source", source, "--fast")
     assert (status, out, complaint in err) == (2, "", True)

@@ -68,7 +68,9 @@ def test_a_report_covers_every_table_and_names_those_not_read(trained, simulated
     text = (tmp_path / "report.html").read_text()
     total = sum(len(outcome.incidents) for outcome in predictions.diagnoses)
     assert f"{total} incidents in 2 tables; 1 not read" in text
-    assert all(words in text for words in ("monday.csv: Timeline", "tuesday.csv: Incidents", "broken.csv"))
+    assert all(
+        words in text for words in ("monday.csv: Timeline", "tuesday.csv: The incidents", "broken.csv")
+    )
 
 
 def test_a_report_hashes_a_sigmf_recordings_samples_too(trained, simulated, tmp_path):

@@ -12,9 +12,11 @@ from engine.learners.neural_net import softmax
 from engine.pipelines.tables.dataset import open_dataset
 from engine.pipelines.tables.exclusions import Exclusion
 from engine.pipelines.tables.folds import split_table
+from engine.pipelines.tables.incidents.naming import rows_of_all
 from engine.progress import Progress
 from engine.tasks.network.figures import worth_labelling
 from engine.tasks.network.findings.drivers import driver_words, drivers
+from engine.tasks.network.simulator import SYMPTOMS
 from engine.tasks.registry import get_task
 
 QUICK = {"trees": 40, "steps": 400}
@@ -94,20 +96,26 @@ def test_groups_and_duplicates_stay_on_one_side(log, tmp_path):
     assert np.array_equal(*split_table(doubled, None).of_places.reshape(2, -1))
 
 
-def test_an_untaught_fault_that_leaves_the_normal_range_is_flagged_within_the_budget(simulated, log):
+@pytest.mark.parametrize("fault", SYMPTOMS)
+def test_an_untaught_fault_is_flagged_within_the_budget(simulated, log, fault):
     (source,) = api.examples("network", simulated("network") / "train.csv")
-    hidden = np.flatnonzero(source.row_labels(source.open(), "fault").to_numpy() == "signal_loss")
+    hidden = np.flatnonzero(source.row_labels(source.open(), "fault").to_numpy() == fault)
     model = api.train(
         "network",
         [replace(source, labels=tuple((row, "unknown") for row in hidden.tolist()))],
         settings=QUICK,
         validate=False,
     )
-    flagged = (
-        api.predict(model, simulated("network") / "test.csv").table()["prediction"] != "normal"
-    ).to_numpy()
-    assert flagged[log["fault"] == "signal_loss"].mean() > 0.75
+    test = simulated("network") / "test.csv"
+    flagged = (api.predict(model, test).table()["prediction"] != "normal").to_numpy()
+    assert flagged[log["fault"] == fault].mean() > (0.75 if fault == "signal_loss" else 0.5)
     assert flagged[log["fault"] == "normal"].mean() < 0.03
+
+    found = api.incidents(test, model)
+    is_in_incident = np.isin(np.arange(log.height), rows_of_all(found, found.incidents))
+    stretches = log.with_columns(caught=is_in_incident, stretch=pl.col("fault").rle_id().over("device"))
+    incidents = stretches.filter(fault=fault).group_by("device", "stretch").agg(pl.col("caught").any())
+    assert incidents["caught"].mean() >= 0.8
 
 
 def test_the_line_follows_the_budget_and_confidence_is_honest(tmp_path):
@@ -130,7 +138,7 @@ def test_the_line_follows_the_budget_and_confidence_is_honest(tmp_path):
         )
         evaluation = api.evaluate(model, tmp_path / "test.csv")
         said, found, sizes = presentation.reliability(evaluation.levels[0])
-        assert 0.5 * budget < evaluation.measures["Normal rows flagged %"] < 1.4 * budget
+        assert 0.5 * budget < evaluation.measures["Normal rows flagged %"] < 1.2 * budget
         assert np.abs(said - found) @ sizes / sizes.sum() < 0.02
 
 

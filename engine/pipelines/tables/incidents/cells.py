@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
-from engine.data.columns import NUMBER_SHARE
 from engine.data.table import Log
 from engine.data.timeline import Timeline
 from engine.pipelines.tables.choices import TableChoices
@@ -20,7 +19,7 @@ MOST_STATES = 16  # a column of text with more values is free text, in which a n
 
 
 def searched_columns(table: Log, choices: TableChoices) -> pl.DataFrame:
-    """Those that say how a device is, as numbers or as text. A word among numbers is a blank.
+    """Those that say how a device is, as numbers or as text.
 
     `choices` are complete. Labels play no part, so a log gives the same incidents with them and without.
     """
@@ -29,19 +28,11 @@ def searched_columns(table: Log, choices: TableChoices) -> pl.DataFrame:
     columns = {}
     for name in table.names:
         if name not in taken:
-            column = _numbers_if_mostly(table, name)
+            column = table.column(name)
             exclusion = find_exclusion(column, None, kept=name in choices.keep)
             if exclusion in (None, Exclusion.BLANK):
                 columns[name] = column
     return pl.DataFrame(columns)
-
-
-def _numbers_if_mostly(table: Log, name: str) -> pl.Series:
-    if table.has_stray_words(name):
-        numbers = table.numbers_or_blanks(name)
-        if numbers.count() >= NUMBER_SHARE * table.text(name).count():
-            return numbers
-    return table.column(name)
 
 
 @dataclass(frozen=True)
@@ -64,22 +55,22 @@ class Counter:
 def counters_in(cells: pl.DataFrame) -> tuple[Counter, ...]:
     """Of one device's `searched_columns`, in the order of time. A column that it never fills gives none."""
     counters: list[Counter] = []
-    for column in cells:
+    for name, column in _by_name(cells).items():
         if column.dtype != pl.String:
             if column.count():
                 is_total = is_counter(column.drop_nulls().head(SURVEYED_ROWS).to_numpy())
-                counters.append(Counter(column.name, "rate" if is_total else "gauge"))
+                counters.append(Counter(name, "rate" if is_total else "gauge"))
         elif column.count() and column.n_unique() <= MOST_STATES:
-            tally = column.fill_null("").alias("text").value_counts()
-            texts = tuple(tally.sort(["count", "text"], descending=[True, False])["text"])
-            counters += [Counter(column.name, "state", (text,)) for text in texts[1:]]
-            counters.append(Counter(column.name, "other", texts))
+            tally = column.fill_null("").value_counts()
+            texts = tuple(tally.sort(["count", "cells"], descending=[True, False])["cells"])
+            counters += [Counter(name, "state", (text,)) for text in texts[1:]]
+            counters.append(Counter(name, "other", texts))
     return tuple(counters)
 
 
 def values_of(counters: Sequence[Counter], cells: pl.DataFrame, time_s: np.ndarray | None) -> np.ndarray:
     """(rows, counters), with NaN for blanks."""
-    columns = {column.name: column for column in cells}
+    columns = _by_name(cells)
     by_counter = np.empty((len(counters), cells.height), np.float32)
     for values, counter in zip(by_counter, counters, strict=True):
         column = columns[counter.column]
@@ -92,6 +83,11 @@ def values_of(counters: Sequence[Counter], cells: pl.DataFrame, time_s: np.ndarr
                 _rates(numbers, time_s) if counter.reads == "rate" else numbers, -LARGEST_VALUE, LARGEST_VALUE
             )
     return np.ascontiguousarray(by_counter.T)
+
+
+def _by_name(cells: pl.DataFrame) -> dict[str, pl.Series]:
+    """The columns lose their own names, which polars would take for patterns if they look like "^a$"."""
+    return {column.name: column.alias("cells") for column in cells}
 
 
 def _rates(totals: np.ndarray, time_s: np.ndarray | None) -> np.ndarray:

@@ -10,6 +10,7 @@ from engine.messages import Message
 from engine.model.model import Model
 from engine.pipelines.tables.codes import UNLABELLED, class_codes
 from engine.pipelines.tables.encoder import encoder_of
+from engine.pipelines.tables.failed_polls import with_failed_polls_blank
 from engine.pipelines.tables.source import TableSource
 from engine.progress import Progress
 from engine.tasks.network.paper import PAPER_METHODS, pretrained_stack
@@ -27,7 +28,7 @@ def research_figures(model: Model, sources: Sequence[TableSource], progress: Pro
     if not sources or model.method not in [method.name for method in PAPER_METHODS]:
         return ()
     source, encoder, rng = sources[0], encoder_of(model), np.random.default_rng(model.seed)
-    table = source.open()
+    table = with_failed_polls_blank(source.open(), source.choices)
     rows = encoder.read(table)
     row_labels = source.row_labels(table, table.find(model.target))
     codes = class_codes(row_labels, model.classes, UNLABELLED)[rows.timeline.order]

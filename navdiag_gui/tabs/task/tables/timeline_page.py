@@ -5,7 +5,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QTabWidget
 
-from engine import api
 from engine.controllers.answer import Answer
 from engine.controllers.requests import Results
 from engine.controllers.table_conditions import incident_answer
@@ -100,15 +99,10 @@ class TimelinePage(QStackedWidget):
         self._signals.page_wanted.emit(self)
 
     def report(self) -> None:
-        log, controller = self._controller.incidents, self._controller
-        if log is None:
+        if self._controller.incidents is None:
             self._signals.notice.emit(Message("No log has been searched yet."), None)
             return
-        command = (
-            partial(controller.report, subject=Results())
-            if log.model
-            else partial(controller.write, writer=partial(api.report_incidents, log))
-        )
+        command = partial(self._controller.report, subject=Results())
         self._signals.save_as(self, Message("Write a report"), "incidents", file_dialogs.REPORTS, command)
 
     # Following the controller
