@@ -1,15 +1,21 @@
 """The network methods on the real logs: with all labels, with ten a class, and with a fault left out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.metrics import f1_score
 
 from benchmarks.reporting import print_table, real_data
 from engine import api
 from engine.condition.incidents import incident_measures
+from engine.pipelines.tables.schema import plan_schema
 from engine.pipelines.tables.source import TableSource
+from engine.tasks.registry import get_task
 
 LOGS: dict[str, dict[str, Any]] = {
     "kddi_ipcore": {"target": "fault", "group": "event_id"},
@@ -49,15 +55,29 @@ def with_few_labels(log: str, draw: int) -> TableSource:
 
 
 def accuracy() -> Iterator[list[str]]:
-    for title, method in METHODS.items():
+    scorers: dict[str, Callable[[str, TableSource], float]] = {
+        title: partial(macro_f1, method=name, settings=values) for title, (name, values) in METHODS.items()
+    }
+    for title, score in (*scorers.items(), ("default boosting", boosting_f1)):
         scores = [
             (
-                macro_f1(log, training(log)[0], *method),
-                np.mean([macro_f1(log, with_few_labels(log, draw), *method) for draw in range(DRAWS)]),
+                score(log, training(log)[0]),
+                np.mean([score(log, with_few_labels(log, draw)) for draw in range(DRAWS)]),
             )
             for log in LOGS
         ]
         yield [title, *(f"{everything:.1f} / {few:.1f}" for everything, few in scores)]
+
+
+def boosting_f1(log: str, source: TableSource) -> float:
+    """Of scikit-learn's default boosting, on the columns that `auto` is given, and with text as categories."""
+    target, test = LOGS[log]["target"], pd.read_csv(source.path.with_name("test.csv"))
+    train, labels = pd.read_csv(source.path), pd.Series(source.row_labels(source.open(), target).to_list())
+    schema = plan_schema(get_task("network"), source, source.open())
+    types = {name: pd.CategoricalDtype(train[name].value_counts().index[:255]) for name in schema.categories}
+    train, unseen = (each[[*schema.numbers, *schema.categories]].astype(types) for each in (train, test))
+    model = HistGradientBoostingClassifier().fit(train[labels.notna()], labels.dropna())
+    return 100 * f1_score(test[target].astype(str), model.predict(unseen), average="macro")
 
 
 def faults_left_out(log: str) -> Iterator[list[object]]:

@@ -18,6 +18,7 @@ from engine.pipelines.tables.thinning import thinned
 FEWEST_HEALTHY_ROWS = 200  # to learn a guard from
 MOST_HEALTHY_ROWS = 10_000
 UNUSUAL_SHARE = 0.005  # of healthy values, at either end
+BORNE_OUT_SPREADS = 1.0
 LEAST_LIMIT = 4.0  # standard errors
 MOST_STORED_ROWS = 1000  # of a look back; a forged file could otherwise use up memory or time
 
@@ -72,6 +73,9 @@ class Guard:
             *_values_and_level(rows, needed, self.window_rows, self.usual_range)
         )
         by_lag = deviations.take(recent, axis=0)
+        # An earlier row counts only as far as the present one bears it out, or a fault would echo after its end.
+        reach = np.abs(by_lag[0]) + BORNE_OUT_SPREADS
+        by_lag = np.clip(by_lag, -reach, reach, out=by_lag)
         sizes = (shift_sizes(by_lag[0], by_lag[:count].mean(0), count) for count in self.mean_rows)
         return np.column_stack([shift_strength(each) for each in sizes])
 

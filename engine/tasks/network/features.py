@@ -19,9 +19,10 @@ LEAST_REGULAR_SHARE = 0.6  # of the steps in time, for "the row before" to mean 
 # A trailing mean describes only a fault that lasts, and otherwise learns the rhythm of the log.
 LASTING_ROWS = 4
 MEAN_LENGTHS = (3, 6, 12)
-FEWEST_WHOLE_FAULTS = (
-    10  # that are labelled from before their start to after their end, to say how long faults last
-)
+# So many must be labelled from before their start to after their end, to say how long faults last.
+FEWEST_WHOLE_FAULTS = 10
+# Where faults are brief, one flagged row is an alarm. With no second row to confirm it, the guard asks for more.
+LONE_ROW_MARGIN = 1.5
 
 
 def log_encoder(settings: BudgetSettings, dataset: TableDataset, places: np.ndarray) -> Encoder:
@@ -31,7 +32,10 @@ def log_encoder(settings: BudgetSettings, dataset: TableDataset, places: np.ndar
     mean_lengths = MEAN_LENGTHS if history and _faults_last(dataset, places) else ()
     encoder = fit_encoder(dataset, places, summaries=is_small, history=history, mean_lengths=mean_lengths)
     faults_are_brief = history and _faults_are_brief(dataset, places)
-    return replace(encoder, faults_are_brief=faults_are_brief, guard=_guard(settings, dataset, places))
+    guard = _guard(settings, dataset, places)
+    if guard and faults_are_brief:
+        guard = replace(guard, limits=LONE_ROW_MARGIN * guard.limits)
+    return replace(encoder, faults_are_brief=faults_are_brief, guard=guard)
 
 
 def guarded_encoder(settings: BudgetSettings, dataset: TableDataset, places: np.ndarray) -> Encoder:

@@ -87,7 +87,9 @@ def choose(held_out: HeldOutVotes, healthy: np.ndarray, settings: AutoSettings, 
     voters = _helpful(votes, labels)
     probabilities = votes[list(voters)].mean(0)
     calibration = Calibration.fit(probabilities, labels)
-    budget = (1 - NOVELTY_SHARE - GUARD_SHARE * has_guard) * settings.budget * SPENT_SHARE
+    budget = settings.budget * min(
+        (1 - NOVELTY_SHARE) * SPENT_SHARE, 1 - NOVELTY_SHARE - GUARD_SHARE * has_guard
+    )
     spend = bool(settings.false_alarm_percent)
     preference = best_preference(calibration(probabilities), labels, healthy, budget, spend=spend).weights
     return Choice(voters, calibration, preference)

@@ -6,7 +6,7 @@ from engine.messages import Message
 
 DEFAULT_BUDGET = 0.02
 NOVELTY_SHARE = 0.25  # of the budget goes to rows that look like no known fault, yet not normal either
-GUARD_SHARE = 0.2  # likewise, to rows that leave their level of late
+GUARD_SHARE = 0.25  # likewise, to rows that leave their level of late
 
 
 class BudgetSettings(Settings):
