@@ -4,7 +4,7 @@ import sys
 from importlib.metadata import requires
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, copy_metadata
 
 root = Path(SPECPATH).parent
 sys.path[:0] = [str(root), SPECPATH]
@@ -33,6 +33,7 @@ analysis = Analysis(
         for package in ("engine", "navdiag_gui", "resources")
         for path in (root / package).rglob("*.py")
     ],
+    binaries=collect_dynamic_libs("lightgbm"),
     datas=[
         *(
             (str(path), str(path.parent.relative_to(root)))
@@ -47,7 +48,7 @@ analysis = Analysis(
     excludes=["readline", "dask", "distributed", "hypothesis", "mypy", "pandas", "pytest", "setuptools", "tkinter"],
     hooksconfig={"matplotlib": {"backends": ["Agg"]}},
     # numba caches only what has a source file.
-    module_collection_mode={"engine.learners.mic_dynamic": "py", "engine.learners.mic_swarm": "py"},
+    module_collection_mode={f"engine.learners.{name}": "py" for name in ("forest_kernel", "mic_dynamic", "mic_swarm")},
 )
 files = [entry for entry in analysis.binaries + analysis.datas if not UNUSED.match(Path(entry[0]).as_posix())]
 

@@ -11,7 +11,17 @@ from engine.messages import Message
 from engine.tasks.registry import TITLES
 
 # Those whose versions are reported. The installers carry their metadata for this.
-LIBRARIES = ("numpy", "scipy", "torch", "scikit-learn", "polars", "h5py", "soundfile", "PySide6-Essentials")
+LIBRARIES = (
+    "numpy",
+    "scipy",
+    "torch",
+    "scikit-learn",
+    "lightgbm",
+    "polars",
+    "h5py",
+    "soundfile",
+    "PySide6-Essentials",
+)
 
 
 def selftest() -> None:

@@ -11,6 +11,7 @@ from engine.live.ring import Ring
 from engine.messages import Message
 
 ROW_S = 2.0
+LOWEST_RATE_HZ = 100  # a slower signal has too few bins for lines to stand out from their floor
 SHOWN_MIN = 5
 ROWS = round(60 * SHOWN_MIN / ROW_S)
 FEWEST_ROWS = ROWS // 5  # the picture's height grows with the signal, from a minute on
@@ -26,6 +27,8 @@ class RunningLines:
 
     def advance(self, ring: Ring, channel: int) -> None:
         """Take in the samples that have come since the last call."""
+        if self._rate_hz < LOWEST_RATE_HZ:
+            return
         frames = round(ROW_S * self._rate_hz)
         self._next_frame = max(self._next_frame, ring.end - ring.size)
         while self._next_frame + frames <= ring.end:

@@ -26,7 +26,7 @@ from engine.workspace.store import Json, Store
 
 SAVE_EVERY_S = 0.5  # the most work that a crash can lose
 # Part of every result's key. Raise it when the same model and file may give another diagnosis than before.
-JUDGING_VERSION = 14
+JUDGING_VERSION = 15
 _STORED_FIELDS = [field.name for field in fields(Diagnosis) if field.name not in ("example", "revision")]
 
 

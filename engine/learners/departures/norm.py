@@ -55,9 +55,10 @@ class Norm:
         expected = _with_rhythm(level, filled, time_s, rhythm)
         seen = np.where(np.isnan(values), expected, values)
         grain = grain_of(filled[:: 1 + len(filled) // SURVEYED_ROWS])
-        shifts = _shifts_if_even(seen[-SURVEYED_ROWS:], expected[-SURVEYED_ROWS:], grain)
+        scattered = _with_usual_scatter(values, expected)
+        shifts = _shifts_if_even(scattered[-SURVEYED_ROWS:], expected[-SURVEYED_ROWS:], grain)
         days = 0.0 if step_s is None else len(values) * step_s / DAY_S
-        bursts = Bursts.learn(seen - expected, grain)
+        bursts = Bursts.learn(scattered - expected, grain)
         norm = cls(step_s, window_rows, rhythm, bursts, shifts, learn_lapse_rows(values, days))
         return norm, norm._departures(seen, expected, asked_about)
 
@@ -110,6 +111,16 @@ def _filled(values: np.ndarray) -> np.ndarray:
         latest = np.maximum.accumulate(np.where(has_value, np.arange(len(values)), has_value.argmax()))
         filled[:, counter] = values[latest, counter] if has_value.any() else 0
     return filled
+
+
+def _with_usual_scatter(values: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    """Blanks repeat the scatter of their counter's other rows, or one that comes and goes would seem too steady."""
+    is_blank, scattered = np.isnan(values), values.copy()
+    for counter in np.flatnonzero(is_blank.any(0)):
+        blanks = is_blank[:, counter]
+        residuals = (values[:, counter] - expected[:, counter])[~blanks]
+        scattered[blanks, counter] = expected[blanks, counter] + np.resize(residuals, blanks.sum())
+    return scattered
 
 
 def _level(filled: np.ndarray, window_rows: int) -> np.ndarray:

@@ -68,5 +68,6 @@ def kind_of(piece_powers: np.ndarray, fit: ToneFit, centre: CentreLine | None) -
 
 def powers_of_pieces(samples: np.ndarray) -> np.ndarray:
     """The mean power in each of `PIECES` equal stretches of time, from the weakest to the strongest."""
-    length = len(samples) // PIECES
-    return np.sort(power(samples[: PIECES * length]).reshape(PIECES, length).mean(1))
+    pieces = min(PIECES, len(samples))
+    length = len(samples) // pieces
+    return np.sort(power(samples[: pieces * length]).reshape(pieces, length).mean(1))
