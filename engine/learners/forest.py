@@ -18,7 +18,7 @@ from engine.messages import Message
 from engine.progress import Progress
 
 WALKS_PER_BATCH = 1 << 17  # (row, tree) pairs that descend together, which bounds the memory of a prediction
-WALKS_BEFORE_COMPILING = 10_000_000
+WALKS_BEFORE_COMPILING = 5_000_000
 MOST_DENSE_OUTPUTS = 32  # with more, the leaves are kept without their zeros
 CURVE = Message("forest, on rows that a tree has not seen")
 

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from engine.core.parts import part
+from engine.data.names import match_key
 from engine.messages import Message
 from engine.pipelines.tables.codes import text_codes
 
@@ -37,7 +38,9 @@ class Category:
 
     def is_unseen(self, column: pl.Series) -> np.ndarray:
         """For each cell, whether it holds a value that training did not."""
-        return (self.codes(column) == len(self.values)) & column.is_not_null().to_numpy()
+        known = {match_key(value) for value in self.values}
+        unseen = [text for text in column.drop_nulls().unique() if match_key(text) not in known]
+        return column.is_in(unseen).fill_null(False).to_numpy() if unseen else np.zeros(len(column), bool)
 
     def features_by_code(self) -> np.ndarray:
         """(values + 1, features), to be indexed by `codes`."""

@@ -11,9 +11,11 @@ from engine.live.growing_log import GrowingLog
 from engine.live.log_judge import LogJudge
 from engine.live.recorder import Recorder
 from engine.live.ring import Ring
+from engine.live.running_lines import RunningLines
 from engine.live.scope import Scope
 from engine.live.sources import LogLines, Replay
 from engine.live.watch import Watch
+from engine.tasks.vessel.figures.lofar import lofar_row
 
 
 def test_a_log_whose_times_are_an_hour_apart_may_be_quiet_for_three(trained, simulated, tmp_path):
@@ -76,3 +78,10 @@ def test_only_a_signal_that_has_a_full_scale_can_clip():
     in_g, ring = 3 * np.sin(np.arange(1000) / 7), Ring(1000, 3)
     ring.write(np.column_stack([in_g, np.clip(in_g, -1, 1), in_g / 4]))
     assert Scope(ring, 1000, 0).levels().clipped.tolist() == [False, True, False]
+
+
+def test_a_signal_too_slow_for_lines_gets_no_running_picture():
+    ring, lines = Ring(10, 1), RunningLines(lofar_row, 0.4)
+    ring.write(np.ones((5, 1), np.float32))
+    lines.advance(ring, 0)
+    assert lines.count == 0
