@@ -74,8 +74,11 @@ def boosting_f1(log: str, source: TableSource) -> float:
     target, test = LOGS[log]["target"], pd.read_csv(source.path.with_name("test.csv"))
     train, labels = pd.read_csv(source.path), pd.Series(source.row_labels(source.open(), target).to_list())
     schema = plan_schema(get_task("network"), source, source.open())
-    types = {name: pd.CategoricalDtype(train[name].value_counts().index[:255]) for name in schema.categories}
-    train, unseen = (each[[*schema.numbers, *schema.categories]].astype(types) for each in (train, test))
+    train, unseen = (each[[*schema.numbers, *schema.categories]].copy() for each in (train, test))
+    for name in schema.categories:
+        commonest = train[name].value_counts().index[:255]
+        for each in (train, unseen):
+            each[name] = each[name].astype("category").cat.set_categories(commonest)
     model = HistGradientBoostingClassifier().fit(train[labels.notna()], labels.dropna())
     return 100 * f1_score(test[target].astype(str), model.predict(unseen), average="macro")
 

@@ -97,7 +97,7 @@ class TableCondition:
 def incident_answer(log: IncidentLog, incident: Incident) -> Answer:
     """For the banner, on an incident that the user has chosen."""
     simulated = Message("simulated") if log.source.simulated else ""
-    subject = facts(simulated, incident.place, start_text(log, incident), incident.kind_name)
+    subject = facts(simulated, incident.location, start_text(log, incident), incident.kind_name)
     if log.state_of(incident) is State.GOOD:
         return Answer(incident.name, Message("You have labelled this incident as healthy."), subject)
     return condition_answer(Condition.of([finding_in(log, incident)]), subject)

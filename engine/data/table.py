@@ -93,7 +93,8 @@ class Log:
         lenient = copy.copy(self)
         vars(lenient).pop("frame", None)
         lenient.options = self.options.changed(number_columns=(*self.options.number_columns, *names))
-        lenient.notes, lenient._typed = (*self.notes, note), dict(self._typed)
+        lenient.notes = (*self.notes, note)
+        lenient._typed = {name: column for name, column in self._typed.items() if name not in names}
         return lenient
 
     def with_any_rows(self) -> Self:

@@ -6,16 +6,16 @@ import numpy as np
 import polars as pl
 
 from engine.learners.departures.lapses import ROWS_BEFORE
-from engine.learners.departures.norm import FEWEST_ROWS, PAST_ROWS, Norm
+from engine.learners.departures.norm import FEWEST_LEARNING_ROWS, PAST_ROWS, Norm
 from engine.pipelines.tables.incidents.blaming import incident_in
 from engine.pipelines.tables.incidents.cells import Counter
-from engine.pipelines.tables.incidents.device import NO_PART, Device
+from engine.pipelines.tables.incidents.device import Device
 from engine.pipelines.tables.incidents.incident import Incident
 from engine.pipelines.tables.incidents.stretches import JOINED_ROWS, LONGEST_LAPSE_S, Stretch, lapses_of
 
 MOST_ROWS = 33_000  # that are remembered: over three weeks of minutes
 MOST_CELLS = 1_000_000  # likewise, of a wide log
-FIRST_LEARNT_ROWS = 2 * FEWEST_ROWS
+FIRST_LEARNT_ROWS = 2 * FEWEST_LEARNING_ROWS
 GROWTH = 0.1  # of the remembered rows, after which what is usual is learnt anew
 LONGEST_WAIT_ROWS = 720  # for that
 
@@ -61,9 +61,13 @@ class DeviceSearch:
         return standings
 
     def _remember(self, cells: pl.DataFrame, time_s: np.ndarray) -> None:
-        """A column keeps the type that it first had, whatever a few rows by themselves look like."""
+        """A column that has ever held numbers is one of numbers, whatever a few rows by themselves look like."""
         if not cells.width:
             cells = pl.repeat(None, len(time_s), eager=True).to_frame("")
+        numbers = {column.name for column in cells if column.dtype == pl.Float64 and column.count()}
+        self._cells = pl.DataFrame(
+            [each.cast(pl.Float64, strict=False) if each.name in numbers else each for each in self._cells]
+        )
         known = {column.name: column.dtype for column in self._cells if column.count()}
         cells = pl.DataFrame(
             [column.cast(known.get(column.name, column.dtype), strict=False) for column in cells]
@@ -77,7 +81,9 @@ class DeviceSearch:
         learnt = Device.learn(self._cells, self._times_s(kept), np.zeros(len(self._time_s), bool))
         self._learnt = Learnt(learnt.counters, learnt.norm) if learnt else None
         self.learnt_rows = len(self._time_s) if learnt else 0
-        self._rows_until_learning = int(np.clip(GROWTH * len(self._time_s), FEWEST_ROWS, LONGEST_WAIT_ROWS))
+        self._rows_until_learning = int(
+            np.clip(GROWTH * len(self._time_s), FEWEST_LEARNING_ROWS, LONGEST_WAIT_ROWS)
+        )
 
     def _times_s(self, rows: int) -> np.ndarray | None:
         """Of the latest rows. None unless they are in order."""
@@ -89,8 +95,8 @@ class DeviceSearch:
             return [None] * count
         norm = self._learnt.norm
         rows = count + 1 + max(norm.window_rows + PAST_ROWS, ROWS_BEFORE + int(norm.lapse_rows.max()))
-        device = Device.by(self._learnt.counters, norm, self._cells.tail(rows), self._times_s(rows))
-        is_departing = (device.departures.strength >= 1) | (device.silent_parts != NO_PART)
+        device = Device.against_norm(self._learnt.counters, norm, self._cells.tail(rows), self._times_s(rows))
+        is_departing = device.is_departing
         lapses = lapses_of(device)
         standings = []
         for row in range(len(device.values) - count, len(device.values)):
@@ -106,13 +112,23 @@ class DeviceSearch:
             if now_s - self._lapsed_at_s > LONGEST_LAPSE_S:
                 self._lapsed.clear()
             self._forget_recovered(device, row)
-            is_new = bool(begun) or (is_departing[row] and self._standing is None)
+            is_new = bool(begun) or (is_departing[row] and not self._explains(device, row))
             if is_new:
                 first = max(0, row - PAST_ROWS)
                 self._standing = Standing(incident_in(device, Stretch(first, row, begun)), 0, True)
             self._age(is_seen=bool(is_departing[row] or self._lapsed))
             standings.append(self._standing)
         return standings
+
+    def _explains(self, device: Device, row: int) -> bool:
+        """Whether the incident that stands accounts for this row's departure, or would hide another fault."""
+        if self._standing is None:
+            return False
+        has_just_begun = self._standing.age_rows <= PAST_ROWS
+        column = device.counters[device.most_blamed[row]].column
+        return (
+            has_just_begun or self._standing.incident.is_silence or column in self._standing.incident.columns
+        )
 
     def _forget_recovered(self, device: Device, row: int) -> None:
         """A lapse stands for as long as its counter stays as it was, however far back it began."""

@@ -182,7 +182,7 @@ class LogJudge:
     def _keep_the_past(self, batch: Batch) -> None:
         """Each device's last rows, in the order in which they came."""
         later: Counter[str] = Counter()
-        kept, is_long = [], self._search and self._search.has_a_row_a_value
+        kept, is_long = [], self._search and self._search.is_long_layout
         most = ROUND_ROWS if is_long else self._kept_rows  # a whole round of polling must be at hand
         for line, device in zip(reversed(batch.lines), batch.devices[::-1].tolist(), strict=True):
             later[device] += 1

@@ -25,7 +25,7 @@ MODEL_LEAD_ROWS = 4  # that a model is given to name an incident, before the sea
 
 class LogSearch:
     def __init__(self, *, has_model: bool) -> None:
-        self.has_a_row_a_value = False  # as an export of (time, host, metric, value) has
+        self.is_long_layout = False  # as an export of (time, host, metric, value) has
         self._lead_rows = MODEL_LEAD_ROWS if has_model else 0
         # All are by device.
         self._searches: dict[str, DeviceSearch] = defaultdict(DeviceSearch)
@@ -43,7 +43,7 @@ class LogSearch:
         if self._lead_rows and not choices.time:  # a model's rows may be separate cases
             return
         layout = LongLayout.of(table, choices)
-        self.has_a_row_a_value = layout is not None
+        self.is_long_layout = layout is not None
         if layout:
             self._push_rounds(table, layout, new)
             return

@@ -39,8 +39,8 @@ def incident_blocks(log: IncidentLog) -> Iterator[Figure | Passage]:
     for name, incident in list(strongest.items())[:MOST_PICTURED]:
         finding, start = finding_in(log, incident), start_text(log, incident)
         title = (
-            Message("{name} on {device}, from {time}", name=name, device=incident.place, time=start)
-            if incident.place
+            Message("{name} on {device}, from {time}", name=name, device=incident.location, time=start)
+            if incident.location
             else Message("{name}, from {time}", name=name, time=start)
         )
         yield Passage(

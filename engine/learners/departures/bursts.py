@@ -1,6 +1,6 @@
 """Departures that are rare by the counters' own record: several of them at once, or one far out.
 
-Real counters have long tails, so the measure is not their spread but the peak that they reach in a typical stretch.
+Real counters have long tails, so the measure is not their spread but the peak that they reach in a typical block.
 """
 
 from dataclasses import dataclass
@@ -8,9 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.learners.departures.levels import trailing_mean
+from engine.learners.quick_math import median_of
 
-STRETCH_ROWS, SHORTEST_STRETCH_ROWS = 360, 6
-FEWEST_STRETCHES = 24  # a short log has shorter ones. Faults in under half of them leave the peak as it is.
+BLOCK_ROWS, SHORTEST_BLOCK_ROWS = 360, 6
+FEWEST_BLOCKS = 24  # a short log has shorter ones. Faults in under half of them leave the peak as it is.
 JOINT_ROWS = 3  # over which departures are averaged: one odd row is seldom an incident
 MOST_PEAKS = 5.0  # that one counter can add to the joint departure
 RIDGE = 0.25  # of the mean variance, which is granted to every direction
@@ -19,7 +20,8 @@ SAMPLED_ROWS = 10_000
 LEAST_LIMIT = 4.3  # times the median joint departure
 # With few counters, chance alone passes that. The limit is then a Gaussian's, with a margin for longer tails.
 CHANCE, TAIL_MARGIN = 1e-7, 1.7
-FAR_PEAKS, FAR_ROWS = 6.5, 3  # one counter is far out if it stays so many peaks away for so many rows
+# One counter is far out if it is so many peaks away, and was in most of so many rows. So one that flaps counts too.
+FAR_PEAKS, FAR_ROWS = 6.5, 5
 LEAST_PEAK = 1e-12  # of a counter that never moved, so that any move is far out
 MOST_STRENGTH = 5.0  # of a counter that is far out. Further says no more about how much it matters.
 
@@ -33,7 +35,7 @@ class Group:
 
 @dataclass(frozen=True, eq=False)
 class Bursts:
-    peaks: np.ndarray  # (counters,): how far each gets from what is expected, in a typical stretch
+    peaks: np.ndarray  # (counters,): how far each gets from what is expected, in a typical block
     joint_peaks: np.ndarray  # the same for their means over `JOINT_ROWS`
     groups: tuple[Group, ...]
 
@@ -56,14 +58,14 @@ class Bursts:
             squares = np.square(means[:, group.counters] @ group.whitening)
             blame[:, group.counters] = squares
             strength = np.maximum(strength, np.sqrt(squares.sum(1)))
-        far = _least_of_last(np.abs(residuals), FAR_ROWS) / (FAR_PEAKS * self.peaks)
+        far = _borne_out(np.abs(residuals), FAR_ROWS) / (FAR_PEAKS * self.peaks)
         blame += far >= 1
         return np.maximum(strength, np.minimum(far.max(1, initial=0), MOST_STRENGTH)), blame
 
 
 def _typical_peaks(residuals: np.ndarray) -> np.ndarray:
-    """The median of the stretches' peaks; or, for a counter that stands still in most, their mean."""
-    length = max(SHORTEST_STRETCH_ROWS, min(STRETCH_ROWS, len(residuals) // FEWEST_STRETCHES))
+    """The median of the blocks' peaks; or, for a counter that stands still in most, their mean."""
+    length = max(SHORTEST_BLOCK_ROWS, min(BLOCK_ROWS, len(residuals) // FEWEST_BLOCKS))
     whole = residuals[len(residuals) % length :]
     peaks = np.abs(whole).reshape(-1, length, residuals.shape[1]).max(1)
     median = np.median(peaks, axis=0)
@@ -74,12 +76,10 @@ def _in_peaks(residuals: np.ndarray, peaks: np.ndarray) -> np.ndarray:
     return np.clip(residuals / peaks, -MOST_PEAKS, MOST_PEAKS)
 
 
-def _least_of_last(values: np.ndarray, rows: int) -> np.ndarray:
-    least = values.copy()
-    least[: rows - 1] = 0
-    for lag in range(1, rows):
-        np.minimum(least[lag:], values[:-lag], out=least[lag:])
-    return least
+def _borne_out(sizes: np.ndarray, rows: int) -> np.ndarray:
+    """Each size, as far as most of the last so many `rows` reach it."""
+    padded = np.vstack([np.zeros((rows - 1, sizes.shape[1]), sizes.dtype), sizes])
+    return np.minimum(sizes, median_of([padded[start : start + len(sizes)] for start in range(rows)]))
 
 
 def _whitening(sample: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 ROWS_BEFORE = 20  # in which a counter must have been alive
 LIVELY_SHARE = 0.8  # of those rows, in which it must have changed, if standing still is to mean anything
 FEWEST_HABITS = 3  # what happens so often, and every week, is a habit
+LONG_ROWS, FEWEST_LONG_HABITS = 30, 7  # a longer lapse must come more often: three outages are three outages
 
 
 class Lapse(IntEnum):
@@ -16,7 +17,7 @@ class Lapse(IntEnum):
     FROZEN = 2
 
 
-FEWEST_ROWS = {Lapse.BLANK: 3, Lapse.ZEROED: 3, Lapse.FROZEN: 10}
+FEWEST_LAPSE_ROWS = {Lapse.BLANK: 3, Lapse.ZEROED: 3, Lapse.FROZEN: 10}
 
 
 @dataclass(frozen=True)
@@ -27,10 +28,15 @@ class LapsedRun:
     last: int
 
 
-def habitual(lengths: np.ndarray, days: float) -> float:
-    """The greatest of these lengths that is reached again and again; 0 if none is."""
-    rank = max(FEWEST_HABITS, int(days / 7) - 1)
-    return float(np.sort(lengths)[-rank]) if len(lengths) >= rank else 0.0
+def unusual_length(lengths: np.ndarray, days: float) -> float:
+    """How long a lapse or a gap must be to count: over twice the length that is reached again and again."""
+    longest_first, rank = np.sort(lengths)[::-1], max(FEWEST_HABITS, int(days / 7) - 1)
+
+    def reached(times: int) -> float:
+        return float(longest_first[times - 1]) if len(lengths) >= times else 0.0
+
+    habit = max(min(reached(rank), LONG_ROWS), reached(max(rank, FEWEST_LONG_HABITS)))
+    return 2 * habit + 2
 
 
 def runs_in(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -39,17 +45,11 @@ def runs_in(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return edges[::2], edges[1::2] - edges[::2]
 
 
-def lapse_masks(values: np.ndarray, before: np.ndarray) -> tuple[np.ndarray, ...]:
-    """For each `Lapse`, the cells that are so. `before` has the values of the row before each."""
-    is_zero = values == 0
-    return np.isnan(values), is_zero, (values == before) & ~is_zero
-
-
 def learn_lapse_rows(values: np.ndarray, days: float) -> np.ndarray:
-    """(lapses, counters): how many rows each lapse must last to count, which is over twice its habit."""
-    habits = [[habitual(runs_in(mask)[1], days) for mask in masks] for masks in _by_counter(values)]
-    fewest = np.array([FEWEST_ROWS[lapse] for lapse in Lapse])
-    return np.maximum(fewest[:, None], 2 * np.array(habits, int) + 2)
+    """(lapses, counters): how many rows each lapse must last to count."""
+    unusual = [[unusual_length(runs_in(mask)[1], days) for mask in masks] for masks in _by_counter(values)]
+    fewest = np.array([FEWEST_LAPSE_ROWS[lapse] for lapse in Lapse])
+    return np.maximum(fewest[:, None], np.array(unusual, int))
 
 
 def find_lapses(values: np.ndarray, lapse_rows: np.ndarray) -> list[LapsedRun]:
@@ -66,9 +66,13 @@ def find_lapses(values: np.ndarray, lapse_rows: np.ndarray) -> list[LapsedRun]:
 
 
 def _by_counter(values: np.ndarray) -> list[np.ndarray]:
+    """For each `Lapse`, a mask (counters, rows) of the cells that are so."""
     before = np.roll(values, 1, axis=0)
     before[0] = np.nan
-    return [np.ascontiguousarray(mask.T) for mask in lapse_masks(values, before)]
+    is_zero = values == 0
+    return [
+        np.ascontiguousarray(mask.T) for mask in (np.isnan(values), is_zero, (values == before) & ~is_zero)
+    ]
 
 
 def _was_alive(before: np.ndarray, lapse: Lapse) -> bool:

@@ -10,7 +10,7 @@ from engine.learners.departures.lapses import learn_lapse_rows
 from engine.learners.departures.levels import DAY_S, Rhythm, grain_of, level_at, level_rows, trailing_mean
 from engine.learners.departures.shifts import Shifts, shift_sizes, shift_strength
 
-FEWEST_ROWS = 30  # to learn from
+FEWEST_LEARNING_ROWS = 30  # to learn from
 BATCH_CELLS = 1 << 16  # so that the work stays in the processor's cache
 SURVEYED_ROWS = 10_000
 SHIFT_ROWS = 5
@@ -47,7 +47,7 @@ class Norm:
     def learn(
         cls, values: np.ndarray, time_s: np.ndarray | None, asked_about: np.ndarray
     ) -> tuple["Norm", Departures]:
-        """With the `departures` of the rows that it was learnt from, of which there must be `FEWEST_ROWS`."""
+        """With the `departures` of the rows that it was learnt from, of which there must be `FEWEST_LEARNING_ROWS`."""
         step_s = usual_step_s(time_s)
         window_rows, filled = level_rows(step_s, len(values)), _filled(values)
         level = _level(filled, window_rows)
@@ -153,7 +153,7 @@ def _shifts_if_even(seen: np.ndarray, expected: np.ndarray, grain: np.ndarray) -
     shifts = Shifts.learn(seen, expected, grain)
     for is_first_round in (True, False):
         means = trailing_mean(shifts.deviations(seen, expected), SHIFT_ROWS)
-        # A mean is about the rows before it, so each row goes by that of which it is the middle.
+        # The means trail, so they are centred on their rows.
         size = np.roll(shift_strength(np.abs(means)) * SHIFT_ROWS**0.5, -(SHIFT_ROWS // 2))
         calm_size = np.quantile(size, CALM_SHARE)
         is_calm = size <= (calm_size if is_first_round else max(calm_size, SHIFT_LIMIT))

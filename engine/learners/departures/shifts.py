@@ -28,7 +28,7 @@ class Shifts:
         knees = np.maximum(2 * grain, np.quantile(np.abs(values - expected), SPREAD_QUANTILE, axis=0))
         knees = np.where(knees > 0, knees, 1)
         ratios = arcsinh(values / knees) - arcsinh(expected / knees)
-        one_grain = knees / 2 * (grain == 0) + grain
+        one_grain = np.where(grain > 0, grain, knees / 2)
         least = LEAST_GRAINS * one_grain / np.hypot(knees, np.median(values, axis=0))
         spreads = np.maximum(ratios.std(0), least)
         return cls(*(each.astype(np.float32) for each in (knees, ratios.mean(0), spreads)))

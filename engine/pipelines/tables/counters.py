@@ -70,3 +70,11 @@ def is_counter(values: np.ndarray, is_same_asset: np.ndarray | bool = True) -> b
     before_falls = np.flatnonzero((all_steps < 0) & is_same_asset)
     shallow_falls = np.sum(values[before_falls + 1] > RESTART_SHARE * values[before_falls])
     return bool(shallow_falls <= MOST_SHALLOW_FALLS_SHARE * falls)
+
+
+def rates_of_one_device(totals: np.ndarray, time_s: np.ndarray | None) -> np.ndarray:
+    """Each from the last total that was logged, so that a counter which is polled less often has rates too."""
+    rates, filled = np.full(len(totals), np.nan), np.flatnonzero(np.isfinite(totals))
+    one_device = Timeline(filled, np.zeros(len(filled), int), None if time_s is None else time_s[filled])
+    rates[filled] = CounterRule().rates(totals[filled], one_device)
+    return rates

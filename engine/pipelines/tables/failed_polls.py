@@ -8,6 +8,7 @@ from engine.messages import Message
 from engine.pipelines.tables.choices import TableChoices
 from engine.pipelines.tables.suggestions import naming_columns
 
+FEWEST_NUMBERS = 16  # different ones. Fewer among words may be the codes of a status.
 MOST_NAMED = 5  # columns, in the note
 
 
@@ -30,7 +31,10 @@ def with_failed_polls_blank(table: Log, choices: TableChoices) -> Log:
 
 
 def _has_words_among_numbers(table: Log, name: str) -> bool:
-    if not table.has_stray_words(name):
+    """However many of its polls failed: the numbers are many and different, and the words are few."""
+    if table.type_of(name) != "text" or table.units(name):  # a flaw among units may be a number without one
         return False
-    has_units = bool(table.units(name))  # then the flaw may be a number without one, which is no failed poll
-    return not has_units and table.numbers_or_blanks(name).count() >= NUMBER_SHARE * table.text(name).count()
+    numbers, texts = table.numbers_or_blanks(name), table.text(name)
+    distinct_numbers = numbers.drop_nulls().n_unique()
+    is_mostly_numbers = table.has_stray_words(name) and numbers.count() >= NUMBER_SHARE * texts.count()
+    return is_mostly_numbers or distinct_numbers >= max(FEWEST_NUMBERS, NUMBER_SHARE * texts.n_unique())

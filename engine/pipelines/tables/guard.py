@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from engine.core.parts import part
-from engine.learners.departures.lapses import FEWEST_ROWS, LIVELY_SHARE, Lapse
+from engine.learners.departures.lapses import FEWEST_LAPSE_ROWS, LIVELY_SHARE, Lapse
 from engine.learners.departures.levels import LEVEL_SAMPLES, grain_of, level_lags
 from engine.learners.departures.shifts import Shifts, shift_sizes, shift_strength
 from engine.learners.quick_math import median_of
@@ -19,6 +19,7 @@ FEWEST_HEALTHY_ROWS = 200  # to learn a guard from
 MOST_HEALTHY_ROWS = 10_000
 UNUSUAL_SHARE = 0.005  # of healthy values, at either end
 BORNE_OUT_SPREADS = 1.0
+JOINT_FROZEN_ROWS, FEWEST_JOINT_COUNTERS = 2, 3  # most of so many standing still together is no chance
 LEAST_LIMIT = 4.0  # standard errors
 MOST_STORED_ROWS = 1000  # of a look back; a forged file could otherwise use up memory or time
 
@@ -34,7 +35,7 @@ class Guard:
     window_rows: int = 45  # whose median is the level
     # Deviations from that are averaged over so many rows: one catches a leap at once, and several a milder shift.
     mean_rows: tuple[int, ...] = (1, 4)
-    frozen_rows: int = FEWEST_ROWS[Lapse.FROZEN]
+    frozen_rows: int = FEWEST_LAPSE_ROWS[Lapse.FROZEN]
 
     def __post_init__(self) -> None:
         if max(self.window_rows, sum(self.mean_rows), self.frozen_rows) > MOST_STORED_ROWS:
@@ -87,9 +88,9 @@ class Guard:
         followed = np.arange(len(places))  # the places in which some counter is still
         for lag in range(1, self.frozen_rows + 1):
             has_past = places[followed] - lag >= rows.timeline.first[places[followed]]
-            is_still = is_still & (now[followed] == numbers.take(places[followed] - lag * has_past, axis=0))
-            still = is_still.sum(1) * has_past
-            if lag == 2 and lively >= 3:
+            is_still = is_still & (now[followed] == numbers.take(places[followed] - lag, axis=0, mode="clip"))
+            still = np.where(has_past, is_still.sum(1), 0)
+            if lag == JOINT_FROZEN_ROWS and lively >= FEWEST_JOINT_COUNTERS:
                 is_frozen[followed] = 2 * still > lively
             followed, is_still = followed[still > 0], is_still[still > 0]
         is_frozen[followed] = True

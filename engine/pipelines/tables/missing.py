@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from engine.learners.departures.lapses import FEWEST_ROWS, Lapse
+from engine.learners.departures.lapses import FEWEST_LAPSE_ROWS, Lapse
 from engine.pipelines.tables.encoder import Encoder
 from engine.pipelines.tables.rows import Rows
 
@@ -43,7 +43,7 @@ def has_missing(encoder: Encoder, rows: Rows, places: np.ndarray) -> np.ndarray:
 
     found = np.asarray(is_lapsed(places).any(1))
     if rows.timeline.time_s is not None:
-        recent = rows.past(places[found], FEWEST_ROWS[Lapse.BLANK] - 1)
+        recent = rows.past(places[found], FEWEST_LAPSE_ROWS[Lapse.BLANK] - 1)
         found[found] = np.logical_and.reduce(is_lapsed(recent), axis=1).any(1)
     for category, texts in zip(encoder.categories, rows.categories, strict=True):
         # A value that came only once shows that there are more to come, as among the names of sites.

@@ -55,7 +55,7 @@ class TableStudy:
         def experiment(recipe: Recipe) -> TableExperiment:
             assert isinstance(recipe.method, TableMethod)
             if recipe.method.tuning and recipe.method.tuning.applies_to(dataset):
-                # It needs the folds even if it is not to be scored. Those of a log take no chance.
+                # It needs the folds even if it is not to be scored. Any fixed seed will do for them.
                 own = split if rng else split_table(dataset, np.random.default_rng(0))
                 if own.held_out:
                     return TunedExperiment(dataset, recipe, own, split)
@@ -164,7 +164,8 @@ class TunedExperiment(TableExperiment):
         super().__init__(dataset, recipe, split)
         assert self._method.tuning
         self._tuning, self._scored = self._method.tuning, scored
-        self._keeps_the_fold, self.needs_final_fit = not self.needs_final_fit, True
+        self._keeps_the_fold = not self.needs_final_fit
+        self.needs_final_fit = True  # a fold that is kept must still be tuned
         self._tested: list[_Tested] = []
 
     def fit(self, held_out: int | None, rng: np.random.Generator, progress: Progress) -> Fitted:

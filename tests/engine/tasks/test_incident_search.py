@@ -184,3 +184,60 @@ def test_most_incidents_of_real_servers_are_caught_with_few_false_ones(shared):
     assert total.false_events <= total.days
     assert total.covered_rows <= 0.04 * total.healthy_rows
     assert total.right_counters >= 0.8 * total.named_counters
+
+
+def test_a_link_that_flaps_from_row_to_row_is_an_incident(search):
+    every_other = during("switch-2", 700, 60) & (pl.col("time").dt.minute() % 2 == 0)
+    (incident,) = search(changed(healthy_log(), every_other, duplex="DOWN")).incidents
+    assert (incident.device, incident.columns[0]) == ("switch-2", "duplex")
+
+
+def test_a_counter_whose_polls_mostly_fail_is_still_watched(search):
+    log = search(
+        changed(healthy_log().filter(device="switch-1"), during("switch-1", 600, 850), tx_pps="timeout")
+    )
+    assert [(each.movements[0].column, each.movements[0].change) for each in log.incidents] == [
+        ("tx_pps", "blank")
+    ]
+
+
+def test_three_long_outages_are_no_habit(search):
+    rows = healthy_log()
+    for minute in (300, 700, 1100):
+        rows = changed(rows, during("switch-1", minute, 120), sessions=None)
+    assert [incident.columns[0] for incident in search(rows).incidents] == ["sessions"] * 3
+
+
+def test_a_device_that_never_returns_is_silent_although_the_whole_log_pauses_too(search):
+    later = (
+        healthy_log(seed=1)
+        .with_columns(pl.col("time") + pl.duration(days=4))
+        .filter(~during("switch-1", 0, 1500))
+    )
+    log = search(pl.concat([healthy_log().filter(~during("switch-1", 600, 900)), later]))
+    assert [incident.device for incident in log.incidents if incident.is_silence] == ["switch-1"]
+
+
+def test_a_gap_after_a_first_row_is_not_blamed_for_what_happens_hours_later(search, tmp_path):
+    log = search(overloaded(healthy_log(), "switch-1", 900).filter(~during("switch-2", 1, 20)))
+    assert [(each.device, each.follows) for each in log.incidents] == [("switch-2", ""), ("switch-1", "")]
+    with pytest.raises(InputError, match="no rows to carry a name"):
+        api.incidents(tmp_path / "log.csv", names={"K1": "power_loss"})
+
+
+def test_calling_a_long_lapse_harmless_clears_no_incident_within_it(search, tmp_path):
+    search(overloaded(changed(healthy_log(), during("switch-1", 500, 500), fan_rpm=None), "switch-1", 560))
+    log = api.incidents(tmp_path / "log.csv", names={"K1": "normal"})
+    assert [(each.columns[0] == "fan_rpm", log.state_of(each)) for each in log.incidents] == [
+        (True, "good"),
+        (False, "watch"),
+    ]
+
+
+def test_a_live_lapse_hides_no_later_fault(tmp_path):
+    rows = overloaded(changed(healthy_log(), during("switch-1", 500, 500), fan_rpm=None), "switch-1", 800)
+    rows.write_csv(tmp_path / "log.csv")
+    alarms = []
+    api.monitor("network", tmp_path / "log.csv", fast=True, on_alarm=alarms.append)
+    assert "fan_rpm went blank" in alarms[0].text
+    assert any("rose to" in alarm.text for alarm in alarms[1:])

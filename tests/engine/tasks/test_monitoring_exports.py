@@ -89,3 +89,18 @@ def test_an_incidents_rows_are_those_of_the_file_that_holds_it(rows, tmp_path):
         ends = written[[event["start_row"] - 1, event["end_row"] - 1]]
         assert ends["host"].to_list() == [event["asset"]] * 2
         assert list(map(str, ends["time"])) == [event["start"], event["end"]]
+
+
+def test_a_numbered_interface_keeps_its_own_values(rows, tmp_path):
+    values = one_value_a_row(rows).rename({"device": "ifIndex"}).with_columns(pl.col("ifIndex").str.slice(-1))
+    values.with_columns(host=pl.lit("router")).write_csv(tmp_path / "values.csv")
+    log = api.incidents(tmp_path / "values.csv")
+    assert [incident.part for incident in log.incidents] == [f"ifIndex{number}" for number in "124342"]
+
+
+def test_an_export_that_was_repeated_is_no_second_device(rows, tmp_path):
+    own = rows.filter(device="switch-1").drop("device")
+    own.head(2000).write_csv(tmp_path / "export.csv")
+    own.slice(500).write_csv(tmp_path / "export (1).csv")
+    log = api.incidents(tmp_path)
+    assert (log.data.height, len(log.incidents)) == (own.height, 1)

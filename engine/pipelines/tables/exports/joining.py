@@ -129,14 +129,27 @@ def _files_without(log: AssembledLog, time: str) -> set[int]:
 
 def _devices_of_files(log: AssembledLog, tables: Sequence[Log], time: str) -> list[str] | None:
     """A name for each file's device, if some files run side by side. Else they are all of one device."""
-    by_file = np.split(written_seconds(log, time), np.cumsum([table.height for table in tables])[:-1])
+    first_rows = np.cumsum([0, *(table.height for table in tables[:-1])])
+    by_file = np.split(written_seconds(log, time), first_rows[1:])
     spans_s = [(seconds.min(), seconds.max()) for seconds in by_file]
     counters = [{match_key(name) for name in table.names if not is_named_as_time(name)} for table in tables]
 
     def run_side_by_side(one: int, other: int) -> bool:
         starts, ends = zip(spans_s[one], spans_s[other], strict=True)
         shorter_s = min(ends[0] - starts[0], ends[1] - starts[1])
-        return min(ends) - max(starts) > shorter_s / 2 and bool(counters[one] & counters[other])
+        shared = sorted(counters[one] & counters[other])
+        return min(ends) - max(starts) > shorter_s / 2 and bool(shared) and not agree(one, other, shared)
+
+    def agree(one: int, other: int, shared: list[str]) -> bool:
+        """Whether they hold the same values at the times that they share, as a repeated export does."""
+        _, *rows = np.intersect1d(by_file[one], by_file[other], return_indices=True)
+        if not len(rows[0]):
+            return False
+        columns = (log.text(name) for name in filter(None, map(log.find, shared)))
+        return all(
+            column[first_rows[one] + rows[0]].equals(column[first_rows[other] + rows[1]])
+            for column in columns
+        )
 
     pairs = [pair for pair in combinations(range(len(tables)), 2) if run_side_by_side(*pair)]
     if not pairs:

@@ -25,6 +25,7 @@ _METRIC_NAME = re.compile(
 MOST_COLUMNS = 12  # a table with more is not of this kind, whatever they are called
 TOGETHER_SHARE = 0.5  # of a device's metrics that share a time, for the times to be taken as they are
 TAG_SEPARATOR = ":"
+FEWEST_TAGGED_VALUES = 30  # for each code, on average
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,8 @@ def pivoted(table: Log, layout: LongLayout) -> Log:
     others = [name for name in table.names if name not in (*clock, layout.asset, layout.metric, layout.value)]
     for tag in _tags(table, cells, others):
         others.remove(tag)
-        parts = [pl.col("metric"), table.text(tag)]
+        is_code = table.type_of(tag) == "number"  # which says nothing without its column's name
+        parts = [pl.col("metric"), tag + table.text(tag) if is_code else table.text(tag)]
         cells = cells.with_columns(metric=pl.concat_str(parts, separator=TAG_SEPARATOR, ignore_nulls=True))
     cells = cells.with_columns(time=_rounds(cells)).with_row_index("position")
     cells = cells.with_columns(
@@ -83,6 +85,8 @@ def pivoted(table: Log, layout: LongLayout) -> Log:
         columns.append((str(metric) or layout.value, values.scatter(latest["row"], latest["value"])))
     names = distinct_names([name for name, _ in columns])
     notes = (*table.notes, *_notes(layout, metric_count, [name for name in others if name not in kept]))
+    if overruled := cells.n_unique(["row", "metric", "value"]) - cells.n_unique(["row", "metric"]):
+        notes += (_note_on_overruled(overruled),)
     by_name = {name: column for name, (_, column) in zip(names, columns, strict=True)}
     return AssembledLog.like(table, by_name, Origins.of(table).gathered(firsts, lasts), notes)
 
@@ -93,15 +97,22 @@ def _seconds(table: Log, time: str) -> pl.Series:
 
 
 def _tags(table: Log, cells: pl.DataFrame, candidates: list[str]) -> list[str]:
-    """The columns of text, such as an interface, that tell apart values of one metric, device and time."""
+    """The columns of names or codes, such as an interface, that tell apart values of one metric, device and time."""
     tags: list[str] = []
     distinct = cells.n_unique()
     for name in candidates:
-        if distinct < cells.height and table.type_of(name) == "text":
+        if distinct < cells.height and _may_be_a_tag(table, name):
             tagged = cells.with_columns(table.text(name).alias(f"tag {len(tags)}"))
             if tagged.n_unique() > distinct:
                 tags, cells, distinct = [*tags, name], tagged, tagged.n_unique()
     return tags
+
+
+def _may_be_a_tag(table: Log, name: str) -> bool:
+    """Text, or numbers that each come many times, as the index of an interface does."""
+    if table.type_of(name) == "number":
+        return table.text(name).n_unique() * FEWEST_TAGGED_VALUES <= table.height
+    return table.type_of(name) == "text"
 
 
 def _rounds(cells: pl.DataFrame) -> pl.Series:
@@ -141,3 +152,11 @@ def _notes(layout: LongLayout, metric_count: int, left_out: list[str]) -> list[s
     if left_out:
         notes.append(Message("Left out, as it differs among the metrics: {names}.", names=quoted(left_out)))
     return notes
+
+
+def _note_on_overruled(count: int) -> Message:
+    return Message.counted(
+        "{count:,} value was left out, as its metric has a later one for the same device and time.",
+        "{count:,} values were left out, as their metrics have later ones for the same device and time.",
+        count,
+    )

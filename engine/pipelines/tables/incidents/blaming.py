@@ -7,7 +7,7 @@ import numpy as np
 from engine.learners.departures.lapses import Lapse
 from engine.pipelines.tables.incidents.device import NO_PART, Device
 from engine.pipelines.tables.incidents.incident import Change, Incident, Movement
-from engine.pipelines.tables.incidents.stretches import Stretch
+from engine.pipelines.tables.incidents.stretches import JOINED_ROWS, Stretch
 
 MOST_MOVEMENTS = 6
 LEAST_SHARE = 0.02  # of the blame, for a counter to be listed
@@ -19,7 +19,10 @@ _CHANGES = {Lapse.BLANK: Change.BLANK, Lapse.ZEROED: Change.ZEROED, Lapse.FROZEN
 def incident_in(device: Device, stretch: Stretch, name: str = "", start: int = 0) -> Incident:
     """`name` is the device's, and `start` is the place of its first row in the log's timeline."""
     departures, rows = device.departures, slice(stretch.first, stretch.last + 1)
-    blamed = slice(*departures.blamed_rows.searchsorted((rows.start, rows.stop)))
+    # What departs long after a lapse has begun is an incident of its own.
+    is_lapse = stretch.lapses and stretch.verdict is None
+    blamed_stop = min(rows.stop, stretch.lapses[-1].first + JOINED_ROWS) if is_lapse else rows.stop
+    blamed = slice(*departures.blamed_rows.searchsorted((rows.start, blamed_stop)))
     blame, strength = departures.blame[blamed].sum(0), departures.strength[departures.blamed_rows[blamed]]
     lapses = {run.counter: _CHANGES[run.lapse] for run in stretch.lapses}
     lapsed_rows = max((run.last - run.first + 1 for run in stretch.lapses), default=0)
@@ -33,7 +36,8 @@ def incident_in(device: Device, stretch: Stretch, name: str = "", start: int = 0
     if lapses:  # what has stopped comes before what has only moved, and a silent part before its neighbours
         lead = blame.max() + 1
         blame[list(lapses)] += lead
-        blame[device.part_of_counters == part] += lead * is_silence
+        if is_silence:
+            blame[device.part_of_counters == part] += lead
     if device.parts and not is_silence:
         accused = list(lapses) or slice(None)
         part = int(np.bincount(device.part_of_counters[accused] + 1, blame[accused]).argmax()) - 1

@@ -8,9 +8,8 @@ import numpy as np
 import polars as pl
 
 from engine.data.table import Log
-from engine.data.timeline import Timeline
 from engine.pipelines.tables.choices import TableChoices
-from engine.pipelines.tables.counters import SURVEYED_ROWS, CounterRule, is_counter
+from engine.pipelines.tables.counters import SURVEYED_ROWS, is_counter, rates_of_one_device
 from engine.pipelines.tables.exclusions import Exclusion, find_exclusion
 from engine.pipelines.tables.log_clock import clock_columns
 
@@ -80,7 +79,9 @@ def values_of(counters: Sequence[Counter], cells: pl.DataFrame, time_s: np.ndarr
         else:
             numbers = column.cast(pl.Float64, strict=False).to_numpy()
             values[:] = np.clip(
-                _rates(numbers, time_s) if counter.reads == "rate" else numbers, -LARGEST_VALUE, LARGEST_VALUE
+                rates_of_one_device(numbers, time_s) if counter.reads == "rate" else numbers,
+                -LARGEST_VALUE,
+                LARGEST_VALUE,
             )
     return np.ascontiguousarray(by_counter.T)
 
@@ -88,11 +89,3 @@ def values_of(counters: Sequence[Counter], cells: pl.DataFrame, time_s: np.ndarr
 def _by_name(cells: pl.DataFrame) -> dict[str, pl.Series]:
     """The columns lose their own names, which polars would take for patterns if they look like "^a$"."""
     return {column.name: column.alias("cells") for column in cells}
-
-
-def _rates(totals: np.ndarray, time_s: np.ndarray | None) -> np.ndarray:
-    """Each from the last total that was logged, so that a counter which is polled less often has rates too."""
-    rates, filled = np.full(len(totals), np.nan), np.flatnonzero(np.isfinite(totals))
-    one_device = Timeline(filled, np.zeros(len(filled), int), None if time_s is None else time_s[filled])
-    rates[filled] = CounterRule().rates(totals[filled], one_device)
-    return rates

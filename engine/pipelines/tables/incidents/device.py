@@ -41,7 +41,7 @@ class Device:
         return cls(counters, values, time_s, norm, departures, silent_parts)
 
     @classmethod
-    def by(
+    def against_norm(
         cls, counters: tuple[Counter, ...], norm: Norm, cells: pl.DataFrame, time_s: np.ndarray | None
     ) -> "Device":
         """Rows that are held against what was learnt from others."""
@@ -49,6 +49,18 @@ class Device:
         silent_parts = _silent_parts(counters, values)
         departures = norm.departures(values, time_s, silent_parts != NO_PART)
         return cls(counters, values, time_s, norm, departures, silent_parts)
+
+    @property
+    def is_departing(self) -> np.ndarray:
+        """For each row, whether its counters depart or a part is silent."""
+        return (self.departures.strength >= 1) | (self.silent_parts != NO_PART)
+
+    @cached_property
+    def most_blamed(self) -> np.ndarray:
+        """For each row that departs, the index of the counter that has most to do with it."""
+        counters = np.zeros(len(self.values), int)
+        counters[self.departures.blamed_rows] = self.departures.blame.argmax(1)
+        return counters
 
     @cached_property
     def parts(self) -> tuple[str, ...]:
@@ -76,6 +88,7 @@ def _silent_parts(counters: tuple[Counter, ...], values: np.ndarray) -> np.ndarr
     if not parts:
         return np.full(len(values), NO_PART)
     is_blank = np.isnan(values)
+    is_blank[0] = False  # no rate is known yet
     is_usually_filled = is_blank.mean(0) <= 1 - FILLED_SHARE
     members = ((part_of_counters[:, None] == np.arange(len(parts))) & is_usually_filled[:, None]).astype(
         np.float32

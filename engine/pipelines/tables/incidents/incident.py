@@ -25,10 +25,6 @@ class Movement:
     usual: float
     is_rate: bool = False
 
-    @property
-    def is_lapse(self) -> bool:
-        return self.change in (Change.BLANK, Change.ZEROED, Change.FROZEN)
-
 
 @dataclass(frozen=True, slots=True)
 class Incident:
@@ -53,9 +49,14 @@ class Incident:
         return self.device or self.part
 
     @property
-    def place(self) -> str:
+    def location(self) -> str:
         """What is blamed, in full."""
         return " ".join(filter(None, (self.device, self.part)))
+
+    @property
+    def has_no_rows(self) -> bool:
+        """Whether the whole device was silent. Its `first` and `last` are then the healthy rows on either side."""
+        return self.is_silence and not self.part
 
     @property
     def kind_name(self) -> str:

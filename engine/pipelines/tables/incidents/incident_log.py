@@ -80,7 +80,7 @@ class IncidentLog:
                 else ""
             )
             if self.source.labels:
-                rows = self.rows_of(incident)
+                rows = self.own_rows_of(incident)
                 label, count = Counter(labels[rows]).most_common(1)[0]
                 name = label if label and 2 * count >= len(rows) else name
             return replace(incident, name=name) if name else incident
@@ -108,17 +108,24 @@ class IncidentLog:
         if self.is_named_by_model(incident) and self.model and incident.verdict is not None:
             return self._states_of_verdicts[incident.verdict]
         if incident.name:
-            return State.GOOD if self._means_healthy(incident.name) else State.ALERT
+            return State.GOOD if self.means_healthy(incident.name) else State.ALERT
         return State.ALERT if incident.has_followers else State.WATCH
 
     def is_named_by_model(self, incident: Incident) -> bool:
         classes = self.model.classes if self.model else ()
-        return incident.verdict is not None and classes[incident.verdict : incident.verdict + 1] == (
-            incident.name,
-        )
+        verdict = incident.verdict
+        return verdict is not None and verdict < len(classes) and classes[verdict] == incident.name
 
     def rows_of(self, incident: Incident) -> np.ndarray:
         return self.timeline.order[incident.first : incident.last + 1]
+
+    def own_rows_of(self, incident: Incident) -> np.ndarray:
+        """Those that its name labels. A long lapse may have other incidents within it, which keep theirs."""
+        firsts, lasts = self._ends
+        is_own = np.ones(incident.last + 1 - incident.first, bool)
+        for index in np.flatnonzero((firsts > incident.first) & (firsts <= incident.last)).tolist():
+            is_own[firsts[index] - incident.first : lasts[index] + 1 - incident.first] = False
+        return self.rows_of(incident)[is_own]
 
     def lane_at(self, place: int) -> Lane:
         return self.search.lanes[int(self._lane_starts.searchsorted(place, "right")) - 1]
@@ -135,7 +142,7 @@ class IncidentLog:
 
     def last_place_of(self, incident: Incident) -> int:
         """The one whose time is its end. A device that never comes back is silent to the end of the log."""
-        never_returns = incident.is_silence and not incident.part and incident.last == incident.first
+        never_returns = incident.has_no_rows and incident.last == incident.first
         time_s = self.timeline.time_s
         return int(time_s.argmax()) if never_returns and time_s is not None else incident.last
 
@@ -170,7 +177,7 @@ class IncidentLog:
         frame = pl.DataFrame(rows, _EXPORTED, orient="row")
         return frame.with_columns(simulated=True) if self.source.simulated else frame
 
-    def _means_healthy(self, label: str) -> bool:
+    def means_healthy(self, label: str) -> bool:
         if self.model and label in self.model.classes:
             return self.model.is_healthy(label)
         return suggest_role(self.task, label) == HEALTHY
@@ -190,9 +197,8 @@ class IncidentLog:
 
     @cached_property
     def _ends(self) -> tuple[np.ndarray, np.ndarray]:
-        return np.array([each.first for each in self.incidents]), np.array(
-            [each.last for each in self.incidents]
-        )
+        found = self.search.incidents
+        return np.array([each.first for each in found]), np.array([each.last for each in found])
 
 
 _EXPORTED = pl.Schema(

@@ -37,8 +37,10 @@ def kinds_of(incidents: Sequence[Incident]) -> list[int]:
 
 def _pattern(incident: Incident) -> dict[Hashable, float]:
     """The share of the blame that each change has. The part is left out of the columns' names."""
-    if incident.is_silence or not incident.movements:
-        return {incident.is_silence: 1.0}
+    if incident.is_silence:
+        return {"silent part" if incident.part else "silent device": 1.0}
+    if not incident.movements:
+        return {"nothing moved": 1.0}
     return {
         (movement.column.replace(incident.part, "") if incident.part else movement.column, movement.change): (
             movement.share

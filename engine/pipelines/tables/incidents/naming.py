@@ -12,10 +12,11 @@ from engine.pipelines.tables.incidents.incident import Incident
 from engine.pipelines.tables.incidents.incident_log import IncidentLog
 
 LABEL_COLUMN = "fault"  # which training takes for the target unasked
+NO_ROWS_TO_NAME = Message("A silent device has no rows to carry a name. Its silence is found without one.")
 
 
 def rows_of_all(log: IncidentLog, incidents: Iterable[Incident]) -> list[int]:
-    return [row for incident in incidents for row in log.rows_of(incident).tolist()]
+    return [row for incident in incidents for row in log.own_rows_of(incident).tolist()]
 
 
 def suspect_rows(log: IncidentLog) -> list[int]:
@@ -34,7 +35,10 @@ def with_kinds_named(log: IncidentLog, names: Mapping[str, str]) -> IncidentLog:
             )
         if not name.strip():
             raise InputError(Message("The name for {kind} is empty.", kind=kind))
-        labels |= dict.fromkeys(rows_of_all(log, log.of_kind(kinds[match_key(kind)])), name.strip())
+        incidents = log.of_kind(kinds[match_key(kind)])
+        if any(incident.has_no_rows for incident in incidents) and not log.means_healthy(name):
+            raise InputError(NO_ROWS_TO_NAME)
+        labels |= dict.fromkeys(rows_of_all(log, incidents), name.strip())
     return log.labelled(tuple(labels.items()))
 
 
@@ -42,7 +46,7 @@ def labelled_frame(log: IncidentLog) -> pl.DataFrame:
     """The whole log with a label for each row: its incident's name, `unknown` if that has none, or else healthy."""
     labels = pl.repeat(log.task.healthy_label, log.data.height, eager=True)
     for incident in sorted(log.incidents, key=lambda incident: bool(incident.name)):
-        labels = labels.scatter(log.rows_of(incident), incident.name or UNKNOWN)
+        labels = labels.scatter(log.own_rows_of(incident), incident.name or UNKNOWN)
     # A column of that name in the file itself gives way, and gets a number.
     titles = distinct_names([LABEL_COLUMN, *log.data.names])
     return pl.DataFrame(dict(zip(titles, [labels, *log.data.frame], strict=True)))

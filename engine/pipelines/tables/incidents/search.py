@@ -9,7 +9,7 @@ import polars as pl
 
 from engine.condition.incidents import Incidents
 from engine.data.timeline import Timeline
-from engine.learners.departures.norm import FEWEST_ROWS
+from engine.learners.departures.norm import FEWEST_LEARNING_ROWS
 from engine.pipelines.tables.incidents.blaming import incident_in
 from engine.pipelines.tables.incidents.device import Device
 from engine.pipelines.tables.incidents.incident import Incident
@@ -59,8 +59,8 @@ class Search:
             lanes.append(lane)
         pauses_s: list[tuple[float, float]] = []
         if timeline.time_s is not None:
-            silences, pauses_s = _silences(lanes, timeline.time_s)
-            incidents = with_followers([*incidents, *silences], timeline.time_s)
+            silences, steps_s, pauses_s = _silences(lanes, timeline.time_s)
+            incidents = with_followers([*incidents, *silences], timeline.time_s, steps_s)
         onsets = timeline.order if timeline.time_s is None else timeline.time_s
         incidents.sort(key=lambda incident: (onsets[incident.first], incident.first))
         kinds = kinds_of(incidents)
@@ -80,7 +80,7 @@ def _stretches_of_model(by_model: Incidents | None, start: int, stop: int) -> li
 
 def _learn(cells: pl.DataFrame, timeline: Timeline, places: slice, known: list[Stretch]) -> Device | None:
     rows = timeline.order[places]
-    if len(rows) < FEWEST_ROWS or not cells.width:
+    if len(rows) < FEWEST_LEARNING_ROWS or not cells.width:
         return None
     time_s = None if timeline.time_s is None else timeline.time_s[places]
     return Device.learn(cells[rows], time_s, _mask_of(known, len(rows)))
@@ -129,20 +129,28 @@ def _with_lapses(stretches: list[Stretch], device: Device) -> list[Stretch]:
     ]
 
 
-def _silences(lanes: list[Lane], time_s: np.ndarray) -> tuple[list[Incident], list[tuple[float, float]]]:
-    """The gaps in each device's rows; and, apart, the times in which the whole log paused, which blame no device."""
+def _silences(
+    lanes: list[Lane], time_s: np.ndarray
+) -> tuple[list[Incident], dict[str, float], list[tuple[float, float]]]:
+    """The gaps in each device's rows, and the usual steps of those devices.
+
+    Last come the times in which the whole log paused. They blame no device, and do not count towards its gap.
+    """
     all_times_s = np.sort(time_s, kind="stable")
-    silences, pauses_s = [], set()
+    silences, steps_s, pauses_s = [], {}, set()
     for lane in lanes:
-        for before, after, steps in gaps_in(time_s[lane.start : lane.stop], all_times_s[-1]):
-            start_s = time_s[lane.start + before]
-            end_s = time_s[lane.start + after] if after > before else all_times_s[-1]
-            during_s = all_times_s[
-                all_times_s.searchsorted(start_s) : all_times_s.searchsorted(end_s, "right")
-            ]
-            longest = int(np.diff(during_s).argmax())
-            if len(lanes) > 1 and np.ptp(during_s[longest : longest + 2]) > (end_s - start_s) / 2:
-                pauses_s.add((float(during_s[longest]), float(during_s[longest + 1])))
-            else:
-                silences.append(silence(lane.name, lane.start + before, lane.start + after, steps))
-    return silences, sorted(pauses_s)
+        for gap in gaps_in(time_s[lane.start : lane.stop], all_times_s[-1]):
+            before, after = lane.start + gap.before, lane.start + gap.after
+            start_s, end_s = time_s[before], time_s[after] if after > before else all_times_s[-1]
+            silent_s = end_s - start_s
+            if len(lanes) > 1:
+                during_s = all_times_s[
+                    all_times_s.searchsorted(start_s) : all_times_s.searchsorted(end_s, "right")
+                ]
+                for pause in np.flatnonzero(np.diff(during_s) > gap.unusual_s / 2).tolist():
+                    pauses_s.add((float(during_s[pause]), float(during_s[pause + 1])))
+                    silent_s -= during_s[pause + 1] - during_s[pause]
+            if silent_s > gap.unusual_s:
+                silences.append(silence(lane.name, before, after, silent_s / gap.step_s))
+                steps_s[lane.name] = gap.step_s
+    return silences, steps_s, sorted(pauses_s)

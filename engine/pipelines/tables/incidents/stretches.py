@@ -24,10 +24,7 @@ class Stretch:
 
 def find_stretches(device: Device) -> list[Stretch]:
     """In the order of their start. A long lapse may have other stretches within it."""
-    departures = device.departures
-    is_unexplained = (departures.strength >= 1) | (device.silent_parts != NO_PART)
-    most_blamed = np.zeros(len(is_unexplained), int)  # each row's counter
-    most_blamed[departures.blamed_rows] = departures.blame.argmax(1)
+    is_unexplained, most_blamed = device.is_departing, device.most_blamed
     parts = np.where(
         device.silent_parts != NO_PART, device.silent_parts, device.part_of_counters[most_blamed]
     )
@@ -39,7 +36,8 @@ def find_stretches(device: Device) -> list[Stretch]:
         going = slice(first, min(first + device.norm.window_rows, last + 1))
         returning = slice(last + 1, last + 1 + device.norm.window_rows)
         is_unexplained[max(0, first - TOGETHER_ROWS) : first + TOGETHER_ROWS + 1] = False
-        is_unexplained[going] &= ~np.isin(parts[going], device.part_of_counters[counters])
+        own_parts = np.setdiff1d(device.part_of_counters[counters], NO_PART)
+        is_unexplained[going] &= ~(np.isin(parts[going], own_parts) | np.isin(most_blamed[going], counters))
         is_unexplained[returning] &= ~np.isin(most_blamed[returning], counters)
         stretches.append(Stretch(first, last, tuple(runs)))
     if len(rows := np.flatnonzero(is_unexplained)):
@@ -105,6 +103,6 @@ def _true_ends(
         )
         return (2 * distances >= distances.max(1, keepdims=True)) & (distances > 0)
 
-    early = (is_far_before(firsts) * lags).max(1) * (device.silent_parts[firsts] == NO_PART)
-    late = is_far_before(lasts).argmax(1) * (device.silent_parts[lasts] == NO_PART)
+    early = np.where(device.silent_parts[firsts] == NO_PART, (is_far_before(firsts) * lags).max(1), 0)
+    late = np.where(device.silent_parts[lasts] == NO_PART, is_far_before(lasts).argmax(1), 0)
     return np.maximum(firsts - early, 0).tolist(), np.maximum(lasts - late, firsts).tolist()

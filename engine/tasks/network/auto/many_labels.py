@@ -87,9 +87,8 @@ def choose(held_out: HeldOutVotes, healthy: np.ndarray, settings: AutoSettings, 
     voters = _helpful(votes, labels)
     probabilities = votes[list(voters)].mean(0)
     calibration = Calibration.fit(probabilities, labels)
-    budget = settings.budget * min(
-        (1 - NOVELTY_SHARE) * SPENT_SHARE, 1 - NOVELTY_SHARE - GUARD_SHARE * has_guard
-    )
+    left_share = 1 - NOVELTY_SHARE - (GUARD_SHARE if has_guard else 0)
+    budget = settings.budget * min((1 - NOVELTY_SHARE) * SPENT_SHARE, left_share)
     spend = bool(settings.false_alarm_percent)
     preference = best_preference(calibration(probabilities), labels, healthy, budget, spend=spend).weights
     return Choice(voters, calibration, preference)

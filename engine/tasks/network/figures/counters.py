@@ -10,7 +10,7 @@ from engine.data.timeline import Timeline
 from engine.data.timestamps import EPOCH_SECONDS
 from engine.figures.types import Axis, Chart, Figure, Grid, Series
 from engine.messages import Message
-from engine.pipelines.tables.counters import CounterRule, is_counter
+from engine.pipelines.tables.counters import is_counter, rates_of_one_device
 
 SHOWN_ROWS = 120
 DRAWN_COUNTERS = 4
@@ -65,8 +65,7 @@ def _as_a_rate_if_cumulative(
     """A running total is always far from its median, and says nothing by that."""
     if not is_counter(values):
         return name, values
-    one_device = Timeline(np.arange(len(values)), np.zeros(len(values), int), times_s)
-    rates = CounterRule().rates(values, one_device)
+    rates = rates_of_one_device(values, times_s)
     if not np.isfinite(rates).any():
         return name, values
     title = Message("{name} a row", name=name) if times_s is None else Message("{name} a second", name=name)

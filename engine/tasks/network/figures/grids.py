@@ -18,7 +18,7 @@ from engine.tasks.network.findings.labelling import suggest_rows
 
 def incident_grid(log: IncidentLog, incidents: Sequence[Incident], title: str) -> Grid:
     """A line for each of the log's `incidents`."""
-    has_places = any(incident.place for incident in incidents)
+    has_places = any(incident.location for incident in incidents)
     headings = (
         Message("Name"),
         *([Message("Device")] if has_places else []),
@@ -28,7 +28,7 @@ def incident_grid(log: IncidentLog, incidents: Sequence[Incident], title: str) -
     def cells(incident: Incident) -> tuple[Cell, ...]:
         return (
             incident.name_or_kind,
-            *([incident.place] if has_places else []),
+            *([incident.location] if has_places else []),
             *(start_text(log, incident), _length_text(log, incident), round(incident.score, 1)),
             _movements_text(incident),
         )

@@ -15,7 +15,7 @@ from engine.messages import Message, sentences
 from engine.pipelines.tables.diagnosis import TableDiagnosis
 from engine.pipelines.tables.incidents.incident import Incident
 from engine.pipelines.tables.incidents.incident_log import IncidentLog
-from engine.pipelines.tables.incidents.naming import rows_of_all
+from engine.pipelines.tables.incidents.naming import NO_ROWS_TO_NAME, rows_of_all
 from engine.pipelines.tables.incidents.wording import tally_text
 from engine.progress import Progress
 from engine.tasks.network.figures import TimelineFigure, band_charts, incident_grid
@@ -225,6 +225,9 @@ class TimelinePage(QStackedWidget):
         self.whole_kind.setText(str(Message("all {count:,} of its kind", count=count)))
 
     def _ask_name(self) -> None:
+        if self._chosen and self._chosen.has_no_rows:
+            self._signals.notice.emit(NO_ROWS_TO_NAME, None)
+            return
         hint = Message("The rows get this label, and a model can then be trained to know it.")
         names = self._controller.labels
         NameDialog(
