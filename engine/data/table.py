@@ -97,6 +97,17 @@ class Log:
         lenient._typed = {name: column for name, column in self._typed.items() if name not in names}
         return lenient
 
+    def with_blank_columns(self, names: Sequence[str]) -> Self:
+        """A copy that has these columns too."""
+        wider = copy.copy(self)
+        vars(wider).pop("frame", None)
+        wider.raw = self.raw.hstack([pl.Series(name, [None] * self.height, pl.Float64) for name in names])
+        wider.names, wider._by_key = (
+            wider.raw.columns,
+            self._by_key | {match_key(name): name for name in names},
+        )
+        return wider
+
     def with_any_rows(self) -> Self:
         """This log. One with no rows is refused."""
         if not self.height:

@@ -15,9 +15,7 @@ from engine.progress import Progress
 if TYPE_CHECKING:
     from scipy.optimize import OptimizeResult
 
-# The cost grows as the cube of the rows, so both steps take a sample.
-TUNING_ROWS = 700
-FITTED_ROWS = 2600
+FITTED_ROWS = 2600  # a sample, since the cost grows as the cube of the rows
 PREDICTION_BATCH_ROWS = 64  # keeps their covariance with the fitted rows in the processor's cache
 LENGTH_PRIOR = 0.1  # pulls the log lengths together, which matters only when rows are few
 JITTER = 1e-15  # for each row, as a share of the largest variance: about the rounding error
@@ -48,23 +46,21 @@ class Kernel:
         return matern + self.linear * (rows @ others.T + 1)
 
     @classmethod
-    def tuned(
-        cls, rows: np.ndarray, targets: np.ndarray, rounds: int, rng: np.random.Generator, progress: Progress
-    ) -> "Kernel":
-        """Maximise the marginal likelihood of a sample of the rows, in at most so many `rounds` of L-BFGS-B."""
+    def tuned(cls, rows: np.ndarray, targets: np.ndarray, rounds: int, progress: Progress) -> "Kernel":
+        """Maximise the marginal likelihood of the rows, in at most so many `rounds` of L-BFGS-B."""
         from scipy.optimize import minimize
 
-        sample, inputs = rng.permutation(len(rows))[:TUNING_ROWS], rows.shape[1]
+        inputs = rows.shape[1]
         losses: list[float] = []
 
         def loss_and_gradient(logarithms: np.ndarray) -> tuple[float, np.ndarray]:
             progress.check()
             kernel = cls._from_logarithms(logarithms)
-            loss, gradient = negative_log_likelihood(kernel, rows[sample], targets[sample])
+            loss, gradient = negative_log_likelihood(kernel, rows, targets)
             length_offsets = logarithms[:inputs] - logarithms[:inputs].mean()
             loss += LENGTH_PRIOR * length_offsets @ length_offsets
             gradient[:inputs] += 2 * LENGTH_PRIOR * length_offsets
-            return loss / len(sample), gradient / len(sample)
+            return loss / len(rows), gradient / len(rows)
 
         def report(intermediate_result: "OptimizeResult") -> None:  # SciPy goes by the parameter's name
             losses.append(intermediate_result.fun)

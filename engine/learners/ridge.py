@@ -17,14 +17,14 @@ def fit_ridge(rows: np.ndarray, targets: np.ndarray) -> NeuralNet:
     from sklearn.linear_model import Ridge, RidgeCV
 
     if len(rows) == 1:  # there is no other row to predict it from
-        return _linear_net(np.zeros(rows.shape[1]), float(targets[0]))
+        return linear_net(np.zeros(rows.shape[1]), float(targets[0]))
     if len(rows) <= TUNING_ROWS:
         ridge = RidgeCV(PENALTIES).fit(rows, targets)
     else:
         sample = np.random.default_rng(0).choice(len(rows), TUNING_ROWS, replace=False)
         penalty = RidgeCV(PENALTIES).fit(rows[sample], targets[sample]).alpha_
         ridge = Ridge(penalty).fit(rows, targets)
-    return _linear_net(ridge.coef_, ridge.intercept_)
+    return linear_net(ridge.coef_, ridge.intercept_)
 
 
 def fit_wide_ridge(rows: np.ndarray, targets: np.ndarray, penalty: float) -> NeuralNet:
@@ -40,7 +40,7 @@ def fit_wide_ridge(rows: np.ndarray, targets: np.ndarray, penalty: float) -> Neu
         btol=WIDE_TOLERANCE,
         iter_lim=WIDE_ITERATIONS,
     )
-    return _linear_net(weights, target_mean - row_mean @ weights)
+    return linear_net(weights, target_mean - row_mean @ weights)
 
 
 def wide_penalty(rows: np.ndarray, targets: np.ndarray, held_out: np.ndarray) -> float:
@@ -54,5 +54,5 @@ def wide_penalty(rows: np.ndarray, targets: np.ndarray, held_out: np.ndarray) ->
     return min((penalty * rows.shape[1] for penalty in WIDE_PENALTIES_PER_COLUMN), key=test_error)
 
 
-def _linear_net(weights: np.ndarray, intercept: float) -> NeuralNet:
+def linear_net(weights: np.ndarray, intercept: float) -> NeuralNet:
     return NeuralNet((Layer(weights[:, None], np.array([intercept]), "linear"),))

@@ -7,6 +7,7 @@ from typing import Protocol, Self, runtime_checkable
 import numpy as np
 
 from engine.core.settings import Settings
+from engine.evaluation.bounds import Bound
 from engine.evaluation.estimates import Estimates
 
 HEALTHY = "normal"  # the role of a class that raises no alarm: a healthy machine, or background sound
@@ -98,8 +99,12 @@ class Regressor(Protocol):
     The sortie task's `BlendRegressor`, in engine/tasks/sortie/auto/regressor.py, is one.
     """
 
-    def estimate(self, features: np.ndarray) -> Estimates:
-        """For each row of `features` (n, d), the prediction and its interval."""
+    @property
+    def bounds(self) -> tuple[Bound, ...]:
+        """What its estimates are then kept within."""
+
+    def estimate(self, features: np.ndarray, is_unknown: np.ndarray) -> Estimates:
+        """For each row of `features` (n, d). Where the mask `is_unknown` is set, a feature is only a guess."""
 
 
 Preprocessing = FrontEnd | TableEncoder

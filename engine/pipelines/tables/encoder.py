@@ -153,11 +153,21 @@ class Encoder:
             names += category.feature_names(column)
         return tuple(names)
 
+    @property
+    def takes_unknowns(self) -> bool:
+        """Whether a row is answered however few of its values are known. Whole columns may then be missing."""
+        return self.most_missing_share >= 1
+
+    def lacking_in(self, table: Log) -> list[str]:
+        return [name for name in self.columns if not table.find(name)]
+
     def read(self, table: Log, time: str | None = None, asset: str | None = None) -> Rows:
         """The columns that it needs, matched by name. `time` and `asset` name columns in place of training's.
 
         Those two may be missing unless history or counters are used.
         """
+        if self.takes_unknowns and any(map(table.find, self.numbers or self.names)):
+            table = table.with_blank_columns(self.lacking_in(table))
         numbers = require_columns(table, self.numbers, Need.MODEL)
         categories = require_columns(table, self.names, Need.MODEL)
         counters = require_columns(table, self.counters, Need.MODEL)
@@ -190,6 +200,19 @@ class Encoder:
         unexpected_blanks = blanks - is_blank[:, self.flagged_blanks].sum(1)
         expected_numbers = len(self.numbers) - len(self.flagged_blanks)
         return has_any_cell & (unexpected_blanks <= self.most_missing_share * expected_numbers)
+
+    def unknown_features(self, rows: Rows, places: np.ndarray) -> np.ndarray:
+        """A mask (places, features), of an encoder with neither history nor summaries: those that are only guessed.
+
+        A blank that has a flag is not among them, since training has shown what it means.
+        """
+        is_blank = np.isnan(rows.numbers[places])
+        is_blank[:, self.flagged_blanks] = False
+        masks = [is_blank, np.zeros((len(places), len(self.flagged_blanks)), bool)]
+        for category, column in zip(self.categories, rows.categories, strict=True):
+            is_strange = category.codes(column.gather(places)) == len(category.values)
+            masks.append(np.tile(is_strange[:, None], len(category.feature_names(""))))
+        return np.hstack(masks)
 
     def __call__(self, rows: Rows, places: np.ndarray) -> np.ndarray:
         """The features (places, features)."""

@@ -73,6 +73,7 @@ def fit_encoder(
         units=dataset.units,
         target_unit=dataset.target_unit,
         rates_per_tick=False,
+        most_missing_share=Encoder.most_missing_share if is_log else 1.0,
     )
     encoder = _with_scales(unscaled, rows, surveyed, robust=is_log)
     if is_log or not schema.numbers:

@@ -11,7 +11,7 @@ from engine.model.task import TaskKind
 from engine.pipelines.tables.dataset import TableDataset
 
 # The more labelled rows there are, the fewer fits are spent on validation.
-FIVE_FOLDS_UP_TO = {TaskKind.LOG: 300, TaskKind.FORECAST: 2000}
+FIVE_FOLDS_UP_TO = {TaskKind.LOG: 300, TaskKind.FORECAST: 100}
 THREE_FOLDS_UP_TO = 30_000  # beyond this, the last of five folds is held out once
 
 

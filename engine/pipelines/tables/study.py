@@ -96,7 +96,13 @@ class TableExperiment:
         progress.check()
         features = encoder(dataset.rows, places)
         return TableTrainingSet(
-            features, dataset.targets[places], dataset.groups[places], places, dataset.roles, encoder
+            features,
+            dataset.targets[places],
+            dataset.groups[places],
+            places,
+            dataset.roles,
+            encoder,
+            dataset.rows,
         )
 
     def _fit_to(self, examples: TableTrainingSet, rng: np.random.Generator, progress: Progress) -> Fitted:
@@ -184,14 +190,17 @@ class TunedExperiment(TableExperiment):
         dataset, places = self._dataset, np.flatnonzero(self._split.of_places == fold)
         pieces = [places]
         if len(self.folds) == 1:
-            halves = block_folds(dataset.groups[places], dataset.targets[places], 2)
+            codes = dataset.targets[places] if dataset.classes else np.zeros(len(places), int)
+            halves = block_folds(dataset.groups[places], codes, 2)
             pieces = (
                 [places[halves == 0], places[halves != 0]] if np.ptp(halves) else np.array_split(places, 2)
             )
         for piece, _ in progress.each(pieces):
             voting = thinned(piece, MOST_VOTING_ROWS)
             votes = self._tuning.votes(fitted.predictor, fitted.preprocessing(dataset.rows, voting))
-            self._tested.append(_Tested(fitted, piece, HeldOutVotes(votes, dataset.targets[voting])))
+            self._tested.append(
+                _Tested(fitted, piece, HeldOutVotes(votes, dataset.targets[voting], voting, dataset.rows))
+            )
 
     def scores(self) -> tuple[Evaluation, dict[str, float]]:
         for tested in self._tested if self._scored.held_out else ():

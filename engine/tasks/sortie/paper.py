@@ -11,16 +11,11 @@ from engine.learners.neural_net import Layer, NeuralNet
 from engine.messages import Message
 from engine.pipelines.tables.encoder import VALUE_SERIES, Encoder
 from engine.pipelines.tables.encoder_fitting import plain_encoder
+from engine.pipelines.tables.folds import forecast_folds, is_sorted
 from engine.pipelines.tables.method import TableMethod, TableTrainingSet
 from engine.progress import Progress
-from engine.tasks.sortie.auto.regressor import (
-    BlendRegressor,
-    Member,
-    MemberKind,
-    calibrated_regressor,
-    inner_folds,
-    standard_targets,
-)
+from engine.tasks.sortie.auto.assembly import assembled, calibrated, standard_targets, target_scale
+from engine.tasks.sortie.auto.regressor import BlendRegressor, Member, MemberKind
 from engine.tasks.sortie.features.structure import Structure, derive_structure
 from engine.tasks.sortie.features.warp import Warp
 
@@ -87,14 +82,14 @@ class Variant:
                 fit_values(untrained, net_inputs, targets[:, None], schedule, rng, step, weight_decay)
             )
 
-        residuals = []
-        for is_held_out, step in progress.portion(0.3, 0.8).each(inner_folds(examples, INTERVAL_FOLDS, rng)):
+        held_out = np.empty(len(targets))
+        for is_held_out, step in progress.portion(0.3, 0.8).each(_inner_folds(examples, rng)):
             net = train(np.flatnonzero(~is_held_out), replace(step, on_loss=None))
-            residuals.append(net(features[is_held_out])[:, 0] - targets[is_held_out])
+            held_out[is_held_out] = net(features[is_held_out])[:, 0]
         member = Member(MemberKind.NEURAL_NET, (train(np.arange(len(targets)), progress.portion(0.8, 1)),))
-        return calibrated_regressor(
-            examples, [member], np.ones(1), Warp.fit(features), np.concatenate(residuals), structure=structure
-        )
+        regressor = replace(assembled(examples, [member], Warp.fit(features), rng), structure=structure)
+        mean, spread = target_scale(examples)
+        return calibrated(regressor, features, mean + spread * held_out, examples.labels)
 
     def _untrained(self, structure: Structure, rng: np.random.Generator) -> NeuralNet:
         """In a sparse one the weights between communities are zero, and training keeps them so."""
@@ -105,6 +100,14 @@ class Variant:
             return dense
         layers = zip(dense.layers, masks, strict=True)
         return NeuralNet(tuple(replace(layer, weight=layer.weight * mask) for layer, mask in layers))
+
+
+def _inner_folds(examples: TableTrainingSet, rng: np.random.Generator) -> list[np.ndarray]:
+    """Masks of rows to hold out: contiguous blocks of whole groups, unless the rows are merely sorted by the target."""
+    rows = len(examples.labels)
+    order = rng.permutation(rows) if is_sorted(examples.labels) else np.arange(rows)
+    folds = forecast_folds(examples.groups, order, INTERVAL_FOLDS)
+    return [folds == fold for fold in np.unique(folds)]
 
 
 def _to_raw_units(encoder: Encoder, feature_count: int) -> Layer:

@@ -5,14 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.learners.forest import grow_forest
+from engine.learners.forest import Forest, grow_forest
 from engine.learners.forest_plans import regression
 from engine.learners.gaussian_process import FITTED_ROWS, GaussianProcess, Kernel
 from engine.learners.neural_net import NeuralNet
-from engine.learners.ridge import fit_ridge, fit_wide_ridge
+from engine.learners.ridge import fit_ridge, fit_wide_ridge, wide_penalty
 from engine.progress import Progress
 from engine.tasks.sortie.auto.regressor import Member, MemberKind
 
+# The kernel is tuned on a sample, since the cost grows as the cube of its rows.
+TUNING_ROWS, ROWS_A_TUNING_ROW = (300, 700), 6
 FINAL_PROCESS_ROWS = 5500  # that the Gaussian process may keep in the final fit
 # With a kernel's noise below this, more rows would shrink errors far below the held-out ones.
 NOISELESS = 1e-3
@@ -33,6 +35,7 @@ class TrainingData:
     warped: np.ndarray  # the same, after the `Warp`
     targets: np.ndarray  # standardised
     chosen: np.ndarray | None  # the indices of the features that matter, in a wide table; None for all
+    ceiling: NeuralNet | None  # gives the column that the target never passes, in the targets' units
 
     @cached_property
     def chosen_features(self) -> np.ndarray:
@@ -45,56 +48,52 @@ class TrainingData:
 
 @dataclass(frozen=True, eq=False)
 class MemberTrainer:
-    """Holds what is tuned once, and then shared by the folds and the final fit."""
-
     data: TrainingData
-    kernel: Kernel
-    wide_penalty: float  # of the ridge regression on all the columns of a wide table
+    kernel_rounds: int
     net_steps: int
-    rng: np.random.Generator
+    trees: int
+    is_final: bool  # or else a fold's
 
-    def train(self, kind: MemberKind, rows: np.ndarray, trees: int, progress: Progress) -> Member:
-        """A member that has learnt from these rows. `trees` is the size of its forest, if it has one."""
+    def train(self, kind: MemberKind, rng: np.random.Generator, progress: Progress) -> Member:
         progress.check()
-        data, targets = self.data, self.data.targets[rows]
+        data, targets = self.data, self.data.targets
         match kind:
             case MemberKind.LINEAR_ON_ALL_COLUMNS:
-                line = fit_wide_ridge(data.warped[rows], targets, self.wide_penalty)
+                is_last_fifth = np.arange(len(targets)) >= len(targets) * 4 // 5
+                line = fit_wide_ridge(data.warped, targets, wide_penalty(data.warped, targets, is_last_fifth))
                 return Member(kind, (line,), takes_warped=True)
             case MemberKind.GAUSSIAN_PROCESS:
-                return Member(kind, (self._gaussian_process(rows),), takes_warped=True, inputs=data.chosen)
-            case MemberKind.NEURAL_NET:
                 return Member(
-                    kind, (self._neural_net(rows, progress),), takes_warped=True, inputs=data.chosen
+                    kind, (self._gaussian_process(rng, progress),), takes_warped=True, inputs=data.chosen
                 )
+            case MemberKind.NEURAL_NET:
+                return Member(kind, (self._neural_net(rng, progress),), takes_warped=True, inputs=data.chosen)
             case MemberKind.LINEAR:
-                return Member(kind, (fit_ridge(data.chosen_features[rows], targets),), inputs=data.chosen)
+                return Member(kind, (fit_ridge(data.chosen_features, targets),), inputs=data.chosen)
             case MemberKind.TREES:
-                plan = regression(data.chosen_features[rows], targets)
-                forest = grow_forest(plan, trees, self.rng, progress).forest
-                return Member(kind, (forest,), inputs=data.chosen)
+                return Member(kind, (self._forest(targets, rng, progress),), inputs=data.chosen)
             case MemberKind.LINEAR_AND_TREES:  # trees alone cannot follow a trend outwards
-                features = data.chosen_features[rows]
-                trend = fit_ridge(features, targets)
-                plan = regression(features, targets - trend(features)[:, 0])
-                forest = grow_forest(plan, trees, self.rng, progress).forest
+                trend = data.ceiling or fit_ridge(data.chosen_features, targets)
+                forest = self._forest(targets - trend(data.chosen_features)[:, 0], rng, progress)
                 return Member(kind, (forest,), trend=trend, inputs=data.chosen)
 
-    def _gaussian_process(self, rows: np.ndarray) -> GaussianProcess:
-        data = self.data
-        is_final = len(rows) == len(data.targets)
-        most_rows = FINAL_PROCESS_ROWS if is_final and self.kernel.noise > NOISELESS else FITTED_ROWS
-        return GaussianProcess.fit(
-            self.kernel, data.chosen_warped[rows], data.targets[rows], self.rng, most_rows
-        )
+    def _forest(self, targets: np.ndarray, rng: np.random.Generator, progress: Progress) -> Forest:
+        return grow_forest(regression(self.data.chosen_features, targets), self.trees, rng, progress).forest
 
-    def _neural_net(self, rows: np.ndarray, progress: Progress) -> NeuralNet:
+    def _gaussian_process(self, rng: np.random.Generator, progress: Progress) -> GaussianProcess:
+        rows, targets = self.data.chosen_warped, self.data.targets
+        sample = rng.permutation(len(rows))[: int(np.clip(len(rows) // ROWS_A_TUNING_ROW, *TUNING_ROWS))]
+        kernel = Kernel.tuned(rows[sample], targets[sample], self.kernel_rounds, progress)
+        most_rows = FINAL_PROCESS_ROWS if self.is_final and kernel.noise > NOISELESS else FITTED_ROWS
+        return GaussianProcess.fit(kernel, rows, targets, rng, most_rows)
+
+    def _neural_net(self, rng: np.random.Generator, progress: Progress) -> NeuralNet:
         from engine.learners.schedule import Schedule
         from engine.learners.supervised import fit_values
 
         features, targets = self.data.chosen_warped.astype(np.float32), self.data.targets[:, None]
-        untrained = NeuralNet.random((features.shape[1], NET_WIDTH, NET_WIDTH, 1), "relu", "linear", self.rng)
-        batch = int(np.clip(len(rows) // BATCHES_AN_EPOCH, SMALLEST_BATCH, LARGEST_BATCH))
-        schedule = Schedule(self.net_steps, batch, NET_LEARNING_RATE, rows)
-        weight_decay = min(LARGEST_WEIGHT_DECAY, WEIGHT_DECAY_TIMES_ROWS / len(rows))
-        return fit_values(untrained, features, targets, schedule, self.rng, progress, weight_decay)
+        untrained = NeuralNet.random((features.shape[1], NET_WIDTH, NET_WIDTH, 1), "relu", "linear", rng)
+        batch = int(np.clip(len(targets) // BATCHES_AN_EPOCH, SMALLEST_BATCH, LARGEST_BATCH))
+        schedule = Schedule(self.net_steps, batch, NET_LEARNING_RATE, np.arange(len(targets)))
+        weight_decay = min(LARGEST_WEIGHT_DECAY, WEIGHT_DECAY_TIMES_ROWS / len(targets))
+        return fit_values(untrained, features, targets, schedule, rng, progress, weight_decay)

@@ -1,45 +1,33 @@
-"""The default sortie method: a Gaussian process, trees, a linear model and a neural net, blended on held-out blocks."""
+"""The default sortie method: a Gaussian process, trees and a neural net, blended on the validation's own folds.
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+Each fold trains all the candidates. What they say of its held-out rows gives their weights and the interval, and
+only those with a weight are then trained on all the rows.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 
 from engine.core.settings import Settings, setting
+from engine.core.threads import in_parallel
+from engine.evaluation.bounds import learn_bounds
 from engine.learners import settings as common
-from engine.learners.gaussian_process import Kernel
-from engine.learners.ridge import wide_penalty
+from engine.learners.neural_net import NeuralNet
+from engine.learners.ridge import linear_net
 from engine.learners.screening import WIDE_COLUMNS, screen_for_numbers
 from engine.messages import Message
+from engine.pipelines.tables.encoder import VALUE_SERIES, Encoder
 from engine.pipelines.tables.encoder_fitting import plain_encoder
-from engine.pipelines.tables.method import TableMethod, TableTrainingSet
+from engine.pipelines.tables.method import HeldOutVotes, TableMethod, TableTrainingSet, Tuning
 from engine.progress import Progress
+from engine.tasks.sortie.auto.assembly import assembled, calibrated, standard_targets, target_scale
 from engine.tasks.sortie.auto.members import MemberTrainer, TrainingData
-from engine.tasks.sortie.auto.regressor import (
-    BlendRegressor,
-    Member,
-    MemberKind,
-    calibrated_regressor,
-    inner_folds,
-    standard_targets,
-)
+from engine.tasks.sortie.auto.regressor import BlendRegressor, Member, MemberKind
 from engine.tasks.sortie.features.warp import Warp
 
-KINDS = (
-    MemberKind.GAUSSIAN_PROCESS,
-    MemberKind.TREES,
-    MemberKind.LINEAR,
-    MemberKind.LINEAR_AND_TREES,
-    MemberKind.NEURAL_NET,
-)
-# A wide table gets one more, in case very many columns each matter too little to be chosen.
-WIDE_KINDS = (MemberKind.LINEAR_ON_ALL_COLUMNS, *KINDS)
-
-FEW_ROWS = 2000
-FOLDS_OF_FEW_ROWS = 5
-FOLDS_OF_MANY_ROWS = 3
-SCORED_ROWS = 1000  # of each fold
-FOLD_FOREST_DIVISOR = 4  # a fold's forests only have to rank the members, so they are smaller
+KINDS = (MemberKind.GAUSSIAN_PROCESS, MemberKind.TREES, MemberKind.LINEAR_AND_TREES)
+FEWEST_NET_ROWS = 2000  # on fewer, a neural net adds time and nothing else
+FOLD_FOREST_DIVISOR = 5  # a fold's forests only have to rank the members, so they are smaller
 FEWEST_TREES = 4
 
 CLOSE_ERROR_RATIO = 1.3  # a member whose held-out error is more than so many times the best gets no weight
@@ -58,76 +46,86 @@ class AutoSettings(Settings):
     )
 
 
-@dataclass(frozen=True, eq=False)
-class _HeldOut:
-    """What the inner folds gave."""
-
-    predictions: np.ndarray  # (rows, kinds)
-    targets: np.ndarray  # of those rows
-    neural_nets: Member  # those of all the folds together, which serve as the final member of their kind
-
-
 def _fit(
     examples: TableTrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
 ) -> BlendRegressor:
-    """On small matrices, the threads of NumPy's BLAS and of SciPy's only take the cores from each other."""
-    import scipy.linalg  # noqa: F401 - so that its BLAS is limited too
+    """On small matrices, the threads of SciPy's BLAS would only take the cores from the other members."""
+    import scipy.linalg  # noqa: F401 - so that its BLAS is there to be limited
     from threadpoolctl import threadpool_limits
 
-    with threadpool_limits(1 if len(examples.labels) < FEW_ROWS else None, "blas"):
+    with threadpool_limits(1, "blas"):
         return _fit_blend(examples, settings, rng, progress)
 
 
 def _fit_blend(
     examples: TableTrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
 ) -> BlendRegressor:
-    """Weigh the kinds of member on inner folds, and then fit those that got any weight to all the rows."""
     features, targets = examples.features.astype(float, copy=False), standard_targets(examples)
-    warp = Warp.fit(examples.features)
+    warp = Warp.fit(features)
     warped = warp(features)
     is_wide = len(examples.encoder.columns) > WIDE_COLUMNS
-    data = TrainingData(features, warped, targets, screen_for_numbers(warped, targets) if is_wide else None)
+    chosen = screen_for_numbers(warped, targets) if is_wide else None
+    data = TrainingData(features, warped, targets, chosen, None if is_wide else _ceiling(examples))
 
-    kernel = Kernel.tuned(data.chosen_warped, targets, settings.tuning_steps, rng, progress.portion(0, 0.3))
-    folds = inner_folds(examples, FOLDS_OF_FEW_ROWS if len(targets) < FEW_ROWS else FOLDS_OF_MANY_ROWS, rng)
-    penalty = wide_penalty(warped, targets, folds[-1]) if is_wide else 0.0
-    trainer = MemberTrainer(data, kernel, penalty, settings.steps, rng)
+    kinds, held_out = _candidates(examples), examples.held_out
+    weights = _blend_weights(held_out.votes.T, held_out.labels) if held_out else np.ones(len(kinds))
+    trees = settings.trees if held_out else max(FEWEST_TREES, settings.trees // FOLD_FOREST_DIVISOR)
+    trainer = MemberTrainer(data, settings.tuning_steps, settings.steps, trees, is_final=bool(held_out))
+    wanted, rngs = np.flatnonzero(weights).tolist(), rng.spawn(len(kinds))
 
-    kinds = WIDE_KINDS if is_wide else KINDS
-    fold_trees = max(FEWEST_TREES, settings.trees // FOLD_FOREST_DIVISOR)
-    held_out = _try_on_folds(trainer, kinds, folds, fold_trees, progress.portion(0.3, 0.85))
-    weights = _blend_weights(held_out.predictions, held_out.targets)
+    def train(index: int) -> Member:
+        return trainer.train(kinds[index], rngs[index], progress if index == wanted[0] else progress.silent())
 
-    used_kinds = [kind for kind, weight in zip(kinds, weights, strict=True) if weight]
-    members = [
-        held_out.neural_nets
-        if kind is MemberKind.NEURAL_NET
-        else trainer.train(kind, np.arange(len(targets)), settings.trees, step)
-        for kind, step in progress.portion(0.85, 1).each(used_kinds)
-    ]
-    residuals = held_out.predictions @ weights - held_out.targets
-    return calibrated_regressor(examples, members, weights[weights > 0], warp, residuals, chosen=data.chosen)
+    regressor = assembled(examples, list(in_parallel(train, wanted)), warp, rng, chosen)
+    return _weighed(examples.encoder, regressor, held_out, weights) if held_out else regressor
 
 
-def _try_on_folds(
-    trainer: MemberTrainer,
-    kinds: Sequence[MemberKind],
-    folds: Sequence[np.ndarray],
-    trees: int,
-    progress: Progress,
-) -> _HeldOut:
-    data = trainer.data
-    predictions, targets, nets = [], [], []
-    for is_held_out, step in progress.each(folds):
-        training_rows = np.flatnonzero(~is_held_out)
-        members = {kind: trainer.train(kind, training_rows, trees, step.silent()) for kind in kinds}
-        scored = trainer.rng.permutation(np.flatnonzero(is_held_out))[:SCORED_ROWS]
-        features, warped = data.features[scored], data.warped[scored]
-        predictions.append(np.column_stack([member(features, warped) for member in members.values()]))
-        targets.append(data.targets[scored])
-        nets.append(members[MemberKind.NEURAL_NET])
-    all_nets = replace(nets[0], learners=tuple(net for member in nets for net in member.learners))
-    return _HeldOut(np.vstack(predictions), np.concatenate(targets), all_nets)
+def _candidates(examples: TableTrainingSet) -> tuple[MemberKind, ...]:
+    """They depend on the whole table, and not on a fold's share of it, so that all folds have the same."""
+    kinds: tuple[MemberKind, ...] = KINDS
+    if len(examples.rows) >= FEWEST_NET_ROWS:
+        kinds += (MemberKind.NEURAL_NET,)
+    if (
+        len(examples.encoder.columns) > WIDE_COLUMNS
+    ):  # very many columns may each matter too little to be chosen
+        kinds += (MemberKind.LINEAR_ON_ALL_COLUMNS,)
+    return kinds
+
+
+def _ceiling(examples: TableTrainingSet) -> NeuralNet | None:
+    """Where a column such as the schedule caps the target, what is left to learn is the shortfall."""
+    encoder = examples.encoder
+    for bound in learn_bounds(encoder.numbers, examples.rows.numbers[examples.sources], examples.labels):
+        if bound.is_ceiling and isinstance(bound.at, str):
+            column, (mean, spread) = encoder.numbers.index(bound.at), target_scale(examples)
+            slopes = np.zeros(examples.features.shape[1])
+            slopes[column] = encoder.spreads[VALUE_SERIES, column] / spread
+            return linear_net(slopes, (encoder.centres[VALUE_SERIES, column] - mean) / spread)
+    return None
+
+
+def _votes(regressor: BlendRegressor, features: np.ndarray) -> np.ndarray:
+    """In the target's own units, which all folds share."""
+    return regressor.target_mean + regressor.target_spread * regressor.votes(features)
+
+
+def _tuned(
+    encoder: Encoder, regressor: BlendRegressor, held_out: HeldOutVotes, _: AutoSettings
+) -> BlendRegressor:
+    weights = _blend_weights(held_out.votes.T, held_out.labels)
+    members = tuple(regressor.members[index] for index in np.flatnonzero(weights))
+    return _weighed(encoder, replace(regressor, members=members), held_out, weights)
+
+
+def _weighed(
+    encoder: Encoder, regressor: BlendRegressor, held_out: HeldOutVotes, weights: np.ndarray
+) -> BlendRegressor:
+    """`weights` are of all the candidates, and the regressor's members are those that have any."""
+    features, weighed = (
+        encoder(held_out.rows, held_out.places),
+        replace(regressor, weights=weights[weights > 0]),
+    )
+    return calibrated(weighed, features, weights @ held_out.votes, held_out.labels)
 
 
 def _blend_weights(predictions: np.ndarray, targets: np.ndarray) -> np.ndarray:
@@ -150,5 +148,10 @@ def _blend_weights(predictions: np.ndarray, targets: np.ndarray) -> np.ndarray:
 
 
 AUTO = TableMethod(
-    "auto", Message("The blend of five learners that validates best."), AutoSettings, plain_encoder, _fit
+    "auto",
+    Message("The blend of a Gaussian process, trees and a neural net that validates best."),
+    AutoSettings,
+    plain_encoder,
+    _fit,
+    Tuning(lambda dataset: True, _votes, _tuned),
 )

@@ -1,25 +1,28 @@
-"""What every sortie method becomes: a blend of learners, with an interval calibrated on held-out rows."""
+"""What every sortie method becomes: a blend of learners, with an interval for each day."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from enum import StrEnum
+from typing import cast
 
 import numpy as np
 
 from engine.core.parts import part
-from engine.evaluation.estimates import COVERAGE, Estimates
+from engine.evaluation.bounds import NEVER_NEGATIVE, Bound
+from engine.evaluation.estimates import LEVELS, Estimates
 from engine.learners.forest import Forest
 from engine.learners.gaussian_process import GaussianProcess
 from engine.learners.neural_net import NeuralNet
-from engine.pipelines.tables.folds import forecast_folds, is_sorted
-from engine.pipelines.tables.method import TableTrainingSet
+from engine.tasks.sortie.auto.interval import Interval, symmetric_interval
+from engine.tasks.sortie.auto.unknowns import Unknowns
+from engine.tasks.sortie.features.day_rules import DayRules
 from engine.tasks.sortie.features.structure import Structure
 from engine.tasks.sortie.features.warp import Warp
 
-# Among very many columns some are always a little past their range, by chance. Those that were not chosen
-# widen the interval only from this many deviations past it.
-UNCHOSEN_SLACK = 2.0
-NO_FLOOR = -1e300  # JSON has no infinity
 TINY_WEIGHT = 1e-300  # so that weights which have all faded can still be divided by their sum
+MIXED_LEVELS = (np.arange(50) + 0.5) / 50  # at which each possible day's errors are taken, to be pooled
+MIXED_ROWS = 64  # at once, which bounds the memory
+# Version 2 stored no reach, nor the range of its targets. It gets generous ones, in ranges and in deviations.
+EARLIER_REACH, EARLIER_TARGET_DEVIATIONS = 1.0, 6.0
 
 
 class MemberKind(StrEnum):
@@ -60,15 +63,28 @@ class Member:
         return mean if self.trend is None else mean + self.trend(features)[:, 0]
 
 
+def _with_interval_and_bounds(stored: dict[str, object]) -> dict[str, object]:
+    """Before version 3, every day had one symmetric interval, and the only bound was a floor."""
+    fields = dict(stored)
+    half_width, floor = cast(float, fields.pop("half_width")), fields.pop("floor")
+    return fields | {
+        "interval": symmetric_interval(half_width),
+        "bounds": (NEVER_NEGATIVE,) if floor == 0 else (),
+        "target_limits": (-EARLIER_TARGET_DEVIATIONS, EARLIER_TARGET_DEVIATIONS),
+        "reach": EARLIER_REACH,
+    }
+
+
 @part(
     "sortie.regressor",
-    2,
+    3,
     renamed={
         "centre": "target_mean",
         "spread": "target_spread",
         "margin": "half_width",
         "limits": "feature_limits",
     },
+    migrate=_with_interval_and_bounds,
 )
 class BlendRegressor:
     members: tuple[Member, ...]
@@ -76,92 +92,78 @@ class BlendRegressor:
     warp: Warp
     target_mean: float
     target_spread: float
-    half_width: (
-        float  # of the interval, in units of the target's spread, for inputs within the training range
-    )
+    interval: Interval
     feature_limits: np.ndarray  # (2, features): the least and the greatest in training
-    floor: float  # under every estimate: 0 where no target was negative
+    reach: float  # how far past those a trend is followed, as a share of the range between them
+    target_limits: tuple[float, float]  # that no prediction passes, in deviations from the mean
+    bounds: tuple[Bound, ...]
     structure: Structure | None = None  # the paper's communities, where they were used
-    # Version 1 did not store the rest, so their defaults must never change. `estimate` explains them.
+    # Version 1 did not store these two, so their defaults must never change. `estimate` explains them.
     widening: float = 1.0
     fading_power: int = 2
+    # Nor did version 2 store these.
+    chosen: np.ndarray | None = None  # the features that matter, where a wide table was screened
+    unknowns: Unknowns | None = None  # with none, a blank is taken for the encoder's guess
+    day_rules: DayRules | None = None
 
-    def estimate(self, features: np.ndarray) -> Estimates:
-        """Predictions with their intervals, which widen past the training range.
+    def estimate(self, features: np.ndarray, is_unknown: np.ndarray) -> Estimates:
+        """Predictions with their quantiles, which spread wider where features are unknown or out of range.
 
-        At d deviations outside that range, the error's variance is taken to be 1 + `widening` · d² times as
-        large. A member that cannot extrapolate has its weight divided by that ratio to the `fading_power`.
+        At d deviations outside the training range, the error's variance is taken to be 1 + `widening` · d² times
+        as large. A member that cannot extrapolate has its weight divided by that ratio to the `fading_power`.
         """
+        centres, scales = self._centres_and_scales(features)
+        quantiles = centres[:, None] + scales[:, None] * self.interval.shape
+        for rows, days in self._possible_days(features, is_unknown):
+            of_days = self._centres_and_scales(days.reshape(-1, features.shape[1]))
+            day_centres, day_scales = (each.reshape(len(rows), -1, 1) for each in of_days)
+            outcomes = day_centres + day_scales * np.interp(MIXED_LEVELS, LEVELS, self.interval.shape)
+            centres[rows] = day_centres.mean((1, 2))
+            quantiles[rows] = np.quantile(outcomes.reshape(len(rows), -1), LEVELS, axis=1).T
+        low, high = self.target_limits
+        quantiles = np.clip(quantiles, low - (high - low), high + (high - low))  # any wider says no more
+        return Estimates(*(self.target_mean + self.target_spread * each for each in (centres, quantiles)))
+
+    def votes(self, features: np.ndarray) -> np.ndarray:
+        """(members, rows): what each predicts, in deviations from the mean."""
+        features = self._within_reach(features)
+        warped = self.warp(features)
+        return np.clip([member(features, warped) for member in self.members], *self.target_limits)
+
+    def scale_inputs(self, features: np.ndarray, centres: np.ndarray) -> np.ndarray:
+        """What the interval's scale goes by: the features that matter, and the prediction itself."""
+        features = self._within_reach(features)
+        return np.column_stack([features if self.chosen is None else features[:, self.chosen], centres])
+
+    def _centres_and_scales(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         low, high = self.feature_limits
         excess = np.maximum(low - features, features - high).clip(0)
         variance_ratio = 1 + self.widening * np.square(excess).sum(1)
-        weights = np.array(
-            [
-                weight / variance_ratio ** (0 if member.extrapolates else self.fading_power)
-                for member, weight in zip(self.members, self.weights, strict=True)
-            ]
+        weights = [
+            weight / variance_ratio ** (0 if member.extrapolates else self.fading_power) + TINY_WEIGHT
+            for member, weight in zip(self.members, self.weights, strict=True)
+        ]
+        centres = np.average(self.votes(features), axis=0, weights=weights)
+        return centres, self.interval.scale(self.scale_inputs(features, centres)) * np.sqrt(variance_ratio)
+
+    def _within_reach(self, features: np.ndarray) -> np.ndarray:
+        low, high = self.feature_limits
+        return np.clip(features, low - self.reach * (high - low), high + self.reach * (high - low))
+
+    def _possible_days(
+        self, features: np.ndarray, is_unknown: np.ndarray
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Some rows that lack the same features, and (rows, days, features) the days that they may be."""
+        if self.unknowns is None or not is_unknown.any():
+            return
+        patterns, pattern_of_rows = np.unique(
+            is_unknown[:, self.unknowns.modelled], axis=0, return_inverse=True
         )
-        warped = self.warp(features)
-        outputs = np.array([member(features, warped) for member in self.members])
-        blend = self.target_mean + self.target_spread * np.average(
-            outputs, axis=0, weights=weights + TINY_WEIGHT
-        )
-        half_width = self.target_spread * self.half_width * np.sqrt(variance_ratio)
-        prediction = np.maximum(blend, self.floor)
-        return Estimates(prediction, np.maximum(blend - half_width, self.floor), prediction + half_width)
-
-
-def calibrated_regressor(
-    examples: TableTrainingSet,
-    members: Sequence[Member],
-    weights: np.ndarray,
-    warp: Warp,
-    residuals: np.ndarray,
-    *,
-    structure: Structure | None = None,
-    chosen: np.ndarray | None = None,
-) -> BlendRegressor:
-    """The blend of `members`, with a split conformal interval from its held-out, standardised `residuals`.
-
-    The half-width is the residual that 90% stay within, with one more row allowed for. `chosen` are the
-    features that were found to matter, where the table was wide enough to be screened.
-    """
-    rank = min(len(residuals), int(np.ceil(COVERAGE * (len(residuals) + 1))))
-    limits = np.array([examples.features.min(0), examples.features.max(0)])
-    if chosen is not None:
-        unchosen = np.setdiff1d(np.arange(limits.shape[1]), chosen)
-        limits[0, unchosen] -= UNCHOSEN_SLACK
-        limits[1, unchosen] += UNCHOSEN_SLACK
-    mean, spread = _target_scale(examples)
-    return BlendRegressor(
-        members=tuple(members),
-        weights=weights,
-        warp=warp,
-        target_mean=mean,
-        target_spread=spread,
-        half_width=float(np.sort(np.abs(residuals))[rank - 1]),
-        feature_limits=limits,
-        floor=0.0 if examples.labels.min() >= 0 else NO_FLOOR,
-        structure=structure,
-    )
-
-
-def standard_targets(examples: TableTrainingSet) -> np.ndarray:
-    """What members learn to predict: the targets in standard deviations from their mean."""
-    mean, spread = _target_scale(examples)
-    return (examples.labels - mean) / spread
-
-
-def inner_folds(examples: TableTrainingSet, count: int, rng: np.random.Generator) -> list[np.ndarray]:
-    """Up to `count` masks of rows to hold out, for the residuals.
-
-    They are contiguous blocks of whole groups, unless the rows are merely sorted by the target.
-    """
-    rows = len(examples.labels)
-    order = rng.permutation(rows) if is_sorted(examples.labels) else np.arange(rows)
-    folds = forecast_folds(examples.groups, order, count)
-    return [folds == fold for fold in np.unique(folds)]
-
-
-def _target_scale(examples: TableTrainingSet) -> tuple[float, float]:
-    return float(examples.labels.mean()), float(examples.labels.std()) or 1.0
+        for index in np.flatnonzero(patterns.any(1)).tolist():
+            alike, unknown = np.flatnonzero(pattern_of_rows == index), self.unknowns.modelled[patterns[index]]
+            for rows in np.array_split(alike, 1 + (len(alike) - 1) // MIXED_ROWS):
+                days = self.unknowns.possible_days(self._within_reach(features[rows]), patterns[index])
+                days[..., unknown] = np.clip(days[..., unknown], *self.feature_limits[:, unknown])
+                is_known = ~is_unknown[rows[0]]
+                days[..., is_known] = features[rows][:, None, is_known]  # as far out as they are
+                yield rows, days

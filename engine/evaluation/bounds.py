@@ -1,0 +1,48 @@
+"""What a predicted number may never pass: zero, say, or the day's schedule."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.core.parts import part
+
+# A column is a bound only if the target reaches it. Otherwise any column of larger numbers would be one.
+FEWEST_TOUCHES, LEAST_TOUCHING_SHARE = 3, 0.01
+FEWEST_ROWS = 20  # in fewer, a column may stay on one side by chance
+
+
+@part("bound", by_value=True)
+class Bound:
+    is_ceiling: bool  # or else a floor
+    at: float | str  # a constant, or the name of a column of numbers
+
+
+NEVER_NEGATIVE = Bound(False, 0.0)
+
+
+def learn_bounds(names: Sequence[str], numbers: np.ndarray, targets: np.ndarray) -> tuple[Bound, ...]:
+    """Those that every row has kept. `numbers` are (rows, `names`), with NaN for blanks."""
+    bounds = [NEVER_NEGATIVE] if targets.min() >= 0 else []
+    margins = numbers - targets[:, None]
+    known = np.isfinite(margins).sum(0)
+    # Rows in which both are zero show nothing: on a day with no flying, most counts are.
+    touches = ((margins == 0) & (numbers != 0)).sum(0)
+    is_reached = (touches >= np.maximum(FEWEST_TOUCHES, LEAST_TOUCHING_SHARE * known)) & (
+        known >= FEWEST_ROWS
+    )
+    is_passed, is_not_met = (margins < 0).any(0), (margins > 0).any(0)
+    for column in np.flatnonzero(is_reached & (is_passed != is_not_met)).tolist():
+        bounds.append(Bound(is_ceiling=not is_passed[column], at=names[column]))
+    return tuple(bounds)
+
+
+def allowed_range(
+    bounds: Sequence[Bound], names: Sequence[str], numbers: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The least and the most for each row. A blank column bounds nothing, and a constant outranks a column."""
+    least, most = np.full(len(numbers), -np.inf), np.full(len(numbers), np.inf)
+    for bound in sorted(bounds, key=lambda bound: not isinstance(bound.at, str)):
+        at = numbers[:, names.index(bound.at)] if isinstance(bound.at, str) else bound.at
+        narrow = np.fmin if bound.is_ceiling else np.fmax
+        least, most = narrow(least, at), narrow(most, at)
+    return least, most

@@ -1,0 +1,75 @@
+"""From trained members to a `BlendRegressor`: what it learns of its table, and its interval."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.evaluation.bounds import learn_bounds
+from engine.pipelines.tables.method import TableTrainingSet
+from engine.tasks.sortie.auto.interval import Interval, symmetric_interval
+from engine.tasks.sortie.auto.regressor import BlendRegressor, Member
+from engine.tasks.sortie.auto.unknowns import Unknowns
+from engine.tasks.sortie.features.day_rules import DayRules
+from engine.tasks.sortie.features.warp import Warp
+
+REACH = 0.25  # of a training range: a trend is followed so far past it, in the inputs and in the target
+# Among very many columns some are always a little past their range, by chance. Those that were not chosen
+# widen the interval only from this many deviations past it.
+UNCHOSEN_SLACK = 2.0
+
+
+def assembled(
+    examples: TableTrainingSet,
+    members: Sequence[Member],
+    warp: Warp,
+    rng: np.random.Generator,
+    chosen: np.ndarray | None = None,
+) -> BlendRegressor:
+    """The even blend of `members`, whose interval is still to be `calibrated`.
+
+    `chosen` are the features that were found to matter, where the table was wide enough to be screened.
+    """
+    limits = np.array([examples.features.min(0), examples.features.max(0)])
+    if chosen is not None:
+        unchosen = np.setdiff1d(np.arange(limits.shape[1]), chosen)
+        limits[0, unchosen] -= UNCHOSEN_SLACK
+        limits[1, unchosen] += UNCHOSEN_SLACK
+    mean, spread = target_scale(examples)
+    targets, names = standard_targets(examples), examples.encoder.numbers
+    margin, numbers = REACH * np.ptp(targets), examples.rows.numbers[examples.sources]
+    return BlendRegressor(
+        members=tuple(members),
+        weights=np.full(len(members), 1 / len(members)),
+        warp=warp,
+        target_mean=mean,
+        target_spread=spread,
+        interval=symmetric_interval(1.0),
+        feature_limits=limits,
+        reach=REACH,
+        target_limits=(float(targets.min() - margin), float(targets.max() + margin)),
+        bounds=learn_bounds(names, numbers, examples.labels),
+        chosen=chosen,
+        unknowns=Unknowns.learn(examples.features, chosen, rng),
+        day_rules=DayRules.learn(names, numbers),
+    )
+
+
+def calibrated(
+    regressor: BlendRegressor, features: np.ndarray, predictions: np.ndarray, truth: np.ndarray
+) -> BlendRegressor:
+    """With the interval that these rows call for. Their `predictions` are held-out ones, in the target's units."""
+    centres = (predictions - regressor.target_mean) / regressor.target_spread
+    errors = (truth - predictions) / regressor.target_spread
+    inputs = regressor.scale_inputs(features, centres)
+    return replace(regressor, interval=Interval.learn(inputs, errors, np.random.default_rng(0)))
+
+
+def standard_targets(examples: TableTrainingSet) -> np.ndarray:
+    """What members learn to predict: the targets in standard deviations from their mean."""
+    mean, spread = target_scale(examples)
+    return (examples.labels - mean) / spread
+
+
+def target_scale(examples: TableTrainingSet) -> tuple[float, float]:
+    return float(examples.labels.mean()), float(examples.labels.std()) or 1.0
