@@ -59,13 +59,20 @@ def read(table: str, part: str) -> pl.DataFrame:
 
 def cells(scored: pl.DataFrame) -> list[str]:
     holds, width, error = (scored[name].to_numpy() for name in ("holds", "width", "error"))
-    return [f"{len(holds):,}", f"{holds.mean():.0%}", f"{width.mean():.3g}", f"{np.sqrt(np.mean(error**2)):.3g}"]
+    return [
+        f"{len(holds):,}",
+        f"{holds.mean():.0%}",
+        f"{width.mean():.3g}",
+        f"{np.sqrt(np.mean(error**2)):.3g}",
+    ]
 
 
 def airport_groups(scored: pl.DataFrame) -> dict[str, pl.DataFrame]:
     """By weather, by airport, and by both."""
     airports = {airport: pl.col("airport") == airport for airport in sorted(scored["airport"].unique())}
-    both = {f"{name}, {airport}": when & at for name, when in WEATHER.items() for airport, at in airports.items()}
+    both = {
+        f"{name}, {airport}": when & at for name, when in WEATHER.items() for airport, at in airports.items()
+    }
     groups = {name: scored.filter(chosen) for name, chosen in (WEATHER | airports | both).items()}
     return {name: days for name, days in groups.items() if days.height >= FEWEST_DAYS}
 
@@ -75,7 +82,10 @@ def with_wild_inputs(model: Model, table: pl.DataFrame, rng: np.random.Generator
     usual, is_wild = encoder.reference_range, rng.random(table.height) < WILD_SHARE
     columns = rng.integers(len(encoder.numbers), size=table.height)
     return table.with_columns(
-        pl.when(pl.Series(is_wild & (columns == index))).then(high + WILD_RANGES * (high - low)).otherwise(name).alias(name)
+        pl.when(pl.Series(is_wild & (columns == index)))
+        .then(high + WILD_RANGES * (high - low))
+        .otherwise(name)
+        .alias(name)
         for index, (name, low, high) in enumerate(zip(encoder.numbers, usual.low, usual.high, strict=True))
     )
 
@@ -101,7 +111,11 @@ def simulated(trial: Trial) -> Iterator[list[str]]:
     scores: dict[str, list[pl.DataFrame]] = {}
     for seed in SEEDS:
         days = DaySimulator(None, seed).read(365 + TEST_DAYS)
-        wide, model, test = with_idle_columns(days, 200, seed), trial.train(days.head(365)), days.tail(TEST_DAYS)
+        wide, model, test = (
+            with_idle_columns(days, 200, seed),
+            trial.train(days.head(365)),
+            days.tail(TEST_DAYS),
+        )
         cases = {
             "365 days": (model, test),
             "30 days": (trial.train(days.head(30)), test),
@@ -112,7 +126,11 @@ def simulated(trial: Trial) -> Iterator[list[str]]:
         for title, case in cases.items():
             scores.setdefault(title, []).append(trial.scored(*case).select("holds", "width", "error"))
     for title, tables in scores.items():
-        yield [title, *cells(pl.concat(tables)), f"{min(each['holds'].to_numpy().mean() for each in tables):.0%}"]
+        yield [
+            title,
+            *cells(pl.concat(tables)),
+            f"{min(each['holds'].to_numpy().mean() for each in tables):.0%}",
+        ]
 
 
 if __name__ == "__main__":

@@ -121,10 +121,11 @@ def incidents_summary(log: "IncidentLog") -> Summary:
     Args:
         log: What `incidents` returned.
     """
+    from engine.pipelines.tables.incidents.conditions import pause_remarks
     from engine.pipelines.tables.incidents.wording import tally_text
     from engine.tasks.network.figures import incident_grid
 
     listed = [incident_grid(log, log.ranked[:MOST_PRINTED], "")] if log.incidents else []
     is_cut = len(log.incidents) > MOST_PRINTED
     cut = [Message("Only the first {most} are listed.", most=MOST_PRINTED)] if is_cut else []
-    return [*listed, *cut, tally_text(log)]
+    return [*listed, *cut, tally_text(log), *pause_remarks(log, 0, log.data.height)]

@@ -11,7 +11,8 @@ from engine.pipelines.tables.incidents.blaming import incident_in
 from engine.pipelines.tables.incidents.cells import Counter
 from engine.pipelines.tables.incidents.device import Device
 from engine.pipelines.tables.incidents.incident import Incident
-from engine.pipelines.tables.incidents.stretches import JOINED_ROWS, LONGEST_LAPSE_S, Stretch, lapses_of
+from engine.pipelines.tables.incidents.steps import LONGEST_STANDING_S, STEADY_ROWS, Step
+from engine.pipelines.tables.incidents.stretches import JOINED_ROWS, Stretch, lapses_of
 
 MOST_ROWS = 33_000  # that are remembered: over three weeks of minutes
 MOST_CELLS = 1_000_000  # likewise, of a wide log
@@ -46,7 +47,8 @@ class DeviceSearch:
         self._standing: Standing | None = None
         self._quiet_rows = 0  # since it was last seen
         self._lapsed: dict[str, float] = {}  # the columns that have stopped, and the value at which each did
-        self._lapsed_at_s = 0.0  # the latest of them
+        self._stepped: dict[Counter, Step] = {}  # the counters that have leapt, and are not yet back
+        self._away_since_s = 0.0  # of the latest of either
 
     def push(self, cells: pl.DataFrame, time_s: np.ndarray) -> list[Standing | None]:
         """What stands at each of these rows. `cells` are its `searched_columns`."""
@@ -80,6 +82,9 @@ class DeviceSearch:
         self._cells, self._time_s = self._cells.tail(kept).rechunk(), self._time_s[-kept:]
         learnt = Device.learn(self._cells, self._times_s(kept), np.zeros(len(self._time_s), bool))
         self._learnt = Learnt(learnt.counters, learnt.norm) if learnt else None
+        self._stepped = {
+            each: step for each, step in self._stepped.items() if learnt and each in learnt.counters
+        }
         self.learnt_rows = len(self._time_s) if learnt else 0
         self._rows_until_learning = int(
             np.clip(GROWTH * len(self._time_s), FEWEST_LEARNING_ROWS, LONGEST_WAIT_ROWS)
@@ -108,17 +113,30 @@ class DeviceSearch:
                 device.counters[run.counter].column: device.values[row, run.counter] for run in begun
             }
             now_s = self._time_s[row - len(device.values)]
-            self._lapsed_at_s = now_s if begun else self._lapsed_at_s
-            if now_s - self._lapsed_at_s > LONGEST_LAPSE_S:
-                self._lapsed.clear()
+            has_stepped = bool(is_departing[row]) and self._note_step(device, row)
+            if begun or has_stepped:
+                self._away_since_s = now_s
+            if now_s - self._away_since_s > LONGEST_STANDING_S:
+                self._lapsed, self._stepped = {}, {}
             self._forget_recovered(device, row)
             is_new = bool(begun) or (is_departing[row] and not self._explains(device, row))
             if is_new:
                 first = max(0, row - PAST_ROWS)
                 self._standing = Standing(incident_in(device, Stretch(first, row, begun)), 0, True)
-            self._age(is_seen=bool(is_departing[row] or self._lapsed))
+            self._age(is_seen=bool(is_departing[row] or self._lapsed or self._stepped))
             standings.append(self._standing)
         return standings
+
+    def _note_step(self, device: Device, row: int) -> bool:
+        """Whether a counter has just leapt. Once an incident has stood for a while, a leap may be its return."""
+        is_fresh = (
+            self._standing is None or self._standing.age_rows <= PAST_ROWS or not self._explains(device, row)
+        )
+        step = Step.of(device, max(0, row + 1 - STEADY_ROWS), row) if is_fresh else None
+        if step is None or device.counters[step.counter] in self._stepped:
+            return False
+        self._stepped[device.counters[step.counter]] = step
+        return True
 
     def _explains(self, device: Device, row: int) -> bool:
         """Whether the incident that stands accounts for this row's departure, or would hide another fault."""
@@ -131,8 +149,11 @@ class DeviceSearch:
         )
 
     def _forget_recovered(self, device: Device, row: int) -> None:
-        """A lapse stands for as long as its counter stays as it was, however far back it began."""
-        for index, counter in enumerate(device.counters if self._lapsed else ()):
+        """A lapse or a step stands for as long as its counter stays as it was, however far back it began."""
+        for index, counter in enumerate(device.counters if self._lapsed or self._stepped else ()):
+            step = self._stepped.get(counter)
+            if step and step.is_back(device.values[row, index]):
+                del self._stepped[counter]
             stopped_at = self._lapsed.get(counter.column)
             if stopped_at is not None and not np.array_equal(
                 device.values[row, index], stopped_at, equal_nan=True

@@ -28,6 +28,8 @@ from engine.pipelines.tables.choices import TableChoices
 from engine.pipelines.tables.conditions import measured_columns
 from engine.pipelines.tables.encoder import encoder_of
 from engine.pipelines.tables.export import answer_columns, identifying_columns, with_blanks, with_identity
+from engine.pipelines.tables.exports.interfaces import with_interfaces_as_devices
+from engine.pipelines.tables.exports.pivoting import LongLayout, pivoted
 from engine.pipelines.tables.missing import blank_names
 from engine.pipelines.tables.ordering import time_at, timeline_of
 from engine.pipelines.tables.suggestions import choices_for, complete_choices
@@ -50,6 +52,14 @@ class Batch:
     new: np.ndarray  # the positions in the table of the new rows
     choices: TableChoices  # complete
     blanks: pl.Series | None  # of the new rows, where a model of a log judges them: see `blank_names`
+
+    def rounds_of(self, device: str) -> tuple[Log, Timeline, list[int]]:
+        """The table with a column for each counter, its timeline, and the device's rows in the order of time."""
+        table, timeline, devices = self.table, self.timeline, self.devices
+        if layout := LongLayout.of(table, self.choices):
+            table = pivoted(table, layout)
+            timeline, devices = timeline_of(table, layout.time, layout.asset), devices_in(table, layout.asset)
+        return table, timeline, [row for row in timeline.order.tolist() if devices[row] == device]
 
 
 class LogJudge:
@@ -112,9 +122,20 @@ class LogJudge:
 
     def _check_columns(self, table: Log) -> None:
         if self._encoder:
-            self._encoder.read(table)
+            if self._encoder.lacking_in(table) and LongLayout.of(table, self._choices):
+                reason = Message(
+                    "A model cannot follow a live log that has a row for each value. Watch it with none."
+                )
+                raise InputError(reason, table.path)
+            self._encoder.read(self._by_interface(table))
         forecasts = self._encoder is not None and self._task.kind is TaskKind.FORECAST
         measured_columns(table, np.empty(0) if forecasts else None, self._watch.all_limits)
+
+    def _by_interface(self, table: Log) -> Log:
+        if self._task.kind is not TaskKind.LOG:
+            return table
+        trained = TableChoices(asset=self._encoder.choices["asset"]) if self._encoder else self._choices
+        return with_interfaces_as_devices(table, trained)
 
     def _judge_readable(self, lines: list[bytes]) -> Judged:
         """Lines that cannot be read are found by halving, and skipped."""
@@ -163,6 +184,7 @@ class LogJudge:
         past, model, encoder = self._assembler.past, self._watch.model, self._encoder
         lines = past + new_lines
         table, line_of_row = self._assembler.table_of(lines)
+        table = self._by_interface(table)
         new, answers, blanks = np.flatnonzero(line_of_row >= len(past)), None, None
         if model and encoder:
             rows, choices = encoder.read(table), choices_for(encoder, self._task.kind, self._choices, table)

@@ -248,6 +248,8 @@ def _label_axes(axes: Axes, figure: Chart | HeatMap) -> None:
         drawn.set_label_text(str(axis.title))
         if axis.ticks:
             drawn.set_ticks(range(len(axis.ticks)), [str(tick)[:LONGEST_TICK] for tick in axis.ticks])
+        elif drawn is axes.yaxis:  # a common factor above the axis would be cut off
+            drawn.set_major_formatter("{x:,.10g}")
         if axis.is_logarithmic:
             axes.set_yscale("log")
         if axis.limits:

@@ -30,8 +30,10 @@ def incidents_report(log: IncidentLog, progress: Progress) -> Report:
 
 
 def incident_blocks(log: IncidentLog) -> Iterator[Figure | Passage]:
-    """As the Timeline page has them: the lanes, the strongest incident of each kind in full, and the list."""
+    """As the Timeline page has them: the lanes, the list, and the strongest incident of each kind in full."""
     yield TimelineFigure(log).chart
+    if log.incidents:
+        yield incident_grid(log, log.ranked, Message("The incidents, the strongest first"))
     strongest: dict[str, Incident] = {}
     for incident in log.ranked:
         if log.state_of(incident) is not State.GOOD:
@@ -48,5 +50,3 @@ def incident_blocks(log: IncidentLog) -> Iterator[Figure | Passage]:
         )
         for chart in band_charts(log, incident)[:PICTURED_COUNTERS]:
             yield replace(chart, title=Message("{counter}, in its normal band", counter=chart.title))
-    if log.incidents:
-        yield incident_grid(log, log.ranked, Message("The incidents, the strongest first"))

@@ -122,10 +122,7 @@ class Follower:
         figures: list[Figure] = [lines.figure()] if lines and lines.count else []
         judge = self._monitor.judge
         if isinstance(judge, LogJudge) and (batch := judge.latest_of.get(place)):
-            rows = [row for row in batch.timeline.order.tolist() if batch.devices[row] == place]
-            figures += counter_figures(
-                batch.table, batch.timeline, rows, list(latest.limits) if latest else []
-            )
+            figures += counter_figures(*batch.rounds_of(place), list(latest.limits) if latest else [])
         elif latest:
             figures += figures_of(latest)
         return PointDetail(revision, latest and latest.without_figures(), tuple(figures), course)

@@ -137,7 +137,9 @@ def _with_rhythm(
         return level
 
     def of_batch(rows: slice) -> np.ndarray:
-        return level[rows] + rhythm.nearest_to(filled[rows] - level[rows], time_s[rows])
+        expected = level[rows] + rhythm.nearest_to(filled[rows] - level[rows], time_s[rows])
+        # A counter at zero has no rhythm, and none takes a count below zero.
+        return np.where(level[rows] > 0, np.maximum(expected, 0), np.where(level[rows] < 0, expected, 0))
 
     return np.concatenate(list(in_parallel(of_batch, _batches(level))))
 

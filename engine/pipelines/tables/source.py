@@ -17,6 +17,7 @@ from engine.errors import InputError
 from engine.messages import Message
 from engine.model.task import Task, TaskKind
 from engine.pipelines.tables.choices import TableChoices
+from engine.pipelines.tables.exports.interfaces import with_interfaces_as_devices
 from engine.pipelines.tables.exports.opening import open_exports
 from engine.pipelines.tables.failed_polls import with_failed_polls_blank
 from engine.pipelines.tables.row_keys import digest_of_rows, row_keys
@@ -83,7 +84,9 @@ class TableSource:
     def open_for(self, task: Task) -> Log:
         """As the task takes it. In a forecast's table, a word among numbers remains an error."""
         table = self.open()
-        return with_failed_polls_blank(table, self.choices) if task.kind is TaskKind.LOG else table
+        if task.kind is not TaskKind.LOG:
+            return table
+        return with_failed_polls_blank(with_interfaces_as_devices(table, self.choices), self.choices)
 
     def tied_to(self, keys: np.ndarray) -> "TableSource":
         """This source, whose labels hold only while the file begins with the rows that have these `row_keys`."""

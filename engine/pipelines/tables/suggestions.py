@@ -18,10 +18,14 @@ from engine.pipelines.tables.required_columns import Need, require_columns
 _CLASS_NAME = r"(fault|failure|label|class|target)([ _](type|name|label|class))?|故障(类型|类别)?|标签|类别"
 _RATE_NAME = r"sorties([ _](flown|per[ _]day))?|sortie[ _]rate|target|(出动)?架次率?"
 _GROUP_NAME = r"group|(event|incident|episode|group)[ _]?id|事件编号"
+DEVICE_AND_INTERFACE = (
+    "device_and_interface"  # a column of our making. Models match it, so it is never translated.
+)
 _ASSET_NAME = (
     r"(asset|device|host|node|router|switch|server|instance)([ _]?(id|name))?|(设备|主机|网元)(名称?|编号)?"
+    f"|{DEVICE_AND_INTERFACE}"
 )
-_TIME_NAME = r"time|time[ _]?stamp|ts|epoch|date[ _]?(time)?|时间戳?|日期"
+_TIME_NAME = r"time|time[ _]?stamp|ts|epoch|clock|date[ _]?(time)?|时间戳?|日期"
 _TIME_WORD = rf"(?<![a-z])({_TIME_NAME}|unix(time)?)(?![a-z])"
 
 

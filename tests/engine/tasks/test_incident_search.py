@@ -7,6 +7,8 @@ import pytest
 from benchmarks.incidents import Tally, server_tally
 from engine import api
 from engine.errors import InputError
+from engine.live.device_search import DeviceSearch
+from engine.pipelines.tables.incidents.conditions import condition_of
 from tests.simulated_logs import changed, during, healthy_log, log_with_two_kinds, overloaded
 
 WEEK_MINUTES = 7 * 24 * 60
@@ -48,11 +50,12 @@ def test_similar_incidents_are_one_kind_on_whichever_device(search):
     ]
 
 
-def test_a_lasting_change_of_level_is_one_incident_and_then_the_new_normal(search):
+def test_a_lasting_change_of_level_is_one_incident_and_hides_no_later_one(search):
     rows = changed(healthy_log(3000), during("switch-1", 1000, 2000), latency_ms=pl.col("latency_ms") * 5)
     log = search(overloaded(rows, "switch-1", 2500))
     assert [round(minute_of(log, incident), -1) for incident in log.incidents] == [1000, 2500]
     assert log.incidents[0].last - log.incidents[0].first < 120
+    assert log.table()["lasting"].to_list() == [True, False]
 
 
 def test_a_nightly_job_is_no_incident_but_the_same_load_at_noon_is(search):
@@ -241,3 +244,37 @@ def test_a_live_lapse_hides_no_later_fault(tmp_path):
     api.monitor("network", tmp_path / "log.csv", fast=True, on_alarm=alarms.append)
     assert "fan_rpm went blank" in alarms[0].text
     assert any("rose to" in alarm.text for alarm in alarms[1:])
+
+
+@pytest.mark.parametrize(
+    "cells", [{"crc_errors": pl.col("crc_errors") + 500}, {"sessions": 0}], ids=["leap", "zero"]
+)
+def test_a_fault_that_goes_on_is_not_good_on_its_second_day_nor_cleared_live(search, cells):
+    log = search(changed(healthy_log(3000).filter(device="switch-1"), during("switch-1", 900, 2100), **cells))
+    assert condition_of(log, 2940, 3000).state == "watch"
+    live = DeviceSearch()
+    readings = live.push(log.data.frame.drop("time", "device"), log.timeline.time_s)
+    assert all(standing and standing.is_seen for standing in readings[905:])
+
+
+def test_a_fault_of_some_hours_is_one_incident_and_its_end_is_none(search):
+    log = search(changed(healthy_log(), during("switch-1", 600, 240), crc_errors=pl.col("crc_errors") + 500))
+    (incident,) = log.incidents
+    assert (incident.last - incident.first + 1, incident.movements[0].change) == (240, "rose")
+
+
+def test_outages_that_begin_after_a_clean_day_are_no_habit(search):
+    rows = healthy_log(4000).filter(device="switch-1")
+    for minute in range(1500, 3900, 200):
+        rows = changed(rows, during("switch-1", minute, 5), sessions=0)
+    assert len(search(rows).incidents) == 12
+
+
+def test_three_silences_are_three_incidents(search):
+    rows = healthy_log().filter(~pl.any_horizontal(during("switch-1", at, 36) for at in (300, 700, 1100)))
+    assert [incident.has_no_rows for incident in search(rows).incidents] == [True] * 3
+
+
+def test_a_counter_that_is_stuck_at_the_top_of_its_scale_has_risen(search):
+    (incident,) = search(changed(healthy_log(), during("switch-2", 900, 30), cpu_percent=100)).incidents
+    assert (incident.movements[0].column, incident.movements[0].change) == ("cpu_percent", "rose")

@@ -104,3 +104,26 @@ def test_an_export_that_was_repeated_is_no_second_device(rows, tmp_path):
     own.slice(500).write_csv(tmp_path / "export (1).csv")
     log = api.incidents(tmp_path)
     assert (log.data.height, len(log.incidents)) == (own.height, 1)
+
+
+def test_a_row_for_each_interface_follows_each_by_itself_in_a_file_and_live(rows, tmp_path):
+    rows.rename({"device": "ifName"}).with_columns(host=pl.lit("core")).write_csv(
+        path := tmp_path / "log.csv"
+    )
+    expected, alarms = [f"core switch-{number}" for number in "124342"], []
+    assert [incident.device for incident in api.incidents(path).incidents] == expected
+    api.monitor("network", path, fast=True, on_alarm=alarms.append)
+    assert {alarm.points[0] for alarm in alarms} == set(expected)
+
+
+def test_zabbixs_own_column_names_are_understood(rows, tmp_path):
+    values = one_value_a_row(rows).select(
+        itemid=pl.struct("device", "metric").hash() % 100_000,
+        host="device",
+        key_="metric",
+        clock=pl.col("time").dt.epoch("s"),
+        value="value",
+    )
+    values.write_csv(tmp_path / "history.csv")
+    rows.write_csv(tmp_path / "plain.csv")
+    assert found(tmp_path / "history.csv").equals(found(tmp_path / "plain.csv"))

@@ -48,7 +48,9 @@ class LongLayout:
         metrics = [name for name in metrics if name != asset]
         if not (time and metrics):
             return None
-        return cls(time, asset, max(metrics, key=lambda name: table.text(name).n_unique()), values[0])
+        # A name says more than a number that stands for it.
+        metric = max(metrics, key=lambda name: (table.type_of(name) == "text", table.text(name).n_unique()))
+        return cls(time, asset, metric, values[0])
 
 
 def pivoted(table: Log, layout: LongLayout) -> Log:
@@ -100,7 +102,7 @@ def _tags(table: Log, cells: pl.DataFrame, candidates: list[str]) -> list[str]:
     """The columns of names or codes, such as an interface, that tell apart values of one metric, device and time."""
     tags: list[str] = []
     distinct = cells.n_unique()
-    for name in candidates:
+    for name in sorted(candidates, key=lambda name: table.type_of(name) != "text"):
         if distinct < cells.height and _may_be_a_tag(table, name):
             tagged = cells.with_columns(table.text(name).alias(f"tag {len(tags)}"))
             if tagged.n_unique() > distinct:

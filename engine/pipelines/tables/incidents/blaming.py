@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from engine.learners.departures.bursts import FAR_PEAKS
 from engine.learners.departures.lapses import Lapse
 from engine.pipelines.tables.incidents.device import NO_PART, Device
 from engine.pipelines.tables.incidents.incident import Change, Incident, Movement
@@ -50,6 +51,7 @@ def incident_in(device: Device, stretch: Stretch, name: str = "", start: int = 0
         part="" if part == NO_PART else device.parts[part],
         is_silence=is_silence,
         verdict=stretch.verdict,
+        stands_until=None if stretch.stands_until is None else start + stretch.stands_until,
     )
 
 
@@ -67,6 +69,10 @@ def _movements(
     """The weightiest first, and one for each column."""
     top = np.argsort(-blame, kind="stable")[:MOST_MOVEMENTS]
     values, expected = device.values[rows, top], device.departures.expected[rows, top]
+    if (
+        2 * len(values) >= device.norm.window_rows
+    ):  # the level has followed, and the return would seem the fault
+        expected = np.broadcast_to(expected[0], expected.shape)
     residuals = values - expected
     furthest = np.fmax(np.abs(residuals), 0).argmax(0), np.arange(len(top))
     shares = blame[top] / (blame.sum() or 1)
@@ -83,5 +89,11 @@ def _movements(
             text = counter.texts[0] if counter.reads == "state" and value else ""
             yield Movement(counter.column, index, Change.UNSEEN, share, text, usual)
         else:
-            change = lapses.get(index) or (Change.ROSE if value > usual else Change.FELL)
+            change = lapses.get(index)
+            # A counter that is stuck at the end of its scale has first of all gone there.
+            is_pegged = (
+                change is Change.FROZEN and abs(value - usual) >= FAR_PEAKS * device.norm.bursts.peaks[index]
+            )
+            if change is None or is_pegged:
+                change = Change.ROSE if value > usual else Change.FELL
             yield Movement(counter.column, index, change, share, value, usual, counter.reads == "rate")

@@ -51,7 +51,7 @@ def condition_of(log: IncidentLog, start: int, stop: int) -> Condition:
         condition = by_own_past(own, lane.stop - lane.start if lane.device else 0)
     else:
         condition = with_model(Condition.of(own), condition_by_model(log.model, of_model))
-    return replace(condition, unchecked=(*condition.unchecked, *_pauses(log, start, stop)))
+    return replace(condition, unchecked=(*condition.unchecked, *pause_remarks(log, start, stop)))
 
 
 def finding_in(log: IncidentLog, incident: Incident, extent: str = "") -> Finding:
@@ -71,21 +71,31 @@ def _finding_of_all(log: IncidentLog, incidents: list[Incident]) -> Finding:
     """That of the gravest, which says how many there are."""
     gravest = max(incidents, key=lambda incident: (log.state_of(incident).severity(), incident.score))
     _, first, last = log.origin_of(gravest)
-    extent = Message.counted(
-        "The incident lasts from row {first:,} to row {last:,}.",
-        "Of {count:,} such incidents, this is the strongest. It lasts from row {first:,} to row {last:,}.",
-        len(incidents),
-        first=first,
-        last=last,
-    )
+    if began := log.times_of(gravest)[0]:
+        extent = Message.counted(
+            "The incident began at {time}.",
+            "Of {count:,} such incidents, this is the strongest. It began at {time}.",
+            len(incidents),
+            time=f"{began:%Y-%m-%d %H:%M:%S}",
+        )
+    else:
+        extent = Message.counted(
+            "The incident lasts from row {first:,} to row {last:,}.",
+            "Of {count:,} such incidents, this is the strongest. It lasts from row {first:,} to row {last:,}.",
+            len(incidents),
+            first=first,
+            last=last,
+        )
     return finding_in(log, gravest, extent)
 
 
-def _pauses(log: IncidentLog, start: int, stop: int) -> list[str]:
+def pause_remarks(log: IncidentLog, start: int, stop: int) -> list[str]:
+    """A sentence on the times among these places in which the whole log paused, if it did."""
     time_s = log.timeline.time_s
-    if time_s is None or time_at(log.timeline, start) is None:
+    if not log.search.pauses_s or time_s is None or time_at(log.timeline, start) is None:
         return []
-    pauses_s = [pause for pause in log.search.pauses_s if time_s[start] <= pause[1] <= time_s[stop - 1]]
+    earliest_s, latest_s = time_s[start:stop].min(), time_s[start:stop].max()
+    pauses_s = [pause for pause in log.search.pauses_s if earliest_s <= pause[1] <= latest_s]
     if not pauses_s:
         return []
     longest = pauses_s[int(np.diff(pauses_s).argmax())]

@@ -15,6 +15,7 @@ FILLED_SHARE = (
     0.8  # of the rows, in which a counter must have a value for its blank to count towards a silence
 )
 FEWEST_SILENT_COUNTERS = 3
+STALE_LIMIT = 2  # the strength that it takes to depart from a stale level
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,16 @@ class Device:
     @property
     def is_departing(self) -> np.ndarray:
         """For each row, whether its counters depart or a part is silent."""
-        return (self.departures.strength >= 1) | (self.silent_parts != NO_PART)
+        limits = np.where(self._has_a_stale_level(), STALE_LIMIT, 1)
+        return (self.departures.strength >= limits) | (self.silent_parts != NO_PART)
+
+    def _has_a_stale_level(self) -> np.ndarray:
+        """Just after the first row or a long gap, what is expected rests on rows from another time of the day."""
+        window_rows, rows = self.norm.window_rows, np.arange(len(self.values))
+        is_start = rows == 0
+        if self.time_s is not None and self.norm.step_s:
+            is_start[1:] = np.diff(self.time_s) > self.norm.step_s * window_rows / 2
+        return rows - np.maximum.accumulate(np.where(is_start, rows, 0)) < window_rows
 
     @cached_property
     def most_blamed(self) -> np.ndarray:

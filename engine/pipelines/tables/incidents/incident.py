@@ -40,6 +40,9 @@ class Incident:
     verdict: int | None = None  # a model's, as an index into `Verdicts.answers`
     follows: str = ""  # another device, which was silent when this began, and is the likelier cause
     has_followers: bool = False
+    stands_until: int | None = (
+        None  # the last place at which its counter has not come back, if later than `last`
+    )
     kind: int = 0  # from 1; similar incidents have the same
     name: str = ""  # from the user's labels, or else from a model
 

@@ -134,8 +134,8 @@ class IncidentLog:
         return [incident for incident in self.incidents if incident.kind == kind]
 
     def reaching_into(self, start: int, stop: int) -> list[Incident]:
-        """Those that have a place from `start` up to `stop`."""
-        firsts, lasts = self._ends
+        """Those that have a place from `start` up to `stop`, or that still stand there."""
+        firsts, lasts = self._ends[0], self._standing_ends
         return [
             self.incidents[index] for index in np.flatnonzero((firsts < stop) & (lasts >= start)).tolist()
         ]
@@ -171,6 +171,7 @@ class IncidentLog:
                 *(rank, str(self.state_of(incident)), incident.kind_name, incident.part or None),
                 "silent" if incident.is_silence else ";".join(each.change for each in incident.movements),
                 incident.follows or None,
+                incident.stands_until is not None,
             )
             for (file, start_row, end_row), rank, incident in located
         ]
@@ -196,6 +197,10 @@ class IncidentLog:
         return np.array([lane.start for lane in self.search.lanes])
 
     @cached_property
+    def _standing_ends(self) -> np.ndarray:
+        return np.array([each.stands_until or each.last for each in self.search.incidents])
+
+    @cached_property
     def _ends(self) -> tuple[np.ndarray, np.ndarray]:
         found = self.search.incidents
         return np.array([each.first for each in found]), np.array([each.last for each in found])
@@ -210,5 +215,6 @@ _EXPORTED = pl.Schema(
         "columns": pl.String,
         "rank": pl.Int64,
         **dict.fromkeys(("state", "kind", "part", "changes", "follows"), pl.String),
+        "lasting": pl.Boolean,
     }
 )

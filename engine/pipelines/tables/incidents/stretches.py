@@ -1,6 +1,7 @@
 """Which of a device's rows belong together as incidents."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,10 +9,11 @@ from engine.learners.departures.lapses import Lapse, LapsedRun, find_lapses
 from engine.learners.departures.levels import DAY_S
 from engine.learners.departures.norm import PAST_ROWS
 from engine.pipelines.tables.incidents.device import NO_PART, Device
+from engine.pipelines.tables.incidents.steps import LONGEST_STANDING_S, Step
 
 JOINED_ROWS = 30  # departures that lie no further apart are one incident: trouble comes in fits
 TOGETHER_ROWS = 3  # what begins within so many rows begins together
-LONGEST_LAPSE_S = DAY_S  # a counter that stays away for longer has been taken out of use
+LONGEST_INCIDENT_S = DAY_S  # a longer one is a lasting change, of which only the onset is listed
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +22,9 @@ class Stretch:
     last: int
     lapses: tuple[LapsedRun, ...] = ()
     verdict: int | None = None  # if it is a model that found it
+    stands_until: int | None = (
+        None  # the last row in which a counter is still away, if that is later than `last`
+    )
 
 
 def find_stretches(device: Device) -> list[Stretch]:
@@ -39,18 +44,46 @@ def find_stretches(device: Device) -> list[Stretch]:
         own_parts = np.setdiff1d(device.part_of_counters[counters], NO_PART)
         is_unexplained[going] &= ~(np.isin(parts[going], own_parts) | np.isin(most_blamed[going], counters))
         is_unexplained[returning] &= ~np.isin(most_blamed[returning], counters)
-        stretches.append(Stretch(first, last, tuple(runs)))
+        stretch = Stretch(first, min(last, first + _rows_in(LONGEST_INCIDENT_S, device)), tuple(runs))
+        stretches.append(_standing(stretch, last, device))
     if len(rows := np.flatnonzero(is_unexplained)):
         firsts, lasts = _bursts(rows, parts[rows])
-        stretches += map(Stretch, *_true_ends(device, most_blamed, firsts, lasts))
+        stretches += _with_steps(map(Stretch, *_true_ends(device, most_blamed, firsts, lasts)), device)
     return sorted(stretches, key=lambda stretch: stretch.first)
+
+
+def _with_steps(bursts: Iterable[Stretch], device: Device) -> Iterator[Stretch]:
+    """A burst that leaves a counter out stands until that is back, and its return is no further incident."""
+    returns: list[int] = []
+    for burst in bursts:
+        if any(abs(burst.first - row) <= PAST_ROWS for row in returns):
+            continue
+        if not (step := Step.of(device, burst.first, burst.last)):
+            yield burst
+            continue
+        back = step.return_after(device, burst.first + (burst.last - burst.first) // 2)
+        last_away = len(device.values) - 1 if back is None else back - 1
+        if back is not None:
+            returns.append(back)
+            if step.is_far and last_away - burst.first <= _rows_in(LONGEST_INCIDENT_S, device):
+                burst = replace(burst, last=max(burst.last, last_away))
+        yield _standing(burst, last_away, device)
+
+
+def _standing(stretch: Stretch, last_away: int, device: Device) -> Stretch:
+    if last_away <= stretch.last:
+        return stretch
+    return replace(stretch, stands_until=min(last_away, stretch.first + _rows_in(LONGEST_STANDING_S, device)))
+
+
+def _rows_in(seconds: float, device: Device) -> int:
+    return round(seconds / device.norm.step_s) if device.norm.step_s else len(device.values)
 
 
 def lapses_of(device: Device) -> list[LapsedRun]:
     """In the order of their start."""
-    most_rows = round(LONGEST_LAPSE_S / device.norm.step_s) if device.norm.step_s else len(device.values)
     runs = (
-        LapsedRun(run.lapse, run.counter, run.first, min(run.last, run.first + most_rows))
+        run
         for run in find_lapses(device.values, device.norm.lapse_rows)
         if not device.counters[run.counter].is_text
     )

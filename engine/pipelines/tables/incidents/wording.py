@@ -73,6 +73,8 @@ def evidence_of(incident: Incident) -> str:
     if incident.has_followers:
         remarks.append(Message("Other devices moved just then."))
     remarks += map(movement_text, incident.movements[:MOVEMENTS_IN_WORDS])
+    if incident.stands_until is not None:
+        remarks.append(Message("It stayed that way afterwards."))
     if incident.follows:
         remarks.append(
             Message("{device} had just fallen silent, and is the likelier cause.", device=incident.follows)

@@ -45,12 +45,19 @@ def band_charts(log: IncidentLog, incident: Incident) -> list[Chart]:
     titles = {each.counter: _title(each) for each in incident.movements[:DRAWN_COUNTERS]} or _liveliest(
         device, shown
     )
+
+    def line(counter: int) -> Series:
+        """It is broken where the device was silent."""
+        gap = [int(shown.searchsorted(first, "right"))] if incident.has_no_rows else []
+        values = np.insert(device.values[shown, counter].astype(float), gap, np.nan)
+        return Series(device.counters[counter].column, np.insert(x, gap, span.start), values, slot=1)
+
     return [
         Chart(
             title,
             time_axis,
             Axis(""),
-            (_band(device, counter, band_rows, x, is_calm), _line(device, counter, shown, x)),
+            (_band(device, counter, band_rows, x, is_calm), line(counter)),
             legend=None,
             spans=(span,),
         )
@@ -84,7 +91,3 @@ def _band(device: Device, counter: int, rows: np.ndarray, x: np.ndarray, is_calm
     if not (values < 0).any():
         edges = np.maximum(edges, 0)
     return Series(Message("Normal band"), np.tile(x, 2), edges, "band")
-
-
-def _line(device: Device, counter: int, rows: np.ndarray, x: np.ndarray) -> Series:
-    return Series(device.counters[counter].column, x, device.values[rows, counter].astype(float), slot=1)

@@ -61,6 +61,8 @@ def worth_labelling(diagnosis: TableDiagnosis) -> tuple[Grid, np.ndarray]:
 
 
 def _length_text(log: IncidentLog, incident: Incident) -> str:
+    if incident.stands_until is not None:
+        return Message("stayed so")
     start, end = log.times_of(incident)
     if start and end and end > start:
         seconds = (end - start).total_seconds()

@@ -13,7 +13,7 @@ from engine.pipelines.tables.incidents.incident import Incident
 from engine.pipelines.tables.incidents.incident_log import IncidentLog
 from engine.pipelines.tables.ordering import time_at
 
-MOST_LANES = 12  # that can be told apart. They are those with the strongest incidents.
+MOST_LANES = 8  # that can be told apart. They are those with the strongest incidents.
 MOST_BLOCKS = 4000  # more than a screen has pixels across
 MOST_IN_LEGEND = 10
 LANE_MARGIN = 0.6  # above the top lane and below the bottom one, in lanes

@@ -76,7 +76,10 @@ class TimelinePage(QStackedWidget):
         tools = row(self.name_button, self.healthy_button, self.whole_kind, STRETCH, export)
         listing = holding(column(tools, self.incidents, grow=self.incidents))
         below = split((listing, 13), (self.evidence, 7), name="incident list")
-        invitation = Message("Drop a log here, or a folder of exports. It needs no labels and no model.")
+        invitation = Message(
+            "Drop a log here, or a folder of exports. It needs no labels and no model. "
+            "If the open model is for other logs, unload it on the Model page."
+        )
         self.addWidget(Invitation(Message("No log has been searched yet"), invitation))
         self.addWidget(split((self.timeline, 1), (below, 2), vertical=True, name="lanes"))
 
@@ -139,7 +142,13 @@ class TimelinePage(QStackedWidget):
             for each in pictured.listed
             if before and (each.first, each.last) == (before.first, before.last)
         )
-        gravest = max(pictured.listed, key=lambda each: log.state_of(each).severity(), default=None)
+        condition = self._controller.condition
+        worst_device = condition.assessed.worst.asset or "" if condition else ""  # which the banner is about
+
+        def gravity(incident: Incident) -> tuple[int, bool]:
+            return log.state_of(incident).severity(), incident.device == worst_device
+
+        gravest = max(pictured.listed, key=gravity, default=None)
         if incident := next(same, gravest):
             self.incidents.table.selectRow(pictured.listed.index(incident))
         self._shown = pictured
