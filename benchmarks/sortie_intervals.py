@@ -1,7 +1,8 @@
 """How often `auto`'s 90% interval holds where that is hard, and whether its answers stay sane."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,9 @@ from benchmarks.sortie import TABLES
 from engine import api
 from engine.model.model import Model
 from engine.pipelines.tables.encoder import encoder_of
+from engine.progress import Progress
+from engine.tasks.sortie.planning.day import Day
+from engine.tasks.sortie.planning.search import Goal, Lever, find_plan
 from engine.tasks.sortie.simulator import GROUPS, DaySimulator
 
 FEWEST_DAYS = 15  # of a group that is scored
@@ -27,6 +31,11 @@ WEATHER = {
 WILD_SHARE, WILD_RANGES = 0.03, 30
 SEEDS = range(10, 20)
 TEST_DAYS = 400
+LEVERS = {
+    "four": ("deck_crews", "aircraft_ready", "catapults", "deck_open_h"),
+    "all but the weather": tuple(name for group in ("crew", "equipment", "deck") for name in GROUPS[group]),
+}
+FLOWN_TIMES = 20  # each plan
 
 
 class Trial:
@@ -133,8 +142,34 @@ def simulated(trial: Trial) -> Iterator[list[str]]:
         ]
 
 
+def plan_outcomes(
+    trial: Trial, seed: int, levers: Sequence[str], chance: float, days: int
+) -> list[tuple[float, float]]:
+    """Plans for a tenth more than each day's prediction. Of those that reach it: the stated chance, and the true."""
+    simulator = DaySimulator(None, seed)
+    model, outcomes = trial.train(simulator.read(365)), []
+    pulled = [Lever.of(encoder_of(model), name) for name in levers]
+    for values in simulator.read(days).iter_rows(named=True):
+        day = Day.of(model, values)
+        plan = find_plan(day, Goal(np.ceil(1.1 * day.estimate.prediction[0]), chance), pulled, Progress())
+        if plan.reaches:
+            planned = {name: np.full(FLOWN_TIMES, value) for name, value in plan.day.values.items()}
+            outcomes.append(
+                (plan.chance, float(np.mean(simulator.sorties_flown(planned, FLOWN_TIMES) >= plan.goal.rate)))
+            )
+    return outcomes
+
+
+def plans(trial: Trial) -> Iterator[list[str]]:
+    for (title, levers), chance in product(LEVERS.items(), (0.5, 0.8, 0.95)):
+        outcomes = np.vstack([plan_outcomes(trial, seed, levers, chance, 30) for seed in SEEDS[:5]])
+        yield [title, f"{chance:.0%}", str(len(outcomes)), *(f"{each:.0%}" for each in outcomes.mean(0))]
+
+
 if __name__ == "__main__":
     titles = ["Rows", "Within the interval", "Mean width", "RMSE"]
     with tempfile.TemporaryDirectory() as folder:
         print_table("Real tables", ["Table", *titles], real_tables(Trial(Path(folder))))
         print_table("Simulated days", ["Case", *titles, "Worst table"], simulated(Trial(Path(folder))))
+        titles = ["Levers", "Chance asked for", "Plans", "Stated chance", "Reached"]
+        print_table("Plans, flown by the simulator", titles, plans(Trial(Path(folder))))

@@ -12,12 +12,12 @@ from benchmarks.timing import timed
 from engine import api
 from engine.evaluation.metrics import Evaluation
 
-SIZES = {  # small, usual, and ten times that
+SIZES = {  # from small to large
     "bearing": (2, 4, 40),
     "vessel": (1, 2, 20),
     "transmitter": (3, 10, 100),
     "network": (2400, 8000, 80_000),
-    "sortie": (60, 365, 3650),
+    "sortie": (60, 365, 1000, 10_000),
 }
 
 

@@ -93,6 +93,15 @@ from engine.api.machines import (
 )
 from engine.api.model_files import load_model, save_model
 from engine.api.monitoring import monitor
+from engine.api.planning import (
+    Plans,
+    bounds_summary,
+    export_plans,
+    plan,
+    plans_summary,
+    report_briefing,
+    with_bounds,
+)
 from engine.api.predicting import evaluate, predict
 from engine.api.reporting import Export, export_predictions, report, report_evaluation
 from engine.api.research import research_figures
@@ -157,6 +166,7 @@ __all__ = [
     "LoggedAlarm",
     "Model",
     "Note",
+    "Plans",
     "Point",
     "PointSummary",
     "Predictions",
@@ -186,6 +196,7 @@ __all__ = [
     "associate",
     "audio_inputs",
     "bearing_catalogue",
+    "bounds_summary",
     "cell_text",
     "change_asset",
     "compare",
@@ -216,6 +227,7 @@ __all__ = [
     "export_events",
     "export_incidents",
     "export_notes",
+    "export_plans",
     "export_predictions",
     "export_summary",
     "find_sound",
@@ -249,6 +261,8 @@ __all__ = [
     "overview_json",
     "overview_summary",
     "parse_level",
+    "plan",
+    "plans_summary",
     "point_model",
     "predict",
     "profiles",
@@ -266,6 +280,7 @@ __all__ = [
     "report_assessments",
     "report_asset",
     "report_assets",
+    "report_briefing",
     "report_evaluation",
     "report_events",
     "report_incidents",
@@ -291,6 +306,7 @@ __all__ = [
     "watch",
     "watches",
     "watches_summary",
+    "with_bounds",
     "with_threshold",
     "withdraw_note",
     "withdraw_reading",

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from engine import __version__
-from engine.cli import alarms, asset, events, files, models, watch
+from engine.cli import alarms, asset, events, files, models, planning, watch
 from engine.cli.assess import assess
 from engine.cli.disk import disk
 from engine.cli.monitor import monitor
@@ -40,6 +40,11 @@ COMMANDS = (
         models.predict,
         Message("Diagnose new data. A large batch that was interrupted resumes when it is run again."),
     ),
+    (
+        planning.plan,
+        Message("Find the least change to some indicators with which each day reaches a sortie rate."),
+    ),
+    (planning.bounds, Message("Show or change what a sortie model's predictions may never pass.")),
     (models.enrol, Message("Add vessels to a model, or remove them, without its training data.")),
     (files.associate, Message("Write the maximal information coefficient of every pair of number columns.")),
     (monitor, Message("Watch a source: a JSON line for each verdict or span, and alarms on stderr.")),

@@ -60,7 +60,7 @@ def train(
     _say_saved(model, out)
     if meanings := api.roles_summary(model):
         print_summary([*meanings, Message("To change a role, train again with --role LABEL=ROLE.")])
-    print_summary(api.evaluation_summary(model.validation))
+    print_summary([*api.bounds_summary(model), *api.evaluation_summary(model.validation)])
 
 
 def _say_saved(model: "Model", path: Path) -> None:

@@ -78,10 +78,6 @@ class OpenTables(TaskController[TableSource, TableDiagnosis]):
             self._searched = log.labelled(to_train.source.labels)
         return self._searched
 
-    def row_caption(self, row: int) -> str:
-        """Names a row of the table to diagnose. `row` counts from 0."""
-        return Message("Row {number:,} of {table}", number=row + 1, table=self.tables["diagnose"].caption)
-
     @property
     def _roles_scope(self) -> str:
         """Roles hold for one log: the label 1 may mean "up" in this one, and "failed" in the next."""

@@ -27,6 +27,7 @@ _ESTIMATE_COLUMNS = {"row", "prediction", "lower", "upper"}
 _ASSESSMENT_COLUMNS = ["file", "channel", "asset", "recorded_at", "state", "findings"]
 _CONTACT_COLUMNS = ["file", "channel", "start_s", "end_s", "peak_s", "name", "score"]
 _INCIDENT_COLUMNS = ["file", "asset", "start_row", "end_row", "start", "end", "name", "score", "columns"]
+_PLAN_COLUMNS = ["row", "reach", "reachable"]
 _MANIFEST_COLUMNS = {"file", "label"}
 # The first release names no creator, and is known by its titles.
 _PDF_MARK = re.compile(
@@ -45,6 +46,7 @@ class OutputKind(Enum):
     LABELLED_PREDICTIONS = Message("a table of predictions to which labels were added")
     ASSESSMENTS = Message("a table of NavDiag's assessments")
     EVENTS = Message("a table of NavDiag's events")
+    PLANS = Message("a table of NavDiag's plans")
     SPECTRUM = Message("a spectrum from NavDiag")
     ASSOCIATIONS = Message("a matrix of associations from NavDiag")
     CHART = Message("the numbers of a NavDiag plot")
@@ -127,6 +129,8 @@ def kind_of_table(rows: Sequence[Sequence[object]]) -> OutputKind | None:
         return OutputKind.MANIFEST if has_labels else OutputKind.EVENTS
     if names[: len(_INCIDENT_COLUMNS)] == _INCIDENT_COLUMNS:
         return OutputKind.MANIFEST if has_labels else OutputKind.EVENTS
+    if names[: len(_PLAN_COLUMNS)] == _PLAN_COLUMNS:
+        return OutputKind.PLANS
     if _VERDICT_COLUMNS.issubset(names) or _ESTIMATE_COLUMNS.issubset(names):
         return OutputKind.LABELLED_PREDICTIONS if has_labels else OutputKind.PREDICTIONS
     if _MANIFEST_COLUMNS.issubset(names):

@@ -1,10 +1,13 @@
 """What a predicted number may never pass: zero, say, or the day's schedule."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from engine.core.parts import part
+from engine.errors import InputError
+from engine.messages import Message
 
 # A column is a bound only if the target reaches it. Otherwise any column of larger numbers would be one.
 FEWEST_TOUCHES, LEAST_TOUCHING_SHARE = 3, 0.01
@@ -46,3 +49,33 @@ def allowed_range(
         narrow = np.fmin if bound.is_ceiling else np.fmax
         least, most = narrow(least, at), narrow(most, at)
     return least, most
+
+
+def checked_bounds(bounds: Sequence[Bound], names: Sequence[str]) -> tuple[Bound, ...]:
+    """A user's, with each text turned into one of the columns' `names` or into a number."""
+    spellings = {name.casefold(): name for name in names}
+
+    def checked(bound: Bound) -> Bound:
+        if isinstance(bound.at, str) and (name := spellings.get(bound.at.strip().casefold())):
+            return Bound(bound.is_ceiling, name)
+        with suppress(ValueError):
+            if np.isfinite(number := float(bound.at)):
+                return Bound(bound.is_ceiling, number)
+        raise InputError(
+            Message("'{bound}' is neither a number nor a column of the model's numbers.", bound=bound.at)
+        )
+
+    found = tuple(dict.fromkeys(map(checked, bounds)))
+    floors = [bound.at for bound in found if isinstance(bound.at, float) and not bound.is_ceiling]
+    ceilings = [bound.at for bound in found if isinstance(bound.at, float) and bound.is_ceiling]
+    if max(floors, default=-np.inf) > min(ceilings, default=np.inf):
+        raise InputError(Message("The floor lies above the ceiling."))
+    return found
+
+
+def bounds_text(bounds: Sequence[Bound]) -> str:
+    def text(bound: Bound) -> str:
+        at = bound.at if isinstance(bound.at, str) else f"{bound.at:,.10g}"
+        return Message("never above {at}", at=at) if bound.is_ceiling else Message("never below {at}", at=at)
+
+    return Message("{bounds}", bounds=tuple(map(text, bounds))) if bounds else Message("none")

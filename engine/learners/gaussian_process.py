@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 FITTED_ROWS = 2600  # a sample, since the cost grows as the cube of the rows
 PREDICTION_BATCH_ROWS = 64  # keeps their covariance with the fitted rows in the processor's cache
 LENGTH_PRIOR = 0.1  # pulls the log lengths together, which matters only when rows are few
+LEAST_GAIN = 1e-4  # in a round of tuning, of the log likelihood of a row; any less changes no prediction
 JITTER = 1e-15  # for each row, as a share of the largest variance: about the rounding error
 
 # Tuning starts from a gentle curve, with most of the targets' variance explained.
@@ -76,7 +77,7 @@ class Kernel:
             method="L-BFGS-B",
             bounds=[LENGTH_BOUNDS] * inputs + [MATERN_BOUNDS, LINEAR_BOUNDS, NOISE_BOUNDS],
             callback=report,
-            options={"maxiter": rounds},
+            options={"maxiter": rounds, "ftol": LEAST_GAIN},
         )
         return cls._from_logarithms(optimum.x)
 

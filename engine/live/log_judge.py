@@ -51,7 +51,7 @@ class Batch:
     lines: Sequence[bytes]
     new: np.ndarray  # the positions in the table of the new rows
     choices: TableChoices  # complete
-    blanks: pl.Series | None  # of the new rows, where a model of a log judges them: see `blank_names`
+    blanks: pl.Series | None  # of the new rows, where a model judges them: see `blank_names`
 
     def rounds_of(self, device: str) -> tuple[Log, Timeline, list[int]]:
         """The table with a column for each counter, its timeline, and the device's rows in the order of time."""
@@ -192,7 +192,7 @@ class LogJudge:
             if len(new):
                 places = np.argsort(timeline.order)[new]
                 answers = answer(encoder, model.predictor, model.classes, rows, places, Progress())
-                blanks = blank_names(encoder, rows, places) if model.classes else None
+                blanks = blank_names(encoder, rows, places)
         else:
             choices = complete_choices(self._task.kind, self._choices, table)
             timeline = timeline_of(table, choices.time, choices.asset)

@@ -8,6 +8,7 @@ import numpy as np
 from engine.condition.usual import UsualRange
 from engine.core.formatting import number_text
 from engine.core.parts import part
+from engine.evaluation.bounds import bounds_text
 from engine.evaluation.metrics import Evaluation
 from engine.evaluation.verdicts import Verdicts
 from engine.figures.scores import headline, measure_title
@@ -131,6 +132,11 @@ def model_grid(model: Model) -> Grid:
     rows = (
         (Message("Method"), model.method),
         answers,
+        *(
+            [(Message("Bounds"), bounds_text(model.predictor.bounds))]
+            if isinstance(model.predictor, Regressor)
+            else []
+        ),
         (Message("Validation"), headline(model.validation)),
         (Message("Split"), Message("{split}, simulated data", split=split) if model.simulated else split),
         *((measure_title(name), number_text(value)) for name, value in model.measures.items()),

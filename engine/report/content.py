@@ -160,26 +160,13 @@ def table_section(diagnosis: "TableDiagnosis", progress: Progress) -> Section:
     """What a model makes of one table."""
     from engine.pipelines.tables.importance import importance_chart
     from engine.pipelines.tables.incidents.incident_log import IncidentLog
+    from engine.report.briefing import briefing_section
     from engine.report.incidents import incident_blocks
-    from engine.tasks.sortie.figures import course_chart
-    from engine.tasks.sortie.findings import rate_text
+    from engine.tasks.sortie.planning.forecast import Forecast
 
-    answers, importance = diagnosis.answers, importance_chart(diagnosis, progress)
+    answers = diagnosis.answers
     if isinstance(answers, Estimates):
-        last_rate = rate_text(answers.prediction[-1], answers.lower[-1], answers.upper[-1])
-        predicted = Message.counted(
-            "{count:,} row predicted, with a 90% interval.",
-            "{count:,} rows predicted, each with a 90% interval.",
-            len(answers),
-        )
-        outside = Message.counted(
-            "{count:,} has inputs outside the training range.",
-            "{count:,} have inputs outside the training range.",
-            diagnosis.outside.count(),
-        )
-        course = course_chart(answers, np.arange(len(answers)), diagnosis.truth, diagnosis.model.target)
-        verdict = Message("Last row: {rate}", rate=last_rate)
-        return Section(verdict, [sentences(predicted, outside), *diagnosis.notes], [course, importance])
+        return briefing_section(Forecast(diagnosis), progress)
     diagnosed = Message.counted(
         "{count:,} row diagnosed, of which {flagged:,} are not healthy.",
         "{count:,} rows diagnosed, of which {flagged:,} are not healthy.",
@@ -190,7 +177,7 @@ def table_section(diagnosis: "TableDiagnosis", progress: Progress) -> Section:
     return Section(
         _incidents_text(len(log.incidents)),
         [sentences(diagnosed, Message("A lone, doubtful row makes no incident.")), *diagnosis.notes],
-        [*incident_blocks(log), importance],
+        [*incident_blocks(log), importance_chart(diagnosis, progress)],
         incident_count=len(log.incidents),
     )
 

@@ -12,6 +12,7 @@ def test_from_training_to_what_if_and_the_indicators(user, simulated, qtbot):
     assert [view.title.text() for view in tab.page("predictions").board.views] == [
         "Over time",
         "Column importance",
+        "Day by day",
     ]
 
     tab.show_page(tab.page("what_if"))
@@ -19,7 +20,7 @@ def test_from_training_to_what_if_and_the_indicators(user, simulated, qtbot):
     assert tab.banner.verdict.text() == predicted
     rates = []
     for key in (Qt.Key.Key_Home, Qt.Key.Key_End):
-        qtbot.keyClick(tab.page("what_if").sliders["deck_crews"], key)
+        qtbot.keyClick(tab.page("what_if").fields.numbers["deck_crews"].slider, key)
         rates.append(float(tab.banner.verdict.text().split()[0]))
     assert rates[0] < rates[1]
 

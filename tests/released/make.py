@@ -40,7 +40,7 @@ LATER_VERSIONS = {
         "sdae-codes.v2-outline",
     ],
     "network": ["auto.v2", "auto.v5-wide", "auto.v6", "auto.v7", "ssrae.v5"],
-    "sortie": ["auto.v2", "auto.v3", "auto.v5-validated", "sparse-dnn.v2"],
+    "sortie": ["auto.v2", "auto.v3", "auto.v5-validated", "auto.v3-planning", "sparse-dnn.v2"],
     "transmitter": ["auto.v2-validated", "auto.v3", "auto.v3-iq", "softmax.v2"],
     "vessel": ["auto.v3-enrolled", "auto.v4", "auto.v2-roster", "cnn.v2", "dnn-kmeans++.v2"],
 }
@@ -83,7 +83,7 @@ def trained(task, fixture, data):
         source = data / "train.csv"
     settings = get_task(task).method(name).settings.model_fields
     small = {key: 60 if key.endswith("steps") else 5 for key in settings if key.endswith(("steps", "trees"))}
-    model = api.train(task, source, name, small, validate=variant == "validated")
+    model = api.train(task, source, name, small, validate=variant in ("validated", "planning"))
     return (
         api.enrol(model, max(data.rglob("test-*")), label="newcomer")
         if variant in ("enrolled", "roster")

@@ -19,6 +19,7 @@ from engine.model.roles import ordered_classes
 from engine.model.task import Task, TaskKind
 from engine.pipelines.tables.codes import UNLABELLED, class_codes
 from engine.pipelines.tables.counters import CounterRule, find_counters
+from engine.pipelines.tables.giveaways import giveaway_notes
 from engine.pipelines.tables.incidents.incident_log import IncidentLog
 from engine.pipelines.tables.incidents.naming import suspect_rows
 from engine.pipelines.tables.log_clock import clock_columns
@@ -117,6 +118,9 @@ def open_dataset(
     else:
         classes, class_roles = (), ()
         targets = _number_targets(table, str(schema.choices.target))
+        in_order = targets[timeline.order]
+        is_known = np.abs(in_order) < LARGEST_TARGET
+        notes += giveaway_notes(schema.numbers, rows.numbers[is_known], in_order[is_known])
     return TableDataset(
         task=task,
         schema=schema,

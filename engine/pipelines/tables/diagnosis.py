@@ -21,6 +21,7 @@ from engine.pipelines.tables.codes import class_codes
 from engine.pipelines.tables.encoder import Encoder, encoder_of
 from engine.pipelines.tables.export import answer_columns, identifying_columns, with_blanks, with_identity
 from engine.pipelines.tables.missing import blank_names
+from engine.pipelines.tables.required_columns import quoted
 from engine.pipelines.tables.rows import Rows
 from engine.pipelines.tables.source import TableSource
 from engine.pipelines.tables.suggestions import choices_for
@@ -28,6 +29,7 @@ from engine.pipelines.tables.units import in_trained_units
 from engine.progress import Progress
 
 READING_SHARE = 0.3  # of the progress bar
+MOST_NAMED = 3  # columns, in a note
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,14 +69,16 @@ class TableDiagnosis:
 
     @cached_property
     def blanks(self) -> pl.Series:
-        """For each row of a log, the columns that are blank in it and never were in training, or null."""
+        """For each row, the columns that are blank in it and never were in training, or null."""
         return blank_names(self.encoder, self.rows, self.places)
 
     @property
     def blank_remarks(self) -> tuple[str, ...]:
         """A sentence on the verdicts that rest on partly blank rows, if there are any."""
-        if self.task.kind is not TaskKind.LOG or not self.blanks.count():
+        if not self.blanks.count():
             return ()
+        if self.task.kind is TaskKind.FORECAST:
+            return (self._unknowns_remark(),)
         remark = Message.counted(
             "{count:,} row is partly blank, so its verdict rests on less: it lacks {column}.",
             "{count:,} rows are partly blank, so their verdicts rest on less. The first lacks {column}.",
@@ -82,6 +86,22 @@ class TableDiagnosis:
             column=self.blanks.drop_nulls()[0].partition(";")[0],
         )
         return (remark,)
+
+    def _unknowns_remark(self) -> Message:
+        if lacking := self.encoder.lacking_in(self.table):
+            return Message.counted(
+                "The table has no column {names}, so it is taken as unknown, and the intervals allow for that.",
+                "The table lacks {count:,} of the model's columns, such as {names}. "
+                "They are taken as unknown, and the intervals allow for that.",
+                len(lacking),
+                names=quoted(lacking[:MOST_NAMED]),
+            )
+        return Message.counted(
+            "{count:,} row has a blank, such as in {column}.",
+            "{count:,} rows have blanks, such as in {column}.",
+            self.blanks.count(),
+            column=self.blanks.drop_nulls()[0].partition(";")[0],
+        )
 
     @property
     def verdicts(self) -> Verdicts:
@@ -176,4 +196,4 @@ class TableDiagnosis:
             frame = frame.with_columns(simulated=True)
         identity = identifying_columns(self.model, self.table, self.source.choices)
         frame = with_identity(frame.with_columns(state), identity)
-        return with_blanks(frame, self.blanks) if self.task.kind is TaskKind.LOG else frame
+        return with_blanks(frame, self.blanks)

@@ -41,7 +41,7 @@ def answer_columns(
 
 
 def with_blanks(frame: pl.DataFrame, blanks: pl.Series) -> pl.DataFrame:
-    """A log's export with its rows' `blank_names` at the end. A verdict on a partly blank row is never `good`."""
+    """An export with its rows' `blank_names` at the end. A verdict on a partly blank row is never `good`."""
     state = pl.when(blanks.is_not_null() & (frame["state"] == State.GOOD.value)).then(
         pl.lit(State.WATCH.value)
     )

@@ -41,6 +41,12 @@ def plan_schema(task: Task, source: TableSource, table: Log) -> Schema:
     if choices.target:
         target = table.text(choices.target) if task.kind is TaskKind.LOG else table.numbers(choices.target)
     taken = {choices.target, choices.group, choices.time, choices.asset, *choices.ignore}
+    if task.kind is TaskKind.FORECAST and choices.asset not in choices.ignore:
+        taken -= {choices.asset} - {
+            choices.target,
+            choices.group,
+            choices.time,
+        }  # one base flies more than another
     numbers, categories, exclusions = [], [], {}
     if choices.time:
         taken.update(clock_columns(table, choices.time))

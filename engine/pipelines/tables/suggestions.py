@@ -25,6 +25,10 @@ _ASSET_NAME = (
     r"(asset|device|host|node|router|switch|server|instance)([ _]?(id|name))?|(设备|主机|网元)(名称?|编号)?"
     f"|{DEVICE_AND_INTERFACE}"
 )
+_BASE_NAME = (
+    r"(base|air[ _]?(base|port|field)|station|carrier|ship|site)([ _]?(id|name|code))?"
+    r"|(基地|机场|场站|舰)(名称?|编号)?"
+)
 _TIME_NAME = r"time|time[ _]?stamp|ts|epoch|clock|date[ _]?(time)?|时间戳?|日期"
 _TIME_WORD = rf"(?<![a-z])({_TIME_NAME}|unix(time)?)(?![a-z])"
 
@@ -49,7 +53,10 @@ def complete_choices(kind: TaskKind, given: TableChoices, table: Log) -> TableCh
     if time is None:  # the group may be the time too, as when days are kept together
         time = _suggested_time(table, free_columns(target, asset))
     if asset is None:
-        asset = _first_named(_ASSET_NAME, free_columns(target, group, time)) if kind is TaskKind.LOG else ""
+        names = free_columns(target, group, time)
+        asset = _first_named(_ASSET_NAME, names) if kind is TaskKind.LOG else suggested_base(names)
+        if kind is TaskKind.FORECAST and asset and table.type_of(asset) != "text":
+            asset = ""  # it may be a count
     if time and table.typed(time).dtype == pl.String:
         reason = Message("The time column '{name}' holds neither dates nor numbers.", name=time)
         raise InputError(reason, table.path)
@@ -72,6 +79,11 @@ def choices_for(encoder: Encoder, kind: TaskKind, given: TableChoices, table: Lo
 def _suggested_target(kind: TaskKind, names: Sequence[str]) -> str:
     """The one of these columns that is named as a target is, or "" for none."""
     return _first_named(_CLASS_NAME if kind is TaskKind.LOG else _RATE_NAME, names)
+
+
+def suggested_base(names: Sequence[str]) -> str:
+    """The one of a forecast's columns that says where the day is flown, or "" for none."""
+    return _first_named(_BASE_NAME, names)
 
 
 def time_and_asset(table: Log, given: TableChoices) -> tuple[str, str]:

@@ -1,40 +1,96 @@
-"""A predicted rate in words, and the rate that a model predicts for an imagined day."""
+"""Predicted rates, chances, bounds and plans in words."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 
 import numpy as np
-import polars as pl
 
-from engine.data.timeline import Timeline
-from engine.evaluation.estimates import Estimates
-from engine.messages import Message
-from engine.model.model import Model
-from engine.pipelines.tables.answers import answer
-from engine.pipelines.tables.encoder import encoder_of
-from engine.pipelines.tables.rows import Rows
-from engine.progress import Progress
+from engine.core.formatting import number_text
+from engine.evaluation.estimates import LEVELS, Estimates
+from engine.messages import Message, facts, sentences
+from engine.tasks.sortie.planning.day import Change, Value
+from engine.tasks.sortie.planning.search import Plan
 
 MOST_DECIMALS = 8
 NARROWEST_INTERVAL = 1e-12  # stands in for one of no width, which has no logarithm
+VALUE_DIGITS = 5
+ASSOCIATION = Message(
+    "This rests on what went together on past days, which does not show that a change will cause it."
+)
 
 
 def rate_text(value: float | None, low: float, high: float) -> str:
     """A prediction with its interval from `low` to `high`, to the second digit of the interval's half-width."""
     if value is None or np.isnan(value):
         return Message("∅ No values")
-    half_width = max(high - low, NARROWEST_INTERVAL) / 2
-    decimals = int(np.clip(1 - np.floor(np.log10(half_width)), 0, MOST_DECIMALS))
-    rate, lower, upper = (f"{number:,.{decimals}f}" for number in (value, low, high))
+    rate, lower, upper = (f"{number:,.{_decimals(low, high)}f}" for number in (value, low, high))
     return Message("{rate}  ({lower} to {upper})", rate=rate, lower=lower, upper=upper)
 
 
-def what_if(model: Model, values: Mapping[str, float | str]) -> Estimates:
-    """The estimate for one imagined row. `values` has an entry for each of the model's columns, by its name."""
-    encoder = encoder_of(model)
-    numbers = np.array([[values[name] for name in encoder.numbers]], float)
-    texts = tuple(pl.Series([values[name]], dtype=pl.String) for name in encoder.names)
-    only_place = np.zeros(1, int)
-    rows = Rows(numbers, texts, Timeline(only_place, only_place, None))
-    estimates = answer(encoder, model.predictor, model.classes, rows, only_place, Progress())
-    assert isinstance(estimates, Estimates)
-    return estimates
+def estimate_text(estimate: Estimates) -> str:
+    """Of one row."""
+    return rate_text(float(estimate.prediction[0]), float(estimate.lower[0]), float(estimate.upper[0]))
+
+
+def difference_text(difference: float, estimate: Estimates) -> str:
+    """With its sign, and to the decimals of this one-row estimate."""
+    if np.isnan(difference):
+        return ""
+    return f"{difference:+,.{_decimals(estimate.lower[0], estimate.upper[0])}f}".replace("-", "−")
+
+
+def _decimals(low: float, high: float) -> int:
+    half_width = max(high - low, NARROWEST_INTERVAL) / 2
+    return (
+        0 if high == low == round(low) else int(np.clip(1 - np.floor(np.log10(half_width)), 0, MOST_DECIMALS))
+    )
+
+
+def chance_text(chance: float) -> str:
+    if np.isnan(chance):
+        return ""
+    if np.isclose(chance, LEVELS[0]):
+        return Message("1% or less")
+    return Message("99% or more") if np.isclose(chance, LEVELS[-1]) else f"{chance:.0%}"
+
+
+def value_text(value: Value) -> str:
+    if value is None:
+        return Message("unknown")
+    return (
+        value
+        if isinstance(value, str)
+        else f"{float(number_text(value, VALUE_DIGITS).replace(',', '')):,.10g}"
+    )
+
+
+def changes_text(changes: Sequence[Change]) -> str:
+    return facts(
+        *(
+            Message(
+                "{column} {before} → {after}",
+                column=each.column,
+                before=value_text(each.before),
+                after=value_text(each.after),
+            )
+            for each in changes
+        )
+    )
+
+
+def plan_text(plan: Plan) -> str:
+    """What it would take, or that nothing would do."""
+    rate, chance, changes = value_text(plan.goal.rate), chance_text(plan.chance), changes_text(plan.changes)
+    if not plan.reaches:
+        nearest = Message(
+            "The nearest is {changes}, with a chance of {chance}.", changes=changes, chance=chance
+        )
+        return sentences(
+            Message("No setting of these levers reaches {rate}.", rate=rate), nearest if plan.changes else ""
+        )
+    if not plan.changes:
+        return Message(
+            "The day reaches {rate} as it stands, with a chance of {chance}.", rate=rate, chance=chance
+        )
+    return Message(
+        "To reach {rate}: {changes}. The chance is then {chance}.", rate=rate, changes=changes, chance=chance
+    )

@@ -104,8 +104,10 @@ class Variant:
 
 def _inner_folds(examples: TableTrainingSet, rng: np.random.Generator) -> list[np.ndarray]:
     """Masks of rows to hold out: contiguous blocks of whole groups, unless the rows are merely sorted by the target."""
-    rows = len(examples.labels)
-    order = rng.permutation(rows) if is_sorted(examples.labels) else np.arange(rows)
+    rows, time_s = len(examples.labels), examples.rows.timeline.time_s
+    order = np.arange(rows) if time_s is None else np.argsort(time_s[examples.sources], kind="stable")
+    if is_sorted(examples.labels):
+        order = rng.permutation(rows)
     folds = forecast_folds(examples.groups, order, INTERVAL_FOLDS)
     return [folds == fold for fold in np.unique(folds)]
 

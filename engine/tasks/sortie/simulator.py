@@ -102,7 +102,7 @@ class DaySimulator(TableGenerator):
         columns = self._indicators(days)
         dates = self._next_date + np.arange(days) * min(days, MOST_DATES) // days
         self._next_date = self._next_date + days
-        return pl.DataFrame({"date": dates, **columns, "sorties": self._sorties_flown(columns, days)})
+        return pl.DataFrame({"date": dates, **columns, "sorties": self.sorties_flown(columns, days)})
 
     def _indicators(self, days: int) -> dict[str, np.ndarray]:
         columns = {}
@@ -114,7 +114,7 @@ class DaySimulator(TableGenerator):
                 columns[name] = values.clip(indicator.least, indicator.most).round(indicator.decimals)
         return columns
 
-    def _sorties_flown(self, day: dict[str, np.ndarray], days: int) -> np.ndarray:
+    def sorties_flown(self, day: dict[str, np.ndarray], days: int) -> np.ndarray:
         """All days at once, one sortie after another. Each takes the aircraft, crew and catapult first free."""
         aircraft = _free_at_opening(np.minimum(day["aircraft_ready"], day["pilots_ready"] - RESERVE_PILOTS))
         crews, catapults = _free_at_opening(day["deck_crews"]), _free_at_opening(day["catapults"])

@@ -22,7 +22,8 @@ def test_real_departures_are_predicted_with_an_honest_interval(shared):
         group="date",
     )
     assert found["rmse"] <= 10.2
-    assert found["coverage"] >= 0.8  # the test days come later
+    assert 0.86 <= found["coverage"] <= 0.96
+    assert found["interval_width"] < 25
 
 
 def test_130_rows_of_60_correlated_indicators_with_blanks_and_drift(tmp_path):
@@ -67,10 +68,11 @@ def test_the_interval_widens_by_what_the_model_stores(trained, tmp_path):
     api.save_model(replace(model, predictor=replace(model.predictor, widening=0.0)), tmp_path / "m.h5")
     edge = model.predictor.feature_limits[1]
     features = np.array([edge, edge + 3 * np.eye(len(edge))[0]])
-    for regressor, ratio in ((model.predictor, 10**0.5), (api.load_model(tmp_path / "m.h5").predictor, 1)):
-        estimates = regressor.estimate(features)
-        inside, outside = estimates.upper - estimates.prediction
-        assert outside / inside == pytest.approx(ratio)
+    widened, unwidened = (
+        np.ptp(each.estimate(features, np.zeros(features.shape, bool)).quantiles, axis=1)
+        for each in (model.predictor, api.load_model(tmp_path / "m.h5").predictor)
+    )
+    assert widened / unwidened == pytest.approx([1, 10**0.5], rel=0.1)
 
 
 def test_trees_are_known_by_their_stored_key():

@@ -57,8 +57,12 @@ def test_a_row_depends_on_neither_later_rows_nor_their_order(predicted, table):
 
 
 def test_a_missing_column_is_named(model, predicted, table):
-    with pytest.raises(InputError, match=f"no column '{model.preprocessing.numbers[1]}'"):
-        predicted(table.drop(model.preprocessing.numbers[1]))
+    name = model.preprocessing.numbers[1]
+    if not model.classes:  # a forecast takes it as unknown
+        assert set(predicted(table.drop(name))["blank"]) == {name}
+        return
+    with pytest.raises(InputError, match=f"no column '{name}'"):
+        predicted(table.drop(name))
 
 
 def test_a_row_of_blanks_gets_no_answer_and_an_unseen_category_gets_one(model, predicted, table):

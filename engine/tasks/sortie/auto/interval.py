@@ -12,7 +12,7 @@ from engine.learners.sampling import SEED_LIMIT
 
 FEWEST_SCALED_ROWS = 100  # fewer cannot show which days are the harder ones
 MOST_SCALED_ROWS = 3000
-TREES, LEAST_LEAF_ROWS, COLUMN_SHARE = 24, 8, 0.5
+TREES, LEAST_LEAF_ROWS, COLUMN_SHARE = 40, 8, 0.5
 SEEN_SHARE = 0.5  # of the rows, for each tree. The others are scaled by it.
 COMMON_SHARE = 0.1  # of the mean error, which is granted to every day
 TINY_ERROR = 1e-12  # so that a perfect fit's can be divided by

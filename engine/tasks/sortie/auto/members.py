@@ -14,10 +14,11 @@ from engine.progress import Progress
 from engine.tasks.sortie.auto.regressor import Member, MemberKind
 
 # The kernel is tuned on a sample, since the cost grows as the cube of its rows.
-TUNING_ROWS, ROWS_A_TUNING_ROW = (300, 700), 6
+TUNING_ROWS, ROWS_A_TUNING_ROW = (250, 700), 6
 FINAL_PROCESS_ROWS = 5500  # that the Gaussian process may keep in the final fit
-# With a kernel's noise below this, more rows would shrink errors far below the held-out ones.
-NOISELESS = 1e-3
+# With a kernel's noise below this, the error depends steeply on the rows. So the folds and the final fit keep the
+# same number, or the held-out errors would say nothing of the final ones.
+NOISELESS, NOISELESS_ROWS = 1e-3, 4400
 NET_WIDTH = 64  # of each of two hidden layers
 NET_LEARNING_RATE = 0.005
 BATCHES_AN_EPOCH = 40  # aimed at, within the sizes below
@@ -84,7 +85,9 @@ class MemberTrainer:
         rows, targets = self.data.chosen_warped, self.data.targets
         sample = rng.permutation(len(rows))[: int(np.clip(len(rows) // ROWS_A_TUNING_ROW, *TUNING_ROWS))]
         kernel = Kernel.tuned(rows[sample], targets[sample], self.kernel_rounds, progress)
-        most_rows = FINAL_PROCESS_ROWS if self.is_final and kernel.noise > NOISELESS else FITTED_ROWS
+        most_rows = FINAL_PROCESS_ROWS if self.is_final else FITTED_ROWS
+        if kernel.noise <= NOISELESS:
+            most_rows = NOISELESS_ROWS
         return GaussianProcess.fit(kernel, rows, targets, rng, most_rows)
 
     def _neural_net(self, rng: np.random.Generator, progress: Progress) -> NeuralNet:

@@ -29,6 +29,8 @@ KINDS = (MemberKind.GAUSSIAN_PROCESS, MemberKind.TREES, MemberKind.LINEAR_AND_TR
 FEWEST_NET_ROWS = 2000  # on fewer, a neural net adds time and nothing else
 FOLD_FOREST_DIVISOR = 5  # a fold's forests only have to rank the members, so they are smaller
 FEWEST_TREES = 4
+# The final model has more rows and more trees than a fold's, and so smaller errors than the held-out ones.
+FINAL_ERROR_SHARE = 0.93
 
 CLOSE_ERROR_RATIO = 1.3  # a member whose held-out error is more than so many times the best gets no weight
 SHARING = 0.8  # the ridge on a member's weight, as a share of its error
@@ -77,7 +79,14 @@ def _fit_blend(
         return trainer.train(kinds[index], rngs[index], progress if index == wanted[0] else progress.silent())
 
     regressor = assembled(examples, list(in_parallel(train, wanted)), warp, rng, chosen)
-    return _weighed(examples.encoder, regressor, held_out, weights) if held_out else regressor
+    if not held_out:
+        return regressor
+    regressor = _weighed(examples.encoder, regressor, held_out, weights)
+    if is_wide:  # it has chosen its columns anew, and may have done worse than the folds
+        return regressor
+    return replace(
+        regressor, interval=replace(regressor.interval, shape=FINAL_ERROR_SHARE * regressor.interval.shape)
+    )
 
 
 def _candidates(examples: TableTrainingSet) -> tuple[MemberKind, ...]:

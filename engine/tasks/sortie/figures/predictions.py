@@ -11,7 +11,7 @@ from engine.messages import Message
 SHOWN_ROWS = 3000  # more than a screen has pixels across
 
 
-def course_chart(estimates: Estimates, rows: np.ndarray, truth: np.ndarray | None, target: str) -> Chart:
+def _course_chart(estimates: Estimates, rows: np.ndarray, truth: np.ndarray | None, target: str) -> Chart:
     """The estimates along the table's `rows`, counted from 0, with the `truth` where it is known.
 
     `target` is the name of the column that is predicted.
@@ -31,14 +31,14 @@ def course_chart(estimates: Estimates, rows: np.ndarray, truth: np.ndarray | Non
         is_known = np.isfinite(truth[shown])
         series.append(Series(Message("actual"), row_numbers[is_known], truth[shown][is_known], "points"))
     return Chart(
-        Message("Over time"), Axis(Message("Row")), Axis(target), tuple(series), legend="bottom left"
+        Message("Row by row"), Axis(Message("Row")), Axis(target), tuple(series), legend="bottom left"
     )
 
 
 def error_figures(errors: Errors, target: str) -> tuple[Figure, ...]:
     """All that shows how well the column named `target` was predicted."""
     return (
-        course_chart(errors.estimates, errors.sources, errors.truth, target),
+        _course_chart(errors.estimates, errors.sources, errors.truth, target),
         _agreement_chart(errors),
         _deviation_chart(errors),
         error_grid(errors),

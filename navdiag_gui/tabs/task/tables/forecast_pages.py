@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from engine.controllers.forecasts import ForecastController
 from engine.controllers.tables import TableController
 from engine.evaluation.estimates import Estimates
 from engine.figures import scores as presentation
 from engine.figures.types import Figure, HeatMap
-from engine.messages import Message
+from engine.messages import Message, facts
 from engine.pipelines.tables.encoder import encoder_of
 from engine.pipelines.tables.importance import importance_chart
 from engine.progress import Progress
-from engine.tasks.sortie.figures import community_figures, course_chart, error_figures, pair_scatter
+from engine.tasks.sortie.figures import community_figures, error_figures, pair_scatter
+from engine.tasks.sortie.figures.briefing import days_grid, forecast_chart
 from engine.tasks.sortie.measurements import Communities
+from engine.tasks.sortie.planning.forecast import Forecast
 from navdiag_gui.plots.figure_view import FigureBoard
 from navdiag_gui.tabs.task.lazy_page import LazyPage
 from navdiag_gui.tabs.task.scores_chooser import ScoresChooser
@@ -27,13 +29,14 @@ SCATTER_VIEW = 2  # the place of the scatter plot among `community_figures`
 
 
 class PredictionsPage(LazyPage):
-    row_shown = Signal(object)  # the inputs of the row whose rate is in the banner, by column
+    row_shown = Signal(int)  # the row whose rate is in the banner
 
-    def __init__(self, controller: TableController, signals: TaskSignals) -> None:
+    def __init__(self, controller: ForecastController, signals: TaskSignals) -> None:
         invitation = Message("With a model open, press Predict or drop a table here.")
         super().__init__(signals, Message("No predictions yet"), invitation)
         self._controller, self._signals = controller, signals
         controller.changed.connect(self._refresh)
+        controller.planning_changed.connect(self._refresh)
         controller.diagnosed.connect(lambda _: signals.show_results(self))
         controller.diagnosed.connect(lambda _: self._show_last_rate())
         controller.rediagnosed.connect(lambda _: self._show_last_rate())
@@ -48,26 +51,25 @@ class PredictionsPage(LazyPage):
             self._signals,
             diagnosis.model,
             diagnosis.answers[line : line + 1],
-            self._controller.row_caption(line),
+            facts(Forecast(diagnosis).caption(line), self._controller.tables["diagnose"].caption),
             condition=self._controller.condition,
             caution=Message("Outside the training range: {columns}.", columns=outside) if outside else "",
             subject_is_simulated=diagnosis.source.simulated,
         )
-        self.row_shown.emit(diagnosis.inputs(line))
+        self.row_shown.emit(line)
 
     def _show_last_rate(self) -> None:
         if diagnosis := self._controller.diagnosis:
             self.show_rate_of(len(diagnosis.rows) - 1)
 
     def _refresh(self) -> None:
-        diagnosis = self._controller.diagnosis
+        forecast, reach = self._controller.forecast, self._controller.reach
 
         def compute(progress: Progress) -> Sequence[Figure]:
-            if diagnosis is None or not isinstance(diagnosis.answers, Estimates):
+            if forecast is None:
                 return ()
-            rows = np.arange(len(diagnosis.rows))
-            course = course_chart(diagnosis.answers, rows, diagnosis.truth, diagnosis.model.target)
-            return course, importance_chart(diagnosis, progress)
+            importance = importance_chart(forecast.diagnosis, progress)
+            return forecast_chart(forecast, reach), importance, days_grid(forecast, reach, progress)
 
         self.show_later(compute)
 

@@ -19,8 +19,7 @@ from navdiag_gui.widgets import file_dialogs
 from navdiag_gui.widgets.basics import Card, ElidedLabel, button, chooser, column, label, row, tooltip
 
 # The fields of `TableChoices` that name one column.
-FORECAST_CHOICES = ("target", "group", "time")
-LOG_CHOICES = (*FORECAST_CHOICES, "asset")
+COLUMN_CHOICES = ("target", "group", "time", "asset")
 
 
 class TablePanel(Card):
@@ -39,12 +38,13 @@ class TablePanel(Card):
             )
         self.choices: dict[str, QComboBox] = {}
         for declared in TableChoices.declarations():
-            if declared.name in (FORECAST_CHOICES if is_forecast else LOG_CHOICES):
-                box = self.choices[declared.name] = chooser(declared.title)
+            if declared.name in COLUMN_CHOICES:
+                title = Message("Base") if is_forecast and declared.name == "asset" else declared.title
+                box = self.choices[declared.name] = chooser(title)
                 box.setToolTip(tooltip(str(declared.help)))
                 box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
                 box.activated.connect(lambda _, choice=declared.name: self._choose_column(choice))
-                form.addRow(str(declared.title), box)
+                form.addRow(str(title), box)
         self.columns = QListWidget()
         self.columns.setMinimumHeight(2 * self.fontMetrics().lineSpacing())  # to fit a small screen
         self.columns.setAccessibleName(str(Message("Columns to learn from")))

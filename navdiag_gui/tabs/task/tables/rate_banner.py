@@ -8,7 +8,7 @@ from engine.controllers.table_conditions import TableCondition
 from engine.evaluation.estimates import COVERAGE, Estimates
 from engine.messages import Message, sentences
 from engine.model.model import Model
-from engine.tasks.sortie.findings import rate_text
+from engine.tasks.sortie.findings import estimate_text
 from navdiag_gui.tabs.task.signals import TaskSignals
 
 
@@ -26,14 +26,14 @@ def show_rate(
 
     A simulated model is pointed out, unless the subject says "simulated" already.
     """
-    text = rate_text(float(estimate.prediction[0]), float(estimate.lower[0]), float(estimate.upper[0]))
+    text = estimate_text(estimate)
     reason: str = Message(
         "Predicted {target}, with its {coverage:.0%} interval.", target=model.target, coverage=COVERAGE
     )
     state = State.UNRATED  # until the rate or a column has a limit
     if math.isnan(estimate.prediction[0]):
         state = State.NO_SIGNAL
-        reason = Message("Most of this row is blank, so {target} is not predicted.", target=model.target)
+        reason = Message("Too much of this row is blank, so {target} is not predicted.", target=model.target)
     if condition and (condition.limits or condition.unchecked_keys):
         of_table = condition.answer()
         if state is not State.NO_SIGNAL or condition.worst.findings:

@@ -1,0 +1,1 @@
+"""Imagined days, and the least change that reaches a rate. It starts in `day`."""
