@@ -2,7 +2,6 @@
 
 import tempfile
 from pathlib import Path
-from time import perf_counter
 from typing import Any
 
 from benchmarks.reporting import print_table, real_data
@@ -17,12 +16,10 @@ TABLES: dict[str, dict[str, Any]] = {
 
 
 def cell(method: str, folder: Path, choices: dict[str, Any]) -> str:
-    started = perf_counter()
-    model = api.train("sortie", folder / "train.csv", method, validate=method == "auto", **choices)
-    taken = f", {perf_counter() - started:.0f} s" * (method == "auto")
+    model = api.train("sortie", folder / "train.csv", method, validate=False, **choices)
     errors = api.evaluate(model, folder / "test.csv").errors
     assert errors
-    return f"{errors.figures()['rmse']:.3g} ({100 * errors.figures()['coverage']:.0f}%{taken})"
+    return f"{errors.figures()['rmse']:.3g} ({100 * errors.figures()['coverage']:.0f}%)"
 
 
 def main() -> None:

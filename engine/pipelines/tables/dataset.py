@@ -210,5 +210,5 @@ def _groups(table: Log, schema: Schema) -> np.ndarray:
         return np.where(ranks.is_null(), table.height + 1 + np.arange(table.height), ranks.fill_null(0))
     clock = clock_columns(table, choices.time) if choices.time else ()
     names = [*schema.numbers, *schema.categories, *clock, *filter(None, [choices.asset])]
-    hashes = table.raw[names].hash_rows().to_numpy().view(np.int64)
+    hashes = table.raw[list(dict.fromkeys(names))].hash_rows().to_numpy().view(np.int64)
     return hashes >> 2  # leaves room to number further groups above the largest

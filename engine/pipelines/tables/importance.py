@@ -14,10 +14,11 @@ SAMPLED_CELLS = 200_000  # so fewer rows of a wide table are sampled
 SHOWN_COLUMNS = 14
 
 
-def importance_chart(diagnosis: TableDiagnosis, progress: Progress) -> Chart:
+def importance_chart(diagnosis: TableDiagnosis, progress: Progress, most: int = SHOWN_COLUMNS) -> Chart:
     """Bars of the largest `column_pulls`, over a sample of the rows."""
     pulls = column_pulls(diagnosis, _sampled_rows(diagnosis), progress)
-    shown = np.argsort(pulls)[-SHOWN_COLUMNS:]
+    pulls[np.flatnonzero(np.isnan(diagnosis.rows.numbers).all(0))] = 0  # the table does not have them
+    shown = np.argsort(pulls)[-most:]
     if diagnosis.task.kind is TaskKind.LOG:
         measure = Message("Mean change in probability without it")
     else:

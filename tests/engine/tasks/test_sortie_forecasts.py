@@ -13,6 +13,8 @@ from engine import api
 from engine.errors import InputError
 from engine.evaluation.bounds import Bound, learn_bounds
 from engine.evaluation.estimates import LEVELS, Estimates
+from engine.tasks.sortie.figures.briefing import forecast_chart
+from engine.tasks.sortie.planning.forecast import Forecast
 from engine.tasks.sortie.simulator import GROUPS, DaySimulator
 
 DAYS = DaySimulator(None, 3).read(765)
@@ -77,7 +79,7 @@ def test_wild_inputs_leave_the_model_better_than_a_constant(trial, model):
 
 def test_a_trend_is_followed_a_little_way_and_then_stops(trial):
     x = np.random.default_rng(0).uniform(0, 10, 200)
-    model = trial.train(pl.DataFrame({"x": x, "target": 5 + 2 * x + 0.1 * np.sin(50 * x)}), keep="x")
+    model = trial.train(pl.DataFrame({"x": x, "target": 5 + 2 * x + 0.2 * np.sin(50 * x)}))
     answers = api.predict(model, trial.file(pl.DataFrame({"x": [11, 30, 300]}))).table()
     near, far, further = answers["prediction"]
     assert (near, far) == (pytest.approx(27, abs=0.5), pytest.approx(further, abs=0.01))
@@ -126,3 +128,16 @@ def test_the_users_bounds_are_shown_saved_and_obeyed(navdiag, trial, model, tmp_
     assert (answers["upper"] - test["maintainers"]).max() == 0
     for wrong in (("--at-most", "nothing"), ("--at-least", "9", "--at-most", "3")):
         assert navdiag("bounds", path, *wrong, "--out", path)[0] == 2
+
+
+def test_each_base_is_learnt_drawn_and_assessed_by_itself(trial):
+    north = DAYS.head(80).with_columns(base=pl.lit("North"))
+    both = pl.concat([north, north.with_columns(pl.col("sorties") + 60, base=pl.lit("South"))]).sort("date")
+    model, path = trial.train(both), trial.file(both.tail(14))
+    predictions = api.predict(model, path)
+    means = dict(predictions.table().group_by("base").agg(pl.col("prediction").mean()).rows())
+    assert means["South"] - means["North"] == pytest.approx(60, abs=6)
+    chart = forecast_chart(Forecast(predictions.diagnoses[0]))
+    assert chart.x.is_calendar
+    assert [series.name for series in chart.series if series.style == "line"] == ["North", "South"]
+    assert api.assess("sortie", path, model).table()["asset"].to_list() == ["North", "South"]

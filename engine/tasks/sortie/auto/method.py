@@ -30,7 +30,7 @@ FEWEST_NET_ROWS = 2000  # on fewer, a neural net adds time and nothing else
 FOLD_FOREST_DIVISOR = 5  # a fold's forests only have to rank the members, so they are smaller
 FEWEST_TREES = 4
 # The final model has more rows and more trees than a fold's, and so smaller errors than the held-out ones.
-FINAL_ERROR_SHARE = 0.93
+FINAL_ERROR_SHARE = 0.9
 
 CLOSE_ERROR_RATIO = 1.3  # a member whose held-out error is more than so many times the best gets no weight
 SHARING = 0.8  # the ridge on a member's weight, as a share of its error

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.evaluation.estimates import Estimates
 from engine.messages import Message, facts
+from engine.model.interfaces import Regressor
 from engine.pipelines.tables.diagnosis import TableDiagnosis
 from engine.pipelines.tables.ordering import time_at
 from engine.pipelines.tables.suggestions import suggested_base
@@ -79,6 +80,7 @@ def limiting_indicators(day: Day) -> list[tuple[str, float]]:
     encoder, rules, estimate = day.encoder, day.rules, day.estimate
     medians = encoder.reference_range.median
     distances = np.nan_to_num(np.abs(day.numbers - medians) / encoder.spreads[0])
+    distances[_scheduled(day)] = 0
     columns = np.argsort(-distances, kind="stable")[: min(MOST_TRIED, np.count_nonzero(distances))].tolist()
     if not columns:
         return []
@@ -89,3 +91,13 @@ def limiting_indicators(day: Day) -> list[tuple[str, float]]:
     return [
         (encoder.numbers[columns[index]], float(gains[index])) for index in greatest if gains[index] > least
     ]
+
+
+def _scheduled(day: Day) -> list[int]:
+    """A column that caps the rate, and its parts. A small schedule is a choice, and no hindrance."""
+    regressor, names = day.model.predictor, day.encoder.numbers
+    assert isinstance(regressor, Regressor)
+    ceilings = [
+        names.index(bound.at) for bound in regressor.bounds if bound.is_ceiling and isinstance(bound.at, str)
+    ]
+    return [*ceilings, *(part for total, *parts in day.rules.sums if total in ceilings for part in parts)]

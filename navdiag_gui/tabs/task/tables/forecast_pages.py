@@ -10,7 +10,7 @@ from engine.controllers.tables import TableController
 from engine.evaluation.estimates import Estimates
 from engine.figures import scores as presentation
 from engine.figures.types import Figure, HeatMap
-from engine.messages import Message, facts
+from engine.messages import Message, facts, sentences
 from engine.pipelines.tables.encoder import encoder_of
 from engine.pipelines.tables.importance import importance_chart
 from engine.progress import Progress
@@ -25,6 +25,7 @@ from navdiag_gui.tabs.task.signals import TaskSignals
 from navdiag_gui.tabs.task.tables.rate_banner import show_rate
 from navdiag_gui.widgets.basics import ElidedLabel, column, label, row
 
+SHOWN_COLUMNS = 10  # whose names fit half of the page
 SCATTER_VIEW = 2  # the place of the scatter plot among `community_figures`
 
 
@@ -39,6 +40,7 @@ class PredictionsPage(LazyPage):
         controller.planning_changed.connect(self._refresh)
         controller.diagnosed.connect(lambda _: signals.show_results(self))
         controller.diagnosed.connect(lambda _: self._show_last_rate())
+        controller.diagnosed.connect(lambda _: self._tell_of_unknowns())
         controller.rediagnosed.connect(lambda _: self._show_last_rate())
 
     def show_rate_of(self, line: int) -> None:
@@ -58,6 +60,11 @@ class PredictionsPage(LazyPage):
         )
         self.row_shown.emit(line)
 
+    def _tell_of_unknowns(self) -> None:
+        diagnosis = self._controller.diagnosis
+        if diagnosis and diagnosis.encoder.lacking_in(diagnosis.table):
+            self._signals.notice.emit(sentences(*diagnosis.blank_remarks), None)
+
     def _show_last_rate(self) -> None:
         if diagnosis := self._controller.diagnosis:
             self.show_rate_of(len(diagnosis.rows) - 1)
@@ -68,7 +75,7 @@ class PredictionsPage(LazyPage):
         def compute(progress: Progress) -> Sequence[Figure]:
             if forecast is None:
                 return ()
-            importance = importance_chart(forecast.diagnosis, progress)
+            importance = importance_chart(forecast.diagnosis, progress, SHOWN_COLUMNS)
             return forecast_chart(forecast, reach), importance, days_grid(forecast, reach, progress)
 
         self.show_later(compute)
