@@ -14,12 +14,14 @@ from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Self, TypeAlias
 
+from engine.language import translations_of, wanted_language
+
 # A tuple is shown as a list. Anything else, such as a path, is kept as its text.
 Value: TypeAlias = "str | int | float | tuple[Value, ...]"
 Record: TypeAlias = "str | int | float | list[Record] | dict[str, Record]"
 
 _ENGLISH = gettext.NullTranslations()
-_translations = _ENGLISH
+_translations = translations_of(wanted_language()) or _ENGLISH
 
 
 def use_translations(translations: gettext.NullTranslations | None) -> None:

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 from engine.messages import Message
 from navdiag_gui import crashes, preferences
 from navdiag_gui.interpreter import put_the_window_first
+from navdiag_gui.language import adopt_language
 from navdiag_gui.main_window import MainWindow
 from navdiag_gui.theme import DEFAULT_THEME, THEME
 
@@ -24,6 +25,7 @@ IDLE_CHECKS = 5  # a screenshot waits until this many checks in a row have found
 def prepare(application: QApplication) -> None:
     """Look and behaviour that belong to the whole application."""
     application.setApplicationName("NavDiag")
+    adopt_language(application)
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(files("resources") / "navdiag.svg")))
     THEME.apply(preferences.recall("theme", DEFAULT_THEME))

@@ -23,6 +23,7 @@ from navdiag_gui.alarms.disk_dialog import DiskDialog
 from navdiag_gui.alarms.log import AlarmLog
 from navdiag_gui.alarms.menu import AlarmMenu
 from navdiag_gui.jobs import Lane
+from navdiag_gui.language import add_language_menu
 from navdiag_gui.tabs.overview.tab import OverviewTab
 from navdiag_gui.tabs.signals.tab import SignalsTab
 from navdiag_gui.tabs.tab import Tab
@@ -30,6 +31,7 @@ from navdiag_gui.theme import THEME
 from navdiag_gui.watches import Watches
 from navdiag_gui.widgets import file_dialogs
 from navdiag_gui.widgets.basics import column, holding, shortcut
+from navdiag_gui.widgets.dialog import FRAME
 
 if TYPE_CHECKING:  # both load heavy libraries, and the window must appear before those do
     from engine.condition.limit import Levels
@@ -79,7 +81,7 @@ class MainWindow(QMainWindow):
         self.alarm_log.clip_wanted.connect(self.open_clip)
         self.alarm_bar.show_wanted.connect(self.show_alarm)
         self._add_menus()
-        self.resize(self.screen().availableSize().boundedTo(USUAL_SIZE))
+        self.resize((self.screen().availableSize() - FRAME).boundedTo(USUAL_SIZE))
         if geometry := preferences.recall("geometry"):
             self.restoreGeometry(geometry)
         self._tab_changed()
@@ -254,6 +256,8 @@ class MainWindow(QMainWindow):
             action.setCheckable(True)
             action.setChecked(name == THEME.name)
             themes.addAction(action)
+        menu.addSeparator()
+        add_language_menu(menu, self)
 
     def _fill_help_menu(self, menu: QMenu) -> None:
         def show_manual() -> None:

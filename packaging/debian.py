@@ -21,7 +21,7 @@ Maintainer: NavDiag
 Installed-Size: {kilobytes}
 Section: science
 Depends: libc6 (>= 2.36), libgl1, libegl1, libxcb1, fontconfig, fonts-dejavu-core, xkb-data
-Recommends: libasound2-plugins, fonts-wqy-microhei
+Recommends: libasound2-plugins
 Description: Offline diagnostic console for recordings and logs
 """
 

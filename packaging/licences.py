@@ -1,6 +1,7 @@
 """The licences of what a frozen folder holds: Python, its packages, and libraries from Debian or conda-forge."""
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -8,6 +9,9 @@ from collections.abc import Iterable, Iterator
 from importlib.metadata import distributions
 from pathlib import Path
 
+# From Debian's fonts-wqy-microhei, which wine sees too. On Windows itself, name that package, unpacked.
+FONT_ROOT = Path(os.environ.get("NAVDIAG_FONT_ROOT", "/")).absolute()
+CHINESE_FONT = FONT_ROOT / "usr/share/fonts/truetype/wqy/wqy-microhei.ttc"
 Notice = tuple[str, Iterable[Path]]  # a title, and the files that hold the terms
 
 
@@ -21,6 +25,10 @@ def notices(sources: set[Path]) -> str:
     found = [
         (f"Python {sys.version.split()[0]}", python),
         ("Qt and PySide6, used under the LGPL", [Path(__file__).with_name("LGPL-3.0.txt")]),
+        (
+            "WenQuanYi Micro Hei, used under the Apache License 2.0",
+            [FONT_ROOT / "usr/share/doc/fonts-wqy-microhei/copyright"],
+        ),
         *_of_packages(sources),
         *_of_conda(sources),
         *(_of_debian(sources) if sys.platform == "linux" else ()),

@@ -8,13 +8,13 @@ from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, co
 
 root = Path(SPECPATH).parent
 sys.path[:0] = [str(root), SPECPATH]
-from licences import notices
+from licences import CHINESE_FONT, notices
 
 from engine.cli.selftest import LIBRARIES
 
 UNUSED = re.compile(
     r"torch/(test|include|share|bin/(?!torch_shm_manager)|lib/\w*test|lib/.*\.lib$)"
-    r"|PySide6/(Qt/)?(translations|opengl32sw|plugins/(platformthemes/libqgtk3|egldevice|generic|tls|network))"
+    r"|PySide6/(Qt/)?(translations/(?!qtbase_zh_CN)|opengl32sw|plugins/(platformthemes/libqgtk3|egldevice|generic|tls|network))"
     r"|matplotlib/mpl-data/sample_data"
     # These must be the system's own: its sound libraries, and the parts of Windows.
     r"|lib(asound|jack|db-)|(?i:api-ms-win|ucrtbase|icu(uc|dt)\d*\.dll|bcryptprimitives)"
@@ -39,8 +39,9 @@ analysis = Analysis(
             (str(path), str(path.parent.relative_to(root)))
             for pattern in ("resources/*.*", "*.md", "docs/*.md", "docs/images/*")
             for path in root.glob(pattern)
-            if path.suffix != ".py"
+            if path.suffix not in (".py", ".po")
         ),
+        (str(CHINESE_FONT), "resources/fonts"),
         *collect_data_files("sigmf"),
         *(entry for name in LIBRARIES for entry in copy_metadata(name)),
     ],

@@ -1,1 +1,1 @@
-"""The icon, the style sheet, the report's template and the catalogue of bearings."""
+"""The icon, the style sheet, the report's template, the catalogue of bearings and the translation."""

@@ -17,6 +17,8 @@ from engine.messages import use_translations
 from engine.tasks.registry import get_task
 from tests.sound_system import STAND_IN, SoundSystem
 
+os.environ["NAVDIAG_LANGUAGE"] = "en"  # for the processes that tests start
+use_translations(None)
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["OMP_WAIT_POLICY"] = "PASSIVE"  # or torch's idle threads spin on the other worker's core
 settings.register_profile(

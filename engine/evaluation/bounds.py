@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.core.parts import part
 from engine.errors import InputError
+from engine.evaluation.estimates import Estimates
 from engine.messages import Message
 
 # A column is a bound only if the target reaches it. Otherwise any column of larger numbers would be one.
@@ -18,6 +19,10 @@ FEWEST_ROWS = 20  # in fewer, a column may stay on one side by chance
 class Bound:
     is_ceiling: bool  # or else a floor
     at: float | str  # a constant, or the name of a column of numbers
+
+    @property
+    def column(self) -> str | None:
+        return self.at if isinstance(self.at, str) else None
 
 
 NEVER_NEGATIVE = Bound(False, 0.0)
@@ -39,12 +44,26 @@ def learn_bounds(names: Sequence[str], numbers: np.ndarray, targets: np.ndarray)
     return tuple(bounds)
 
 
-def allowed_range(
+def kept_within(
+    estimates: Estimates, bounds: Sequence[Bound], names: Sequence[str], numbers: np.ndarray
+) -> Estimates:
+    """A prediction past zero or a column is wrong, and takes its quantiles along as it is put right.
+
+    Any other constant only caps what would otherwise happen, and leaves the chance of a lesser rate as it is.
+    """
+    natural = [bound for bound in bounds if bound.column or bound == NEVER_NEGATIVE]
+    put_right = np.clip(estimates.prediction, *_allowed_range(natural, names, numbers))
+    quantiles = estimates.quantiles + (put_right - estimates.prediction)[:, None]
+    least, most = _allowed_range(bounds, names, numbers)
+    return Estimates(np.clip(put_right, least, most), np.clip(quantiles, least[:, None], most[:, None]))
+
+
+def _allowed_range(
     bounds: Sequence[Bound], names: Sequence[str], numbers: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The least and the most for each row. A blank column bounds nothing, and a constant outranks a column."""
     least, most = np.full(len(numbers), -np.inf), np.full(len(numbers), np.inf)
-    for bound in sorted(bounds, key=lambda bound: not isinstance(bound.at, str)):
+    for bound in sorted(bounds, key=lambda bound: not bound.column):
         at = numbers[:, names.index(bound.at)] if isinstance(bound.at, str) else bound.at
         narrow = np.fmin if bound.is_ceiling else np.fmax
         least, most = narrow(least, at), narrow(most, at)

@@ -59,12 +59,6 @@ class Estimates:
         """For export, by the columns' names."""
         return {"prediction": self.prediction, "lower": self.lower, "upper": self.upper}
 
-    def within(self, least: np.ndarray, most: np.ndarray) -> "Estimates":
-        """Each row's, kept between its two bounds. A prediction that has to move takes its quantiles along."""
-        prediction = np.clip(self.prediction, least, most)
-        moved = self.quantiles + (prediction - self.prediction)[:, None]
-        return Estimates(prediction, np.clip(moved, least[:, None], most[:, None]))
-
     def blanked(self, rows: np.ndarray) -> "Estimates":
         """With no values in the rows of this mask."""
         return Estimates(

@@ -21,6 +21,7 @@ from engine.figures.calendar import calendar_ticks
 from engine.figures.logarithmic import logarithmic_ticks, off_scale, on_scale
 from engine.figures.palette import PRINT, slots_of
 from engine.figures.types import Chart, HeatMap, Series, Stretch
+from engine.language import BUNDLED_FONT
 from engine.model.interfaces import HEALTHY
 from engine.model.model import Model
 
@@ -60,6 +61,8 @@ _ONE_AT_A_TIME = threading.Lock()  # matplotlib's settings are global
 @cache
 def cjk_font() -> font_manager.FontEntry | None:
     """The first installed font that has Chinese, or None."""
+    if BUNDLED_FONT.exists():
+        font_manager.fontManager.addfont(BUNDLED_FONT)
     regular = {
         entry.name: entry for entry in font_manager.fontManager.ttflist if entry.weight in (400, "normal")
     }

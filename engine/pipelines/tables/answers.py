@@ -9,7 +9,7 @@ import numpy as np
 from engine.condition.events import EventRule
 from engine.condition.incidents import incident_measures
 from engine.data.timeline import Timeline
-from engine.evaluation.bounds import allowed_range
+from engine.evaluation.bounds import kept_within
 from engine.evaluation.estimates import Estimates
 from engine.evaluation.metrics import Errors, Evaluation, Scores
 from engine.evaluation.verdicts import Verdicts
@@ -41,7 +41,7 @@ def answer(
     def answer_batch(features: np.ndarray, batch: np.ndarray) -> Answers:
         if isinstance(predictor, Regressor):
             estimates = predictor.estimate(features, encoder.unknown_features(rows, batch))
-            return estimates.within(*allowed_range(predictor.bounds, encoder.numbers, rows.numbers[batch]))
+            return kept_within(estimates, predictor.bounds, encoder.numbers, rows.numbers[batch])
         classifier = cast(RowClassifier, predictor)
         verdicts = judge(classifier, classes, features, np.ones(len(features), bool), classifier.preference)
         return _guarded(verdicts, classifier.healthy, encoder, rows, batch)

@@ -30,6 +30,9 @@ from engine.progress import Progress
 
 READING_SHARE = 0.3  # of the progress bar
 MOST_NAMED = 3  # columns, in a note
+TAKEN_AS_TYPICAL = Message(
+    "This model is from an earlier release, and its interval does not allow for blanks. Train it again."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +91,8 @@ class TableDiagnosis:
         return (remark,)
 
     def _unknowns_remark(self) -> Message:
+        if not self.encoder.takes_unknowns:
+            return TAKEN_AS_TYPICAL
         if lacking := self.encoder.lacking_in(self.table):
             return Message.counted(
                 "The table has no column {names}, so it is taken as unknown, and the intervals allow for that.",

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.core.formatting import number_text
 from engine.evaluation.estimates import LEVELS, Estimates
 from engine.messages import Message, facts, sentences
 from engine.tasks.sortie.planning.day import Change, Value
-from engine.tasks.sortie.planning.search import Plan
+from engine.tasks.sortie.planning.search import EVEN_CHANCE, Goal, Plan
 
 MOST_DECIMALS = 8
 NARROWEST_INTERVAL = 1e-12  # stands in for one of no width, which has no logarithm
@@ -35,7 +34,7 @@ def difference_text(difference: float, estimate: Estimates) -> str:
     """With its sign, and to the decimals of this one-row estimate."""
     if np.isnan(difference):
         return ""
-    return f"{difference:+,.{_decimals(estimate.lower[0], estimate.upper[0])}f}".replace("-", "−")
+    return f"{difference:+z,.{_decimals(estimate.lower[0], estimate.upper[0])}f}".replace("-", "−")
 
 
 def _decimals(low: float, high: float) -> int:
@@ -56,11 +55,9 @@ def chance_text(chance: float) -> str:
 def value_text(value: Value) -> str:
     if value is None:
         return Message("unknown")
-    return (
-        value
-        if isinstance(value, str)
-        else f"{float(number_text(value, VALUE_DIGITS).replace(',', '')):,.10g}"
-    )
+    if isinstance(value, str):
+        return value
+    return f"{value:,.0f}" if abs(value) >= 10**VALUE_DIGITS else f"{value:,.{VALUE_DIGITS}g}"
 
 
 def changes_text(changes: Sequence[Change]) -> str:
@@ -77,6 +74,12 @@ def changes_text(changes: Sequence[Change]) -> str:
     )
 
 
+def goal_text(goal: Goal) -> str:
+    if goal.chance <= EVEN_CHANCE:
+        return value_text(goal.rate)
+    return Message("{rate} with a chance of {chance:.0%}", rate=value_text(goal.rate), chance=goal.chance)
+
+
 def plan_text(plan: Plan) -> str:
     """What it would take, or that nothing would do."""
     rate, chance, changes = value_text(plan.goal.rate), chance_text(plan.chance), changes_text(plan.changes)
@@ -85,7 +88,8 @@ def plan_text(plan: Plan) -> str:
             "The nearest is {changes}, with a chance of {chance}.", changes=changes, chance=chance
         )
         return sentences(
-            Message("No setting of these levers reaches {rate}.", rate=rate), nearest if plan.changes else ""
+            Message("No setting of these levers reaches {rate}.", rate=goal_text(plan.goal)),
+            nearest if plan.changes else "",
         )
     if not plan.changes:
         return Message(

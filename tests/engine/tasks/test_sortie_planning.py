@@ -137,3 +137,41 @@ def test_a_wrong_request_is_refused(navdiag, model, simulated, tmp_path, argumen
     )
     assert status == 2
     assert complaint in error
+
+
+def test_a_part_that_was_cleared_and_typed_again_moves_its_total():
+    day = np.array([[1, 100, 50, 30, 20, 5, 9]], float)
+    cleared = RULES.changed(day, 2, np.array([np.nan]))
+    assert RULES.changed(cleared, 2, np.array([-3]))[0, 1:5].tolist() == [50, 0, 30, 20]
+
+
+def test_a_total_that_is_split_in_two_ways_keeps_both():
+    rng = np.random.default_rng(0)
+    am, pm, jets = rng.integers(20, 50, (3, 100))
+    rules = DayRules.learn(
+        ("all", "am", "pm", "jets", "helos"),
+        np.column_stack([am + pm, am, pm, jets - 15, am + pm - jets + 15]),
+    )
+    assert rules.changed(np.array([[50.0, 20, 30, 10, 40]]), 1, np.array([70]))[0].tolist() == [
+        100,
+        70,
+        30,
+        20,
+        80,
+    ]
+
+
+def test_a_lever_that_is_unknown_is_still_pulled(model):
+    start = Day.typical(model).changed("deck_open_h", None)
+    plan = find_plan(
+        start, Goal(start.estimate.prediction[0] + 5), [Lever.of(start.encoder, "deck_open_h")], Progress()
+    )
+    assert plan.reaches
+    assert plan.changes[0].before is None
+
+
+def test_a_cap_leaves_the_chance_of_a_lesser_rate_as_it_is(model):
+    free = Day.typical(model).estimate
+    rate = free.prediction[0] - 6
+    capped = Day.typical(api.with_bounds(model, at_most=[rate + 4])).estimate
+    assert capped.chance_of_reaching(rate) == pytest.approx(free.chance_of_reaching(rate), abs=0.02)

@@ -13,7 +13,9 @@ from engine.tasks.sortie.auto.unknowns import Unknowns
 from engine.tasks.sortie.features.day_rules import DayRules
 from engine.tasks.sortie.features.warp import Warp
 
-REACH = 0.25  # of a training range: a trend is followed so far past it, in the inputs and in the target
+EXTRAPOLATION = (
+    0.25  # of a training range: a trend is followed so far past it, in the inputs and in the target
+)
 # Among very many columns some are always a little past their range, by chance. Those that were not chosen
 # widen the interval only from this many deviations past it.
 UNCHOSEN_SLACK = 2.0
@@ -37,7 +39,7 @@ def assembled(
         limits[1, unchosen] += UNCHOSEN_SLACK
     mean, spread = target_scale(examples)
     targets, names = standard_targets(examples), examples.encoder.numbers
-    margin, numbers = REACH * np.ptp(targets), examples.rows.numbers[examples.sources]
+    margin, numbers = EXTRAPOLATION * np.ptp(targets), examples.rows.numbers[examples.sources]
     return BlendRegressor(
         members=tuple(members),
         weights=np.full(len(members), 1 / len(members)),
@@ -46,7 +48,7 @@ def assembled(
         target_spread=spread,
         interval=symmetric_interval(1.0),
         feature_limits=limits,
-        reach=REACH,
+        extrapolation=EXTRAPOLATION,
         target_limits=(float(targets.min() - margin), float(targets.max() + margin)),
         bounds=learn_bounds(names, numbers, examples.labels),
         chosen=chosen,

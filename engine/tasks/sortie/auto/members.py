@@ -16,9 +16,9 @@ from engine.tasks.sortie.auto.regressor import Member, MemberKind
 # The kernel is tuned on a sample, since the cost grows as the cube of its rows.
 TUNING_ROWS, ROWS_A_TUNING_ROW = (250, 700), 6
 FINAL_PROCESS_ROWS = 5500  # that the Gaussian process may keep in the final fit
-# With a kernel's noise below this, the error depends steeply on the rows. So the folds and the final fit keep the
-# same number, or the held-out errors would say nothing of the final ones.
-NOISELESS, NOISELESS_ROWS = 1e-3, 4400
+# With a kernel's noise below this, the errors lie where the sample has gaps, so the rows that it misses most are added.
+# The folds and the final fit then keep the same number, or the held-out errors would say nothing of the final ones.
+NOISELESS, MISSED_ROWS = 1e-3, 600
 NET_WIDTH = 64  # of each of two hidden layers
 NET_LEARNING_RATE = 0.005
 BATCHES_AN_EPOCH = 40  # aimed at, within the sizes below
@@ -69,14 +69,13 @@ class MemberTrainer:
                 )
             case MemberKind.NEURAL_NET:
                 return Member(kind, (self._neural_net(rng, progress),), takes_warped=True, inputs=data.chosen)
-            case MemberKind.LINEAR:
-                return Member(kind, (fit_ridge(data.chosen_features, targets),), inputs=data.chosen)
             case MemberKind.TREES:
                 return Member(kind, (self._forest(targets, rng, progress),), inputs=data.chosen)
             case MemberKind.LINEAR_AND_TREES:  # trees alone cannot follow a trend outwards
                 trend = data.ceiling or fit_ridge(data.chosen_features, targets)
                 forest = self._forest(targets - trend(data.chosen_features)[:, 0], rng, progress)
                 return Member(kind, (forest,), trend=trend, inputs=data.chosen)
+        raise ValueError(f"only stored models have a member of the kind '{kind}'")
 
     def _forest(self, targets: np.ndarray, rng: np.random.Generator, progress: Progress) -> Forest:
         return grow_forest(regression(self.data.chosen_features, targets), self.trees, rng, progress).forest
@@ -85,10 +84,18 @@ class MemberTrainer:
         rows, targets = self.data.chosen_warped, self.data.targets
         sample = rng.permutation(len(rows))[: int(np.clip(len(rows) // ROWS_A_TUNING_ROW, *TUNING_ROWS))]
         kernel = Kernel.tuned(rows[sample], targets[sample], self.kernel_rounds, progress)
-        most_rows = FINAL_PROCESS_ROWS if self.is_final else FITTED_ROWS
-        if kernel.noise <= NOISELESS:
-            most_rows = NOISELESS_ROWS
-        return GaussianProcess.fit(kernel, rows, targets, rng, most_rows)
+        if kernel.noise > NOISELESS:
+            return GaussianProcess.fit(
+                kernel, rows, targets, rng, FINAL_PROCESS_ROWS if self.is_final else FITTED_ROWS
+            )
+        sampled, others = np.split(rng.permutation(len(rows)), [FITTED_ROWS])
+        process = GaussianProcess.fit(kernel, rows[sampled], targets[sampled], rng)
+        if not len(others):
+            return process
+        others = others[:FINAL_PROCESS_ROWS]
+        errors = np.abs(process(rows[others])[:, 0] - targets[others])
+        kept = np.append(sampled, others[np.argsort(-errors)[:MISSED_ROWS]])
+        return GaussianProcess.fit(kernel, rows[kept], targets[kept], rng, len(kept))
 
     def _neural_net(self, rng: np.random.Generator, progress: Progress) -> NeuralNet:
         from engine.learners.schedule import Schedule

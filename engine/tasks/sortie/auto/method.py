@@ -4,6 +4,7 @@ Each fold trains all the candidates. What they say of its held-out rows gives th
 only those with a weight are then trained on all the rows.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -51,42 +52,55 @@ class AutoSettings(Settings):
 def _fit(
     examples: TableTrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
 ) -> BlendRegressor:
-    """On small matrices, the threads of SciPy's BLAS would only take the cores from the other members."""
-    import scipy.linalg  # noqa: F401 - so that its BLAS is there to be limited
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(1, "blas"):
-        return _fit_blend(examples, settings, rng, progress)
-
-
-def _fit_blend(
-    examples: TableTrainingSet, settings: AutoSettings, rng: np.random.Generator, progress: Progress
-) -> BlendRegressor:
-    features, targets = examples.features.astype(float, copy=False), standard_targets(examples)
-    warp = Warp.fit(features)
-    warped = warp(features)
-    is_wide = len(examples.encoder.columns) > WIDE_COLUMNS
-    chosen = screen_for_numbers(warped, targets) if is_wide else None
-    data = TrainingData(features, warped, targets, chosen, None if is_wide else _ceiling(examples))
-
+    """A fold's model has all the candidates. The final one has those that the folds have given a weight."""
     kinds, held_out = _candidates(examples), examples.held_out
-    weights = _blend_weights(held_out.votes.T, held_out.labels) if held_out else np.ones(len(kinds))
-    trees = settings.trees if held_out else max(FEWEST_TREES, settings.trees // FOLD_FOREST_DIVISOR)
-    trainer = MemberTrainer(data, settings.tuning_steps, settings.steps, trees, is_final=bool(held_out))
-    wanted, rngs = np.flatnonzero(weights).tolist(), rng.spawn(len(kinds))
-
-    def train(index: int) -> Member:
-        return trainer.train(kinds[index], rngs[index], progress if index == wanted[0] else progress.silent())
-
-    regressor = assembled(examples, list(in_parallel(train, wanted)), warp, rng, chosen)
-    if not held_out:
-        return regressor
-    regressor = _weighed(examples.encoder, regressor, held_out, weights)
-    if is_wide:  # it has chosen its columns anew, and may have done worse than the folds
+    if held_out is None:
+        fold_trees = max(FEWEST_TREES, settings.trees // FOLD_FOREST_DIVISOR)
+        return _blend_of(kinds, examples, settings.changed(trees=fold_trees), rng, progress)
+    weights = _blend_weights(held_out.votes.T, held_out.labels)
+    wanted = [kinds[index] for index in np.flatnonzero(weights)]
+    regressor = _weighed(
+        examples.encoder, _blend_of(wanted, examples, settings, rng, progress), held_out, weights
+    )
+    if _is_wide(examples):  # it has chosen its columns anew, and may have done worse than the folds
         return regressor
     return replace(
         regressor, interval=replace(regressor.interval, shape=FINAL_ERROR_SHARE * regressor.interval.shape)
     )
+
+
+def _blend_of(
+    kinds: Sequence[MemberKind],
+    examples: TableTrainingSet,
+    settings: AutoSettings,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> BlendRegressor:
+    """Its members are trained side by side, and the threads of SciPy's BLAS would only take the cores from them."""
+    import scipy.linalg  # noqa: F401 - so that its BLAS is there to be limited
+    from threadpoolctl import threadpool_limits
+
+    features, targets = examples.features.astype(float, copy=False), standard_targets(examples)
+    warp = Warp.fit(features)
+    warped = warp(features)
+    if _is_wide(examples):
+        data = TrainingData(features, warped, targets, screen_for_numbers(warped, targets), ceiling=None)
+    else:
+        data = TrainingData(features, warped, targets, None, _ceiling(examples))
+    is_final = examples.held_out is not None
+    trainer = MemberTrainer(data, settings.tuning_steps, settings.steps, settings.trees, is_final)
+    candidates = _candidates(examples)
+    rngs = dict(zip(candidates, rng.spawn(len(candidates)), strict=True))
+
+    def train(kind: MemberKind) -> Member:
+        return trainer.train(kind, rngs[kind], progress if kind is kinds[0] else progress.silent())
+
+    with threadpool_limits(1, "blas"):
+        return assembled(examples, list(in_parallel(train, kinds)), warp, rng, data.chosen)
+
+
+def _is_wide(examples: TableTrainingSet) -> bool:
+    return len(examples.encoder.columns) > WIDE_COLUMNS
 
 
 def _candidates(examples: TableTrainingSet) -> tuple[MemberKind, ...]:
@@ -94,9 +108,7 @@ def _candidates(examples: TableTrainingSet) -> tuple[MemberKind, ...]:
     kinds: tuple[MemberKind, ...] = KINDS
     if len(examples.rows) >= FEWEST_NET_ROWS:
         kinds += (MemberKind.NEURAL_NET,)
-    if (
-        len(examples.encoder.columns) > WIDE_COLUMNS
-    ):  # very many columns may each matter too little to be chosen
+    if _is_wide(examples):  # very many columns may each matter too little to be chosen
         kinds += (MemberKind.LINEAR_ON_ALL_COLUMNS,)
     return kinds
 
@@ -105,8 +117,8 @@ def _ceiling(examples: TableTrainingSet) -> NeuralNet | None:
     """Where a column such as the schedule caps the target, what is left to learn is the shortfall."""
     encoder = examples.encoder
     for bound in learn_bounds(encoder.numbers, examples.rows.numbers[examples.sources], examples.labels):
-        if bound.is_ceiling and isinstance(bound.at, str):
-            column, (mean, spread) = encoder.numbers.index(bound.at), target_scale(examples)
+        if bound.is_ceiling and bound.column:
+            column, (mean, spread) = encoder.numbers.index(bound.column), target_scale(examples)
             slopes = np.zeros(examples.features.shape[1])
             slopes[column] = encoder.spreads[VALUE_SERIES, column] / spread
             return linear_net(slopes, (encoder.centres[VALUE_SERIES, column] - mean) / spread)
@@ -121,6 +133,7 @@ def _votes(regressor: BlendRegressor, features: np.ndarray) -> np.ndarray:
 def _tuned(
     encoder: Encoder, regressor: BlendRegressor, held_out: HeldOutVotes, _: AutoSettings
 ) -> BlendRegressor:
+    """A fold's model, with the weights and the interval that the other folds give it."""
     weights = _blend_weights(held_out.votes.T, held_out.labels)
     members = tuple(regressor.members[index] for index in np.flatnonzero(weights))
     return _weighed(encoder, replace(regressor, members=members), held_out, weights)

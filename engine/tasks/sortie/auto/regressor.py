@@ -21,8 +21,8 @@ from engine.tasks.sortie.features.warp import Warp
 TINY_WEIGHT = 1e-300  # so that weights which have all faded can still be divided by their sum
 MIXED_LEVELS = (np.arange(50) + 0.5) / 50  # at which each possible day's errors are taken, to be pooled
 MIXED_ROWS = 64  # at once, which bounds the memory
-# Version 2 stored no reach, nor the range of its targets. It gets generous ones, in ranges and in deviations.
-EARLIER_REACH, EARLIER_TARGET_DEVIATIONS = 1.0, 6.0
+# Version 2 stored no limits to a trend or a prediction. It gets generous ones, in ranges and in deviations.
+EARLIER_EXTRAPOLATION, EARLIER_TARGET_DEVIATIONS = 1.0, 6.0
 
 
 class MemberKind(StrEnum):
@@ -71,7 +71,7 @@ def _with_interval_and_bounds(stored: dict[str, object]) -> dict[str, object]:
         "interval": symmetric_interval(half_width),
         "bounds": (NEVER_NEGATIVE,) if floor == 0 else (),
         "target_limits": (-EARLIER_TARGET_DEVIATIONS, EARLIER_TARGET_DEVIATIONS),
-        "reach": EARLIER_REACH,
+        "extrapolation": EARLIER_EXTRAPOLATION,
     }
 
 
@@ -94,7 +94,7 @@ class BlendRegressor:
     target_spread: float
     interval: Interval
     feature_limits: np.ndarray  # (2, features): the least and the greatest in training
-    reach: float  # how far past those a trend is followed, as a share of the range between them
+    extrapolation: float  # how far past those a trend is followed, as a share of the range between them
     target_limits: tuple[float, float]  # that no prediction passes, in deviations from the mean
     bounds: tuple[Bound, ...]
     structure: Structure | None = None  # the paper's communities, where they were used
@@ -126,13 +126,13 @@ class BlendRegressor:
 
     def votes(self, features: np.ndarray) -> np.ndarray:
         """(members, rows): what each predicts, in deviations from the mean."""
-        features = self._within_reach(features)
+        features = self._held_near_range(features)
         warped = self.warp(features)
         return np.clip([member(features, warped) for member in self.members], *self.target_limits)
 
     def scale_inputs(self, features: np.ndarray, centres: np.ndarray) -> np.ndarray:
         """What the interval's scale goes by: the features that matter, and the prediction itself."""
-        features = self._within_reach(features)
+        features = self._held_near_range(features)
         return np.column_stack([features if self.chosen is None else features[:, self.chosen], centres])
 
     def _centres_and_scales(self, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -146,9 +146,11 @@ class BlendRegressor:
         centres = np.average(self.votes(features), axis=0, weights=weights)
         return centres, self.interval.scale(self.scale_inputs(features, centres)) * np.sqrt(variance_ratio)
 
-    def _within_reach(self, features: np.ndarray) -> np.ndarray:
+    def _held_near_range(self, features: np.ndarray) -> np.ndarray:
         low, high = self.feature_limits
-        return np.clip(features, low - self.reach * (high - low), high + self.reach * (high - low))
+        return np.clip(
+            features, low - self.extrapolation * (high - low), high + self.extrapolation * (high - low)
+        )
 
     def _possible_days(
         self, features: np.ndarray, is_unknown: np.ndarray
@@ -162,7 +164,7 @@ class BlendRegressor:
         for index in np.flatnonzero(patterns.any(1)).tolist():
             alike, unknown = np.flatnonzero(pattern_of_rows == index), self.unknowns.modelled[patterns[index]]
             for rows in np.array_split(alike, 1 + (len(alike) - 1) // MIXED_ROWS):
-                days = self.unknowns.possible_days(self._within_reach(features[rows]), patterns[index])
+                days = self.unknowns.possible_days(self._held_near_range(features[rows]), patterns[index])
                 days[..., unknown] = np.clip(days[..., unknown], *self.feature_limits[:, unknown])
                 is_known = ~is_unknown[rows[0]]
                 days[..., is_known] = features[rows][:, None, is_known]  # as far out as they are

@@ -18,7 +18,7 @@ class Unknowns:
     modelled: np.ndarray  # the indices of the features that it covers. Any others keep the encoder's guess.
     means: np.ndarray
     covariance: np.ndarray
-    days: np.ndarray  # (days, modelled): some training rows, less the means
+    centred_rows: np.ndarray  # (days, modelled): some training rows, less the means
     training_rows: int
 
     @classmethod
@@ -38,7 +38,7 @@ class Unknowns:
             of_known + (LEAST_RIDGE + len(known) / self.training_rows) * np.eye(len(known))
         )
         slopes = inverse @ self.covariance[np.ix_(known, unknown)]
-        days = self.days[: DAYS_A_FEATURE * len(unknown)]
+        days = self.centred_rows[: DAYS_A_FEATURE * len(unknown)]
         residuals = days[:, unknown] - days[:, known] @ slopes
         # The regression was fitted to these days, and misses new ones by more (Akaike's final prediction error).
         fitted_share = np.sum(inverse * of_known) / self.training_rows

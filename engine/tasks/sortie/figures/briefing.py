@@ -10,7 +10,14 @@ from engine.figures.types import Axis, Chart, Grid, Series
 from engine.messages import Message, facts
 from engine.model.model import Model
 from engine.progress import Progress
-from engine.tasks.sortie.findings import chance_text, changes_text, difference_text, estimate_text, value_text
+from engine.tasks.sortie.findings import (
+    chance_text,
+    changes_text,
+    difference_text,
+    estimate_text,
+    goal_text,
+    value_text,
+)
 from engine.tasks.sortie.planning.day import Day
 from engine.tasks.sortie.planning.forecast import Forecast, limiting_indicators
 from engine.tasks.sortie.planning.scenario import Scenario
@@ -129,7 +136,7 @@ def plans_grid(forecast: Forecast, plans: Sequence[Plan]) -> Grid:
         return forecast.caption(row), estimate_text(plan.day.estimate), chance_text(plan.chance), changes
 
     headings = (Message("Day"), RATE, Message("Chance"), Message("What it takes"))
-    title = Message("Plans to reach {rate}", rate=value_text(plans[0].goal.rate))
+    title = Message("Plans to reach {rate}", rate=goal_text(plans[0].goal))
     return Grid(title, headings, tuple(cells(row, plan) for row, plan in enumerate(plans)))
 
 

@@ -10,6 +10,7 @@ from engine.evaluation.estimates import Estimates
 from engine.messages import Message, facts
 from engine.model.interfaces import Regressor
 from engine.pipelines.tables.diagnosis import TableDiagnosis
+from engine.pipelines.tables.encoder import VALUE_SERIES
 from engine.pipelines.tables.ordering import time_at
 from engine.pipelines.tables.suggestions import suggested_base
 from engine.tasks.sortie.planning.day import Day
@@ -63,7 +64,8 @@ class Forecast:
 
     def date_text(self, row: int) -> str:
         time = time_at(self.diagnosis.rows.timeline, int(self.diagnosis.places[row]))
-        if time is None:
+        column = self.diagnosis.choices.time
+        if time is None or (column and self.diagnosis.table.text(column)[row] is None):
             return Message("Row {number:,}", number=row + 1)
         date = f"{time:%Y-%m-%d}" if time.time() == datetime.min.time() else f"{time:%Y-%m-%d %H:%M}"
         return Message("{weekday} {date}", weekday=WEEKDAYS[time.weekday()], date=date)
@@ -79,7 +81,7 @@ def limiting_indicators(day: Day) -> list[tuple[str, float]]:
     """Those that hold the day back most, each with what the rate would gain if it alone were typical."""
     encoder, rules, estimate = day.encoder, day.rules, day.estimate
     medians = encoder.reference_range.median
-    distances = np.nan_to_num(np.abs(day.numbers - medians) / encoder.spreads[0])
+    distances = np.nan_to_num(np.abs(day.numbers - medians) / encoder.spreads[VALUE_SERIES])
     distances[_scheduled(day)] = 0
     columns = np.argsort(-distances, kind="stable")[: min(MOST_TRIED, np.count_nonzero(distances))].tolist()
     if not columns:
@@ -97,7 +99,5 @@ def _scheduled(day: Day) -> list[int]:
     """A column that caps the rate, and its parts. A small schedule is a choice, and no hindrance."""
     regressor, names = day.model.predictor, day.encoder.numbers
     assert isinstance(regressor, Regressor)
-    ceilings = [
-        names.index(bound.at) for bound in regressor.bounds if bound.is_ceiling and isinstance(bound.at, str)
-    ]
+    ceilings = [names.index(bound.column) for bound in regressor.bounds if bound.is_ceiling and bound.column]
     return [*ceilings, *(part for total, *parts in day.rules.sums if total in ceilings for part in parts)]

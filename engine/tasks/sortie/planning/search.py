@@ -81,11 +81,12 @@ class Plan:
 
 
 def find_plan(start: Day, goal: Goal, levers: Sequence[Lever], progress: Progress) -> Plan:
-    """The same day and levers always give the same plan. A lever whose value is unknown is left alone."""
+    """The same day and levers always give the same plan. A lever whose value is unknown starts at a typical one."""
     if len(levers) > MOST_LEVERS:
         raise InputError(Message("A plan takes at most {most} levers.", most=MOST_LEVERS))
-    values = start.values
-    search = _Search(start, goal, [lever for lever in levers if values[lever.column] is not None])
+    search = _Search(start, goal, [lever for lever in levers if start.values[lever.column] is not None])
+    if search.shortfall > 0 and len(search.levers) < len(levers):
+        search = _Search(_with_typical_levers(start, levers), goal, levers)
     if search.levers and search.shortfall > 0 and not search.try_all_if_few():
         rng = np.random.default_rng(0)
         search.try_random(rng)
@@ -95,6 +96,15 @@ def find_plan(start: Day, goal: Goal, levers: Sequence[Lever], progress: Progres
         search.try_each_lever()
     day = replace(start, numbers=search.days_with(search.best[None])[0])
     return Plan(goal, tuple(levers), start, day, reaches=search.shortfall <= 0)
+
+
+def _with_typical_levers(day: Day, levers: Sequence[Lever]) -> Day:
+    """Those that are unknown get their median, or as near to it as their range allows."""
+    medians = dict(zip(day.encoder.numbers, day.encoder.reference_range.median.tolist(), strict=True))
+    for lever in levers:
+        if day.values[lever.column] is None:
+            day = day.changed(lever.column, min(max(medians[lever.column], lever.low), lever.high))
+    return day
 
 
 class _Search:
@@ -129,7 +139,7 @@ class _Search:
 
     def try_all_if_few(self) -> bool:
         """Whether the levers are whole numbers with so few settings that every one has now been tried."""
-        counts = np.floor(self._highs) - np.ceil(self._lows) + 2
+        counts = np.floor(self._highs) - np.ceil(self._lows) + 2  # with both ends, and the start
         if self._rules.decimals[self._columns].any() or np.prod(counts) > MOST_TRIED_IN_FULL:
             return False
         ranges = zip(self._origin, np.ceil(self._lows), np.floor(self._highs), strict=True)

@@ -1,15 +1,16 @@
 """Planning a day: change its indicators, ask what it would take to reach a rate, and keep scenarios."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QStackedWidget
 
 from engine.controllers.forecasts import ForecastController
-from engine.errors import InputError
 from engine.figures.types import Grid
 from engine.messages import Message, sentences
 from engine.model.model import Model
+from engine.pipelines.tables.diagnosis import TAKEN_AS_TYPICAL
 from engine.tasks.sortie.figures.briefing import scenarios_grid
 from engine.tasks.sortie.findings import (
     ASSOCIATION,
@@ -56,7 +57,9 @@ class WhatIfPage(QStackedWidget):
         self._laid_out_for: Model | None = None
         self._forecast: Forecast | None = None
         self._start: Day | None = None  # the day as it stands
-        self._day: Day | None = None
+        self._unedited: Day | None = None  # that day, or a scenario that was brought back
+        self._edits: dict[str, Value] = {}  # in the order in which they were last made
+        self._day: Day | None = None  # on show
         self._caption = ""
         self._grouping, self._planning, self._listing = Lane(self), Lane(self), Lane(self)
 
@@ -120,10 +123,11 @@ class WhatIfPage(QStackedWidget):
     def _refresh(self) -> None:
         """What the user has changed stays, unless there is another model or another forecast."""
         model, diagnosis = self._controller.model, self._controller.diagnosis
-        if model is self._model and diagnosis is (self._forecast and self._forecast.diagnosis):
+        shown = self._forecast.diagnosis if self._forecast else None
+        if model is self._model and diagnosis is shown:
             return
         self._model, self._forecast = model, self._controller.forecast
-        self._start = self._day = None
+        self._start = self._unedited = self._day = None
         self._planning.cancel()
         self.setCurrentIndex(int(model is not None))
         self.days.clear()
@@ -158,6 +162,7 @@ class WhatIfPage(QStackedWidget):
 
     def _reset(self) -> None:
         self._planning.cancel()
+        self._unedited, self._edits = self._start, {}
         self._advise(HINT)
         self._show(self._start)
 
@@ -165,7 +170,18 @@ class WhatIfPage(QStackedWidget):
         if self._day:
             self._planning.cancel()
             self._advise(sentences(HINT, ASSOCIATION))
-            self._show(self._day.changed(name, value), edited=name)
+            self._edits.pop(name, None)
+            self._edits[name] = value
+            self._show(self._edited_day(), edited=name)
+
+    def _edited_day(self, without: Sequence[str] = ()) -> Day:
+        """It is built anew each time, so that what an edit has pushed comes back when that edit is undone."""
+        day = self._unedited
+        assert day
+        for name, value in self._edits.items():
+            if name not in without:
+                day = day.changed(name, value)
+        return day
 
     def _show(self, day: Day | None, *, edited: str = "") -> None:
         self._day, start = day, self._start
@@ -189,6 +205,8 @@ class WhatIfPage(QStackedWidget):
             remarks.append(
                 Message("The chance of {rate} is {chance}.", rate=value_text(reach), chance=chance)
             )
+        if None in day.values.values() and not day.encoder.takes_unknowns:
+            remarks.append(TAKEN_AS_TYPICAL)
         if day.outside:
             remarks.append(Message("Outside the training range: {columns}.", columns=day.outside))
         show_rate(
@@ -214,28 +232,24 @@ class WhatIfPage(QStackedWidget):
             self._find_plan()
 
     def _find_plan(self) -> None:
-        """From the day on show, apart from the levers: those start as the day stands, so that asking again is safe."""
+        """From the day on show, less any change to the levers, so that asking again gives the same plan."""
         self._take_reach()
-        day, start, reach, names = self._day, self._start, self._controller.reach, self.fields.levers
-        if not (day and start):
+        reach, names = self._controller.reach, self.fields.levers
+        if self._day is None:
             return
         if reach is None or not names:
             self._signals.notice.emit(HINT, None)
             return
-        for name in names:
-            if start.values[name] is not None:
-                day = day.changed(name, start.values[name])
-        if unknown := [name for name in names if day.values[name] is None]:
-            self._signals.failed.emit(
-                InputError(Message("Type a value for each lever first: {names}.", names=unknown))
-            )
-            return
+        day = self._edited_day(without=names)
         goal, levers = Goal(reach, self.chance.value() / 100), [Lever.of(day.encoder, name) for name in names]
         self._advise(Message("Searching…"))
         self._planning.run(partial(find_plan, day, goal, levers), self._show_plan)
 
     def _show_plan(self, plan: Plan) -> None:
         self._advise(sentences(plan_text(plan), ASSOCIATION))
+        for lever in plan.levers:
+            self._edits.pop(lever.column, None)
+            self._edits[lever.column] = plan.day.values[lever.column]
         self._show(plan.day)
 
     # Scenarios
@@ -271,7 +285,8 @@ class WhatIfPage(QStackedWidget):
             self._start, self._caption = Day.of(self._model, scenario.start), scenario.caption
             self.days.setCurrentIndex(self.days.findText(scenario.caption))
             self._reset()
-            self._show(Day.of(self._model, scenario.values))
+            self._unedited = Day.of(self._model, scenario.values)
+            self._show(self._unedited)
 
     def _remove_scenario(self) -> None:
         for line in self.scenarios.table.selected_rows():
