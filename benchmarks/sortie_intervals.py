@@ -148,7 +148,7 @@ def plan_outcomes(
     """Plans for a tenth more than each day's prediction. Of those that reach it: the stated chance, and the true."""
     simulator = DaySimulator(None, seed)
     model, outcomes = trial.train(simulator.read(365)), []
-    pulled = [Lever.of(encoder_of(model), name) for name in levers]
+    pulled = [Lever.of(Day.typical(model), name) for name in levers]
     for values in simulator.read(days).iter_rows(named=True):
         day = Day.of(model, values)
         plan = find_plan(day, Goal(np.ceil(1.1 * day.estimate.prediction[0]), chance), pulled, Progress())

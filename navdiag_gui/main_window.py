@@ -149,7 +149,10 @@ class MainWindow(QMainWindow):
         def route(_: Progress) -> str:
             from engine.workspace.opening import task_for
 
-            return task_for(paths, current if current in TITLES else None) or "signals"
+            return (
+                task_for(paths, current if current in TITLES else None, viewing=current == "signals")
+                or "signals"
+            )
 
         if paths:
             self._lane.run(route, lambda name: open_on(self.show_tab(name)))

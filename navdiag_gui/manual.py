@@ -7,12 +7,14 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
+from engine.language import wanted_language
 from engine.messages import Message
 from navdiag_gui.widgets.basics import row
 
 ROOT = Path(__file__).parents[1]  # of a checkout and of an installation alike
 IS_PRESENT = (ROOT / "docs" / "window.md").exists()
 GENERAL_PAGE = "window"  # opened for a topic that has no page of its own
+GUIDES = {"zh": "guide-zh"}  # the one page that there is in another language
 PICTURE_WIDTH = 640
 WIDEST = 1100  # pixels; longer lines are hard to read
 # "| [title](docs/name.md)" in the README's table.
@@ -52,6 +54,7 @@ class Manual(QDialog):
         self.pages.document().setDocumentMargin(20)
         self.contents.currentRowChanged.connect(self._open)
         self.pages.sourceChanged.connect(lambda url: self._select_in_contents(Path(url.fileName()).stem))
+        topic = GUIDES.get(wanted_language(), topic)
         self.contents.setCurrentRow(self._names.index(topic if topic in self._names else GENERAL_PAGE))
         self.setLayout(row(self.contents, self.pages, margin=8))
         self.resize(min(WIDEST, parent.width()), parent.height() - 60)

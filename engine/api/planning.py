@@ -69,8 +69,8 @@ def plan(
         choices: How to read the data; see `engine.api`.
     """
     from engine.pipelines.tables.diagnosis import TableDiagnosis
-    from engine.pipelines.tables.encoder import encoder_of
     from engine.pipelines.tables.source import TableSource
+    from engine.tasks.sortie.planning.day import Day
     from engine.tasks.sortie.planning.forecast import Forecast
     from engine.tasks.sortie.planning.search import Goal, Lever, find_plan
 
@@ -81,9 +81,11 @@ def plan(
         if isinstance(levers, Mapping)
         else dict.fromkeys([levers] if isinstance(levers, str) else levers)
     )
-    by_column = {
-        lever.column: lever for lever in (Lever.of(encoder_of(model), *each) for each in spans.items())
-    }
+
+    def levers_of(day: Day) -> list[Lever]:
+        return [*{lever.column: lever for lever in (Lever.of(day, *each) for each in spans.items())}.values()]
+
+    levers_of(Day.typical(model))  # so that a wrong one is refused before the table is read
     source = TableSource.joined(examples(model.task, data, **choices))
     if (rows := source.open_for(task).with_any_rows().height) > MOST_PLANNED_ROWS:
         reason = Message(
@@ -93,10 +95,8 @@ def plan(
         )
         raise InputError(reason, source.path)
     forecast = Forecast(TableDiagnosis.of(task, model, source, progress.silent()))
-    plans = (
-        find_plan(forecast.day(row), goal, [*by_column.values()], step)
-        for row, step in progress.each(range(len(forecast)))
-    )
+    days = map(forecast.day, range(len(forecast)))
+    plans = (find_plan(day, goal, levers_of(day), step) for day, step in progress.each(list(days)))
     return Plans(forecast, tuple(plans))
 
 
@@ -193,14 +193,19 @@ def plans_summary(planned: Plans) -> Summary:
 
 
 def with_bounds(
-    model: Model, at_least: Sequence[float | str] = (), at_most: Sequence[float | str] = ()
+    model: Model,
+    at_least: Sequence[float | str] = (),
+    at_most: Sequence[float | str] = (),
+    *,
+    replacing: bool = False,
 ) -> Model:
-    """A copy of a model of the sortie rate whose predictions keep to these bounds, in place of those that it had.
+    """A copy of a model of the sortie rate whose predictions keep to these bounds too.
 
     Args:
         model: What `train` or `load_model` returned. Its bounds are `model.predictor.bounds`.
         at_least: Numbers, or names of its columns, that no prediction may fall below.
         at_most: Likewise, that none may pass.
+        replacing: Drop the bounds that it had, unless they are given again.
     """
     from engine.model.file import note_revision
     from engine.pipelines.tables.encoder import encoder_of
@@ -208,8 +213,13 @@ def with_bounds(
 
     regressor = _regressor_of(model)
     assert isinstance(regressor, BlendRegressor)
-    wanted = [*(Bound(False, at) for at in at_least), *(Bound(True, at) for at in at_most)]
-    bounds = checked_bounds(wanted, encoder_of(model).numbers)
+    wanted = [
+        *(() if replacing else regressor.bounds),
+        *(Bound(False, at) for at in at_least),
+        *(Bound(True, at) for at in at_most),
+    ]
+    learnt = {bound: bound for bound in regressor.bounds}  # which know more than those that equal them
+    bounds = tuple(learnt.get(bound, bound) for bound in checked_bounds(wanted, encoder_of(model).numbers))
     revised = model.revised(
         Message("The bounds were changed after this validation."), predictor=replace(regressor, bounds=bounds)
     )

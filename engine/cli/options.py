@@ -121,7 +121,9 @@ COLUMNS: OptionGroup = {
         str | None,
         option(Message("The device, in a log that interleaves several (tables)."), metavar="COLUMN"),
     ],
-    "ignore": Annotated[list[str] | None, option(Message("No feature. May be repeated."), metavar="COLUMN")],
+    "ignore": Annotated[
+        list[str] | None, option(Message("Not a feature. May be repeated."), metavar="COLUMN")
+    ],
     "keep": Annotated[
         list[str] | None, option(Message("A feature, although it looks like a giveaway."), metavar="COLUMN")
     ],

@@ -68,22 +68,26 @@ def _lever(text: str) -> tuple[str, tuple[float, float] | None]:
 def bounds(
     model: ModelPath,
     at_least: Annotated[
-        list[str] | None, option(Message("A floor. May be repeated."), metavar="NUMBER|COLUMN")
+        list[str] | None, option(Message("A floor to add. May be repeated."), metavar="NUMBER|COLUMN")
     ] = None,
     at_most: Annotated[
-        list[str] | None, option(Message("A ceiling. May be repeated."), metavar="NUMBER|COLUMN")
+        list[str] | None, option(Message("A ceiling to add. May be repeated."), metavar="NUMBER|COLUMN")
     ] = None,
+    clear: Annotated[
+        bool, option(Message("Drop the bounds that it has, the learnt ones too."), "--clear")
+    ] = False,
     out: Annotated[
-        Path | None,
-        option(Message("Save the model with only the bounds that are given."), metavar="MODEL.h5"),
+        Path | None, option(Message("Where to save the changed model."), metavar="MODEL.h5")
     ] = None,
 ) -> None:
     from engine import api
 
     opened = api.load_model(model, "sortie")
-    if out:
-        opened = api.with_bounds(opened, at_least or (), at_most or ())
+    if at_least or at_most or clear:
+        if out is None:
+            raise InputError(
+                Message("Say where to save the model with these bounds."), option="--out MODEL.h5"
+            )
+        opened = api.with_bounds(opened, at_least or (), at_most or (), replacing=clear)
         api.save_model(opened, out)
-    elif at_least or at_most:
-        raise InputError(Message("Say where to save the model with these bounds."), option="--out MODEL.h5")
     print_summary(api.bounds_summary(opened))

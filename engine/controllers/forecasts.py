@@ -5,12 +5,14 @@ from dataclasses import asdict
 from pathlib import Path
 
 from engine import api
+from engine.condition.limit import Limit
 from engine.controllers.event import Event
 from engine.controllers.job import Job, OpaqueJob
 from engine.controllers.outcomes import Restored
 from engine.controllers.requests import ReportSubject, Results
 from engine.controllers.tables import TableController
 from engine.model.task import Task
+from engine.pipelines.tables.conditions import PREDICTION, column_limit
 from engine.progress import Progress
 from engine.tasks.sortie.planning.forecast import Forecast
 from engine.tasks.sortie.planning.scenario import Scenario
@@ -29,6 +31,12 @@ class ForecastController(TableController):
     def forecast(self) -> Forecast | None:
         return Forecast(self.diagnosis) if self.diagnosis else None
 
+    @property
+    def rate_limit(self) -> Limit | None:
+        """The user's, on the prediction."""
+        levels = self.limits.get(PREDICTION.key)
+        return column_limit(self.task, PREDICTION.key, levels) if levels else None
+
     def set_reach(self, rate: float | None) -> None:
         if rate != self.reach:
             self.reach = rate
@@ -36,7 +44,9 @@ class ForecastController(TableController):
 
     def set_bounds(self, at_least: Sequence[str], at_most: Sequence[str]) -> None:
         """The model with these bounds goes into service, and the one before it stays in the workspace's list."""
-        self._adopt(api.with_bounds(self._required_model(), at_least, at_most), self.trained_on)
+        self._adopt(
+            api.with_bounds(self._required_model(), at_least, at_most, replacing=True), self.trained_on
+        )
 
     def keep_scenario(self, scenario: Scenario) -> None:
         """In place of any of the same name."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import field
 
 import numpy as np
 
@@ -19,6 +20,8 @@ FEWEST_ROWS = 20  # in fewer, a column may stay on one side by chance
 class Bound:
     is_ceiling: bool  # or else a floor
     at: float | str  # a constant, or the name of a column of numbers
+    # A learnt ceiling's least value that the model can answer for. Below it, the estimates shrink in proportion.
+    least_modelled: float = field(default=0.0, compare=False)
 
     @property
     def column(self) -> str | None:
@@ -51,6 +54,10 @@ def kept_within(
 
     Any other constant only caps what would otherwise happen, and leaves the chance of a lesser rate as it is.
     """
+    for bound in bounds:
+        if bound.column and bound.least_modelled > 0:
+            shares = np.fmin(numbers[:, names.index(bound.column)] / bound.least_modelled, 1).clip(0)
+            estimates = Estimates(shares * estimates.prediction, shares[:, None] * estimates.quantiles)
     natural = [bound for bound in bounds if bound.column or bound == NEVER_NEGATIVE]
     put_right = np.clip(estimates.prediction, *_allowed_range(natural, names, numbers))
     quantiles = estimates.quantiles + (put_right - estimates.prediction)[:, None]

@@ -73,7 +73,7 @@ def _headline(forecast: Forecast, reach: float | None) -> str:
     estimates = forecast.estimates
     if reach is not None:
         return Message(
-            "{reaching:,} of {count:,} are predicted to reach {rate}",
+            "Days predicted to reach {rate}: {reaching:,} of {count:,}",
             reaching=int(np.sum(estimates.prediction >= reach)),
             count=len(estimates),
             rate=value_text(reach),

@@ -176,8 +176,11 @@ def is_model(path: Path) -> bool:
     return path.is_file() and is_model_file(path)
 
 
-def task_for(paths: Sequence[Path], current: str | None) -> str | None:
-    """The task that should open these files: a model's own, else the current one; None for a single file."""
+def task_for(paths: Sequence[Path], current: str | None, *, viewing: bool = False) -> str | None:
+    """The task that should open these files: a model's own, else the current one; None for a single file.
+
+    A user who is `viewing` signals has not asked for a task by opening several files.
+    """
     for path in filter(is_model, paths):
         from engine.tasks.stored_models import load_model
 
@@ -186,6 +189,6 @@ def task_for(paths: Sequence[Path], current: str | None) -> str | None:
         return current
     first = paths[0]
     with suppress(InputError):
-        if len(paths) > 1 or first.is_dir() or is_manifest(first, import_choices(first)):
+        if (len(paths) > 1 and not viewing) or first.is_dir() or is_manifest(first, import_choices(first)):
             return TASK_FOR_COLLECTIONS
     return None

@@ -98,5 +98,4 @@ def test_a_bound_is_changed_in_the_window_and_obeyed(user, tab, tmp_path):
     assert dialog.floors[0].currentText() == "0"
     dialog.ceilings[0].setEditText("70")
     user.press("OK", within=dialog)
-    user.press("Predict")
     assert tab.controller.results.table().select(pl.col("upper").max()).item() == 70

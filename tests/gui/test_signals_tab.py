@@ -84,3 +84,9 @@ def test_the_command_saves_a_screenshot_of_the_example_and_exits(tmp_path):
     result = subprocess.run(command, capture_output=True, text=True, timeout=120, env=os.environ)
     assert (result.returncode, "Traceback" in result.stderr) == (0, False)
     assert QImage(str(tmp_path / "window.png")).width() > 600
+
+
+def test_two_files_opened_here_do_not_leave_for_a_task(user, simulated):
+    first, second = sorted(simulated("bearing").rglob("test-*"))[:2]
+    tab = user.drop("signals", first, second)
+    assert (user.window.current_name, tab.opened.path) == ("signals", first)

@@ -19,7 +19,7 @@ from engine.data.table import Log
 from engine.data.timeline import Timeline
 from engine.evaluation.estimates import Estimates
 from engine.evaluation.verdicts import NO_SIGNAL
-from engine.messages import Message, printable
+from engine.messages import Message, printable, sentences
 from engine.model.model import Model
 from engine.model.task import Task, TaskKind
 from engine.pipelines.model_findings import with_model
@@ -104,9 +104,25 @@ class JudgedTable:
             found = condition_of(self.incidents, start, stop)
         else:
             found = of_a_forecast(self.limits, has_model=self.diagnosis is not None)
+            row = self._with_the_worst_day_named(row, start, stop)
         return replace(
             row, condition=joined_with_limits(row.condition, found, has_model=self.diagnosis is not None)
         )
+
+    def _with_the_worst_day_named(self, row: Assessment, start: int, stop: int) -> Assessment:
+        """In the finding on the predicted rate, where the places are of several days."""
+        worst = next((each for each in row.measurements if each.quantity.key == PREDICTION.key), None)
+        if worst is None or PREDICTION not in self.columns or stop - start < 2:
+            return row
+        rates = self.columns[PREDICTION][self.timeline.order[start:stop]]
+        if (day := time_at(self.timeline, start + int(np.nanargmin(np.abs(rates - worst.value))))) is None:
+            return row
+        when = Message("That is for {date}.", date=f"{day:%Y-%m-%d}")
+        findings = tuple(
+            replace(each, evidence=sentences(each.evidence, when)) if each.key == PREDICTION.key else each
+            for each in row.condition.findings
+        )
+        return replace(row, condition=replace(row.condition, findings=findings))
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,6 +13,7 @@ from engine.data.table import Log
 from engine.evaluation.metrics import Evaluation
 from engine.evaluation.verdicts import UNKNOWN, Verdicts
 from engine.messages import Message
+from engine.model.interfaces import Regressor
 from engine.model.model import Model
 from engine.model.task import Task, TaskKind
 from engine.pipelines.tables.answers import Answers, answer, evaluate_rows, event_rule_of
@@ -68,7 +69,16 @@ class TableDiagnosis:
     @property
     def notes(self) -> tuple[str, ...]:
         """On how the table was read."""
-        return (*self.table.notes, *self.rows.timeline.notes, *self.blank_remarks)
+        return (*self.table.notes, *self.rows.timeline.notes, *self.blank_remarks, *self._lost_bounds())
+
+    def _lost_bounds(self) -> list[str]:
+        bounds = self.model.predictor.bounds if isinstance(self.model.predictor, Regressor) else ()
+        lost = [bound.column for bound in bounds if bound.column and not self.table.find(bound.column)]
+        return (
+            [Message("Without {names}, the predictions are not bounded by it.", names=quoted(lost))]
+            if lost
+            else []
+        )
 
     @cached_property
     def blanks(self) -> pl.Series:

@@ -17,7 +17,7 @@ from engine.pipelines.tables.counters import CounterRule
 from engine.pipelines.tables.guard import Guard
 from engine.pipelines.tables.imputation import Imputer, impute
 from engine.pipelines.tables.ordering import timeline_of
-from engine.pipelines.tables.required_columns import Need, require_columns
+from engine.pipelines.tables.required_columns import Need, refuse_misspelt, require_columns
 from engine.pipelines.tables.rows import LARGEST_VALUE, Rows, read_rows
 from engine.pipelines.tables.units import in_trained_units
 
@@ -167,6 +167,7 @@ class Encoder:
         Those two may be missing unless history or counters are used.
         """
         if self.takes_unknowns and any(map(table.find, self.numbers or self.names)):
+            refuse_misspelt(table, self.lacking_in(table), self.columns)
             table = table.with_blank_columns(self.lacking_in(table))
         numbers = require_columns(table, self.numbers, Need.MODEL)
         categories = require_columns(table, self.names, Need.MODEL)

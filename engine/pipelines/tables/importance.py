@@ -18,7 +18,7 @@ def importance_chart(diagnosis: TableDiagnosis, progress: Progress, most: int = 
     """Bars of the largest `column_pulls`, over a sample of the rows."""
     pulls = column_pulls(diagnosis, _sampled_rows(diagnosis), progress)
     pulls[np.flatnonzero(np.isnan(diagnosis.rows.numbers).all(0))] = 0  # the table does not have them
-    shown = np.argsort(pulls)[-most:]
+    shown = np.argsort(pulls)[-max(1, min(most, int(np.count_nonzero(pulls)))) :]
     if diagnosis.task.kind is TaskKind.LOG:
         measure = Message("Mean change in probability without it")
     else:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime, time
 from itertools import pairwise
 
 import numpy as np
@@ -10,8 +11,10 @@ import numpy as np
 from engine.condition.assessment import Assessment
 from engine.condition.limit import Limit
 from engine.condition.measurement import Quantity
+from engine.core.files import Revision
 from engine.data.timeline import Timeline
 from engine.data.timestamps import EPOCH_SECONDS
+from engine.figures.calendar import position_of
 from engine.messages import Message
 from engine.model.model import Model
 from engine.model.task import Task, TaskKind
@@ -43,7 +46,10 @@ class Period:
 def assess_periods(
     task: Task, model: Model | None, source: TableSource, limits: Sequence[Limit], progress: Progress
 ) -> list[Period]:
-    """Each device's, the oldest first. A forecast has one for each date, and a table with no dates only one."""
+    """Each device's, the oldest first. A forecast has one for each past date, and one for those ahead.
+
+    A table with no dates has only one.
+    """
     judged = JudgedTable.of(task, model, source, limits, progress)
     timeline, height = judged.timeline, judged.table.height
     keys, in_incident = row_keys(judged.table)[timeline.order], None
@@ -54,6 +60,8 @@ def assess_periods(
     time_s = _dates_s(timeline)
     layout = hashlib.sha256(repr(sorted(judged.table.names)).encode()).hexdigest()[:16]
     periods = []
+    if task.kind is TaskKind.FORECAST and time_s is not None:
+        time_s = _with_an_outlook(time_s, judged.revision)
     for start, stop in pairwise([*_starts(task, timeline, time_s), height]):
         progress.check()
         last_at = None if time_s is None else time_at(replace(timeline, time_s=time_s), stop - 1)
@@ -67,6 +75,16 @@ def assess_periods(
             Period(assessment, digest_of_rows(keys[start:], stop - start), first, duration_s, layout)
         )
     return periods
+
+
+def _with_an_outlook(time_s: np.ndarray, revision: Revision) -> np.ndarray:
+    """Today and the days ahead make one period, whose state is that of the worst. It is dated when it was written."""
+    now = datetime.now()
+    if not (time_s > position_of(now)).any():
+        return time_s
+    today_s = position_of(datetime.combine(now, time.min))
+    written = datetime.fromtimestamp(max(file.modified_ns for file in revision.files) // 10**9)
+    return np.where(time_s >= today_s, np.clip(position_of(written), today_s, position_of(now)), time_s)
 
 
 def _dates_s(timeline: Timeline) -> np.ndarray | None:

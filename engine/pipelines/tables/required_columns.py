@@ -1,13 +1,17 @@
 """Finding columns by name, and refusing a table that lacks some."""
 
+import re
 from collections.abc import Sequence
+from difflib import get_close_matches
 from enum import Enum, auto
 
+from engine.data.names import match_key
 from engine.data.table import Log
 from engine.errors import InputError
 from engine.messages import Message
 
 MOST_NAMED = 8  # of the missing columns; the rest are only counted
+LEAST_LIKENESS = 0.93  # of two names, for one to be taken for a slip of the other
 
 
 class Need(Enum):
@@ -27,6 +31,21 @@ def require_columns(table: Log, names: Sequence[str], need: Need) -> tuple[str, 
     if missing := [name for name, spelling in zip(names, spellings, strict=True) if not spelling]:
         raise InputError(_refusal(missing, need), table.path)
     return tuple(filter(None, spellings))
+
+
+def refuse_misspelt(table: Log, lacking: Sequence[str], known: Sequence[str]) -> None:
+    """Raises if a column that is none of the `known` ones is spelt nearly as one of those that are `lacking`."""
+    used = set(map(table.find, known))
+    strangers = {match_key(name): name for name in table.names if name not in used}
+    for name in lacking:
+        for key in get_close_matches(match_key(name), strangers, cutoff=LEAST_LIKENESS):
+            if re.findall(r"\d+", key) == re.findall(r"\d+", name):  # or they are two of a numbered row
+                reason = Message(
+                    "The model knows '{known}', and the table has '{written}'. Rename it, or else remove it.",
+                    known=name,
+                    written=strangers[key],
+                )
+                raise InputError(reason, table.path)
 
 
 def quoted(names: Sequence[str]) -> tuple[Message, ...]:

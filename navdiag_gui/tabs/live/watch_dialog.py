@@ -43,7 +43,7 @@ class WatchDialog(Dialog):
     ) -> None:
         """With no `watch` it adds one, perhaps on a `path`. `done` is given the watch once it is stored."""
         title = Message("The watch on {asset}", asset=watch.asset.name) if watch else Message("Add a watch")
-        super().__init__(parent, title, Message("Save") if watch else Message("Watch"))
+        super().__init__(parent, title, Message("Save") if watch else Message("Start watching"))
         self._watch, self._done, self._offers = watch, done, Offers()
         self._model_path: Path | None = None
         self._lane, self._saving = Lane(self), Lane(self)

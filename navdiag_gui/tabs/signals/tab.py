@@ -80,9 +80,16 @@ class SignalsTab(Tab):
 
             return open_as_remembered(paths[0])
 
+        def show(opened: "Opened") -> None:
+            self._show(opened)
+            if len(paths) > 1:
+                self.messages.notice(
+                    Message("Signals shows one file at a time. To judge several, drop them on a task's tab.")
+                )
+
         if paths:
             self.messages.hide()
-            self.lane.run(read, self._show, Message("Opening {file}", file=paths[0].name))
+            self.lane.run(read, show, Message("Opening {file}", file=paths[0].name))
 
     def open_clip(self, alarm: Alarm, lane: Lane) -> None:
         """Come to the front with the alarm's clip. One that cannot be opened is a failure of the caller's `lane`."""

@@ -26,7 +26,7 @@ class LazyPage(QStackedWidget):
         self.board, self._lane = FigureBoard(), Lane(self)
         self._pending: Callable[[], None] | None = None
         self.addWidget(Invitation(title, invitation))
-        self.addWidget(Invitation(title, Message("Working…")))
+        self.addWidget(Invitation(Message("Working…"), ""))
         self._tools, self._figures = row(STRETCH), list[Figure]()
         self.addWidget(holding(column(self._tools, self.board, grow=self.board)))
         self._lane.failed.connect(lambda: self.setCurrentIndex(INVITATION))

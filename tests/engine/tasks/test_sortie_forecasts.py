@@ -1,6 +1,7 @@
 """Each day's own interval, and answers that stay sane."""
 
 from dataclasses import replace
+from datetime import date, timedelta
 
 import numpy as np
 import polars as pl
@@ -141,3 +142,67 @@ def test_each_base_is_learnt_drawn_and_assessed_by_itself(trial):
     assert chart.x.is_calendar
     assert [series.name for series in chart.series if series.style == "line"] == ["North", "South"]
     assert api.assess("sortie", path, model).table()["asset"].to_list() == ["North", "South"]
+
+
+def scheduled_days(base, schedules, seed):
+    """A storm cancels up to a third."""
+    storm = np.random.default_rng(seed).random(len(schedules)).round(2)
+    flown = schedules * (1 - np.maximum(storm - 0.5, 0) * 2 / 3)
+    dates = pl.date_range(date(2025, 1, 1), date(2025, 1, 1) + timedelta(len(storm) - 1), eager=True)
+    return pl.DataFrame(
+        {"date": dates, "scheduled": schedules, "storm": storm, "sorties": flown.round()}
+    ).with_columns(base=pl.lit(base))
+
+
+@pytest.fixture(scope="module")
+def two_bases(tmp_path_factory):
+    rng = np.random.default_rng(0)
+    days = [
+        scheduled_days("North", rng.integers(200, 240, 120), 1),
+        scheduled_days("South", rng.integers(260, 300, 120), 2),
+    ]
+    return Trial(tmp_path_factory.mktemp("bases")).train(pl.concat(days).sort("date"))
+
+
+def test_a_storm_cancels_its_share_of_a_small_schedule_too(trial, two_bases):
+    days = pl.DataFrame({"base": ["North"], "scheduled": [60], "storm": [0.95]})
+    assert api.predict(two_bases, trial.file(days)).table()["prediction"][0] == pytest.approx(42, abs=6)
+
+
+def test_a_lever_keeps_to_the_range_of_its_own_base(trial, two_bases):
+    days = pl.DataFrame({"base": ["North", "South"], "scheduled": [220, 265], "storm": [0.1, 0.1]})
+    plans = api.plan(two_bases, trial.file(days), 280, ["scheduled"]).table()
+    assert plans["reachable"].to_list() == [False, True]
+    assert plans["scheduled"][0] < 240
+
+
+def test_a_misspelt_column_is_refused_and_a_missing_ceiling_is_noted(trial, two_bases):
+    with pytest.raises(InputError, match="knows 'scheduled', and the table has 'schedule'"):
+        api.predict(two_bases, trial.file(pl.DataFrame({"schedule": [220], "storm": [0.1]})))
+    (diagnosis,) = api.predict(
+        two_bases, trial.file(pl.DataFrame({"storm": [0.1, 0.2], "base": "North"}))
+    ).diagnoses
+    assert any("not bounded" in note for note in diagnosis.notes)
+
+
+def test_a_bad_day_next_week_is_the_state_of_the_asset(navdiag, trial, two_bases, tmp_path):
+    dates = pl.date_range(date.today() + timedelta(1), date.today() + timedelta(5), eager=True)
+    week = trial.file(
+        pl.DataFrame({"date": dates, "base": "North", "scheduled": 220, "storm": [0.1, 0.2, 0.98, 0.1, 0.1]})
+    )
+    api.save_model(replace(two_bases), tmp_path / "model.h5")
+    navdiag(
+        "asset",
+        "add",
+        "sortie",
+        week,
+        "--name",
+        "Next",
+        "--model",
+        tmp_path / "model.h5",
+        "--limit",
+        "prediction=,190,",
+    )
+    latest = api.history("Next").latest
+    assert latest.state == "alert"
+    assert f"That is for {dates[2]}." in latest.condition.findings[0].evidence

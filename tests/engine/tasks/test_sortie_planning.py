@@ -64,7 +64,7 @@ def test_a_total_shares_itself_out_and_a_held_total_stays():
 
 def test_a_plan_is_the_least_change_of_all_that_there_are(model):
     start, names = Day.typical(model), ("deck_crews", "aircraft_ready")
-    levers, rate = [Lever.of(start.encoder, name) for name in names], start.estimate.prediction[0] + 8
+    levers, rate = [Lever.of(start, name) for name in names], start.estimate.prediction[0] + 8
     spreads = {name: start.encoder.spreads[0, start.encoder.numbers.index(name)] for name in names}
 
     def cost(day):
@@ -164,7 +164,7 @@ def test_a_total_that_is_split_in_two_ways_keeps_both():
 def test_a_lever_that_is_unknown_is_still_pulled(model):
     start = Day.typical(model).changed("deck_open_h", None)
     plan = find_plan(
-        start, Goal(start.estimate.prediction[0] + 5), [Lever.of(start.encoder, "deck_open_h")], Progress()
+        start, Goal(start.estimate.prediction[0] + 5), [Lever.of(start, "deck_open_h")], Progress()
     )
     assert plan.reaches
     assert plan.changes[0].before is None

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.evaluation.bounds import learn_bounds
+from engine.evaluation.bounds import Bound, learn_bounds
 from engine.pipelines.tables.method import TableTrainingSet
 from engine.tasks.sortie.auto.interval import Interval, symmetric_interval
 from engine.tasks.sortie.auto.regressor import BlendRegressor, Member
@@ -19,6 +19,7 @@ EXTRAPOLATION = (
 # Among very many columns some are always a little past their range, by chance. Those that were not chosen
 # widen the interval only from this many deviations past it.
 UNCHOSEN_SLACK = 2.0
+MOST_BASES, FEWEST_BASE_DAYS = 100, 30  # that get ranges of their own
 
 
 def assembled(
@@ -50,11 +51,37 @@ def assembled(
         feature_limits=limits,
         extrapolation=EXTRAPOLATION,
         target_limits=(float(targets.min() - margin), float(targets.max() + margin)),
-        bounds=learn_bounds(names, numbers, examples.labels),
+        bounds=tuple(
+            _with_least_modelled(each, names, numbers)
+            for each in learn_bounds(names, numbers, examples.labels)
+        ),
         chosen=chosen,
         unknowns=Unknowns.learn(examples.features, chosen, rng),
         day_rules=DayRules.learn(names, numbers),
+        base_ranges=_base_ranges(examples, numbers),
     )
+
+
+def _with_least_modelled(bound: Bound, names: Sequence[str], numbers: np.ndarray) -> Bound:
+    """Where the trend stops, a small schedule would otherwise seem to be flown in full whatever the weather."""
+    if not (bound.is_ceiling and bound.column):
+        return bound
+    low, high = np.nanquantile(numbers[:, names.index(bound.column)], (0, 1))
+    return replace(bound, least_modelled=float(low - EXTRAPOLATION * (high - low)))
+
+
+def _base_ranges(examples: TableTrainingSet, numbers: np.ndarray) -> dict[str, np.ndarray] | None:
+    encoder = examples.encoder
+    if encoder.choices["asset"] not in encoder.names:
+        return None
+    index = encoder.names.index(encoder.choices["asset"])
+    bases, category = examples.rows.categories[index].gather(examples.sources), encoder.categories[index]
+    codes = category.codes(bases)
+    return {
+        base: np.array([np.fmin.reduce(numbers[codes == code]), np.fmax.reduce(numbers[codes == code])])
+        for code, base in enumerate(category.values[:MOST_BASES])
+        if np.count_nonzero(codes == code) >= FEWEST_BASE_DAYS
+    }
 
 
 def calibrated(

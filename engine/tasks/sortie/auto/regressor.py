@@ -105,6 +105,7 @@ class BlendRegressor:
     chosen: np.ndarray | None = None  # the features that matter, where a wide table was screened
     unknowns: Unknowns | None = None  # with none, a blank is taken for the encoder's guess
     day_rules: DayRules | None = None
+    base_ranges: dict[str, np.ndarray] | None = None  # (2, numbers): the least and the most at each base
 
     def estimate(self, features: np.ndarray, is_unknown: np.ndarray) -> Estimates:
         """Predictions with their quantiles, which spread wider where features are unknown or out of range.

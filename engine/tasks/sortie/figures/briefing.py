@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.condition.limit import LEVEL_STATES, Limit
+from engine.condition.wording import state_text
 from engine.core.formatting import Cell
 from engine.evaluation.estimates import Estimates
-from engine.figures.types import Axis, Chart, Grid, Series
+from engine.figures.types import Axis, Chart, Grid, Level, Series
 from engine.messages import Message, facts
 from engine.model.model import Model
 from engine.progress import Progress
@@ -24,18 +26,19 @@ from engine.tasks.sortie.planning.scenario import Scenario
 from engine.tasks.sortie.planning.search import Plan
 
 SHOWN_ROWS = 3000  # of one base; more than a screen has pixels across
-MOST_BASES = 6  # that can be told apart
+BASE_SLOTS = (1, 2, 0, 3, 4, 7)  # the colours that are easiest to tell apart come first
+MOST_BASES = len(BASE_SLOTS)
 MOST_LISTED = 62  # rows, each of which is predicted again for every indicator
 RATE = Message("Rate (90% interval)")
 
 
-def forecast_chart(forecast: Forecast, reach: float | None = None) -> Chart:
+def forecast_chart(forecast: Forecast, reach: float | None = None, limit: Limit | None = None) -> Chart:
     """A line for each base in its 90% interval, with the truth where that is known."""
     times_s, estimates, truth = forecast.times_s, forecast.estimates, forecast.diagnosis.truth
     positions = np.arange(1, len(forecast) + 1) if times_s is None else times_s
     bases = sorted(set(forecast.bases.tolist()))
     series: list[Series] = []
-    for slot, base in enumerate(bases[:MOST_BASES], 1):
+    for slot, base in zip(BASE_SLOTS, bases, strict=False):
         rows = forecast.by_date[forecast.bases[forecast.by_date] == base]
         rows = rows[:: 1 + len(rows) // SHOWN_ROWS]
         x, own, known = positions[rows], estimates[rows], rows[np.isfinite(truth[rows])]
@@ -53,7 +56,19 @@ def forecast_chart(forecast: Forecast, reach: float | None = None) -> Chart:
     if len(bases) > MOST_BASES:
         title = Message("Over time: {shown} bases of {count:,}", shown=MOST_BASES, count=len(bases))
     x_axis = Axis(Message("Row")) if times_s is None else Axis(Message("Date"), is_calendar=True)
-    return Chart(title, x_axis, Axis(forecast.diagnosis.model.target), tuple(series), legend="beside")
+    return Chart(
+        title,
+        x_axis,
+        Axis(forecast.diagnosis.model.target),
+        tuple(series),
+        legend="beside",
+        levels=_levels_of(limit),
+    )
+
+
+def _levels_of(limit: Limit | None) -> tuple[Level, ...]:
+    levels = ((state, limit.level_of(state)) for state in LEVEL_STATES) if limit else ()
+    return tuple(Level(level, state, state_text(state)) for state, level in levels if level is not None)
 
 
 def days_grid(forecast: Forecast, reach: float | None, progress: Progress) -> Grid:
@@ -72,13 +87,12 @@ def days_grid(forecast: Forecast, reach: float | None, progress: Progress) -> Gr
             for name, gain in limiting_indicators(day)
         )
         outside = forecast.diagnosis.outside[row]
-        caution = Message("outside the training range: {columns}", columns=outside) if outside else ""
         return (
             forecast.date_text(row),
             *([str(forecast.bases[row])] if has_bases else []),
             estimate_text(estimate),
             *_chance_cells(estimate, reach),
-            facts(*gains, caution),
+            facts(*gains, _outside_text([outside] if outside else [])),
         )
 
     headings = (
@@ -133,11 +147,20 @@ def plans_grid(forecast: Forecast, plans: Sequence[Plan]) -> Grid:
                 if plan.changes
                 else Message("out of reach")
             )
-        return forecast.caption(row), estimate_text(plan.day.estimate), chance_text(plan.chance), changes
+        return (
+            forecast.caption(row),
+            estimate_text(plan.day.estimate),
+            chance_text(plan.chance),
+            facts(changes, _outside_text(plan.day.outside)),
+        )
 
     headings = (Message("Day"), RATE, Message("Chance"), Message("What it takes"))
     title = Message("Plans to reach {rate}", rate=goal_text(plans[0].goal))
     return Grid(title, headings, tuple(cells(row, plan) for row, plan in enumerate(plans)))
+
+
+def _outside_text(columns: Sequence[str]) -> str:
+    return Message("outside the training range: {columns}", columns=columns) if columns else ""
 
 
 def _chance_headings(reach: float | None) -> list[str]:

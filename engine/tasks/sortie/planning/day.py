@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from engine.data.names import match_key
 from engine.data.timeline import Timeline
 from engine.evaluation.estimates import Estimates
 from engine.model.model import Model
@@ -64,9 +65,7 @@ class Day:
     @property
     def rules(self) -> DayRules:
         """A model of the first release has stored none, so they are taken from its ranges."""
-        regressor = self.model.predictor
-        assert isinstance(regressor, BlendRegressor)
-        return regressor.day_rules or DayRules.learn(self.encoder.numbers, self.encoder.usual)
+        return self._regressor.day_rules or DayRules.learn(self.encoder.numbers, self.encoder.usual)
 
     @property
     def values(self) -> dict[str, Value]:
@@ -79,11 +78,27 @@ class Day:
         return self.estimates_with(self.numbers[None])
 
     @property
+    def training_range(self) -> np.ndarray:
+        """(2, numbers): the least and the most of past days; at this day's base, if there were enough of those."""
+        usual, asset = self.encoder.reference_range, self.encoder.choices["asset"]
+        everywhere = np.array([usual.low, usual.high])
+        ranges = {match_key(base): each for base, each in (self._regressor.base_ranges or {}).items()}
+        at_base = ranges.get(match_key(str(self.values.get(asset))), everywhere)
+        return np.where(np.isfinite(at_base), at_base, everywhere)
+
+    @property
     def outside(self) -> list[str]:
-        """The names of the numbers that lie outside their training range."""
-        usual = self.encoder.reference_range
-        is_outside = (self.numbers < usual.low) | (self.numbers > usual.high)
-        return [self.encoder.numbers[column] for column in np.flatnonzero(is_outside)]
+        """The names of the numbers that lie outside their `training_range`."""
+        low, high = self.training_range
+        return [
+            self.encoder.numbers[column]
+            for column in np.flatnonzero((self.numbers < low) | (self.numbers > high))
+        ]
+
+    @property
+    def _regressor(self) -> BlendRegressor:
+        assert isinstance(self.model.predictor, BlendRegressor)
+        return self.model.predictor
 
     def estimates_with(self, numbers: np.ndarray) -> Estimates:
         """For days like this one, but with these `numbers` (days, columns)."""

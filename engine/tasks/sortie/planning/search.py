@@ -13,7 +13,7 @@ from engine.data.names import match_key
 from engine.errors import InputError
 from engine.evaluation.estimates import LEVELS
 from engine.messages import Message
-from engine.pipelines.tables.encoder import VALUE_SERIES, Encoder
+from engine.pipelines.tables.encoder import VALUE_SERIES
 from engine.progress import Progress
 from engine.tasks.sortie.planning.day import Change, Day
 
@@ -34,8 +34,9 @@ class Lever:
     high: float
 
     @classmethod
-    def of(cls, encoder: Encoder, name: str, span: tuple[float, float] | None = None) -> "Lever":
-        """With no `span`, it moves within its training range."""
+    def of(cls, day: Day, name: str, span: tuple[float, float] | None = None) -> "Lever":
+        """With no `span`, it moves within the day's training range."""
+        encoder = day.encoder
         column = next(
             (index for index, each in enumerate(encoder.numbers) if match_key(each) == match_key(name)), None
         )
@@ -43,8 +44,7 @@ class Lever:
             raise InputError(
                 Message("The model has no column of numbers '{name}' to use as a lever.", name=name)
             )
-        usual = encoder.reference_range
-        low, high = span or (float(usual.low[column]), float(usual.high[column]))
+        low, high = span or day.training_range[:, column].tolist()
         if not (np.isfinite([low, high]).all() and low <= high):
             raise InputError(Message("The range of the lever '{name}' must run from low to high.", name=name))
         return cls(encoder.numbers[column], low, high)

@@ -20,9 +20,15 @@ def forecast_layout(task: Task, signals: TaskSignals) -> Layout:
     errors = ErrorsPage(controller, signals)
     rows.diagnosed_row_selected.connect(predictions.show_rate_of)
     predictions.row_shown.connect(what_if.start_from)
+
+    def edit_bounds() -> None:
+        dialog = BoundsDialog(common.model_panel, controller)
+        dialog.accepted.connect(signals.update_wanted)
+        dialog.open()
+
     bounds = Command(
         Message("Bounds…"),
-        lambda: BoundsDialog(common.model_panel, controller).open(),
+        edit_bounds,
         Message("What no prediction may pass, such as zero or the day's schedule"),
         lambda: controller.model is not None,
     )

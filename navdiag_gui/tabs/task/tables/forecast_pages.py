@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.controllers.forecasts import ForecastController
@@ -35,7 +36,7 @@ class PredictionsPage(LazyPage):
     def __init__(self, controller: ForecastController, signals: TaskSignals) -> None:
         invitation = Message("With a model open, press Predict or drop a table here.")
         super().__init__(signals, Message("No predictions yet"), invitation)
-        self._controller, self._signals = controller, signals
+        self._controller, self._signals, self._shown_line = controller, signals, 0
         controller.changed.connect(self._refresh)
         controller.planning_changed.connect(self._refresh)
         controller.diagnosed.connect(lambda _: signals.show_results(self))
@@ -45,6 +46,12 @@ class PredictionsPage(LazyPage):
 
     def show_rate_of(self, line: int) -> None:
         """Put the prediction for this row of the table in the banner."""
+        if self._controller.diagnosis:
+            self._shown_line = line
+            self._put_in_banner(line)
+            self.row_shown.emit(line)
+
+    def _put_in_banner(self, line: int) -> None:
         diagnosis = self._controller.diagnosis
         if diagnosis is None or not isinstance(diagnosis.answers, Estimates):
             return
@@ -58,25 +65,35 @@ class PredictionsPage(LazyPage):
             caution=Message("Outside the training range: {columns}.", columns=outside) if outside else "",
             subject_is_simulated=diagnosis.source.simulated,
         )
-        self.row_shown.emit(line)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """The banner may hold an imagined day."""
+        super().showEvent(event)
+        diagnosis = self._controller.diagnosis
+        if diagnosis and self._shown_line < len(diagnosis.rows) and not event.spontaneous():
+            self._put_in_banner(self._shown_line)
 
     def _tell_of_unknowns(self) -> None:
         diagnosis = self._controller.diagnosis
         if diagnosis and diagnosis.encoder.lacking_in(diagnosis.table):
-            self._signals.notice.emit(sentences(*diagnosis.blank_remarks), None)
+            self._signals.notice.emit(sentences(*diagnosis.notes), None)
 
     def _show_last_rate(self) -> None:
         if diagnosis := self._controller.diagnosis:
             self.show_rate_of(len(diagnosis.rows) - 1)
 
     def _refresh(self) -> None:
-        forecast, reach = self._controller.forecast, self._controller.reach
+        forecast, reach, limit = (
+            self._controller.forecast,
+            self._controller.reach,
+            self._controller.rate_limit,
+        )
 
         def compute(progress: Progress) -> Sequence[Figure]:
             if forecast is None:
                 return ()
             importance = importance_chart(forecast.diagnosis, progress, SHOWN_COLUMNS)
-            return forecast_chart(forecast, reach), importance, days_grid(forecast, reach, progress)
+            return forecast_chart(forecast, reach, limit), importance, days_grid(forecast, reach, progress)
 
         self.show_later(compute)
 

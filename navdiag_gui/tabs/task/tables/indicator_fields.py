@@ -60,8 +60,9 @@ class NumberField:
         self.text.setText("" if value is None else str(value_text(value)).replace(",", ""))
         self.text.setStyleSheet("padding: 0 4px;" + ("" if value == start else "font-weight: bold;"))
         self.text.setToolTip(tooltip(str(Message("As the day stands: {value}", value=value_text(start)))))
-        if isinstance(value, float) and not self.slider.isSliderDown():
-            share = min(max((value - self.low) / (self.high - self.low or 1), 0), 1)
+        if not self.slider.isSliderDown():
+            above_low = value - self.low if isinstance(value, float) else 0
+            share = min(max(above_low / (self.high - self.low or 1), 0), 1)
             with QSignalBlocker(self.slider):
                 self.slider.setValue(round(share * self.slider.maximum()))
 

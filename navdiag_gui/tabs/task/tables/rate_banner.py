@@ -2,6 +2,7 @@
 
 import math
 
+from engine.condition.limit import Limit
 from engine.condition.state import State
 from engine.controllers.answer import Answer
 from engine.controllers.table_conditions import TableCondition
@@ -19,10 +20,11 @@ def show_rate(
     subject: str,
     *,
     condition: TableCondition | None = None,
+    limit: Limit | None = None,
     caution: str = "",
     subject_is_simulated: bool = False,
 ) -> None:
-    """`estimate` has one row, and `condition` is that of its table.
+    """`estimate` has one row, and `condition` is that of its table. An imagined day has none, but may have a `limit`.
 
     A simulated model is pointed out, unless the subject says "simulated" already.
     """
@@ -34,6 +36,8 @@ def show_rate(
     if math.isnan(estimate.prediction[0]):
         state = State.NO_SIGNAL
         reason = Message("Too much of this row is blank, so {target} is not predicted.", target=model.target)
+    elif limit:
+        state = limit.state_of(float(estimate.prediction[0]))
     if condition and (condition.limits or condition.unchecked_keys):
         of_table = condition.answer()
         if state is not State.NO_SIGNAL or condition.worst.findings:

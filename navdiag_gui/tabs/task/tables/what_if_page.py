@@ -214,6 +214,7 @@ class WhatIfPage(QStackedWidget):
             day.model,
             day.estimate,
             Message("What if: {day}.", day=self._caption),
+            limit=self._controller.rate_limit,
             caution=sentences(*remarks),
         )
 
@@ -241,7 +242,7 @@ class WhatIfPage(QStackedWidget):
             self._signals.notice.emit(HINT, None)
             return
         day = self._edited_day(without=names)
-        goal, levers = Goal(reach, self.chance.value() / 100), [Lever.of(day.encoder, name) for name in names]
+        goal, levers = Goal(reach, self.chance.value() / 100), [Lever.of(day, name) for name in names]
         self._advise(Message("Searching…"))
         self._planning.run(partial(find_plan, day, goal, levers), self._show_plan)
 
