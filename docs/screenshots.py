@@ -1,4 +1,7 @@
-"""Retakes the pictures in docs/images from the real window, on the simulated examples and ship."""
+"""Retakes the pictures in docs/images from the real window, on the simulated examples and ship.
+
+With NAVDIAG_LANGUAGE=zh their names end in -zh. The Chinese guide uses `overview` and `trend`.
+"""
 
 import os
 import sys
@@ -9,6 +12,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine import api
+from engine.language import ENGLISH, wanted_language
 from navdiag_gui.app import prepare
 from navdiag_gui.main_window import MainWindow
 from navdiag_gui.tabs.task.tab import TaskTab
@@ -66,9 +70,15 @@ def main() -> None:
         else:
             window.show_tab(name).load_example()
         settle(window)
+        if name == "sortie":
+            tab = window.current_tab
+            assert isinstance(tab, TaskTab)
+            tab.show_page(tab.page("what_if"))
+            settle(window)
         if name == "live":
             wait(TREND_FILLS_MS)
-        window.grab().save(str(Path(__file__).parent / "images" / f"{name}.png"))
+        suffix = "" if wanted_language() == ENGLISH else f"-{wanted_language()}"
+        window.grab().save(str(Path(__file__).parent / "images" / f"{name}{suffix}.png"))
     window.close()
 
 

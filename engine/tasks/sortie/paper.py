@@ -88,6 +88,10 @@ class Variant:
             held_out[is_held_out] = net(features[is_held_out])[:, 0]
         member = Member(MemberKind.NEURAL_NET, (train(np.arange(len(targets)), progress.portion(0.8, 1)),))
         regressor = replace(assembled(examples, [member], Warp.fit(features), rng), structure=structure)
+        # Training may fail for the final net alone, whose errors are then no smaller than those on its own rows.
+        fitted = regressor.votes(features)[0]
+        if np.mean(np.square(fitted - targets)) > np.mean(np.square(held_out - targets)):
+            held_out = fitted
         mean, spread = target_scale(examples)
         return calibrated(regressor, features, mean + spread * held_out, examples.labels)
 
