@@ -27,8 +27,8 @@ def test_f1_opens_the_tabs_page_of_the_manual_and_its_links_lead_on(user, qtbot)
     user.drop("sortie")
     qtbot.keyClick(user.window, Qt.Key.Key_F1)
     book = user.window.findChild(manual.Manual)
-    assert "conformal" in book.pages.toPlainText()
-    book.pages.setSource(QUrl("network.md#columns"))
+    assert "From a forecast to a briefing" in book.pages.toPlainText()
+    book.pages.setSource(QUrl("network.md#missing-is-evidence"))
     assert book.contents.currentItem().text() == "Network faults"
     assert book.contents.count() == len(list((manual.ROOT / "docs").glob("*.md")))
 

@@ -1,5 +1,7 @@
 """What the user says of a table's columns."""
 
+from typing import TypedDict
+
 from engine.core.settings import Settings, setting
 from engine.messages import Message
 
@@ -21,3 +23,14 @@ class TableChoices(Settings):
         Message("Kept"),
         Message("Features, although they seem to identify a row or give away the target."),
     )
+
+
+class ColumnChoices(TypedDict):
+    """The complete `TableChoices` of training, as a model stores them. An empty name means "none"."""
+
+    target: str
+    group: str
+    time: str
+    asset: str
+    ignore: tuple[str, ...]
+    keep: tuple[str, ...]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import TypedDict, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from engine.learners.quick_math import arcsinh, median_of
 from engine.messages import Message
 from engine.model.model import Model
 from engine.pipelines.tables.category import Category
+from engine.pipelines.tables.choices import ColumnChoices
 from engine.pipelines.tables.counters import CounterRule
 from engine.pipelines.tables.guard import Guard
 from engine.pipelines.tables.imputation import Imputer, impute
@@ -30,17 +31,6 @@ LARGEST_DEVIATION = 1e15  # so that squares do
 MOST_REPEATS = 1000  # of a stored look back or loop; a forged file could otherwise use up memory or time
 VALUE_SERIES = 0  # the index of the values themselves among `Encoder.series`
 INSTANT_SERIES = 3  # how many of those come before the trailing means, with history
-
-
-class ColumnChoices(TypedDict):
-    """The complete `TableChoices` of training, as a model stores them. An empty name means "none"."""
-
-    target: str
-    group: str
-    time: str
-    asset: str
-    ignore: tuple[str, ...]
-    keep: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,9 +9,9 @@ from engine.core.settings import Settings
 from engine.core.threads import in_parallel
 from engine.model.task import TaskKind
 from engine.pipelines.tables.category import Category
-from engine.pipelines.tables.choices import TableChoices
+from engine.pipelines.tables.choices import ColumnChoices, TableChoices
 from engine.pipelines.tables.dataset import TableDataset
-from engine.pipelines.tables.encoder import VALUE_SERIES, ColumnChoices, Encoder
+from engine.pipelines.tables.encoder import VALUE_SERIES, Encoder
 from engine.pipelines.tables.imputation import fit_imputer
 from engine.pipelines.tables.rows import LARGEST_VALUE, PAST_ROWS, Rows
 from engine.pipelines.tables.thinning import thinned

@@ -44,7 +44,14 @@ def test_such_names_change_no_result(task, suffix, grouped, tmp_path):
         roles = {"target": "y", "time": "when", "asset": "host", "group" if grouped else "ignore": "run"}
         choices = {role: names.get(name, name) for role, name in roles.items()}
         model = api.train(task, path, "auto", QUICK, validate=False, **choices)
-        assert model.preprocessing.columns == tuple(names.get(n, n) for n in ("load", "loss", "a", "kind"))
+        learnt = (
+            "load",
+            "loss",
+            "a",
+            "kind",
+            *(["host"] if task == "sortie" else []),
+        )  # a base is learnt from
+        assert model.preprocessing.columns == tuple(names.get(name, name) for name in learnt)
         assert api.evaluate(model, path).is_scored
         return api.predict(model, path).table()["prediction"].to_list()
 
