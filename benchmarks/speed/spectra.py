@@ -13,7 +13,7 @@ from engine.dsp.spectrum import welch
 
 PEER = """
 import sys, numpy, soundfile, scipy.signal
-samples, rate = soundfile.read(sys.argv[1])
+samples, rate = soundfile.read(sys.argv[1], dtype="float32")
 numpy.savetxt(sys.argv[2], numpy.transpose(scipy.signal.welch(samples, rate, nperseg=rate)))
 """
 
@@ -22,7 +22,11 @@ def of_file(folder: Path, minutes: int, rng: np.random.Generator) -> Lap:
     path, out = noise_file(folder, minutes, rng), folder / "spectrum.csv"
     ours = partial(navdiag, "spectrum", path, "--out", out)
     lap = race(
-        f"`spectrum`, {minutes} min at 32 kHz", ours, "soundfile, SciPy", partial(script, PEER, path, out), 1
+        f"`spectrum`, {minutes} min at 32 kHz",
+        ours,
+        "soundfile, SciPy",
+        partial(script, PEER, path, folder / "theirs.txt"),
+        1,
     )
     return replace(lap, remark=f"{ours()} MB")
 

@@ -34,6 +34,8 @@ def _has_words_among_numbers(table: Log, name: str) -> bool:
     """However many of its polls failed: the numbers are many and different, and the words are few."""
     if table.type_of(name) != "text" or table.units(name):  # a flaw among units may be a number without one
         return False
+    if not table.has_stray_words(name) and table.text(name).n_unique() < FEWEST_NUMBERS:
+        return False
     numbers, texts = table.numbers_or_blanks(name), table.text(name)
     distinct_numbers = numbers.drop_nulls().n_unique()
     is_mostly_numbers = table.has_stray_words(name) and numbers.count() >= NUMBER_SHARE * texts.count()

@@ -15,6 +15,7 @@ from engine.pipelines.tables.incidents.device import Device
 
 LEAST_PEAKS = FAR_PEAKS / 2
 LEAST_PEAK_SHARE = 0.2  # of the typical peak, however calm the rows before a step were
+NEAR_ROWS = 500
 STEADY_ROWS = 3  # that show a counter to be at one level or the other
 LONGEST_STANDING_S = 7 * DAY_S  # a counter that stays away for longer is taken to belong there
 
@@ -50,6 +51,9 @@ class Step:
 
     def return_after(self, device: Device, row: int) -> int | None:
         """The first later row from which it is back. None if the log ends first."""
-        starts, lengths = runs_in(self.is_back(device.values[row + 1 :, self.counter]))
-        is_steady = (lengths >= STEADY_ROWS) | (row + 1 + starts + lengths == len(device.values))
-        return row + 1 + int(starts[is_steady][0]) if is_steady.any() else None
+        for ahead in (NEAR_ROWS, len(device.values)):  # most are soon back, and the log may be long
+            starts, lengths = runs_in(self.is_back(device.values[row + 1 : row + 1 + ahead, self.counter]))
+            is_steady = (lengths >= STEADY_ROWS) | (row + 1 + starts + lengths == len(device.values))
+            if is_steady.any():
+                return row + 1 + int(starts[is_steady][0])
+        return None
