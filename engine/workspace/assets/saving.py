@@ -1,8 +1,9 @@
 """Putting what was measured into the histories, less what cannot be placed in time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from engine.condition.limit import Levels
 from engine.data.names import match_key
 from engine.errors import InputError
 from engine.model.task import TaskKind
@@ -23,7 +24,7 @@ def save(store: Store, done: Recorded, results: Sequence[FileResult], *, again: 
         return done
     with changing(store) as database:
         before = register.require(database, done.asset)
-        asset, keys = _with_new_points(database, before, results)
+        asset, keys = _with_new_points(database, before, done.asset, results)
         added, news, notes = 0, set(), [*done.notes, *_channel_notes(before, asset, results)]
         for point in asset.points:
             fed = [
@@ -107,8 +108,14 @@ def _failures_of(result: FileResult) -> list[Failure[Source]]:
     return [Failure(result.sighting.source, error) for error in distinct.values()]
 
 
+def _limits_now(new: Point, asset: Asset, as_measured: Asset) -> Mapping[str, Levels]:
+    """A new point has copied another's limits, which the user may have changed while the file was measured."""
+    copied = {point.key for point in as_measured.points if point.limits == new.limits}
+    return next((point.limits for point in asset.points if point.key in copied), new.limits)
+
+
 def _with_new_points(
-    database: Database, asset: Asset, results: Sequence[FileResult]
+    database: Database, asset: Asset, as_measured: Asset, results: Sequence[FileResult]
 ) -> tuple[Asset, dict[str, str]]:
     """The asset with a point for each new device or channel, and the key that each of those now has."""
     points, keys = list(asset.points), {}
@@ -117,7 +124,7 @@ def _with_new_points(
             name = new.name
             while match_key(name) in {match_key(point.name) for point in points}:
                 name += "'"
-            points.append(same := replace(new, name=name))
+            points.append(same := replace(new, name=name, limits=_limits_now(new, asset, as_measured)))
         keys[new.key] = same.key
     is_simulated = asset.is_simulated or any(result.sighting.source.simulated for result in results)
     changed = replace(asset, points=tuple(points), is_simulated=is_simulated)
