@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 
 from engine import api
 from engine.condition.state import State
+from engine.data.options import ImportOptions
 from engine.live.growing_log import GrowingLog, end_of
 from engine.tasks.network.simulator import LogSimulator
 from engine.watches import running
-from engine.workspace.assets import recording
+from engine.watches.log_history import record_log
+from engine.workspace.assets import recording, saving
 from engine.workspace.store import default_store
 
 HEADER = "time,device,cpu\n"
@@ -117,6 +119,8 @@ def test_an_alarm_clears_when_its_limit_is_taken_away_or_its_renamed_asset_is_pa
         until(lambda: has_heard(watches, 4))
         append(log, rows(5, 99))
         until(api.alarms)
+        # An asset that was read before it gained a device cannot be saved, as that would drop the device's history.
+        until(lambda: [point.name for point in api.get_asset("Core").points] == ["r1"])
         api.save_asset(api.change_asset(api.get_asset("Core"), limits={"cpu": (None, None, None)}))
         until(lambda: not api.alarms()[0].is_active)
         log.unlink()
@@ -234,3 +238,14 @@ def test_every_row_is_read_once_however_the_log_is_rotated_and_the_reader_restar
     assert [int(line.split(",")[2]) for line in read] == [
         n * sign for n in range(1, len(steps) + 1) for sign in (1, -1)
     ]
+
+
+def test_a_new_device_gets_a_limit_that_was_changed_while_its_rows_were_measured(log, monkeypatch):
+    def save_after_a_change(*arguments, **keywords):
+        api.save_asset(api.change_asset(api.get_asset("Core"), limits={"cpu": (None, 50, None)}))
+        return save(*arguments, **keywords)
+
+    save = saving.changing
+    monkeypatch.setattr(saving, "changing", save_after_a_change)
+    done = record_log(default_store(), api.get_asset("Core"), [log], ImportOptions(), api.Progress())
+    assert done.asset.point("r1").limits == {"cpu": (None, 50, None)}
