@@ -68,11 +68,12 @@ def test_the_interval_widens_by_what_the_model_stores(trained, tmp_path):
     api.save_model(replace(model, predictor=replace(model.predictor, widening=0.0)), tmp_path / "m.h5")
     edge = model.predictor.feature_limits[1]
     features = np.array([edge, edge + 3 * np.eye(len(edge))[0]])
-    widened, unwidened = (
-        np.ptp(each.estimate(features, np.zeros(features.shape, bool)).quantiles, axis=1)
-        for each in (model.predictor, api.load_model(tmp_path / "m.h5").predictor)
-    )
-    assert widened / unwidened == pytest.approx([1, 10**0.5], rel=0.1)
+    for regressor, ratio in ((model.predictor, 10**0.5), (api.load_model(tmp_path / "m.h5").predictor, 1)):
+        estimates = regressor.estimate(features, np.zeros(features.shape, bool))
+        centres = (estimates.prediction - regressor.target_mean) / regressor.target_spread
+        own_scales = regressor.interval.scale(regressor.scale_inputs(features, centres))
+        inside, outside = (estimates.upper - estimates.prediction) / own_scales
+        assert outside / inside == pytest.approx(ratio)
 
 
 def test_trees_are_known_by_their_stored_key():
