@@ -9,7 +9,7 @@ from engine.cli import options
 from engine.cli.asset_options import Workspace
 from engine.cli.limits import LimitTexts, limits_from
 from engine.cli.options import Choices, Report, TaskName, argument, option, with_choices
-from engine.cli.terminal import print_summary, progress_bar, say, tell_error, tell_notes
+from engine.cli.terminal import print_summary, progress_bar, say_written, tell_error, tell_notes
 from engine.messages import Message
 
 
@@ -51,7 +51,7 @@ def assess(
         )
     print_summary(api.assessments_summary(assessments))
     rows = len(assessments.rows)
-    say(Message.counted("Wrote {count:,} row to {path}.", "Wrote {count:,} rows to {path}.", rows, path=out))
+    say_written(rows, out)
     tell_notes(api.assessments_notes(assessments))
     for failure in assessments.failures:
         tell_error(failure.error)

@@ -8,7 +8,7 @@ import typer
 from engine.cli import options
 from engine.cli.asset_options import Workspace
 from engine.cli.options import Choices, Report, TaskName, argument, option, with_choices
-from engine.cli.terminal import print_summary, progress_bar, say, tell, tell_error, tell_notes
+from engine.cli.terminal import print_summary, progress_bar, say, say_written, tell, tell_error, tell_notes
 from engine.errors import InputError
 from engine.messages import Message
 
@@ -53,7 +53,7 @@ def events(
                 progress=progress, **choices,
             )  # fmt: skip
         print_summary(api.incidents_summary(log))
-        _say_written(len(log.incidents), out)
+        say_written(len(log.incidents), out)
         tell_notes(log.notes)
         return
     if names or labelled:
@@ -63,17 +63,11 @@ def events(
             task, data, out, opened, report_path=report, workspace=workspace, progress=progress, **choices
         )
     print_summary(api.events_summary(found.contacts))
-    _say_written(len(found.contacts), out)
+    say_written(len(found.contacts), out)
     tell_notes(found.notes)
     for failure in found.failures:
         tell_error(failure.error)
     raise typer.Exit(1 if found.failures else 0)
-
-
-def _say_written(count: int, path: Path) -> None:
-    say(
-        Message.counted("Wrote {count:,} row to {path}.", "Wrote {count:,} rows to {path}.", count, path=path)
-    )
 
 
 def list_contacts(

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from engine.cli import options
 from engine.cli.options import Choices, ModelPath, Report, argument, option, with_choices
-from engine.cli.terminal import print_summary, progress_bar, say, tell_notes
+from engine.cli.terminal import print_summary, progress_bar, say_written, tell_notes
 from engine.errors import InputError
 from engine.messages import Message
 
@@ -47,8 +47,7 @@ def plan(
             **choices,
         )
     print_summary(api.plans_summary(planned))
-    count = len(planned.plans)
-    say(Message.counted("Wrote {count:,} row to {path}.", "Wrote {count:,} rows to {path}.", count, path=out))
+    say_written(len(planned.plans), out)
     tell_notes(planned.forecast.diagnosis.notes)
 
 

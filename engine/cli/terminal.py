@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from types import FrameType
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,12 @@ def printable(text: str) -> str:
 def say(text: str) -> None:
     """Print a result, on stdout."""
     print(printable(text))
+
+
+def say_written(count: int, path: Path) -> None:
+    say(
+        Message.counted("Wrote {count:,} row to {path}.", "Wrote {count:,} rows to {path}.", count, path=path)
+    )
 
 
 def tell(text: str) -> None:

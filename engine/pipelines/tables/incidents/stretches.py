@@ -54,9 +54,9 @@ def find_stretches(device: Device) -> list[Stretch]:
 
 def _with_steps(bursts: Iterable[Stretch], device: Device) -> Iterator[Stretch]:
     """A burst that leaves a counter out stands until that is back, and its return is no further incident."""
-    returns: list[int] = []
+    near_returns: set[int] = set()  # rows
     for burst in bursts:
-        if any(abs(burst.first - row) <= PAST_ROWS for row in returns):
+        if burst.first in near_returns:
             continue
         if not (step := Step.of(device, burst.first, burst.last)):
             yield burst
@@ -64,7 +64,7 @@ def _with_steps(bursts: Iterable[Stretch], device: Device) -> Iterator[Stretch]:
         back = step.return_after(device, burst.first + (burst.last - burst.first) // 2)
         last_away = len(device.values) - 1 if back is None else back - 1
         if back is not None:
-            returns.append(back)
+            near_returns.update(range(back - PAST_ROWS, back + PAST_ROWS + 1))
             if step.is_far and last_away - burst.first <= _rows_in(LONGEST_INCIDENT_S, device):
                 burst = replace(burst, last=max(burst.last, last_away))
         yield _standing(burst, last_away, device)
